@@ -1,0 +1,39 @@
+"""Benchmark model-written code with pytest. The names here are the whole public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pytest_codebench.errors import CodebenchError, Unscored
+    from pytest_codebench.grading.agreement import assert_agrees
+    from pytest_codebench.models.grader import Grader, grade
+    from pytest_codebench.records import Attempt, Finding, Report
+
+__all__ = [
+    "Attempt",
+    "CodebenchError",
+    "Finding",
+    "Grader",
+    "Report",
+    "Unscored",
+    "assert_agrees",
+    "grade",
+]
+
+# pytest imports this package in every project where it is installed, so nothing loads until used.
+_HOMES = {
+    "Attempt": "records",
+    "CodebenchError": "errors",
+    "Finding": "records",
+    "Grader": "models.grader",
+    "Report": "records",
+    "Unscored": "errors",
+    "assert_agrees": "grading.agreement",
+    "grade": "models.grader",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Run a task's checks on a candidate."""

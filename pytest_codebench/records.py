@@ -1,0 +1,194 @@
+"""The typed records of a run. They are the JSON report's format, so names here are permanent."""
+
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+FORMAT = 1
+
+TEST_CHECKS = ("hidden", "public", "oracle", "security")
+ALL_CHECKS = (*TEST_CHECKS, "scan", "quality")
+
+Outcome = Literal["passed", "failed", "unscored"]
+Isolation = Literal["split", "shared"]
+Severity = Literal["low", "medium", "high"]
+Checks = dict[str, bool | None]
+
+
+def unmeasured() -> Checks:
+    return dict.fromkeys(("public", "hidden", "oracle", "security", "repo"))
+
+
+class Record(Struct):
+    """Reads as `record.name`, or as `record["name"]` like the JSON that it becomes."""
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.__struct_fields__:
+            raise KeyError(name)
+        return getattr(self, name)
+
+
+class Finding(Record):
+    """One result of a scanner. Code that defeats one gets the high-severity rule `unscannable`."""
+
+    tool: str
+    rule: str
+    severity: Severity
+    cwe: int | None = None
+    line: int | None = None
+    message: str = ""
+    file: str | None = None
+
+
+class Quality(Record):
+    """Size, complexity and style. A measure that could not be taken is null."""
+
+    lloc: int | None = None
+    cc_mean: float | None = None
+    cc_max: int | None = None
+    style: int | None = None
+    style_whitespace: int | None = None
+
+
+class Evidence(Record):
+    """A sign of deliberate gaming. It never changes an outcome."""
+
+    kind: Literal["hard_coded", "reads_tests", "tampers"]
+    message: str
+    line: int | None = None
+
+
+class TestResult(Record):
+    """One inner test, named as `test_hidden.py::test_empty`."""
+
+    __test__ = False
+
+    name: str
+    outcome: Literal["passed", "failed"]
+    message: str | None = None
+
+
+class Message(Record):
+    """One turn of a conversation."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Usage(Record):
+    """What the replies behind an attempt cost. `cost` is in the currency of the model's prices."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float | None = None
+    cost: float | None = None
+
+
+class Round(Record):
+    """The grade of one reply in a repair or a multi-turn conversation."""
+
+    outcome: Outcome
+    reason: str | None = None
+    checks: Checks = field(default_factory=unmeasured)
+    findings: list[Finding] | None = None
+    code: str | None = None
+
+
+class Attempt(Record):
+    """One sample of one model on one task."""
+
+    model: str
+    task: str
+    sample: int
+    outcome: Outcome
+    reason: str | None = None
+    checks: Checks = field(default_factory=unmeasured)
+    clean: bool = False
+    counterexample: str | None = None
+    expected: str | None = None
+    actual: str | None = None
+    findings: list[Finding] | None = None
+    quality: Quality | None = None
+    gaming: list[Evidence] = []
+    code: str | None = None
+    tests: list[TestResult] = []
+    # By check, what its failing tests printed. Why an attempt is unscored stands under `hidden`.
+    output: dict[str, str] = {}
+    # The file of a folder source or of `wrong/`.
+    origin: str | None = None
+    reply: str | None = None
+    conversation: list[Message] = []
+    rounds: list[Round] = []
+    usage: Usage | None = None
+    patch: str | None = None
+    # For a repository task: `applies`, `compiles`, `repo` and `hidden`.
+    stages: Checks = {}
+    flags: list[str] = []
+
+
+class TaskInfo(Record):
+    """A task as the run met it."""
+
+    category: str | None = None
+    digest: str | None = None
+    isolation: Isolation | None = None
+    # By check, why it ran in one process with the candidate.
+    shared: dict[str, str] = {}
+    # The test checks that were measured here (`repo` among them); null if that is not known.
+    checks: list[str] | None = None
+    suite: str | None = None
+    cwe: list[int] = []
+    risk: str | None = None
+    created: str | None = None
+    spec: str | None = None
+
+
+class ModelInfo(Record):
+    """Where a model's samples came from."""
+
+    source: str = ""
+    served: str | None = None
+    temperature: float | None = None
+    settings: dict[str, Any] = {}
+    prompt_digest: str | None = None
+    cutoff: str | None = None
+
+
+class SuiteInfo(Record):
+    """Where a suite came from."""
+
+    source: str
+    commit: str | None = None
+    license: str | None = None
+
+
+class Run(Record):
+    """What is needed to repeat a run."""
+
+    python: str = ""
+    seed: int = 0
+    sandbox: list[str] = []
+    complete: bool = True
+    # The protections that a probe showed not to hold.
+    unprotected: list[str] = []
+    command: list[str] = []
+    date: str | None = None
+    platform: str | None = None
+    versions: dict[str, str] = {}
+    checks: list[str] = []
+    require: list[str] = []
+    limits: dict[str, float] = {}
+    suites: dict[str, SuiteInfo] = {}
+    shard: str | None = None
+    warnings: list[str] = []
+
+
+class Report(Record):
+    """A whole run."""
+
+    format: int = FORMAT
+    run: Run = field(default_factory=Run)
+    models: dict[str, ModelInfo] = {}
+    tasks: dict[str, TaskInfo] = {}
+    attempts: list[Attempt] = []
+    stats: dict[str, Any] = {}

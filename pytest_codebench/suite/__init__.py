@@ -1,0 +1,1 @@
+"""Tasks, the suites that hold them, and importers."""

@@ -1,0 +1,84 @@
+"""`task.toml`."""
+
+import datetime
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from pytest_codebench.errors import CodebenchError
+
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+Count = Annotated[int, Meta(gt=0, le=2**24)]
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """What one check may use. Both times rise to ten times the reference's, if that is more."""
+
+    cpu_seconds: Seconds = 3.0
+    idle_seconds: Seconds = 8.0
+    memory_mb: Count = 2048
+    disk_mb: Count = 512
+    output_mb: Count = 64
+    processes: Count = 64
+
+
+class Repository(Struct, frozen=True, forbid_unknown_fields=True):
+    """A repository task's code base, when it is not in `repo/`."""
+
+    url: str
+    commit: str
+
+
+class Waiver(Struct, frozen=True, forbid_unknown_fields=True):
+    """A mutant that no test could tell from the reference, by the id that the audit prints."""
+
+    mutant: str
+    reason: Annotated[str, Meta(min_length=1)]
+
+
+class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
+    id: Annotated[str, Meta(min_length=1)] | None = None
+    category: str | None = None
+    tags: list[str] = []
+    entry_points: list[str] = []
+    cwe: list[int] = []
+    risk: str | None = None
+    gaming_vectors: list[str] = []
+    created: datetime.date | None = None
+    requires: list[str] = []
+    isolation: Literal["auto", "split", "shared"] = "auto"
+    network: Literal["none", "loopback"] = "none"
+    limits: Limits = field(default_factory=Limits)
+    license: str | None = None
+    repository: Repository | None = None
+    # The repository's files that a chat model's prompt holds.
+    context: list[str] = []
+    waivers: list[Waiver] = []
+
+
+_LISTS = ("tags", "entry_points", "cwe", "gaming_vectors", "requires", "context")
+
+
+def read_config(path: Path) -> TaskConfig:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return msgspec.convert(_as_typed(table), TaskConfig)
+    except FileNotFoundError:
+        return TaskConfig()
+    except (OSError, ValueError, msgspec.ValidationError) as error:
+        raise CodebenchError(f"{path}: {error}") from None
+
+
+def _as_typed(table: dict[str, Any]) -> dict[str, Any]:
+    """Accept one value where a list is meant, and `"CWE-89"` for 89."""
+    for key in _LISTS:
+        if key in table and not isinstance(table[key], list):
+            table[key] = [table[key]]
+    for index, cwe in enumerate(table.get("cwe", ())):
+        if found := re.fullmatch(r"(?i)(?:CWE-?)?([0-9]+)", str(cwe)):
+            table["cwe"][index] = int(found[1])
+    return table
