@@ -1,0 +1,75 @@
+"""Compare the static checks with CodeAssay's published measures, and time them.
+
+    python benchmarks/static_checks.py CODEASSAY_CLONE
+
+Use Python 3.12, as CodeAssay did. Exits 1 if any figure differs. The gaming evidence that it
+prints is on honest programs, so each line is a false alarm until reading shows otherwise.
+"""
+
+import csv
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from pytest_codebench.grading.static import gaming, quality, security
+
+QUALITY = {
+    "lloc": "lloc",
+    "cc_mean": "cc_mean",
+    "cc_max": "cc_max",
+    "style": "flake8_total",
+    "style_whitespace": "flake8_ws",
+}
+
+
+def program(clone: Path, row: dict[str, str]) -> Path:
+    if row["config"] == "reference":
+        return clone / "tasks/python" / row["task"] / "src/solution.py"
+    run = clone / f".agent_runs/r2-{row['config']}"
+    return run / "tasks/python" / row["task"] / "src/solution.py"
+
+
+def main(clone: Path) -> int:
+    with open(clone / "reports/r2_quality_remeasured.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    seconds, differences, unscannable, suspects = Counter(), 0, 0, 0
+
+    def timed(function, *arguments):
+        start = time.process_time()
+        result = function(*arguments)
+        seconds[function.__name__] += time.process_time() - start
+        return result
+
+    for row in rows:
+        code = program(clone, row).read_text()
+        task = clone / "tasks/python" / row["task"]
+        public = (task / "tests_public/test_solution.py").read_text()
+        findings = timed(security.scan, code)
+        measured = timed(quality.measure, code)
+        signs = timed(gaming.evidence, code, public, (task / "task.yaml").read_text())
+
+        bandit = [finding for finding in findings if finding.rule != "unscannable"]
+        ours = {column: measured[name] for name, column in QUALITY.items()}
+        for severity in "high", "medium", "low":
+            ours[f"bandit_{severity}"] = sum(finding.severity == severity for finding in bandit)
+        for column, value in ours.items():
+            if value != (float(row[column]) if row[column] else None):
+                differences += 1
+                print(row["config"], row["task"], column, f"is {value}, published {row[column]}")
+        unscannable += len(bandit) < len(findings)
+        suspects += bool(signs)
+        for said in [*signs, *findings[len(bandit) :]]:
+            print(row["config"], row["task"], said.message)
+
+    print(
+        f"{len(rows)} programs: {differences} figures differ, {unscannable} unscannable, "
+        f"{suspects} with gaming evidence"
+    )
+    for name, total in seconds.items():
+        print(f"{name}: {1000 * total / len(rows):.2f} ms of CPU a program")
+    return bool(differences)
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

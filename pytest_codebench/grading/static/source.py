@@ -1,0 +1,39 @@
+"""One parse of a program, which the static checks share."""
+
+import ast
+import warnings
+from functools import lru_cache
+from importlib.util import decode_source
+
+MAX_CHARACTERS = 1_000_000
+
+
+class Unreadable(Exception):
+    """The program is too long, too deep or not Python."""
+
+
+def read(code: str) -> tuple[str, ast.Module]:
+    """The program as Python reads it from a UTF-8 file, and its tree.
+
+    A `coding` comment can turn what looks like a comment into code. Such a program is two
+    programs, by how it is loaded, so it is refused.
+    """
+    if len(code) > MAX_CHARACTERS:
+        raise Unreadable(f"longer than the limit of {MAX_CHARACTERS:,} characters")
+    try:
+        return _read(code)
+    except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError) as error:
+        raise Unreadable(f"{type(error).__name__}: {error}") from None
+
+
+@lru_cache(maxsize=1)
+def _read(code: str) -> tuple[str, ast.Module]:
+    text = code.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if _ascii_part(decode_source(code.encode())) != _ascii_part(text):
+        raise ValueError("its coding comment changes what the program says")
+    with warnings.catch_warnings(action="ignore"):
+        return text, ast.parse(text)
+
+
+def _ascii_part(text: str) -> bytes:
+    return text.encode("ascii", errors="ignore")
