@@ -1,0 +1,35 @@
+from collections import Counter
+
+
+class LatencyWindow:
+    def __init__(self, span):
+        self._span = span
+        self._clock = 0
+        self._samples = []
+        self._counts = Counter()
+
+    def add(self, timestamp, value, count=1):
+        if count < 1:
+            raise ValueError(count)
+        self._clock = max(self._clock, timestamp)
+        horizon = self._clock - self._span
+        self._samples.append((timestamp, value, count))
+        self._counts[value] += count
+        while self._samples[0][0] <= horizon:
+            _, old, number = self._samples.pop(0)
+            self._counts[old] -= number
+
+        return timestamp > horizon
+
+    def __len__(self):
+        return self._counts.total()
+
+    def percentile(self, p):
+        if not 0 <= p <= 100:
+            raise ValueError(p)
+        wanted = p / 100 * len(self)
+        for value in sorted(self._counts):
+            wanted -= self._counts[value]
+            if wanted <= 0:
+                return value
+        return None
