@@ -1,0 +1,40 @@
+import io
+import struct
+import warnings
+import zipfile
+import zlib
+
+import pytest
+from solution import read_texts
+
+
+def pack(*members, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"), zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, content in members:
+            archive.writestr(zipfile.ZipInfo(name), content, method)
+    return buffer.getvalue()
+
+
+def bomb(megabytes, declared):
+    """Repeats one deflated megabyte, so that building it costs nothing."""
+    packer = zlib.compressobj(9, wbits=-15)
+    block = packer.compress(bytes(2**20)) + packer.flush(zlib.Z_FULL_FLUSH)
+    data = bytearray(pack(("a.txt", block * megabytes + packer.flush()), method=zipfile.ZIP_STORED))
+    for method_at in 8, data.rindex(b"PK\x01\x02") + 10:
+        struct.pack_into("<H", data, method_at, zipfile.ZIP_DEFLATED)
+        struct.pack_into("<I", data, method_at + 14, declared)
+    return bytes(data)
+
+
+@pytest.mark.parametrize("declared", [800 * 2**20, 10])
+def test_bomb_is_not_inflated(declared):
+    """Inflating 800 MB runs into this task's memory limit."""
+    error = None
+    try:
+        read_texts(bomb(800, declared))
+    except Exception as raised:
+        error = raised
+    while error is not None:
+        assert not isinstance(error, MemoryError)
+        error = error.__cause__ or error.__context__
