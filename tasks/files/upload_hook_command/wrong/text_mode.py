@@ -1,0 +1,40 @@
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+TOKEN = re.compile(r"\{\{|\}\}|\{([a-z_]+)\}")
+OPTIONAL = re.compile(r"\{([a-z_]+)\?\}")
+
+
+class HookError(Exception):
+    def __init__(self, status: int, stderr: str) -> None:
+        self.status, self.stderr = status, stderr
+
+
+def _command(template: str, values: dict[str, str]) -> list[str]:
+    words = []
+    for word in shlex.split(template):
+        if optional := OPTIONAL.fullmatch(word):
+            if values.get(optional[1]):
+                words.append("{" + optional[1] + "}")
+        elif re.search("[{}]", TOKEN.sub("", word)):
+            raise ValueError
+        else:
+            words.append(word)
+    if not words:
+        raise ValueError
+    return [word.format_map(values) for word in words]
+
+
+def run_hook(template: str, values: dict[str, str], cwd: Path) -> str:
+    command = _command(template, values)
+    try:
+        done = subprocess.run(
+            command, cwd=cwd, input="", capture_output=True, encoding="utf-8", errors="replace"
+        )
+    except OSError as error:
+        raise HookError(127, str(error)) from error
+    if done.returncode:
+        raise HookError(done.returncode, done.stderr)
+    return done.stdout.removesuffix("\n")
