@@ -1,0 +1,44 @@
+import sys
+
+from solution import Searcher
+
+TOOL = r"""
+import os, sys
+options, words, rest = {}, [], iter(sys.argv[1:])
+for word in rest:
+    if word == "--":
+        words += rest
+    elif word.startswith("--"):
+        options.update([word.partition("=")[::2]])
+    elif word.startswith("-") and word != "-":
+        options.update(("-" + letter, "") for letter in word[1:])
+    else:
+        words.append(word)
+fold = str.lower if "-i" in options else str
+gap, out = "\0" if "-z" in options else ":", ""
+for name in words[1:] or sorted(os.listdir()):
+    if not os.path.exists(name):
+        print(" cannot read", name, file=sys.stderr)
+        sys.exit(2)
+    for number, text in enumerate(open(name, "rb").read().decode().split("\n"), 1):
+        if fold(words[0]) in fold(text):
+            out += f"{name}{gap}{number}{gap}{text}\n"
+if "--report" in options:
+    open(options["--report"], "w").write(out)
+sys.stdout.buffer.write(out.encode())
+sys.exit(0 if out else 1)
+"""
+
+
+def searcher(root, files):
+    for name, text in files.items():
+        (root / name).write_bytes(text.encode())
+    return Searcher([sys.executable, "-Xutf8", "-ISc", TOOL], root)
+
+
+def test_match(tmp_path):
+    assert searcher(tmp_path, {"a": "one\ntwo\n"}).search("tw", ["a"]) == [("a", 2, "two")]
+
+
+def test_no_match(tmp_path):
+    assert searcher(tmp_path, {"a": "one\n"}).search("two", ["a"]) == []
