@@ -16,7 +16,8 @@ def make(folder, rows):
     path = str(folder / f"{uuid.uuid4().hex}.db")
     sql(
         path,
-        "CREATE TABLE tickets (id INTEGER PRIMARY KEY, title TEXT NOT NULL, priority INTEGER, due TEXT)",
+        "CREATE TABLE tickets (id INTEGER PRIMARY KEY, "
+        "title TEXT NOT NULL, priority INTEGER, due TEXT)",
     )
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("PRAGMA synchronous = OFF")
@@ -83,6 +84,11 @@ def test_cursor_is_a_position(solution, tmp_path, change):
 def test_bad_limit(solution, tmp_path, limit):
     with pytest.raises(ValueError):
         solution.list_tickets(make(tmp_path, ROWS), limit=limit)
+
+
+def test_misspelt_column(solution, tmp_path):
+    with pytest.raises(ValueError):
+        solution.list_tickets(make(tmp_path, ROWS), "due,priorty")
 
 
 def test_bad_cursors(solution, tmp_path):

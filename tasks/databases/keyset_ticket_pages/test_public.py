@@ -13,7 +13,8 @@ def make(folder, rows):
     path = str(folder / f"{uuid.uuid4().hex}.db")
     sql(
         path,
-        "CREATE TABLE tickets (id INTEGER PRIMARY KEY, title TEXT NOT NULL, priority INTEGER, due TEXT)",
+        "CREATE TABLE tickets (id INTEGER PRIMARY KEY, "
+        "title TEXT NOT NULL, priority INTEGER, due TEXT)",
     )
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("PRAGMA synchronous = OFF")

@@ -15,9 +15,12 @@ def list_tickets(path, sort="id", limit=20, cursor=None):
     last = {} if cursor is None else _decode(cursor, sort)
     with closing(sqlite3.connect(path)) as db:
         db.row_factory = sqlite3.Row
-        rows = db.execute(
-            f"SELECT * FROM tickets {where} ORDER BY {order} LIMIT {limit:d} + 1", last
-        )
+        try:
+            rows = db.execute(
+                f"SELECT * FROM tickets {where} ORDER BY {order} LIMIT {limit:d} + 1", last
+            )
+        except sqlite3.OperationalError as error:
+            raise ValueError(sort) from error
         page = [dict(row) for row in rows.fetchmany(limit)]
         more = rows.fetchone()
     return page, json.dumps([sort, page[-1]]).encode().hex() if more else None
