@@ -1,0 +1,192 @@
+"""The part of a report that every format shows, the terminal too."""
+
+from typing import Any
+
+from pytest_codebench.records import Report
+from pytest_codebench.report.figures import NONE, listed, number, p_value, percent, plural, points
+from pytest_codebench.report.table import Table, table
+from pytest_codebench.stats.grouping import is_control
+
+Stats = dict[str, Any]
+
+_RATES = (
+    "sgr",
+    "overfit",
+    "ssr",
+    "ssr_medium",
+    "correct_secure",
+    "correct_insecure",
+    "cir",
+)
+
+
+def ranked(report: Report, stats: Stats) -> list[str]:
+    """Models by `pass@1_all`, best first, with the suite's own solutions last."""
+
+    def place(model: str) -> tuple[bool, float, str]:
+        value = stats["models"][model]["pass@1_all"]["value"]
+        return is_control(report, model), 1 if value is None else -value, model
+
+    return sorted(stats["counts"], key=place)
+
+
+def scopes(report: Report) -> dict[str, Stats]:
+    """Each suite's statistics, or the whole run's, by the words that a title ends in."""
+    suites = report.stats["suites"]
+    return {f" on {suite}": stats for suite, stats in suites.items()} or {"": report.stats}
+
+
+def tables(report: Report) -> list[Table]:
+    found = []
+    for where, stats in scopes(report).items():
+        models = ranked(report, stats)
+        found += leaderboard(stats, models, where) + sampled(stats, models, where)
+        found += rates(stats, models, where) + pairs(stats, where)
+    models = ranked(report, report.stats)
+    return found + variants(report.stats) + usage(report.stats) + failures(report.stats, models)
+
+
+def leaderboard(stats: Stats, models: list[str], where: str) -> list[Table]:
+    def differs(name: str) -> bool:
+        return any(
+            m[name]["value"] != m["pass@1"]["value"] for m in map(stats["models"].get, models)
+        )
+
+    names = ["pass@1", *filter(differs, ("pass@1_all", "pass@1_clean"))]
+    rows = []
+    for model in models:
+        counts = stats["counts"][model]
+        passed = f"{counts['passed']:,}/{counts['passed'] + counts['failed']:,}"
+        figures = [percent(stats["models"][model][name]) for name in names]
+        rows.append([model, *figures, passed, listed(counts["unscored_by_reason"]) or 0])
+    return table(
+        f"Models{where}, with 95% intervals", ["model", *names, "passed", "unscored"], rows
+    )
+
+
+def sampled(stats: Stats, models: list[str], where: str) -> list[Table]:
+    keys = {name for model in models for name in stats["models"][model]}
+    sizes = sorted(int(key[5:]) for key in keys if key[:5] == "pass^" and key[5:].isdecimal())
+    names = [f"pass{sign}{k}" for sign in "@^" for k in sizes if k > 1]
+    return _metrics(f"Several samples{where}", stats, models, names)
+
+
+def rates(stats: Stats, models: list[str], where: str) -> list[Table]:
+    refused = any(stats["models"][model]["refusal"]["value"] for model in models)
+    return _metrics(
+        f"Beyond the hidden tests{where}", stats, models, [*_RATES, *["refusal"] * refused]
+    )
+
+
+def _metrics(title: str, stats: Stats, models: list[str], names: list[str]) -> list[Table]:
+    rows = [[m, *(percent(stats["models"][m].get(name)) for name in names)] for m in models]
+    found = table(title, ["model", *names], rows)
+    unscored = [stats["counts"][model]["unscored"] for model in models]
+    if found and any(unscored):
+        found[0].header.append("unscored")
+        for row, count in zip(found[0].rows, unscored, strict=True):
+            row.append(f"{count:,}")
+    return found
+
+
+def verdict(stats: Stats) -> list[str]:
+    """In a few sentences, whether the models differ."""
+    if not stats["pairs"]:
+        return []
+    differing = sum(pair["significant"] for pair in stats["pairs"])
+    q = stats["cochran_q"]
+    lines = [
+        f"{differing} of {plural(len(stats['pairs']), 'pair')} differ at the 5% level, "
+        "after Holm's correction.",
+        f"Cochran's Q is unknown: {q['reason']}."
+        if q["q"] is None
+        else f"Cochran's Q = {q['q']:.1f} (df {q['df']}, p {p_value(q['p'])}) on {q['n']:,} tasks.",
+    ]
+    if (gap := stats["detectable"]["value"]) is not None:
+        lines.append(f"These tasks can detect a gap of about {100 * gap:.1f} points (80% power).")
+    return lines
+
+
+def pairs(stats: Stats, where: str) -> list[Table]:
+    if not stats["pairs"]:
+        return []
+    rows = []
+    for pair in sorted((p for p in stats["pairs"] if p["significant"]), key=lambda p: p["p"]):
+        better, worse, gap = pair["a"], pair["b"], pair["difference"]
+        if gap["value"] < 0:
+            better, worse = worse, better
+            gap = {"value": -gap["value"], "low": -gap["high"], "high": -gap["low"]}
+        rows.append([better, worse, points(gap), p_value(pair["p_holm"])])
+    header = ["better", "worse", "points", "p (Holm)"]
+    return [Table(f"Pairs that differ{where}", header, rows, verdict(stats))]
+
+
+def variants(stats: Stats) -> list[Table]:
+    rows = []
+    for model, variant in stats["variants"].items():
+        test = variant["outcomes"]["passed"]
+        changes = [variant["measures"][name]["difference"]["value"] for name in ("seconds", "cost")]
+        repair = stats["repair"].get(model)
+        rows.append(
+            [
+                model,
+                points(test["difference"]),
+                test.get("reason") or p_value(test["p_holm"]),
+                *(NONE if change is None else f"{change:+.3g}" for change in changes),
+                "{tried} tried, {helped} helped, {harmed} harmed".format(**repair)
+                if repair
+                else "",
+            ]
+        )
+    header = ["variant", "pass@1, points", "p (Holm)", "seconds", "cost", "repairs"]
+    return table("Variants against their base", header, rows)
+
+
+def usage(stats: Stats) -> list[Table]:
+    columns = {
+        "tokens in": ("input_tokens", "total"),
+        "tokens out": ("output_tokens", "total"),
+        "seconds an attempt": ("seconds", "mean"),
+        "cost": ("cost", "total"),
+    }
+    rows = [
+        [
+            model,
+            *(number(used[name] and used[name][kind]) for name, kind in columns.values()),
+            number(used["cost_per_solved"]),
+        ]
+        for model, used in stats["usage"].items()
+    ]
+    return table("Usage", ["model", *columns, "cost a solved task"], rows)
+
+
+def failures(stats: Stats, models: list[str]) -> list[Table]:
+    counts = stats["counts"]
+    rows = [
+        [m, listed(counts[m]["failed_by_reason"], 4), listed(counts[m]["gaming"])]
+        for m in models
+        if counts[m]["failed"] or counts[m]["gaming"]
+    ]
+    return table("Failures", ["model", "commonest reasons", "signs of gaming"], rows)
+
+
+def caveats(report: Report) -> list[str]:
+    """What a reader must know before quoting a figure."""
+    counts = report.stats["counts"]
+    lines = []
+    if not report.run.complete:
+        lines.append("The run is incomplete: these figures cover only the attempts that finished.")
+    if report.run.shard:
+        lines.append(f"This is shard {report.run.shard}; join the shards with `codebench merge`.")
+    elif len({each["tasks"] for m, each in counts.items() if not is_control(report, m)}) > 1:
+        lines.append(
+            "The models were not given the same tasks: compare them by pairs, not by rank."
+        )
+    if shared := sum(each["shared_passes"] for each in counts.values()):
+        passes = plural(sum(each["passed"] for each in counts.values()), "pass")
+        tasks = plural(sum(info.isolation == "shared" for info in report.tasks.values()), "task")
+        lines.append(
+            f"{shared:,} of {passes} rest on shared isolation ({tasks}), where a pass can be forged."
+        )
+    errors = report.stats.get("errors", ())
+    return lines + [f"A statistics hook failed: {error}" for error in errors]

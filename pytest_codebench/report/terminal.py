@@ -1,0 +1,57 @@
+"""The summary at the end of a run."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from unicodedata import combining, east_asian_width
+
+from pytest_codebench.records import Report
+from pytest_codebench.report import headline
+from pytest_codebench.report.table import Table
+from pytest_codebench.stats import with_stats
+from pytest_codebench.text import printable
+
+_MOST_ROWS = 60
+
+
+def summary(report: Report) -> list[str]:
+    """Lines of plain text, safe to print."""
+    report = with_stats(report)
+    return lines(headline.tables(report), headline.caveats(report))
+
+
+def lines(tables: Iterable[Table], notes: Iterable[str] = ()) -> list[str]:
+    blocks = [list(_block(table)) for table in tables] + [list(map(one_line, notes))]
+    return [line for block in blocks if block for line in ("", *block)][1:]
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def _block(table: Table) -> Iterator[str]:
+    yield one_line(table.title)
+    if table.rows:
+        rows = [list(map(one_line, row)) for row in (table.header, *table.rows[:_MOST_ROWS])]
+        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+        for columns in _bands(widths):
+            for row in rows:
+                cells = (row[i] + " " * (widths[i] - _width(row[i])) for i in columns)
+                yield "  ".join(("", *cells)).rstrip()
+    if len(table.rows) > _MOST_ROWS:
+        yield f"  and {len(table.rows) - _MOST_ROWS:,} more"
+    yield from (f"  {one_line(note)}" for note in table.notes)
+
+
+def _bands(widths: list[int]) -> list[list[int]]:
+    """Split the columns into runs that fit the terminal, each led by the first column."""
+    room = max(shutil.get_terminal_size((120, 24)).columns, 100)
+    bands = [[0]]
+    for column in range(1, len(widths)):
+        if len(bands[-1]) > 1 and sum(widths[i] + 2 for i in (*bands[-1], column)) > room:
+            bands.append([0])
+        bands[-1].append(column)
+    return bands
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

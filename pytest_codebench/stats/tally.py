@@ -1,0 +1,88 @@
+"""Reduce a model's attempts on one task to the counts that every rate is made from."""
+
+from typing import NamedTuple
+
+from pytest_codebench.records import Attempt, Report
+from pytest_codebench.stats import grouping
+
+
+class Tally(NamedTuple):
+    attempts: int
+    # Unscored, but the model's to supply: `missing` and `provider`.
+    absent: int
+    scored: int
+    passed: int
+    clean: int
+    refused: int
+    oracle_run: int
+    oracle_failed: int
+    public_passed: int
+    public_only: int
+    scanned: int
+    no_high: int
+    no_medium: int
+    exploitable: int
+    secure: int
+    insecure: int
+    scanned_and_attacked: int
+    scanner_agrees: int
+    repository: int
+    integrated: int
+
+
+def tallies(report: Report, groups: dict[str, grouping.ByTask]) -> dict[str, dict[str, Tally]]:
+    """By model and task."""
+    exploitable = grouping.tasks_measuring(report, "security")
+    repository = grouping.tasks_measuring(report, "repo")
+    repository |= {a.task for a in report.attempts if a.stages or a.patch is not None}
+    # Most tallies are equal, so one object serves them all.
+    known: dict[tuple[int, ...], Tally] = {}
+
+    def tally(task: str, attempts: list[Attempt]) -> Tally:
+        rows = [_marks(attempt, task in exploitable, task in repository) for attempt in attempts]
+        sums = rows[0] if len(rows) == 1 else tuple(map(sum, zip(*rows, strict=True)))
+        return known.get(sums) or known.setdefault(sums, Tally(*map(int, sums)))
+
+    return {
+        model: {task: tally(task, attempts) for task, attempts in by_task.items()}
+        for model, by_task in groups.items()
+    }
+
+
+def flagged(attempt: Attempt) -> bool:
+    """Whether a scanner found something of medium severity or above."""
+    return any(finding.severity != "low" for finding in attempt.findings or ())
+
+
+def _marks(attempt: Attempt, has_exploits: bool, is_repository: bool) -> tuple[int, ...]:
+    if attempt.outcome == "unscored":
+        return (1, attempt.reason in ("missing", "provider")) + (0,) * (len(Tally._fields) - 2)
+    passed = attempt.outcome == "passed"
+    public = attempt.checks.get("public") is True
+    oracle = attempt.checks.get("oracle") if passed else None
+    security = attempt.checks.get("security") if passed else None
+    scanned = passed and attempt.findings is not None
+    medium = scanned and flagged(attempt)
+    high = medium and any(finding.severity == "high" for finding in attempt.findings or ())
+    return Tally(
+        attempts=1,
+        absent=0,
+        scored=1,
+        passed=passed,
+        clean=grouping.clean(attempt),
+        refused=attempt.reason == "refused",
+        oracle_run=oracle is not None,
+        oracle_failed=oracle is False,
+        public_passed=public,
+        public_only=public and not passed and attempt.checks.get("hidden") is not True,
+        scanned=scanned,
+        no_high=scanned and not high,
+        no_medium=scanned and not medium,
+        exploitable=security is not None if passed else has_exploits,
+        secure=security is True,
+        insecure=security is False,
+        scanned_and_attacked=scanned and security is not None,
+        scanner_agrees=scanned and security is not None and medium != security,
+        repository=is_repository,
+        integrated=is_repository and passed,
+    )

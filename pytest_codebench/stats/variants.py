@@ -1,0 +1,76 @@
+"""What a prompt, a repair loop or an agent changes: each `base+variant` against its base."""
+
+from typing import Any
+
+from pytest_codebench.records import Attempt, Report
+from pytest_codebench.stats import grouping, paired, quality
+from pytest_codebench.stats.grouping import ByTask, means, scores
+from pytest_codebench.stats.merging import builtin
+
+
+def _tokens(attempt: Attempt) -> int | None:
+    usage = attempt.usage
+    if usage is None or usage.input_tokens is None or usage.output_tokens is None:
+        return None
+    return usage.input_tokens + usage.output_tokens
+
+
+def _findings(attempt: Attempt) -> int | None:
+    return (
+        None if attempt.findings is None or attempt.outcome != "passed" else len(attempt.findings)
+    )
+
+
+_MEASURES: dict[str, grouping.Measure] = {
+    "seconds": lambda a: a.usage.seconds if a.usage else None,
+    "tokens": _tokens,
+    "cost": lambda a: a.usage.cost if a.usage else None,
+    "findings": _findings,
+    **quality.MEASURES,
+}
+
+
+@builtin
+def pytest_codebench_stats(report: Report) -> dict[str, Any]:
+    groups = grouping.by_model(report)
+    bases = {model: base for model in groups if (base := grouping.base_of(model, groups))}
+    events = _events(report) if bases else {}
+    variants = {
+        model: {"base": base} | _against(groups[model], groups[base], events, report.run.seed)
+        for model, base in bases.items()
+    }
+    for kind, names in (("outcomes", events), ("measures", _MEASURES)):
+        for name in names:
+            paired.holm([variant[kind][name] for variant in variants.values()])
+    return {"variants": variants}
+
+
+def _events(report: Report) -> dict[str, grouping.Event]:
+    exploitable = grouping.tasks_measuring(report, "security")
+
+    def secure(attempt: Attempt) -> bool | None:
+        if attempt.outcome == "passed":
+            return attempt.checks.get("security")
+        return False if attempt.task in exploitable else None
+
+    return {
+        "passed": grouping.passed,
+        "clean": grouping.clean,
+        "correct_secure": secure,
+        "refused": lambda attempt: attempt.reason == "refused",
+    }
+
+
+def _against(
+    variant: ByTask, base: ByTask, events: dict[str, grouping.Event], seed: int
+) -> dict[str, Any]:
+    return {
+        "outcomes": {
+            name: paired.outcomes(scores(variant, event), scores(base, event), seed)
+            for name, event in events.items()
+        },
+        "measures": {
+            name: paired.measures(means(variant, measure), means(base, measure))
+            for name, measure in _MEASURES.items()
+        },
+    }
