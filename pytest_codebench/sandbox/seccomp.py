@@ -1,0 +1,104 @@
+"""The system calls that Landlock does not cover: refused, or referred to the warden."""
+
+import ctypes
+import errno
+import fcntl
+import os
+import socket
+import struct
+from contextlib import suppress
+
+import pyseccomp
+from pyseccomp import EQ, ERRNO, MASKED_EQ, NE, NOTIFY, Arg
+
+from pytest_codebench.sandbox import linux, warden
+
+# Each reaches another process, or keeps state that would outlive the attempt.
+_REFUSED = """
+    ptrace process_vm_readv process_vm_writev process_madvise pidfd_getfd kcmp unshare setns mount
+    umount2 pivot_root chroot open_tree move_mount fsopen mount_setattr open_by_handle_at bpf
+    perf_event_open userfaultfd add_key request_key keyctl shmget shmat shmctl semget semop
+    semtimedop semctl msgget msgsnd msgrcv msgctl ipc mq_open mq_unlink inotify_init inotify_init1
+    fanotify_init syslog ioprio_set migrate_pages move_pages socketcall
+"""
+# Callers have another way to do each of these, and take it on this answer.
+_ABSENT = """
+    clone3 io_uring_setup memfd_create memfd_secret fchmodat2 utime utimes futimesat setxattrat
+    removexattrat file_setattr
+"""
+_UNSUPPORTED = "fallocate setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr"
+_ON_SELF_ONLY = "prlimit64 sched_setaffinity sched_setscheduler sched_setparam sched_setattr"
+# Calls newer than some libseccomp, whose numbers are the same on every architecture.
+_NUMBERS = {"fchmodat2": 452, "setxattrat": 463, "removexattrat": 466, "file_setattr": 469}
+# TIOCSTI, FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR, FIOSETOWN and SIOCSPGRP.
+_IOCTLS = (0x5412, 0x40086602, 0x401C5820, 0x8901, 0x8902)
+_F_SETOWN_EX = 15
+_CLONE_THREAD, _CLONE_NEWUSER = 0x10000, 0x10000000
+_SET_MODE_FILTER, _NEW_LISTENER = 1, 8
+_INT = 0xFFFFFFFF
+
+
+def number(name: str) -> int:
+    return _NUMBERS.get(name) or int(pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name))
+
+
+def program(abi: int, network: bool, *, with_warden: bool) -> bytes:
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+
+    def add(action: int, names: str, *conditions: Arg) -> None:
+        for name in names.split():
+            # A call that this architecture lacks needs no rule.
+            if (call := number(name)) >= 0:
+                with suppress(OSError) if name in _NUMBERS else suppress():
+                    rules.add_rule(action, call, *conditions)
+
+    refuse = ERRNO(errno.EPERM)
+    add(refuse, _REFUSED)
+    add(ERRNO(errno.ENOSYS), _ABSENT)
+    add(ERRNO(errno.EOPNOTSUPP), _UNSUPPORTED)
+    add(refuse, _ON_SELF_ONLY, Arg(0, NE, 0))
+    add(refuse, "setpriority", Arg(0, NE, os.PRIO_PROCESS))
+    add(refuse, "setpriority", Arg(1, NE, 0))
+    add(refuse, "clone", Arg(0, MASKED_EQ, _CLONE_NEWUSER, _CLONE_NEWUSER))
+    for request in _IOCTLS:
+        add(refuse, "ioctl", Arg(1, MASKED_EQ, _INT, request))
+    families = {socket.AF_INET, socket.AF_INET6} if network else set()
+    if abi >= linux.ABI_PATHNAME_SOCKETS:
+        families.add(socket.AF_UNIX)
+    else:
+        # One end of a datagram pair can still send to any named socket.
+        for kind in socket.SOCK_DGRAM, socket.SOCK_RAW:
+            add(refuse, "socketpair", Arg(1, MASKED_EQ, 0xF, kind))
+    add(refuse, "socket", Arg(0, pyseccomp.GT, socket.AF_INET6))
+    for family in set(range(socket.AF_INET6 + 1)) - families:
+        add(refuse, "socket", Arg(0, EQ, family))
+    if abi < linux.ABI_TRUNCATE:
+        add(refuse, "truncate truncate64")
+        truncating = os.O_TRUNC | os.O_ACCMODE, os.O_TRUNC
+        add(refuse, "open", Arg(1, MASKED_EQ, *truncating))
+        add(refuse, "openat", Arg(2, MASKED_EQ, *truncating))
+        add(ERRNO(errno.ENOSYS), "openat2")
+    if abi < linux.ABI_SIGNALS:
+        add(refuse, "pidfd_send_signal")
+        for command in fcntl.F_SETOWN, _F_SETOWN_EX:
+            add(refuse, "fcntl", Arg(1, MASKED_EQ, _INT, command))
+    if with_warden:
+        add(NOTIFY, f"fork vfork {warden.METADATA} {warden.SHARED_MEMORY}")
+        add(NOTIFY, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD | _CLONE_NEWUSER, 0))
+        # The C library opens shared memory, and little else, with one of these flags.
+        for flag in os.O_NOFOLLOW, os.O_EXCL:
+            add(NOTIFY, "openat", Arg(2, MASKED_EQ, flag | os.O_DIRECTORY | os.O_TRUNC, flag))
+        if abi < linux.ABI_SIGNALS:
+            add(NOTIFY, warden.SIGNALS)
+    with open(os.memfd_create("filter"), "w+b") as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()
+
+
+def install(code: bytes, *, with_warden: bool) -> int:
+    """Filter this process and all that it starts. Returns the descriptor for the warden."""
+    buffer = ctypes.create_string_buffer(code)
+    described = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
+    flags = _NEW_LISTENER if with_warden else 0
+    return linux.checked(linux.libc.syscall(number("seccomp"), _SET_MODE_FILTER, flags, described))
