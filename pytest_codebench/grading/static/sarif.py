@@ -41,7 +41,7 @@ class ScannerConfig(Struct, frozen=True, forbid_unknown_fields=True):
     seconds: Annotated[float, Meta(gt=0)] = 300
     memory_mb: Annotated[int, Meta(gt=0)] = 4096
     # Most scanners exit 1 when they find something.
-    exit_codes: list[int] = [0, 1]
+    exit_codes: tuple[int, ...] = (0, 1)
 
 
 def configured_scanners(project: Path) -> list["Scanner"]:

@@ -33,7 +33,7 @@ def test_files_as_saved(start):
     "code",
     [
         "def broken(:\n",
-        "x = " + "+".join(["a"] * 900),
+        "x = " + "+".join(["a"] * 2000),
         "x = " + "+".join(["a"] * 100_000),
         "x = " + "[" * 5000 + "]" * 5000,
         "x = 1\n" * 200_000,
