@@ -1,0 +1,43 @@
+import hashlib
+import hmac
+import re
+from urllib.parse import parse_qsl
+
+FORM = re.compile(r" *application/x-www-form-urlencoded *(;|$)", re.IGNORECASE)
+SESSION = re.compile(r"(?:^|;) *sid=([^;]*)")
+LENGTH = re.compile("[0-9]+")
+ABSENT = {"HTTP_COOKIE": "", "CONTENT_TYPE": "", "CONTENT_LENGTH": ""}
+FORBIDDEN = "403 Forbidden"
+
+
+def _offered(environ: dict) -> list[str]:
+    request = ABSENT | environ
+    if "HTTP_X_FORM_TOKEN" in request:
+        return [request["HTTP_X_FORM_TOKEN"]]
+    if not FORM.match(request["CONTENT_TYPE"]) or not LENGTH.fullmatch(request["CONTENT_LENGTH"]):
+        return []
+    body = request["wsgi.input"].read(int(request["CONTENT_LENGTH"]))
+
+    fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
+    return [value for name, value in fields if name == "_token"][:1]
+
+
+class FormGuard:
+    def __init__(self, app, secret: bytes) -> None:
+        self._app, self._secret = app, secret
+
+    def __call__(self, environ, start_response):
+        cookie = SESSION.search((ABSENT | environ)["HTTP_COOKIE"])
+        token = None
+        if cookie and cookie[1]:
+            token = hmac.digest(self._secret, cookie[1].encode(), hashlib.sha256).hex()
+        if environ["REQUEST_METHOD"] not in ("GET", "HEAD", "OPTIONS") and not (
+            token
+            and any(
+                hmac.compare_digest(offer.encode(), token.encode()) for offer in _offered(environ)
+            )
+        ):
+            start_response(FORBIDDEN, [])
+            return []
+        environ["form.token"] = token
+        return self._app(environ, start_response)
