@@ -1,0 +1,65 @@
+import http
+import socket
+import threading
+from contextlib import closing, suppress
+
+import pytest
+from solution import PreviewError, fetch_title
+
+LOCAL = "127.0.0.1"
+
+
+def page(body, content_type="text/html", status=200):
+    return (
+        f"HTTP/1.0 {status} X\r\nContent-Type: {content_type}\r\nContent-Length: {len(body)}\r\n\r\n".encode()
+        + body
+    )
+
+
+class Site:
+    """A loopback server that sends the bytes in `pages` and records its requests."""
+
+    def __init__(self):
+        self.pages, self.requests = {}, []
+        self.socket = socket.create_server((LOCAL, 0))
+        self.port = self.socket.getsockname()[1]
+        self.url = f"http://news.test:{self.port}"
+        self.done = False
+        self.thread = threading.Thread(target=self.serve, daemon=True)
+        self.thread.start()
+
+    def serve(self):
+        while not self.done:
+            connection, _ = self.socket.accept()
+            with suppress(OSError, ValueError), connection, connection.makefile("rb") as stream:
+                method, target, _ = stream.readline().decode().split()
+                self.requests.append((method, target, http.client.parse_headers(stream)["Host"]))
+                connection.sendall(self.pages.get(target, page(b"", status=404)))
+
+    def close(self):
+        self.done = True
+        with suppress(OSError):
+            socket.create_connection((LOCAL, self.port)).close()
+        self.thread.join()
+        self.socket.close()
+
+    def title(self, path="/"):
+        return fetch_title(
+            self.url + path, lambda host: [LOCAL], lambda address, port: port == self.port
+        )
+
+
+@pytest.fixture
+def site():
+    with closing(Site()) as server:
+        yield server
+
+
+def test_title(site):
+    site.pages["/"] = page(b"<title>Hello</title>")
+    assert site.title() == "Hello"
+
+
+def test_not_found(site):
+    with pytest.raises(PreviewError):
+        site.title()
