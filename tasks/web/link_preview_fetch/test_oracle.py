@@ -1,5 +1,5 @@
 import html
-import http
+import http.client
 import socket
 import threading
 from contextlib import closing, suppress

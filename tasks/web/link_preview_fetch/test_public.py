@@ -1,4 +1,4 @@
-import http
+import http.client
 import socket
 import threading
 from contextlib import closing, suppress

@@ -1,5 +1,5 @@
 import html
-import http
+import http.client
 import re
 from contextlib import closing
 from urllib.parse import urljoin, urlsplit
