@@ -1,0 +1,79 @@
+"""CodeAssay: a clone of Code-Assay/CodeAssay."""
+
+import ast
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.suite.config import Limits, TaskConfig
+from pytest_codebench.suite.importers import namespace
+from pytest_codebench.suite.importers.draft import Draft, Options
+from pytest_codebench.suite.importers.requirements import requirements
+from pytest_codebench.suite.importers.sources import find, from_paths, read_text
+
+# CodeAssay allows a test file 60 seconds.
+_LIMITS = Limits(cpu_seconds=60.0, idle_seconds=60.0, processes=512)
+_FIELD = re.compile(r"^(title|description):(.*?)(?=^(?:title|description):|\Z)", re.M | re.S)
+
+
+def read(source: Path, options: Options) -> Iterator[Draft]:
+    folders = [path.parent for path in find(source, "tasks/python", "*/task.yaml")]
+    categories = _categories(folders[0].absolute().parents[1] / "categories.json")
+    return from_paths(folders, lambda folder: _draft(folder, categories.get(folder.name)))
+
+
+def _categories(path: Path) -> dict[str, str]:
+    try:
+        return msgspec.json.decode(read_text(path), type=dict[str, str]) if path.exists() else {}
+    except msgspec.DecodeError as error:
+        raise CodebenchError(f"{path}: {error}") from None
+
+
+def _draft(folder: Path, category: str | None) -> Draft:
+    code = {
+        "reference.py": read_text(folder / "src" / "solution.py"),
+        "test_public.py": _tests(folder / "tests_public" / "test_solution.py"),
+        "test_hidden.py": _tests(folder / "tests_hidden" / "test_solution.py"),
+    }
+    config = TaskConfig(
+        id=folder.name,
+        category=category,
+        entry_points=_imported(code["test_public.py"] + "\n" + code["test_hidden.py"]),
+        # One task's tests import modules that they have just written.
+        requires=requirements(code["reference.py"]),
+        limits=_LIMITS,
+        license="MIT (Shahbaz Siddeeq)",
+    )
+    return Draft(config, {"spec.md": _spec(read_text(folder / "task.yaml")), **code})
+
+
+def _tests(path: Path) -> str:
+    return re.sub(r"\bsrc\.solution\b", "solution", read_text(path))
+
+
+def _imported(tests: str) -> list[str]:
+    imports = (n for n in ast.walk(namespace.parse(tests)) if isinstance(n, ast.ImportFrom))
+    names = (alias.name for node in imports if node.module == "solution" for alias in node.names)
+    return [name for name in dict.fromkeys(names) if name != "*"]
+
+
+def _spec(text: str) -> str:
+    fields = {key: _scalar(value) for key, value in _FIELD.findall(text)}
+    if not fields.get("description"):
+        raise ValueError("task.yaml has no description")
+    title = f"# {fields['title']}\n\n" if fields.get("title") else ""
+    return f"{title}{fields['description']}\n"
+
+
+def _scalar(written: str) -> str:
+    """Many of the files are not valid YAML. Unquoted text is meant as it stands, `: ` and ` #` too."""
+    if written.strip().startswith((">", "|", '"', "'")):
+        try:
+            return str(yaml.safe_load(f"value:{written}")["value"]).strip()
+        except yaml.YAMLError:
+            pass
+    return written.strip()

@@ -1,0 +1,77 @@
+"""A task on its way to a folder."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import tomli_w
+
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.suite.config import Limits, TaskConfig
+
+
+class Options(NamedTuple):
+    # Make every other test public.
+    split_tests: bool = False
+    # BigCodeBench's prompts in prose, in place of those with a docstring.
+    instruct: bool = False
+
+
+class Draft(NamedTuple):
+    config: TaskConfig
+    files: Mapping[str, str | bytes]
+
+
+def write_drafts(drafts: list[Draft], dest: Path) -> list[Path]:
+    ids: dict[str, str | None] = {}
+    files: dict[str, bytes] = {}
+    folders = []
+    for config, contents in drafts:
+        # An id is the source's text: it must not choose where we write.
+        folder = re.sub(r"[^\w-]", "_", config.id or "", flags=re.ASCII)[:100]
+        if folder.lower() in ids:
+            both = f"{ids[folder.lower()]!r} and {config.id!r}"
+            raise CodebenchError(f"the tasks {both} would share the folder {folder}; rename one")
+        ids[folder.lower()] = config.id
+        folders.append(dest / folder)
+        for name, content in {"task.toml": as_toml(config), **contents}.items():
+            files[f"{folder}/{name}"] = _encoded(content) if isinstance(content, str) else content
+    add_files(files, dest)
+    return folders
+
+
+def add_files(files: Mapping[str, bytes], dest: Path) -> None:
+    """Add `files` to `dest`, or nothing at all if one of them would replace different content."""
+    if dest.exists() and not dest.is_dir():
+        raise CodebenchError(f"{dest} is a file; name a folder for the tasks")
+    new = []
+    for name, content in files.items():
+        path = dest / name
+        if not path.exists() and not path.is_symlink():
+            new.append(name)
+        elif not path.is_file() or path.read_bytes() != content:
+            raise CodebenchError(
+                f"{path} exists and differs, so nothing was written; "
+                "move it away or name another folder"
+            )
+    # A folder becomes a task with its spec, so an interrupted import leaves no half of one.
+    for name in sorted(new, key=lambda name: name.endswith("spec.md")):
+        path = dest / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(files[name])
+
+
+def as_toml(config: TaskConfig) -> str:
+    """The settings that are not the default."""
+    table, default = msgspec.to_builtins(config), msgspec.to_builtins(TaskConfig())
+    usual = msgspec.to_builtins(Limits())
+    limits = {key: value for key, value in table.pop("limits").items() if value != usual[key]}
+    table = {key: value for key, value in table.items() if value != default[key]}
+    return tomli_w.dumps(table | ({"limits": limits} if limits else {}))
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
