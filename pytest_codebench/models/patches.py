@@ -1,0 +1,47 @@
+"""Write the difference between two sets of files as one git-style patch."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping
+
+from pytest_codebench.text import storable
+
+
+def split_lines(text: str) -> list[str]:
+    """At line feeds only, as git does."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def as_text(files: Mapping[str, bytes]) -> dict[str, str]:
+    """The files that a text patch can change."""
+    texts = {name: content.decode(errors="replace") for name, content in files.items()}
+    return {n: text for n, text in texts.items() if "\0" not in text and text.encode() == files[n]}
+
+
+def make_patch(old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    changed = (name for name in sorted({*old, *new}) if old.get(name) != new.get(name))
+    return storable("".join(s for n in changed for s in _file_patch(n, old.get(n), new.get(n))))
+
+
+def _file_patch(name: str, old: str | None, new: str | None) -> Iterator[str]:
+    before, after = _quoted(f"a/{name}"), _quoted(f"b/{name}")
+    yield f"diff --git {before} {after}\n"
+    if old is None:
+        yield "new file mode 100644\n"
+    elif new is None:
+        yield "deleted file mode 100644\n"
+    for line in difflib.unified_diff(
+        split_lines(old or ""),
+        split_lines(new or ""),
+        "/dev/null" if old is None else before,
+        "/dev/null" if new is None else after,
+    ):
+        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _quoted(path: str) -> str:
+    if re.fullmatch(r"[\w./+@=,-]+", path, re.ASCII):
+        return path
+    raw = path.encode(errors="surrogateescape")
+    escaped = (chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in raw)
+    return f'"{"".join(escaped)}"'

@@ -1,0 +1,1 @@
+"""One file for each way of getting a reply. All of them run in the controller."""

@@ -1,0 +1,31 @@
+"""A model that the hook `pytest_codebench_source` offered."""
+
+from collections.abc import Callable
+
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.models.providers.provider import Provider, Reply, Request, Unavailable
+from pytest_codebench.models.settings import ModelSettings
+from pytest_codebench.records import Message
+
+Ask = Callable[[list[Message]], str]
+
+
+class PluginProvider(Provider):
+    def __init__(self, ask: Ask, settings: ModelSettings) -> None:
+        self._ask = ask
+        self._source = settings.source
+        self.identity = {"model": settings.source, **settings.extra}
+        # The function need not be safe in threads.
+        self.concurrency = settings.concurrency or 1
+        self.retries = 0
+
+    def reply(self, request: Request) -> Reply:
+        try:
+            text = self._ask([Message(m.role, m.content) for m in request.messages])
+        except CodebenchError:
+            raise
+        except Exception as error:
+            raise Unavailable(f"{self._source} raised {error!r}") from None
+        if not isinstance(text, str):
+            raise CodebenchError(f"{self._source} returned {type(text).__name__}, not text")
+        return Reply(text)

@@ -1,0 +1,134 @@
+"""Open a run's models. Everything is checked here, and nothing is asked."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.models.client import Client
+from pytest_codebench.models.live import LiveModel
+from pytest_codebench.models.meter import Meter
+from pytest_codebench.models.model import Model
+from pytest_codebench.models.options import Options
+from pytest_codebench.models.prompts import context_left_out
+from pytest_codebench.models.samples import Sample, Warn, read_file, read_folder
+from pytest_codebench.models.scripts import Writer
+from pytest_codebench.models.settings import ModelSettings, overridden
+from pytest_codebench.models.sources import Offer, Source, open_provider, read_source
+from pytest_codebench.models.stored import StoredModel
+from pytest_codebench.records import ModelInfo
+from pytest_codebench.store import Store, content_key
+from pytest_codebench.suite.task import Task
+
+
+@dataclass
+class Roster:
+    options: Options
+    project: Path
+    tasks: list[Task]
+    store: Store
+    warn: Warn
+    offer: Offer | None = None
+    _clients: dict[str, Client] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._meter = Meter(self.warn, self.options.token_cap, self.options.cost_cap)
+        self._variants = self.options.variants()
+
+    def open(self) -> list[Model]:
+        models: list[Model] = []
+        for text in self.options.model:
+            source = read_source(text, self.project)
+            models += [self._stored(source)] if source.is_stored else self._live(source)
+        for name, count in Counter(model.name for model in models).items():
+            if count > 1:
+                raise CodebenchError(f"two models are named {name!r}; name one, as NAME=SOURCE")
+        return models
+
+    def _stored(self, source: Source) -> Model:
+        cutoff, count = source.settings.cutoff, self.options.samples
+        info = ModelInfo(source.settings.source, cutoff=str(cutoff) if cutoff else None)
+        if source.path is not None:
+            if len(self._variants) > 1:
+                self.warn(f"{source.name} cannot be asked, so it gets no repair or other variant")
+            if source.path.is_dir():
+                return StoredModel(source.name, info, read_folder(source.path, self.tasks), count)
+            samples = read_file(source.path, self.tasks, self.warn)
+            return StoredModel(source.name, info, samples, count)
+        if info.source == "reference":
+            samples = {
+                task.id: [Sample("answer", task.reference or "")] * (count or 1)
+                for task in self.tasks
+            }
+            return StoredModel(source.name, info, samples, count)
+        samples = {
+            task.id: [Sample("answer", text, path) for path, text in task.wrong.items()]
+            for task in self.tasks
+        }
+        if not any(samples.values()):
+            self.warn("no task of this run has a solution in wrong/")
+        return StoredModel(source.name, info, samples, None, least=0)
+
+    def _live(self, source: Source) -> Iterator[Model]:
+        options = self.options
+        settings = overridden(
+            source.settings,
+            options.base_url,
+            temperature=options.temperature,
+            max_tokens=options.max_tokens,
+            concurrency=options.concurrency,
+            retries=options.retries,
+        )
+        client = self._client(settings)
+        self._advise(source.name, client)
+        writer = Writer(self.tasks)
+        for suffix, variant in self._variants.items():
+            name = source.name + suffix
+            model = LiveModel(name, client, variant, writer, self.tasks, options.samples or 1)
+            self._check_coverage(model)
+            yield model
+
+    def _client(self, settings: ModelSettings) -> Client:
+        key = content_key(settings)
+        if key not in self._clients:
+            provider = open_provider(settings, self.project, self.offer)
+            self._clients[key] = Client(provider, settings, self.store, self._meter)
+        return self._clients[key]
+
+    def _advise(self, name: str, client: Client) -> None:
+        options, warn = self.options, self._meter.warn
+        is_paid = "api" in client.provider.identity
+        if options.cost_cap is not None and is_paid and client.settings.cost(0, 0) is None:
+            raise CodebenchError(
+                f"a cap on cost needs {name}'s `input_price` and `output_price`; "
+                "set them in a table [tool.codebench.models.NAME] of pyproject.toml"
+            )
+        if (options.samples or 1) > 1 and client.provider.identity.get("temperature") == 0:
+            warn(f"at temperature 0, {name}'s samples will be alike; set --codebench-temperature")
+        if options.repair and (bare := sum("public" not in t.checks for t in self.tasks)):
+            warn(f"{bare} task(s) have no test_public.py, so they get no round of repair")
+        for task in self.tasks:
+            if task.is_repository and not task.config.context:
+                warn(f"{task.id} lists no `context`, so a chat model sees only its files' names")
+            elif task.is_repository and (names := context_left_out(task, options.context_chars)):
+                warn(f"{task.id}: {', '.join(names)} did not fit in --codebench-context-chars")
+
+    def _check_coverage(self, model: LiveModel) -> None:
+        protocol = model.variant.protocol
+        lacking = sum(not model.samples(task) for task in self.tasks)
+        if lacking and lacking == len(self.tasks):
+            raise CodebenchError(
+                f"no task has [{protocol}] in a turns.toml; `codebench new --turns` drafts one"
+            )
+        if lacking:
+            self._meter.warn(
+                f"{lacking} task(s) have no [{protocol}] turns, and are left out of it"
+            )
+
+
+def progress(models: list[Model]) -> str | None:
+    clients = list(dict.fromkeys(m.client for m in models if isinstance(m, LiveModel)))
+    if not clients:
+        return None
+    return clients[0].meter.line(sum(client.provider.retries for client in clients))

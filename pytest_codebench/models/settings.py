@@ -1,0 +1,83 @@
+"""A model's settings: the table `[tool.codebench.models.NAME]` in `pyproject.toml`."""
+
+import datetime
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from pytest_codebench.errors import CodebenchError
+
+T = TypeVar("T")
+Positive = Annotated[int, Meta(gt=0)]
+Price = Annotated[float, Meta(ge=0)]
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+
+
+class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    source: str
+    base_url: str | None = None
+    api_key_env: str | None = None
+    temperature: Annotated[float, Meta(ge=0, le=2)] = 0.0
+    top_p: Annotated[float, Meta(gt=0, le=1)] | None = None
+    max_tokens: Positive | None = None
+    reasoning_effort: str | None = None
+    thinking_tokens: Positive | None = None
+    # Sent as it is: in an API's request body, or to `generate` for a local model.
+    extra: dict[str, Any] = {}
+    # For a million tokens.
+    input_price: Price | None = None
+    output_price: Price | None = None
+    concurrency: Annotated[int, Meta(gt=0, le=1000)] | None = None
+    retries: Annotated[int, Meta(ge=0)] = 4
+    timeout: Seconds = 600.0
+    cutoff: datetime.date | str | None = None
+
+    def cost(self, input_tokens: int | None, output_tokens: int | None) -> float | None:
+        if self.input_price is None or self.output_price is None:
+            return None
+        if input_tokens is None or output_tokens is None:
+            return None
+        return (input_tokens * self.input_price + output_tokens * self.output_price) / 1e6
+
+
+def named_models(project: Path) -> dict[str, ModelSettings]:
+    models = read_tables(project, "models", ModelSettings)
+    for name, settings in models.items():
+        if (settings.input_price is None) != (settings.output_price is None):
+            where = f"{project / 'pyproject.toml'}: [tool.codebench.models.{name}]"
+            raise CodebenchError(f"{where}: set both `input_price` and `output_price`")
+    return models
+
+
+def read_tables(project: Path, kind: str, shape: type[T]) -> dict[str, T]:
+    """The tables `[tool.codebench.KIND.NAME]`, by name."""
+    path = project / "pyproject.toml"
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        ours = msgspec.convert(document.get("tool", {}).get("codebench", {}), dict[str, Any])
+        tables = msgspec.convert(ours.get(kind, {}), dict[str, Any])
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, msgspec.ValidationError) as error:
+        raise CodebenchError(f"{path}: {error}") from None
+    found = {}
+    for name, table in tables.items():
+        try:
+            found[name] = msgspec.convert(table, shape)
+        except msgspec.ValidationError as error:
+            is_dotted = isinstance(table, dict) and all(isinstance(v, dict) for v in table.values())
+            hint = "; put a name that holds a dot in quotes" if is_dotted and table else ""
+            raise CodebenchError(f"{path}: [tool.codebench.{kind}.{name}]: {error}{hint}") from None
+    return found
+
+
+def overridden(settings: ModelSettings, base_url: str | None, **given: object) -> ModelSettings:
+    """Apply the command line. A model keeps its own URL, so that its key goes nowhere else."""
+    fields = msgspec.structs.asdict(settings) | {k: v for k, v in given.items() if v is not None}
+    try:
+        return msgspec.convert(fields | {"base_url": settings.base_url or base_url}, ModelSettings)
+    except msgspec.ValidationError as error:
+        raise CodebenchError(f"{settings.source}: {error}") from None

@@ -1,0 +1,91 @@
+"""The options about models. Every pytest run loads this module, so it imports the rest late."""
+
+from __future__ import annotations
+
+from argparse import ArgumentTypeError
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from pathlib import Path
+
+    import pytest
+
+    from pytest_codebench.models.model import Model
+    from pytest_codebench.store import Store
+    from pytest_codebench.suite.task import Task
+
+
+def add_options(group: pytest.OptionGroup) -> None:
+    def add(name: str, metavar: str, help: str, **how: Any) -> None:
+        group.addoption(f"--codebench-{name}", metavar=metavar, help=help, **how)
+
+    def add_list(name: str, help: str) -> None:
+        add(name, "LIST", help, type=_names, action="extend")
+
+    add(
+        "model",
+        "[NAME=]SOURCE",
+        "what to grade (repeatable): reference, wrong, a samples file or folder, openai:MODEL, "
+        "anthropic:MODEL, hf:MODEL, agent:COMMAND, or a name from pyproject.toml",
+        action="append",
+        default=[],
+    )
+    add("samples", "N", "independent samples a task", type=_number(int, 1))
+    add("repair", "N", "add MODEL+repair: up to N rounds on public tests", type=_number(int, 0))
+    add("base-url", "URL", "the endpoint of API models that have none of their own")
+    add("temperature", "T", "sampling temperature (default 0)", type=_number(float, 0))
+    add("max-tokens", "N", "the most tokens in a reply", type=_number(int, 1))
+    add("concurrency", "N", "requests at once, for each model (default 8)", type=_number(int, 1))
+    add("retries", "N", "retries of a failed request (default 4)", type=_number(int, 0))
+    add("token-cap", "N", "stop asking after N tokens in this run", type=_number(int, 0))
+    add("cost-cap", "COST", "stop asking after this cost in this run", type=_number(float, 0))
+    add_list("prompts", "standard, secure or template files; all but the first are variants")
+    add_list("protocols", "multi-turn variants: expansion, editing, refactor, control")
+    add_list("reply-formats", "how later turns are answered: whole (default), diff")
+    add_list("policy", "variants with a security policy in: system, first, last, every")
+    add("policy-file", "PATH", "the text of that policy")
+    add("context-chars", "N", "a prompt's budget for a repository", type=_number(int, 1))
+
+
+def open_models(
+    config: pytest.Config,
+    *,
+    project: Path,
+    tasks: list[Task],
+    store: Store,
+    warn: Callable[[str], None],
+) -> list[Model]:
+    """Check every model and its samples, and ask nothing. `warn` may be called from any thread."""
+    from dataclasses import fields
+
+    from pytest_codebench.models.options import Options
+    from pytest_codebench.models.roster import Roster
+
+    def offer(source: str) -> Any:
+        return config.hook.pytest_codebench_source(source=source)
+
+    given = {field.name: config.getoption(f"codebench_{field.name}") for field in fields(Options)}
+    options = Options(**{name: value for name, value in given.items() if value not in (None, [])})
+    return Roster(options, project, tasks, store, warn, offer).open()
+
+
+def progress(models: list[Model]) -> str | None:
+    """Replies, retries, tokens and cost so far; None if no model is asked."""
+    from pytest_codebench.models import roster
+
+    return roster.progress(models)
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _number(kind: type[float], least: int) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        value = kind(text)
+        if not value >= least:
+            raise ArgumentTypeError(f"must be at least {least}, not {text}")
+        return value
+
+    return number
