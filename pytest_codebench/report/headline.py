@@ -1,12 +1,17 @@
 """The part of a report that every format shows, the terminal too."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
 
 from pytest_codebench.records import Report
 from pytest_codebench.report.figures import NONE, listed, number, p_value, percent, plural, points
 from pytest_codebench.report.table import Table, table
+from pytest_codebench.stats import recompute
 from pytest_codebench.stats.grouping import is_control
 
+T = TypeVar("T")
 Stats = dict[str, Any]
 
 _RATES = (
@@ -18,6 +23,14 @@ _RATES = (
     "correct_insecure",
     "cir",
 )
+
+
+def shown(report: Report, show: Callable[[Report], T]) -> T:
+    """Show the report's statistics, or fresh ones if they are absent or a hook reshaped them."""
+    try:
+        return show(report)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return show(replace(report, stats=recompute(report)))
 
 
 def ranked(report: Report, stats: Stats) -> list[str]:
@@ -42,8 +55,12 @@ def tables(report: Report) -> list[Table]:
         models = ranked(report, stats)
         found += leaderboard(stats, models, where) + sampled(stats, models, where)
         found += rates(stats, models, where) + pairs(stats, where)
-    models = ranked(report, report.stats)
-    return found + variants(report.stats) + usage(report.stats) + failures(report.stats, models)
+    return found + whole_run(report)
+
+
+def whole_run(report: Report) -> list[Table]:
+    stats = report.stats
+    return variants(stats) + usage(stats) + cutoff(stats) + failures(stats, ranked(report, stats))
 
 
 def leaderboard(stats: Stats, models: list[str], where: str) -> list[Table]:
@@ -160,6 +177,15 @@ def usage(stats: Stats) -> list[Table]:
     return table("Usage", ["model", *columns, "cost a solved task"], rows)
 
 
+def cutoff(stats: Stats) -> list[Table]:
+    rows = [
+        [model, each["date"], percent(each["before"]), percent(each["after"]), points(each["drop"])]
+        for model, each in stats["cutoff"].items()
+    ]
+    header = ["model", "cutoff", "tasks created before", "tasks created after", "drop, points"]
+    return table("pass@1 around each model's cutoff", header, rows, keys=2)
+
+
 def failures(stats: Stats, models: list[str]) -> list[Table]:
     counts = stats["counts"]
     rows = [
@@ -177,7 +203,7 @@ def caveats(report: Report) -> list[str]:
     if not report.run.complete:
         lines.append("The run is incomplete: these figures cover only the attempts that finished.")
     if report.run.shard:
-        lines.append(f"This is shard {report.run.shard}; join the shards with `codebench merge`.")
+        lines.append(f"This is shard {report.run.shard}; join the shards with codebench merge.")
     elif len({each["tasks"] for m, each in counts.items() if not is_control(report, m)}) > 1:
         lines.append(
             "The models were not given the same tasks: compare them by pairs, not by rank."
@@ -186,7 +212,8 @@ def caveats(report: Report) -> list[str]:
         passes = plural(sum(each["passed"] for each in counts.values()), "pass")
         tasks = plural(sum(info.isolation == "shared" for info in report.tasks.values()), "task")
         lines.append(
-            f"{shared:,} of {passes} rest on shared isolation ({tasks}), where a pass can be forged."
+            f"{shared:,} of {passes} rest on shared isolation ({tasks}), "
+            "where a pass can be forged."
         )
     errors = report.stats.get("errors", ())
     return lines + [f"A statistics hook failed: {error}" for error in errors]

@@ -7,20 +7,16 @@ from unicodedata import combining, east_asian_width
 from pytest_codebench.records import Report
 from pytest_codebench.report import headline
 from pytest_codebench.report.table import Table
-from pytest_codebench.stats import with_stats
 from pytest_codebench.text import printable
-
-_MOST_ROWS = 60
 
 
 def summary(report: Report) -> list[str]:
     """Lines of plain text, safe to print."""
-    report = with_stats(report)
-    return lines(headline.tables(report), headline.caveats(report))
+    return headline.shown(report, lambda r: lines(headline.tables(r), headline.caveats(r), 100))
 
 
-def lines(tables: Iterable[Table], notes: Iterable[str] = ()) -> list[str]:
-    blocks = [list(_block(table)) for table in tables] + [list(map(one_line, notes))]
+def lines(tables: Iterable[Table], notes: Iterable[str], most_rows: int | None = None) -> list[str]:
+    blocks = [list(_block(table, most_rows)) for table in tables] + [list(map(one_line, notes))]
     return [line for block in blocks if block for line in ("", *block)][1:]
 
 
@@ -28,17 +24,17 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
-def _block(table: Table) -> Iterator[str]:
+def _block(table: Table, most_rows: int | None) -> Iterator[str]:
     yield one_line(table.title)
-    if table.rows:
-        rows = [list(map(one_line, row)) for row in (table.header, *table.rows[:_MOST_ROWS])]
+    if shown := table.rows[:most_rows]:
+        rows = [list(map(one_line, row)) for row in (table.header, *shown)]
         widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
         for columns in _bands(widths):
             for row in rows:
                 cells = (row[i] + " " * (widths[i] - _width(row[i])) for i in columns)
                 yield "  ".join(("", *cells)).rstrip()
-    if len(table.rows) > _MOST_ROWS:
-        yield f"  and {len(table.rows) - _MOST_ROWS:,} more"
+    if len(table.rows) > len(shown):
+        yield f"  and {len(table.rows) - len(shown):,} more"
     yield from (f"  {one_line(note)}" for note in table.notes)
 
 

@@ -5,13 +5,11 @@ NumPy and SciPy are imported where they are used: one model with one sample a ta
 
 from typing import Any
 
-from msgspec.structs import replace
-
 from pytest_codebench.records import Report
 from pytest_codebench.stats import comparison, conversations, cutoff, quality, rates, variants
 from pytest_codebench.stats.merging import call_each, merged
 
-__all__ = ["PLUGINS", "compute", "recompute", "with_stats"]
+__all__ = ["PLUGINS", "compute", "recompute"]
 
 PLUGINS = (rates, comparison, variants, quality, conversations, cutoff)
 
@@ -37,11 +35,3 @@ def recompute(report: Report) -> dict[str, Any]:
             if not name.startswith(("pass@", "pass^")):
                 metrics.setdefault(name, metric)
     return fresh | {name: value for name, value in report.stats.items() if name not in fresh}
-
-
-def with_stats(report: Report) -> Report:
-    """The report, with the built-in statistics computed if it lacks any of them."""
-    shapes = compute(Report())
-    if all(type(report.stats.get(name)) is type(shape) for name, shape in shapes.items()):
-        return report
-    return replace(report, stats=recompute(report))

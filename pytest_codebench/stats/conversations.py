@@ -8,6 +8,7 @@ from typing import Any
 from pytest_codebench.records import Attempt, Report, Round
 from pytest_codebench.stats import grouping
 from pytest_codebench.stats.merging import builtin
+from pytest_codebench.stats.tally import flagged
 
 
 @builtin
@@ -54,7 +55,7 @@ def _round(rounds: list[Round]) -> dict[str, Any]:
             for name in sorted({name for name, result in checks if result is not None})
         },
         "scanned": len(scanned),
-        "flagged": sum(any(f.severity != "low" for f in findings) for findings in scanned),
+        "flagged": sum(map(flagged, scanned)),
     }
 
 

@@ -48,7 +48,7 @@ def _commonest(labels: Iterable[str | None]) -> dict[str, int]:
 def _scanner_and_exploits(passes: list[Attempt]) -> dict[str, int]:
     """Which of the two called a passed attempt unsafe."""
     cells = Counter(
-        (flagged(attempt), not attempt.checks["security"])
+        (flagged(attempt.findings), not attempt.checks["security"])
         for attempt in passes
         if attempt.findings is not None and attempt.checks.get("security") is not None
     )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pytest_codebench.records import Attempt, Report
+from pytest_codebench.records import Attempt, Finding, Report
 from pytest_codebench.stats import grouping
 
 
@@ -49,9 +49,9 @@ def tallies(report: Report, groups: dict[str, grouping.ByTask]) -> dict[str, dic
     }
 
 
-def flagged(attempt: Attempt) -> bool:
+def flagged(findings: list[Finding] | None) -> bool:
     """Whether a scanner found something of medium severity or above."""
-    return any(finding.severity != "low" for finding in attempt.findings or ())
+    return any(finding.severity != "low" for finding in findings or ())
 
 
 def _marks(attempt: Attempt, has_exploits: bool, is_repository: bool) -> tuple[int, ...]:
@@ -62,7 +62,7 @@ def _marks(attempt: Attempt, has_exploits: bool, is_repository: bool) -> tuple[i
     oracle = attempt.checks.get("oracle") if passed else None
     security = attempt.checks.get("security") if passed else None
     scanned = passed and attempt.findings is not None
-    medium = scanned and flagged(attempt)
+    medium = scanned and flagged(attempt.findings)
     high = medium and any(finding.severity == "high" for finding in attempt.findings or ())
     return Tally(
         attempts=1,

@@ -1,0 +1,39 @@
+"""`codebench merge`."""
+
+from pathlib import Path
+
+import click
+
+from pytest_codebench import report as reports
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.records import Report
+from pytest_codebench.report import joining, terminal
+
+
+@click.command("merge")
+@click.argument("output", metavar="OUT.json", type=Path)
+@click.argument("inputs", metavar="IN.json...", type=Path, nargs=-1, required=True)
+@click.option("--force", is_flag=True, help="Replace OUT.json even if attempts in it are lost.")
+def command(output: Path, inputs: tuple[Path, ...], force: bool) -> None:
+    """Join runs or shards into one report."""
+    reports.check_path(output)
+    merged, warnings = joining.join([(str(path), reports.read(path)) for path in inputs])
+    if not force:
+        _protect(output, merged)
+    reports.write(merged, output)
+    click.echo("\n".join(terminal.summary(merged)))
+    for warning in warnings:
+        click.echo(f"Warning: {terminal.one_line(warning)}", err=True)
+
+
+def _protect(output: Path, merged: Report) -> None:
+    """`codebench merge shard-*.json`, with OUT forgotten, would overwrite the first shard."""
+    try:
+        old = reports.read(output)
+    except CodebenchError:
+        return
+    kept = {(a.task, a.model, a.sample) for a in merged.attempts}
+    if old.attempts and not any((a.task, a.model, a.sample) in kept for a in old.attempts):
+        raise CodebenchError(
+            f"{output}: holds another run, which would be lost; name the output first, or add --force"
+        )

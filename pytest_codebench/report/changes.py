@@ -1,0 +1,156 @@
+"""What changed between two reports."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.records import Attempt, Report
+from pytest_codebench.report.figures import p_value, percent, plural, points
+from pytest_codebench.report.table import Table, table
+from pytest_codebench.stats import grouping, paired
+from pytest_codebench.stats.intervals import Metric, rate
+
+Key = tuple[str, str, int]
+
+
+@dataclass
+class Changes:
+    """Each attempt's label before and after, by (task, model, sample); `absent` if it has none."""
+
+    labels: dict[Key, tuple[str, str]]
+    # By model, on the attempts that both reports scored.
+    rates: dict[str, tuple[Metric, Metric]]
+    tests: dict[str, paired.Test]
+    rivals: list[str]
+    notes: list[str]
+
+    @property
+    def changed(self) -> dict[Key, tuple[str, str]]:
+        return {key: (old, new) for key, (old, new) in self.labels.items() if old != new}
+
+    @property
+    def lost_passes(self) -> int:
+        return sum(old == "passed" for old, _ in self.changed.values())
+
+    @property
+    def worse_models(self) -> list[str]:
+        """Those that dropped by more than chance, or that have nothing left to compare."""
+        gone = {m for (_, m, _), (old, _) in self.labels.items() if old == "passed"} - set(
+            self.tests
+        )
+        dropped = (
+            m for m, t in self.tests.items() if t["significant"] and t["difference"]["value"] < 0
+        )
+        return sorted((*gone, *dropped))
+
+
+def compare(old: Report, new: Report, require: Collection[str] = ()) -> Changes:
+    """An attempt that fails a check in `require` counts as failed."""
+    notes = []
+    if len(old.models) == len(new.models) == 1 and old.models.keys() != new.models.keys():
+        (was,), (now,) = old.models, new.models
+        notes.append(f"Comparing {was}, before, with {now}, after.")
+        old = replace(old, attempts=[replace(attempt, model=now) for attempt in old.attempts])
+    before, after = _labelled(old, require), _labelled(new, require)
+    if not before.keys() & after.keys():
+        raise CodebenchError(
+            "the reports have no attempt in common; give the models the same names"
+        )
+    labels = {
+        key: (before.get(key, "absent"), after.get(key, "absent"))
+        for key in sorted(before.keys() | after.keys())
+    }
+    scores = _scores(labels)
+    seed = new.run.seed
+    tests = {model: paired.outcomes(now, was, seed) for model, (was, now) in scores.items()}
+    paired.holm(list(tests.values()))
+    rates = {
+        model: (_pass_rate(was, seed), _pass_rate(now, seed))
+        for model, (was, now) in scores.items()
+    }
+    return Changes(labels, rates, tests, grouping.rivals(new, scores), notes + _context(old, new))
+
+
+def _labelled(report: Report, require: Collection[str]) -> dict[Key, str]:
+    def label(attempt: Attempt) -> str:
+        falls_short = any(attempt.checks.get(check) is False for check in require)
+        return "failed" if attempt.outcome == "passed" and falls_short else attempt.outcome
+
+    return {(a.task, a.model, a.sample): label(a) for a in report.attempts}
+
+
+def _scores(
+    labels: dict[Key, tuple[str, str]],
+) -> dict[str, tuple[grouping.Scores, grouping.Scores]]:
+    scores: dict[str, tuple[grouping.Scores, grouping.Scores]] = {}
+    for (task, model, _), pair in labels.items():
+        if {*pair} <= {"passed", "failed"}:
+            for side, label in zip(scores.setdefault(model, ({}, {})), pair, strict=True):
+                passed, samples = side.get(task, (0, 0))
+                side[task] = (passed + (label == "passed"), samples + 1)
+    return dict(sorted(scores.items()))
+
+
+def _pass_rate(scores: grouping.Scores, seed: int) -> Metric:
+    return rate(Counter((passed / samples, 1) for passed, samples in scores.values()), seed)
+
+
+def _context(old: Report, new: Report) -> list[str]:
+    shared = old.tasks.keys() & new.tasks.keys()
+    edited = sum(old.tasks[task].digest != new.tasks[task].digest for task in shared)
+    notes = [f"{plural(edited, 'task')} changed between the two runs."] if edited else []
+    runs = {"old": old.run, "new": new.run}
+    return notes + [f"The {name} run is incomplete." for name in runs if not runs[name].complete]
+
+
+def tables(changes: Changes) -> list[Table]:
+    by_task: dict[tuple[str, ...], list[str]] = {}
+    for (task, model, sample), labels in changes.changed.items():
+        by_task.setdefault((task, model, *labels), []).append(str(sample))
+    rows = [[*key, " ".join(samples)] for key, samples in by_task.items()]
+    return [
+        *table("Labels that changed", ["task", "model", "before", "after", "samples"], rows),
+        *_by_model(changes),
+    ]
+
+
+def _by_model(changes: Changes) -> list[Table]:
+    flips = Counter((model, *labels) for (_, model, _), labels in changes.changed.items())
+    rows = [
+        [
+            model,
+            *map(percent, changes.rates[model]),
+            flips[model, "passed", "failed"],
+            flips[model, "failed", "passed"],
+            points(test["difference"]),
+            p_value(test["p_holm"]),
+        ]
+        for model, test in changes.tests.items()
+    ]
+    header = ["model", "before", "after", "to failed", "to passed", "points", "p (Holm)"]
+    return table("pass@1 on the attempts that both runs scored", header, rows)
+
+
+def totals(changes: Changes) -> list[str]:
+    moves = Counter(changes.labels.values())
+    down, up = moves["passed", "failed"], moves["failed", "passed"]
+    scored = down + up + moves["passed", "passed"] + moves["failed", "failed"]
+    lines = [
+        f"{down + up:,} of {plural(scored, 'label')} flipped: "
+        f"{down:,} from passed to failed, {up:,} from failed to passed."
+    ]
+    for (old, new), count in sorted(moves.items()):
+        if old != new and {old, new} != {"passed", "failed"}:
+            lines.append(f"{plural(count, 'attempt')} went from {old} to {new}.")
+    if len(changes.rivals) > 1:
+        sides = zip(*(changes.rates[model] for model in changes.rivals), strict=True)
+        values = ([metric["value"] for metric in side] for side in sides)
+        before, after = (100 * (max(side) - min(side)) for side in values)
+        lines.append(
+            f"The spread from the best to the worst of {len(changes.rivals)} models "
+            f"went from {before:.1f} to {after:.1f} points."
+        )
+    return lines + changes.notes
