@@ -65,3 +65,7 @@ def test_clashing_names(solution):
     with pytest.raises(ValueError) as caught:
         solution.export_csv([{"a.b": None, "a": {"b": 2}}], ["x"])
     assert caught.value.args == ("a.b",)
+
+
+def test_phone_number_is_kept(solution):
+    assert "+47 555 0100" in export(solution, [{"phone": "+47 555 0100"}])
