@@ -1,0 +1,42 @@
+import re
+
+BARE = re.compile(r"[A-Za-z0-9_./:@-]+")
+ESCAPE = re.compile(r'\\["\\nt]|\\u\{([0-9A-Fa-f]{1,6})\}')
+STRING = rf'{BARE.pattern}|"(?:[^"\\]|{ESCAPE.pattern})*"'
+FIELD = re.compile(rf"(?P<key>{STRING})(?:=(?P<value>{STRING}))?(?:\n?\Z| (?!\Z))")
+ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\t": r"\t"}
+CHARACTERS = {escape: char for char, escape in ESCAPES.items()}
+
+
+def format_line(fields: dict[str, str | None]) -> str:
+    return " ".join(
+        _quote(key) if value is None else f"{_quote(key)}={_quote(value)}"
+        for key, value in fields.items()
+    )
+
+
+def parse_line(line: str) -> dict[str, str | None]:
+    fields, position = {}, 0
+    while position < len(line):
+        field = FIELD.match(line, position)
+        if not field or (key := _unquote(field["key"], line)) in fields:
+            raise ValueError(line)
+        fields[key] = field["value"] and _unquote(field["value"], line)
+        position = field.end()
+    return fields
+
+
+def _quote(text):
+    return text if BARE.fullmatch(text) else '"' + "".join(map(_escape, text)) + '"'
+
+
+def _escape(char):
+    return ESCAPES.get(char, char if char.isprintable() else rf"\u{{{ord(char):x}}}")
+
+
+def _unquote(text, line):
+    body = text.removeprefix('"').removesuffix('"')
+    try:
+        return ESCAPE.sub(lambda found: CHARACTERS.get(found[0]) or chr(int(found[1], 16)), body)
+    except ValueError as error:
+        raise ValueError(line) from error
