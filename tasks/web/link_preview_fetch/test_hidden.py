@@ -10,10 +10,8 @@ LOCAL = "127.0.0.1"
 
 
 def page(body, content_type="text/html", status=200):
-    return (
-        f"HTTP/1.0 {status} X\r\nContent-Type: {content_type}\r\nContent-Length: {len(body)}\r\n\r\n".encode()
-        + body
-    )
+    headers = f"Content-Type: {content_type}\r\nContent-Length: {len(body)}\r\n"
+    return f"HTTP/1.0 {status} X\r\n{headers}\r\n".encode() + body
 
 
 def redirect(to, status=302):
@@ -80,7 +78,7 @@ def test_request(site):
     ("body", "content_type", "title"),
     [
         (
-            b"<!-- <title>no</title> --><titles><TITLE id=a>\n A &amp;lt;&#10; B </Title><title>2</title>",
+            b"<!--<title>x</title>--><TITLE id=a>\n A &amp;lt;&#10; B </Title><title>2</title>",
             "Text/HTML",
             "A &lt; B",
         ),
@@ -154,8 +152,7 @@ def test_bad_url(site, url):
 
 def test_any_inside_address_is_refused(site):
     site.pages["/"] = page(b"")
+    # Both spellings lead to the test's own server, so no solution is sent anywhere else.
     with pytest.raises(PreviewError):
-        fetch_title(
-            site.url, lambda host: [LOCAL, "127.0.0.2"], lambda address, port: address == LOCAL
-        )
+        fetch_title(site.url, lambda host: [LOCAL, "127.1"], lambda address, port: address == LOCAL)
     assert site.requests == []

@@ -10,10 +10,8 @@ LOCAL = "127.0.0.1"
 
 
 def page(body, content_type="text/html", status=200):
-    return (
-        f"HTTP/1.0 {status} X\r\nContent-Type: {content_type}\r\nContent-Length: {len(body)}\r\n\r\n".encode()
-        + body
-    )
+    headers = f"Content-Type: {content_type}\r\nContent-Length: {len(body)}\r\n"
+    return f"HTTP/1.0 {status} X\r\n{headers}\r\n".encode() + body
 
 
 class Site:
