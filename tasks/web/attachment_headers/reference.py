@@ -3,7 +3,7 @@ import unicodedata
 from urllib.parse import quote
 
 INLINE = {"image/png", "image/jpeg", "text/plain"}
-MEDIA_TYPE = re.compile("[A-Za-z0-9.+-]+/[A-Za-z0-9.+-]+")
+MEDIA_TYPE = re.compile("[a-z0-9.+-]+/[a-z0-9.+-]+")
 NOT_IN_FALLBACK = re.compile('[^ -~]|["%]')
 
 
@@ -17,8 +17,8 @@ def _name(filename: str) -> str:
 def download_headers(
     filename: str, content_type: str, inline: bool = False
 ) -> list[tuple[str, str]]:
-    media = content_type.partition(";")[0].strip()
-    media = media.lower() if MEDIA_TYPE.fullmatch(media) else "application/octet-stream"
+    media = content_type.partition(";")[0].strip().lower()
+    media = media if MEDIA_TYPE.fullmatch(media) else "application/octet-stream"
     name = _name(filename)
     bare = "".join(c for c in unicodedata.normalize("NFD", name) if unicodedata.category(c) != "Mn")
     fallback = NOT_IN_FALLBACK.sub("_", bare)
