@@ -1,0 +1,72 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from solution import ResetFlow
+
+
+class Site:
+    def __init__(self, folder, make=ResetFlow):
+        self.path, self.make = folder / "site.db", make
+        self.now, self.mail, self.changes, self.mail_is_down = 1000.0, [], [], False
+        self.sql("CREATE TABLE users (id INTEGER PRIMARY KEY, email TEXT)")
+        self.sql("INSERT INTO users VALUES (7, 'ann@kiss.test'), (8, ' Éva@x.test')")
+
+    def sql(self, statement):
+        with closing(sqlite3.connect(self.path, timeout=0)) as connection, connection:
+            connection.execute("PRAGMA synchronous = OFF")
+            connection.execute(statement)
+
+    def worker(self):
+        def send(address, token):
+            if self.mail_is_down:
+                raise ConnectionError
+            self.sql("UPDATE users SET id = id")
+            self.mail.append((address, token))
+
+        def set_password(user_id, password):
+            if password == "weak":
+                raise ValueError(password)
+            self.sql("UPDATE users SET id = id")
+            self.changes.append((user_id, password))
+
+        return self.make(self.path, lambda: self.now, send, set_password)
+
+    def ask(self, email="ann@kiss.test"):
+        before = len(self.mail)
+        self.worker().request(email)
+        return self.mail[-1][1] if len(self.mail) > before else None
+
+    def redeem(self, token, password="new"):
+        return self.worker().redeem(token, password)
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Site(tmp_path)
+
+
+def play(site, steps):
+    trace = []
+    for pick, wait in steps:
+        site.now += wait
+        if pick is None or not site.mail:
+            trace.append(site.ask() is None)
+        else:
+            trace.append(site.redeem(site.mail[pick % len(site.mail)][1]))
+    return trace, site.changes
+
+
+@settings(max_examples=12)
+@given(
+    steps=st.lists(
+        st.tuples(st.sampled_from([None, None, 0, -1]), st.sampled_from([30, 60, 840])),
+        min_size=3,
+        max_size=7,
+    )
+)
+def test_agrees(reference, tmp_path_factory, steps):
+    ours, theirs = tmp_path_factory.mktemp("ours"), tmp_path_factory.mktemp("theirs")
+    assert play(Site(ours), steps) == play(Site(theirs, reference.ResetFlow), steps)
