@@ -22,7 +22,8 @@ PUBLISHED = {
         "b796127e635a67f93fb35c04f4cb03cf06f38c8072ee7cee8833d7bee06979ef",
     ),
     "humaneval-plus": Release(
-        f"{_GITHUB}/evalplus/humanevalplus_release/200defce9e34/HumanEvalPlus.jsonl.gz",
+        f"{_GITHUB}/evalplus/humanevalplus_release/200defce9e3429d28ca215b6dd061c0f7f31c18b"
+        "/HumanEvalPlus.jsonl.gz",
         "272720b90ac375502c8ed23cd791c2a93dfb22a911641a494da74a426c09f101",
     ),
     "mbpp": Release(
@@ -30,7 +31,8 @@ PUBLISHED = {
         "ccf64ceae9c5403bf50a044cb6d505bfd2a2963ee58338ba268fd65beab92a9f",
     ),
     "mbpp-plus": Release(
-        f"{_GITHUB}/evalplus/mbppplus_release/64fc4195b858/MbppPlus.jsonl.gz",
+        f"{_GITHUB}/evalplus/mbppplus_release/64fc4195b858a17cdfdb3324f0baf37939144e14"
+        "/MbppPlus.jsonl.gz",
         "af43697e8791c4c149bdfd6b489d8b5412507551ac20e28a439f650b8225db63",
     ),
     "bigcodebench": Release(

@@ -1,6 +1,5 @@
 """CodeAssay: a clone of Code-Assay/CodeAssay."""
 
-import ast
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,10 +38,11 @@ def _draft(folder: Path, category: str | None) -> Draft:
         "test_public.py": _tests(folder / "tests_public" / "test_solution.py"),
         "test_hidden.py": _tests(folder / "tests_hidden" / "test_solution.py"),
     }
+    tests = code["test_public.py"] + "\n" + code["test_hidden.py"]
     config = TaskConfig(
         id=folder.name,
         category=category,
-        entry_points=_imported(code["test_public.py"] + "\n" + code["test_hidden.py"]),
+        entry_points=namespace.imported_from(tests, "solution"),
         # One task's tests import modules that they have just written.
         requires=requirements(code["reference.py"]),
         limits=_LIMITS,
@@ -55,12 +55,6 @@ def _tests(path: Path) -> str:
     return re.sub(r"\bsrc\.solution\b", "solution", read_text(path))
 
 
-def _imported(tests: str) -> list[str]:
-    imports = (n for n in ast.walk(namespace.parse(tests)) if isinstance(n, ast.ImportFrom))
-    names = (alias.name for node in imports if node.module == "solution" for alias in node.names)
-    return [name for name in dict.fromkeys(names) if name != "*"]
-
-
 def _spec(text: str) -> str:
     fields = {key: _scalar(value) for key, value in _FIELD.findall(text)}
     if not fields.get("description"):
@@ -70,7 +64,7 @@ def _spec(text: str) -> str:
 
 
 def _scalar(written: str) -> str:
-    """Many of the files are not valid YAML. Unquoted text is meant as it stands, `: ` and ` #` too."""
+    """Many of the files are not valid YAML: unquoted text is meant as it stands, `: ` and all."""
     if written.strip().startswith((">", "|", '"', "'")):
         try:
             return str(yaml.safe_load(f"value:{written}")["value"]).strip()

@@ -24,6 +24,19 @@ class Draft(NamedTuple):
     files: Mapping[str, str | bytes]
 
 
+def published_id(task_id: str | int, benchmark: str) -> str:
+    text = str(task_id).strip()
+    if not text:
+        raise ValueError("the task's id is empty")
+    return f"{benchmark}/{text}" if text.isdecimal() else text
+
+
+def completion_spec(starter: str, what: str) -> str:
+    """The starter says it all. A prompt shows it once if the spec holds it."""
+    fence = "`" + max(["``", *re.findall("`+", starter)], key=len)
+    return f"Complete the {what}.\n\n{fence}python\n{starter.strip()}\n{fence}\n"
+
+
 def write_drafts(drafts: list[Draft], dest: Path) -> list[Path]:
     ids: dict[str, str | None] = {}
     files: dict[str, bytes] = {}

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from pytest_codebench.suite.config import Limits, TaskConfig
 from pytest_codebench.suite.importers import namespace
-from pytest_codebench.suite.importers.draft import Draft, Options
+from pytest_codebench.suite.importers.draft import Draft, Options, completion_spec, published_id
 from pytest_codebench.suite.importers.sources import from_rows
 from pytest_codebench.suite.importers.splitting import dealt
 
@@ -28,18 +28,6 @@ def read(source: Path, options: Options) -> Iterator[Draft]:
     return from_rows(source, Row, lambda row: _draft(row, options))
 
 
-def published_id(task_id: str | int, benchmark: str) -> str:
-    text = str(task_id).strip()
-    if not text:
-        raise ValueError("the task's id is empty")
-    return f"{benchmark}/{text}" if text.isdecimal() else text
-
-
-def completion_spec(reference: str, name: str, kind: str = "function") -> str:
-    docstring = namespace.docstring_of(reference, name)
-    return f"Complete the {kind} `{name}`.\n\n{docstring}".rstrip() + "\n"
-
-
 def _draft(row: Row, options: Options) -> Draft:
     name = namespace.identifier(row.entry_point)
     reference = row.prompt + row.canonical_solution
@@ -50,7 +38,7 @@ def _draft(row: Row, options: Options) -> Draft:
         license="MIT (OpenAI)",
     )
     files = {
-        "spec.md": completion_spec(reference, name),
+        "spec.md": completion_spec(row.prompt, f"function `{name}`"),
         "starter.py": row.prompt,
         "reference.py": reference,
     }

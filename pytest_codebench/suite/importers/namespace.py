@@ -5,7 +5,8 @@ import keyword
 import re
 import symtable
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from itertools import accumulate
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
@@ -57,6 +58,12 @@ def free(code: str) -> set[str]:
     return used(code) - bound(code)
 
 
+def imported_from(code: str, module: str) -> list[str]:
+    imports = (node for node in ast.walk(parse(code)) if isinstance(node, ast.ImportFrom))
+    names = (alias.name for node in imports if node.module == module for alias in node.names)
+    return [name for name in dict.fromkeys(names) if name != "*"]
+
+
 def providers(program: str, names: set[str], *, but: Collection[str] = ()) -> list[ast.stmt]:
     """The top-level statements of `program` that `names` need, directly or not."""
     texts = {node: ast.unparse(node) for node in parse(program).body}
@@ -68,9 +75,26 @@ def providers(program: str, names: set[str], *, but: Collection[str] = ()) -> li
     return [node for node in texts if node in kept]
 
 
-def docstring_of(program: str, name: str) -> str:
-    definitions = (node for node in parse(program).body if isinstance(node, Definition))
-    return next((ast.get_docstring(node) or "" for node in definitions if node.name == name), "")
+def rewritten(code: str, change: Callable[[ast.expr, str], str | None]) -> str:
+    """`code` with each outermost expression replaced for which `change` returns new text."""
+    lines = [line.encode() for line in lines_of(code)]
+    starts, whole = [0, *accumulate(map(len, lines))], b"".join(lines)
+    edits: list[tuple[int, int, str]] = []
+    waiting: list[ast.AST] = [parse(code)]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.expr) and node.end_lineno and node.end_col_offset:
+            start = starts[node.lineno - 1] + node.col_offset
+            stop = starts[node.end_lineno - 1] + node.end_col_offset
+            if (new := change(node, whole[start:stop].decode())) is not None:
+                edits.append((start, stop, new))
+                continue
+        # Before Python 3.12 the parts of an f-string have no place of their own.
+        if not isinstance(node, ast.JoinedStr):
+            waiting.extend(ast.iter_child_nodes(node))
+    for start, stop, new in sorted(edits, reverse=True):
+        whole = whole[:start] + new.encode() + whole[stop:]
+    return whole.decode()
 
 
 def joined(*parts: str) -> str:

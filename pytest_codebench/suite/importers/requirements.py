@@ -1,8 +1,8 @@
 """The distributions that a task's imports need."""
 
 import ast
+import re
 import sys
-from collections.abc import Collection
 
 from pytest_codebench.suite.importers.namespace import parse
 
@@ -24,18 +24,24 @@ _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
 }
+# What pandas and Beautiful Soup import only when they are asked to.
+_ENGINES = {
+    "openpyxl": re.compile(r"\.(?:read|to)_excel\(|\bExcelWriter\("),
+    "lxml": re.compile(r"""\.read_html\(|BeautifulSoup\(.*['"](?:lxml|xml)['"]"""),
+}
 # Gone from the standard library of some Python that we support. No distribution stands for them.
 _REMOVED = {"asynchat", "asyncore", "cgi", "crypt", "distutils", "imghdr", "imp", "telnetlib"}
 _PROVIDED = {"pytest", "reference", "solution", "__main__", "test", *_REMOVED}
 
 
-def requirements(*programs: str, local: Collection[str] = ()) -> list[str]:
-    modules = set()
+def requirements(*programs: str) -> list[str]:
+    modules: set[str] = set()
     for node in (node for program in programs for node in ast.walk(parse(program))):
         if isinstance(node, ast.Import):
             modules.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             modules.add(node.module)
     packages = {module.partition(".")[0] for module in modules}
-    packages -= {*sys.stdlib_module_names, *_PROVIDED, *local}
+    packages -= {*sys.stdlib_module_names, *_PROVIDED}
+    packages.update(name for name, sign in _ENGINES.items() if any(map(sign.search, programs)))
     return sorted({_DISTRIBUTIONS.get(name, name.lower().replace("_", "-")) for name in packages})

@@ -59,7 +59,7 @@ def from_paths(paths: list[Path], make: Callable[[Path], Draft]) -> Iterator[Dra
     for path in paths:
         try:
             yield make(path)
-        except (SyntaxError, ValueError, RecursionError, msgspec.ValidationError) as error:
+        except (SyntaxError, ValueError, RecursionError, msgspec.DecodeError) as error:
             raise CodebenchError(f"{path}: {_unusable(error)}") from None
 
 

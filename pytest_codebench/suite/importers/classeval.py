@@ -1,0 +1,54 @@
+"""ClassEval: FudanSELab/ClassEval, `data/ClassEval_data.json` or the clone."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from pytest_codebench.suite.config import Limits, TaskConfig
+from pytest_codebench.suite.importers import namespace
+from pytest_codebench.suite.importers.draft import Draft, Options, completion_spec, published_id
+from pytest_codebench.suite.importers.pasted import detach
+from pytest_codebench.suite.importers.requirements import requirements
+from pytest_codebench.suite.importers.sources import find, from_rows
+from pytest_codebench.suite.importers.splitting import dealt
+
+# ClassEval allows each of a task's test classes this long.
+_SECONDS = 5.0
+
+
+class Row(Struct):
+    task_id: str | int
+    skeleton: str
+    test: str
+    solution_code: str
+    class_name: str
+    test_classes: list[str]
+
+
+def read(source: Path, options: Options) -> Iterator[Draft]:
+    path = find(source, "data", "ClassEval_data.json")[0] if source.is_dir() else source
+    return from_rows(path, Row, lambda row: _draft(row, options))
+
+
+def _draft(row: Row, options: Options) -> Draft:
+    name = namespace.identifier(row.class_name)
+    tests, is_shared = detach(row.test, row.solution_code, name)
+    seconds = _SECONDS * max(len(row.test_classes), 1)
+    config = TaskConfig(
+        id=published_id(row.task_id, "ClassEval"),
+        entry_points=[name],
+        requires=requirements(row.solution_code, tests),
+        isolation="shared" if is_shared else "auto",
+        limits=Limits(cpu_seconds=seconds, idle_seconds=seconds),
+        license="CC-BY-NC-4.0 (FudanSELab)",
+    )
+    # A few skeletons open or close a docstring with typographic quotes.
+    starter = re.sub('(?m)^([ \t]*)[\u201c\u201d"]{3}[ \t]*$', r'\1"""', row.skeleton) + "\n"
+    files = {
+        "spec.md": completion_spec(starter, f"class `{name}`"),
+        "starter.py": starter,
+        "reference.py": row.solution_code,
+    }
+    return Draft(config, files | dealt(tests, options))
