@@ -8,7 +8,8 @@ from pytest_codebench import assert_agrees
 
 
 def pbkdf2(password, size=32, salt=b"\xab", rounds=3):
-    return f"pbkdf2${rounds}${salt.hex()}${hashlib.pbkdf2_hmac('sha256', password.encode(), salt, rounds, size).hex()}"
+    digest = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, rounds, size)
+    return f"pbkdf2${rounds}${salt.hex()}${digest.hex()}"
 
 
 def scrypt(password, n=4, r=2, p=3, size=16):
