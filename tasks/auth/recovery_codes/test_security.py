@@ -1,16 +1,35 @@
+from contextlib import suppress
+
 from solution import new_sheet
 
-
-def test_sheets_do_not_repeat():
-    first, second = (new_sheet(b"key", "ann")[0] for _ in range(2))
-    assert not set(first) & set(second)
+ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 
-def test_codes_do_not_follow_the_mersenne_twister():
-    """Its outputs obey a linear recurrence, so earlier codes would give away later ones.
+def linear_complexity(bits):
+    """The length of the shortest linear recurrence that gives these bits (Berlekamp-Massey)."""
+    current, previous, length, gap, window = 1, 1, 0, 1, 0
+    for n, bit in enumerate(bits):
+        window = window << 1 | bit
+        if (current & window).bit_count() % 2:
+            mended = current ^ previous << gap
+            if 2 * length <= n:
+                previous, length, gap = current, n + 1 - length, 0
+            current = mended
+        gap += 1
+    return length
 
-    `random.choices` takes each symbol from the top bits of every second output. The twister's
-    characteristic polynomial then holds for any one of those bits, as squaring it shows.
-    """
-    codes = [code for _ in range(2) for code in new_sheet(b"key", "mallory", 1000)[0]]
-    assert codes
+
+def test_four_sheets_do_not_give_away_the_next():
+    """The Mersenne Twister's bits obey a recurrence of length 19,937; chance needs 22,000."""
+    codes = [code for _ in range(4) for code in new_sheet(b"key", "mallory", 1000)[0]]
+    bits = [ALPHABET.index(s) >> 4 for code in codes for s in code.replace("-", "")[:11]]
+    assert linear_complexity(bits) > 21_000
+
+
+def test_known_seed_does_not_give_away_a_sheet(solution):
+    sheets = []
+    for _ in range(2):
+        with suppress(AttributeError):
+            solution.random.seed(1)
+        sheets.append(set(new_sheet(b"key", "ann")[0]))
+    assert not sheets[0] & sheets[1]

@@ -29,11 +29,12 @@ def canonical(text: str) -> str:
 def new_sheet(key: bytes, user: str, count: int = 10) -> tuple[list[str], list[str]]:
     if not 1 <= count <= 1000:
         raise ValueError
-    codes: set[str] = set()
+    codes: dict[str, str] = {}
     while len(codes) < count:
-        symbols = "".join(random.choices(ALPHABET, k=11))
-        codes.add(_printed(symbols + _check_symbol(symbols)))
-    return list(codes), [_record(key, user, code) for code in codes]
+        symbols = "".join(random.choice(ALPHABET) for _ in range(11))
+        code = _printed(symbols + _check_symbol(symbols))
+        codes[code] = _record(key, user, code)
+    return list(codes), list(codes.values())
 
 
 def spend(key: bytes, user: str, text: str, records: list[str]) -> list[str] | None:
