@@ -90,10 +90,11 @@ def program(abi: int, network: bool, *, with_warden: bool) -> bytes:
             add(NOTIFY, "openat", Arg(2, MASKED_EQ, flag | os.O_DIRECTORY | os.O_TRUNC, flag))
         if abi < linux.ABI_SIGNALS:
             add(NOTIFY, warden.SIGNALS)
-    with open(os.memfd_create("filter"), "w+b") as file:
+    source, sink = os.pipe()
+    with open(sink, "wb") as file:
         rules.export_bpf(file)
-        file.seek(0)
-        return file.read()
+    with open(source, "rb") as exported:
+        return exported.read()
 
 
 def install(code: bytes, *, with_warden: bool) -> int:

@@ -1,0 +1,227 @@
+"""One end of the bridge: sends requests, and serves the other end's while it waits."""
+
+from __future__ import annotations
+
+import _thread
+import itertools
+import socket
+import sys
+import threading
+import traceback
+from collections import deque
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+from pytest_codebench.bridge.codec import Codec
+from pytest_codebench.bridge.service import Service
+from pytest_codebench.bridge.wire import FAULT, RAISE, RETURN, Broken, Message, Reader, frame
+
+if TYPE_CHECKING:
+    from pytest_codebench.bridge.rules import Rules
+
+JUDGE, CANDIDATE = 1, 2
+_MAX_STRANDS = 1024
+Letter = tuple[str, list[Any]]
+
+
+class _Strand:
+    """A chain of calls. It has one thread at each end, so locks and thread-locals behave."""
+
+    def __init__(self, number: int, inbox: SimpleQueue[Letter | None], ended: Any = None) -> None:
+        self.number = number
+        self.inbox = inbox
+        self._ended = ended
+
+    def __del__(self) -> None:
+        if self._ended is not None:
+            self._ended.append(self.number)
+
+
+class _Here(threading.local):
+    strand: _Strand | None = None
+    busy = False
+
+
+class Peer:
+    def __init__(self, channel: socket.socket, side: int, rules: Rules) -> None:
+        self.rules = rules
+        self.codec = Codec(self, side)
+        self.service = Service(self)
+        self.fault: Broken | None = None
+        self._channel = channel
+        self._reader = Reader(channel)
+        self._here = _Here()
+        self._here.strand = _Strand(0, SimpleQueue())
+        self._inboxes = {0: self._here.strand.inbox}
+        self._numbers = itertools.count(side, 2)
+        self._ended: deque[int] = deque()
+        self._outbox: deque[bytes] = deque()
+        self._state, self._writing = threading.Lock(), threading.Lock()
+        # Until an end has a second thread, the one that waits does the reading.
+        self._threaded = False
+
+    def is_busy(self) -> bool:
+        return self._here.busy
+
+    def request(self, verb: str, *values: Any) -> Any:
+        __tracebackhide__ = True
+        here = self._here
+        if here.busy:
+            raise RuntimeError("the other process cannot be called from a finalizer or a hash")
+        strand = here.strand or self._new_strand()
+        verb, values = self.rules.with_surroundings(verb, values)
+        if (asyncio := sys.modules.get("asyncio.events")) and (loop := asyncio._get_running_loop()):
+            verb, values = "within", (loop, sys.modules["asyncio"].current_task(), verb, *values)
+        self._send(strand, verb, values)
+        while True:
+            verb, received = self._receive(strand) or self.fail("crash", "a thread was cut off")
+            if verb == RETURN:
+                return received.pop()
+            if verb == RAISE:
+                self.rules.raising(received[0])
+                raise received.pop()
+            self._answer(strand, verb, received)
+
+    def serve(self, strand: _Strand | None = None) -> None:
+        """Answer requests until the other end has no more."""
+        self._here.strand = strand = strand or self._here.strand
+        assert strand
+        with suppress(Broken):
+            while letter := self._receive(strand):
+                self._answer(strand, *letter)
+
+    def _answer(self, strand: _Strand, verb: str, values: list[Any]) -> None:
+        __tracebackhide__ = True
+        result: Any
+        try:
+            verb, result = RETURN, self.service.run(verb, values)
+        except Broken as broken:
+            self.fail(broken.reason, str(broken))
+        except BaseException as error:
+            verb, result = RAISE, error
+            if isinstance(error, MemoryError):
+                traceback.clear_frames(error.__traceback__)
+        # Let go of the arguments, so that the reply can release them.
+        values.clear()
+        self._send(strand, verb, (result,))
+
+    def _new_strand(self) -> _Strand:
+        strand = self._here.strand = _Strand(next(self._numbers), SimpleQueue(), self._ended)
+        self._inboxes[strand.number] = strand.inbox
+        return strand
+
+    def _send(self, strand: _Strand, verb: str, values: Any) -> None:
+        __tracebackhide__ = True
+        if self.fault:
+            raise self.fault
+        self._here.busy = True
+        try:
+            with self._state:
+                message = self.codec.pack(strand.number, verb, values)
+                if not self._threaded and (strand.number or _thread._count()):
+                    self._start_reader()
+                message.threaded = self._threaded
+                while self._ended:
+                    message.ended.append(self._ended.popleft())
+                    self._inboxes.pop(message.ended[-1], None)
+                self._outbox.append(frame(message))
+            # The reader must get the first lock even while a write is blocked.
+            with self._writing:
+                while self._outbox:
+                    self._channel.sendall(self._outbox.popleft())
+        except (Exception, Broken) as error:
+            self._break(error, "a value could not be sent")
+        finally:
+            self._here.busy = False
+
+    def _receive(self, strand: _Strand) -> Letter | None:
+        __tracebackhide__ = True
+        while not self._threaded and not self.fault and strand.inbox.empty():
+            self._read()
+        letter = None if self.fault else strand.inbox.get()
+        if self.fault:
+            raise self.fault
+        return letter
+
+    def _read(self) -> None:
+        __tracebackhide__ = True
+        self._here.busy = True
+        try:
+            message = self._reader.next()
+            if message.verb == FAULT:
+                reason, text = message.values
+                raise Broken("memory" if reason == "memory" else "unsupported", str(text))
+            with self._state:
+                values = self.codec.unpack(message)
+                self.rules.count(self.codec.seen)
+                self._deliver(message, values)
+        except (Exception, Broken) as error:
+            self._break(error, "the candidate broke the protocol")
+        finally:
+            self._here.busy = False
+
+    def _deliver(self, message: Message, values: list[Any]) -> None:
+        if message.verb in (RETURN, RAISE) and len(values) != 1:
+            raise ValueError("a reply holds one value")
+        if message.verb == RAISE and not issubclass(type(values[0]), BaseException):
+            raise ValueError("only an exception can be raised")
+        if message.strand not in self._inboxes:
+            if len(self._inboxes) > _MAX_STRANDS:
+                raise Broken("unsupported", f"more than {_MAX_STRANDS} threads made calls")
+            strand = _Strand(message.strand, SimpleQueue())
+            self._inboxes[strand.number] = strand.inbox
+            threading.Thread(target=self.serve, args=(strand,), daemon=True).start()
+        self._inboxes[message.strand].put((message.verb, values))
+        for number in message.ended:
+            if number and number in self._inboxes:
+                self._inboxes.pop(number).put(None)
+        if not self._threaded and (message.threaded or message.strand):
+            self._start_reader()
+
+    def _start_reader(self) -> None:
+        self._threaded = True
+        # Not a `threading.Thread`, which a solution or a test might count or join.
+        _thread.start_new_thread(self._keep_reading, ())
+
+    def _keep_reading(self) -> None:
+        with suppress(Broken):
+            while not self.fault:
+                self._read()
+
+    def _break(self, error: BaseException, what: str) -> None:
+        __tracebackhide__ = True
+        if isinstance(error, Broken):
+            self.fail(error.reason, str(error))
+        if isinstance(error, MemoryError):
+            self.fail("memory", "ran out of memory")
+        if isinstance(error, OSError):
+            self.fail("crash", "the candidate's process ended")
+        self.fail("unsupported", f"{what}: {type(error).__name__}: {error}")
+
+    def fail(self, reason: str, message: str) -> Any:
+        """Break the bridge for every thread at both ends, and raise."""
+        __tracebackhide__ = True
+        if not self.fault:
+            self.fault = Broken(reason, message)
+            with suppress(Exception):
+                last = frame(Message(0, FAULT, [reason, ascii(message)[1:-1]]))
+                self._channel.send(last, socket.MSG_DONTWAIT)
+            self.close()
+        raise self.fault from None
+
+    @property
+    def has_threads(self) -> bool:
+        return self._threaded
+
+    def close(self) -> None:
+        self.fault = self.fault or Broken("crash", "the attempt is over")
+        with suppress(OSError):
+            self._channel.shutdown(socket.SHUT_RDWR)
+        for inbox in list(self._inboxes.values()):
+            inbox.put(None)
+
+    def disown(self) -> None:
+        """In a forked child, whose words would get mixed with its parent's."""
+        self.fault = Broken("unsupported", "a forked process cannot call the tests' objects")
+        self._channel.close()

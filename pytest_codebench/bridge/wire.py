@@ -1,0 +1,98 @@
+"""The messages, and their framing on a socket."""
+
+import socket
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+MAX_MESSAGE_MB = 256
+# Of values inside values. Lists, dicts and sets are sent flat, so they add nothing to it.
+MAX_DEPTH = 200
+
+RETURN, RAISE, FAULT = "return", "raise", "fault"
+
+
+class Broken(BaseException):
+    """The bridge can go no further. It stays broken, so catching this gains nothing."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class Box(Struct, array_like=True, gc=False):
+    """The whole content of a mutable container."""
+
+    id: int
+    kind: str
+    changed: bool
+    setup: Any
+    content: list[Any] | bytes
+    # For an instance of a subclass, its handle and its class's.
+    owner: tuple[int, int] | None = None
+
+
+class Shape(Struct, array_like=True):
+    """A class, as far as a stand-in needs it."""
+
+    handle: int
+    module: str
+    qualname: str
+    bases: list[int]
+    methods: list[str] = []
+    attributes: list[str] = []
+    tuple_fields: list[str] = []
+    # Name, `init` and `compare`; None unless it is a dataclass.
+    data_fields: list[tuple[str, bool, bool]] | None = None
+    traits: list[str] = []
+
+
+class Message(Struct, array_like=True, gc=False):
+    # The chain of calls, which one thread serves at each end.
+    strand: int
+    verb: str
+    values: list[Any]
+    boxes: list[Box] = []
+    shapes: list[Shape] = []
+    released: list[int] = []
+    # How many messages the sender had read.
+    seen: int = 0
+    threaded: bool = False
+    ended: list[int] = []
+
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Message).decode
+
+
+def frame(message: Message) -> bytes:
+    body = _encode(message)
+    _check_size(len(body))
+    return len(body).to_bytes(4) + body
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_MESSAGE_MB << 20:
+        raise Broken("unsupported", f"a value is larger than {MAX_MESSAGE_MB} MB")
+
+
+class Reader:
+    def __init__(self, channel: socket.socket) -> None:
+        self._channel = channel
+        self._buffer = bytearray()
+
+    def next(self) -> Message:
+        self._fill(4)
+        size = int.from_bytes(self._buffer[:4])
+        _check_size(size)
+        self._fill(4 + size)
+        body = self._buffer[4 : 4 + size]
+        del self._buffer[: 4 + size]
+        return _decode(body)
+
+    def _fill(self, size: int) -> None:
+        while len(self._buffer) < size:
+            if not (data := self._channel.recv(1 << 16)):
+                raise ConnectionResetError
+            self._buffer += data
