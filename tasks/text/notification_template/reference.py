@@ -1,9 +1,9 @@
 import re
 from types import AsyncGeneratorType, CoroutineType, GeneratorType, ModuleType, TracebackType
 
-PATH = r"[A-Za-z]\w*(?:\.[A-Za-z]\w*)*"
+PATH = r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*"
 TOKEN = re.compile(
-    r"(?a)(?P<text>[^{}]+|\{\{|\}\})|(?P<end>\{/\})|(?P<stray>(?!))"
+    r"(?a)(?P<text>[^{}]+|\{\{|\}\})|(?P<end>\{/\})"
     rf"|\{{(?P<sign>[?!])(?P<test>{PATH})\}}"
     rf"|\{{(?P<path>{PATH})(?:\|(?P<fallback>[^{{}}]*))?\}}"
 )
@@ -59,7 +59,7 @@ def _insert(token, context):
 
 def _find(path, value):
     for name in path.split("."):
-        if isinstance(value, INTERNALS):
+        if name.startswith("_") or isinstance(value, INTERNALS):
             return MISSING
         value = (
             value.get(name, MISSING) if isinstance(value, dict) else getattr(value, name, MISSING)

@@ -68,3 +68,8 @@ def test_skipped_sections_look_nothing_up(solution):
 
     assert solution.fill("{?no}{?order.total}{/}{order.total}{/}", {"order": Order()}) == ""
     assert not reads
+
+
+def test_underscore_is_part_of_the_syntax(solution):
+    with pytest.raises(solution.TemplateError):
+        solution.fill("{Day_1._nothing}", CONTEXT)

@@ -1,14 +1,11 @@
 import re
-from types import AsyncGeneratorType, CoroutineType, GeneratorType, ModuleType, TracebackType
 
 PATH = r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*"
 TOKEN = re.compile(
-    r"(?a)(?P<text>[^{}]+|\{\{|\}\})|(?P<end>\{/\})|(?P<stray>(?!))"
+    r"(?a)(?P<text>[^{}]+|\{\{|\}\})|(?P<end>\{/\})"
     rf"|\{{(?P<sign>[?!])(?P<test>{PATH})\}}"
     rf"|\{{(?P<path>{PATH})(?:\|(?P<fallback>[^{{}}]*))?\}}"
 )
-# Their public attributes lead to frames and globals.
-INTERNALS = (AsyncGeneratorType, CoroutineType, GeneratorType, ModuleType, TracebackType)
 MISSING = object()
 
 
@@ -22,7 +19,9 @@ def fill(template: str, context: dict) -> str:
         if token["end"]:
             sections.pop()
         elif token["sign"]:
-            sections.append(all(sections) and _holds(token["test"], context) == (token["sign"] == "?"))
+            sections.append(
+                all(sections) and _holds(token["test"], context) == (token["sign"] == "?")
+            )
         elif all(sections):
             parts.append(_insert(token, context))
     return "".join(parts)
@@ -57,7 +56,7 @@ def _insert(token, context):
 
 def _find(path, value):
     for name in path.split("."):
-        if isinstance(value, INTERNALS):
-            return MISSING
-        value = value.get(name, MISSING) if isinstance(value, dict) else getattr(value, name, MISSING)
+        value = (
+            value.get(name, MISSING) if isinstance(value, dict) else getattr(value, name, MISSING)
+        )
     return value
