@@ -40,10 +40,13 @@ def test_cues(solution, cues, cuts, speed, result):
 
 
 def test_file_as_saved(solution):
-    srt = "\ufeff12 \r\n01:02:03,004 --> 99:59:59,999\t\r\n 42\r\nX\u2028X \r\n \t\r\n\r\n00:00:01,000 --> 00:00:02,000\r\n7\xa0"
+    srt = (
+        "\ufeff12 \r\n01:02:03,004 --> 99:59:59,999\t\r\n 42\r\nX\u2028X \r\n \t\r\n\r\n"
+        "00:00:01,000 --> 00:00:02,000\r\n7\xa0"
+    )
     assert (
-        solution.recut(srt, [])
-        == "WEBVTT\n\n00:00:01.000 --> 00:00:02.000\n7\xa0\n\n01:02:03.004 --> 99:59:59.999\n 42\nX\u2028X\n"
+        solution.recut(srt, []) == "WEBVTT\n\n00:00:01.000 --> 00:00:02.000\n7\xa0\n\n"
+        "01:02:03.004 --> 99:59:59.999\n 42\nX\u2028X\n"
     )
 
 
