@@ -1,6 +1,9 @@
 import pytest
 
-RATES = "per_euro,currency,date\r\n3,USD,2024-03-01\r\n9,USD,2024-03-02\r\n5,USD,2024-01-01\r\n7,JPY,2025-01-01\r\n2,EUR,2024-01-01\r\n0.8,GBP,2023-01-01\r\n"
+RATES = (
+    "per_euro,currency,date\r\n3,USD,2024-03-01\r\n9,USD,2024-03-02\r\n5,USD,2024-01-01\r\n"
+    "7,JPY,2025-01-01\r\n2,EUR,2024-01-01\r\n0.8,GBP,2023-01-01\r\n"
+)
 
 
 def feed(items, attributes=""):
@@ -62,7 +65,10 @@ def test_last_item_decides(solution):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_prefix_comment_and_encoding(solution, encoding):
-    text = '<s:feed xmlns:s="urn:shop:feed" date="2024-03-01"><!-- no <!DOCTYPE here --><item/><s:item sku="é&amp;"><s:price>1</s:price></s:item></s:feed>'
+    text = (
+        '<s:feed xmlns:s="urn:shop:feed" date="2024-03-01"><!-- no <!DOCTYPE here -->'
+        '<item/><s:item sku="é&amp;"><s:price>1</s:price></s:item></s:feed>'
+    )
     assert solution.load_feed(text.encode(encoding), RATES) == ({"é&": 100}, [])
 
 
