@@ -5,7 +5,7 @@ keys = (
     st.none()
     | st.booleans()
     | st.integers()
-    | st.text(max_size=3)
+    | st.text('a"\\é\n', max_size=3)
     | st.binary(max_size=2)
     | st.dates()
 )
