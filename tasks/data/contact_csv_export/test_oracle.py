@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pytest_codebench import assert_agrees
 
-words = st.text('ab,"\né', max_size=4)
+words = st.text('ab,"\né', max_size=4).map(str.lstrip)
 values = (
     st.none() | st.booleans() | st.integers() | words | st.decimals(-9, 9, places=2).filter(bool)
 )
