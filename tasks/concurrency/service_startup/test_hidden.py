@@ -46,6 +46,7 @@ class App:
     def errors(self, solution, needs):
         with pytest.raises(ExceptionGroup) as caught:
             self.run(solution, needs)
+        assert caught.value.message == "services failed"
         return [str(error) for error in caught.value.exceptions]
 
 

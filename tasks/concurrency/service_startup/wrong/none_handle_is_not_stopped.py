@@ -24,7 +24,7 @@ async def run_services(needs, start, stop, main):
     users = {name: [other for other in handles if name in needs[other]] for name in handles}
     await _walk(users, take_down, errors)
     if errors:
-        raise ExceptionGroup(run_services.__name__, errors)
+        raise ExceptionGroup("services failed", errors)
     return result
 
 

@@ -23,7 +23,7 @@ async def run_services(needs, start, stop, main):
     users = {name: [] for name in handles}
     await _walk(users, take_down, errors)
     if errors:
-        raise ExceptionGroup(run_services.__name__, errors)
+        raise ExceptionGroup("services failed", errors)
     return result
 
 
