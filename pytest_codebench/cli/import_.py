@@ -1,23 +1,114 @@
 """`codebench import`."""
 
+import sys
+import tempfile
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import click
+import pytest
 
-from pytest_codebench.suite.importers import import_suite
-from pytest_codebench.suite.importers.draft import Options
+from pytest_codebench import hookspecs
+from pytest_codebench.cli import _suites
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.records import TEST_CHECKS
+from pytest_codebench.suite.discovery import load_tasks, task_folders
+from pytest_codebench.suite.files import read_tree
+from pytest_codebench.suite.importers import FORMATS, import_suite
+from pytest_codebench.suite.importers.draft import Options, add_files
+from pytest_codebench.suite.task import Task
+from pytest_codebench.text import printable, shorten
 
 
-@click.command("import")
+@click.command("import", epilog=f"FORMAT is {', '.join(FORMATS)}, or one that a plugin adds.")
 @click.argument("format")
-@click.argument("source", type=click.Path(path_type=Path))
-@click.argument("dest", type=click.Path(path_type=Path))
+@click.argument("source", type=Path)
+@click.argument("dest", type=Path)
 @click.option("--split-tests", is_flag=True, help="Make every other test public.")
 @click.option("--instruct", is_flag=True, help="Use BigCodeBench's instruct prompts.")
-@click.option("--check/--no-check", default=True, help="Run the references.")
+@click.option("--no-check", is_flag=True, help="Do not run the references.")
+@_suites.workers_option
 def command(
-    format: str, source: Path, dest: Path, split_tests: bool, instruct: bool, check: bool
+    format: str,
+    source: Path,
+    dest: Path,
+    split_tests: bool,
+    instruct: bool,
+    no_check: bool,
+    workers: int,
 ) -> None:
-    """Turn a published benchmark into task folders under DEST."""
-    folders = import_suite(format, source, dest, Options(split_tests, instruct))
-    click.echo(f"Imported {len(folders)} tasks into {dest}")
+    """Turn a published benchmark into task folders under DEST.
+
+    SOURCE is the benchmark's data file or clone. Nothing in DEST is replaced. The references are
+    then run in the sandbox, and the tasks that are broken on this machine are listed.
+    """
+    if instruct and format.lower() != "bigcodebench":
+        raise CodebenchError("--instruct is for the format bigcodebench only")
+    if format.lower() in FORMATS:
+        folders = import_suite(format.lower(), source, dest, Options(split_tests, instruct))
+    elif split_tests:
+        raise CodebenchError(f"--split-tests is for these formats only: {', '.join(FORMATS)}")
+    else:
+        folders = _by_plugin(format, source, dest)
+    click.echo(printable(f"Imported {len(folders)} task{'s' * (len(folders) != 1)} into {dest}"))
+    if not no_check:
+        # As a suite, so that the tasks get the files that a run will give them.
+        imported = {folder.resolve() for folder in folders}
+        tasks = load_tasks([dest], bounded=True)
+        _check([task for task in tasks if Path(task.folder).resolve() in imported], workers)
+
+
+def _by_plugin(format: str, source: Path, dest: Path) -> list[Path]:
+    plugins = pytest.PytestPluginManager()
+    plugins.add_hookspecs(hookspecs)
+    plugins.load_setuptools_entrypoints("pytest11")
+    if Path("conftest.py").is_file():
+        plugins.register(_conftest())
+    # The plugin writes to a folder of its own, so that it cannot replace anything either.
+    with tempfile.TemporaryDirectory() as scratch:
+        staging = Path(scratch, "tasks")
+        staging.mkdir()
+        if not plugins.hook.pytest_codebench_import(format=format, source=source, dest=staging):
+            raise CodebenchError(f"the format {format!r} is not one of: {', '.join(FORMATS)}")
+        folders = [dest / folder.relative_to(staging) for folder in task_folders(staging)]
+        if not folders:
+            raise CodebenchError(f"the importer of {format!r} made no task of {source}")
+        add_files(read_tree(staging), dest)
+    return folders
+
+
+def _conftest() -> object:
+    spec = spec_from_file_location("conftest", Path("conftest.py").absolute())
+    assert spec and spec.loader
+    module = module_from_spec(spec)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(Path.cwd())
+        patch.setitem(sys.modules, "conftest", module)
+        try:
+            spec.loader.exec_module(module)
+        except Exception as error:
+            raise CodebenchError(f"conftest.py cannot be loaded: {error!r}") from None
+    return module
+
+
+def _check(tasks: list[Task], workers: int) -> None:
+    from pytest_codebench.grading.jobs import Job, Settings
+    from pytest_codebench.grading.pool import Pool
+
+    with Pool.local(Settings(), workers=min(workers, len(tasks))) as pool:
+        jobs = (Job(task, task.reference or "", checks=TEST_CHECKS) for task in tasks)
+        futures = [pool.submit(job) for job in jobs]
+        results = _suites.with_progress((future.result() for future in futures), len(futures))
+    broken = [graded for graded in results if graded.attempt.outcome != "passed"]
+    working = [graded for graded in results if graded.attempt.outcome == "passed"]
+    split = sum(graded.task.isolation == "split" for graded in working)
+    click.echo(f"{len(working)} of {len(tasks)} references pass here; {split} of those run split")
+    for graded in broken:
+        why = graded.attempt.output.get("hidden") or graded.attempt.reason or ""
+        click.echo(_line(f"Broken: {graded.attempt.task}: {why}"))
+    for warning in (warning for graded in working for warning in graded.warnings):
+        click.echo(_line(f"Warning: {warning}"))
+
+
+def _line(text: str) -> str:
+    return printable(shorten(" ".join(text.split()), 300))

@@ -12,7 +12,7 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
 
 
-def parse(code: str) -> ast.Module:
+def parse(code: str | bytes) -> ast.Module:
     # Published code is full of invalid escapes, which are not the user's to mend.
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(code)
