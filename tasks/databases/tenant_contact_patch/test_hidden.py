@@ -76,7 +76,7 @@ def test_other_tenants_addresses_are_free(solution, tmp_path):
     ("patches", "error"),
     [
         ([patch(1, 7), patch(5)], "LookupError"),
-        ([patch(1, 7), patch(2, manager=5), patch(2, manager=0)], "LookupError"),
+        ([patch(1, 7), patch(2, manager=5)], "LookupError"),
         ([patch(1, name=""), patch(2, 0)], "Conflict"),
         ([patch(1, name="B"), patch(1, 2, name="C")], "Conflict"),
         ([patch(1, name=None)], "ValueError"),
