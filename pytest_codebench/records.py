@@ -92,6 +92,8 @@ class Round(Record):
     checks: Checks = field(default_factory=unmeasured)
     findings: list[Finding] | None = None
     code: str | None = None
+    # The reply was to failing public tests, and not to a turn of the task.
+    repair: bool = False
 
 
 class Attempt(Record):

@@ -35,5 +35,5 @@ def _protect(output: Path, merged: Report) -> None:
     kept = {(a.task, a.model, a.sample) for a in merged.attempts}
     if old.attempts and not any((a.task, a.model, a.sample) in kept for a in old.attempts):
         raise CodebenchError(
-            f"{output}: holds another run, which would be lost; name the output first, or add --force"
+            f"{output}: holds another run; name the output first, or add --force to lose it"
         )

@@ -147,6 +147,7 @@ def variants(stats: Stats) -> list[Table]:
         rows.append(
             [
                 model,
+                test["n"],
                 points(test["difference"]),
                 test.get("reason") or p_value(test["p_holm"]),
                 *(NONE if change is None else f"{change:+.3g}" for change in changes),
@@ -155,7 +156,7 @@ def variants(stats: Stats) -> list[Table]:
                 else "",
             ]
         )
-    header = ["variant", "pass@1, points", "p (Holm)", "seconds", "cost", "repairs"]
+    header = ["variant", "tasks", "pass@1, points", "p (Holm)", "seconds", "cost", "repairs"]
     return table("Variants against their base", header, rows)
 
 

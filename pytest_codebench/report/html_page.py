@@ -1,4 +1,4 @@
-"""One HTML file that needs no network. Attempts travel as JSON, which is parsed a task at a time."""
+"""One HTML file that needs no network. Attempts travel as JSON, parsed a task at a time."""
 
 import base64
 import hashlib

@@ -116,7 +116,7 @@ def _missing_shards(parts: Parts[Report]) -> list[str]:
             for model in report.models:
                 seen.setdefault((model, int(count)), set()).add(int(index))
     gaps = [
-        f"only shards {', '.join(map(str, sorted(given)))} of {count} were given; the rest are missing"
+        f"shards are missing: of {count}, only {', '.join(map(str, sorted(given)))} were given"
         for (_, count), given in seen.items()
         if len(given) < count
     ]

@@ -22,8 +22,8 @@ def pytest_codebench_stats(report: Report) -> dict[str, Any]:
         if any(attempt.rounds for attempt in scored):
             columns = zip_longest(*(attempt.rounds for attempt in scored if attempt.rounds))
             stats["rounds"][model] = [_round([r for r in column if r]) for column in columns]
-        if "repair" in model.split("+")[1:]:
-            stats["repair"][model] = _repair(scored)
+        if (repair := _repair(scored))["tried"] or "repair" in model.split("+")[1:]:
+            stats["repair"][model] = repair
     return stats
 
 
@@ -60,12 +60,12 @@ def _round(rounds: list[Round]) -> dict[str, Any]:
 
 
 def _repair(scored: list[Attempt]) -> dict[str, int]:
-    """The hidden tests' verdict on the first answer against that on the last."""
-    changes = Counter(
-        (attempt.rounds[0].outcome, attempt.outcome)
-        for attempt in scored
-        if len(attempt.rounds) > 1
-    )
+    """The hidden tests' verdict on the answer before any repair, against that on the last."""
+    changes: Counter[tuple[str, str]] = Counter()
+    for attempt in scored:
+        answers = [each for each in attempt.rounds if not each.repair]
+        if 0 < len(answers) < len(attempt.rounds):
+            changes[answers[-1].outcome, attempt.outcome] += 1
     return {
         "tried": changes.total(),
         "helped": changes["failed", "passed"],

@@ -32,7 +32,7 @@ _POOLED = {
 def metrics(tallies: Iterable[Tally], seed: int) -> dict[str, Metric]:
     """Every rate, each with the count of unscored attempts on these tasks."""
     tasks = Counter(tallies)
-    found = {}
+    found: dict[str, Metric] = {}
     for k in _sizes(tasks):
         found |= _at(k, tasks, seed)
     found["pass@1_all"] = _averaged(tasks, lambda t: (t.passed, t.scored + t.absent), 1, _any, seed)

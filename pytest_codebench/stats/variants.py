@@ -35,7 +35,7 @@ def pytest_codebench_stats(report: Report) -> dict[str, Any]:
     groups = grouping.by_model(report)
     bases = {model: base for model in groups if (base := grouping.base_of(model, groups))}
     events = _events(report) if bases else {}
-    variants = {
+    variants: dict[str, dict[str, Any]] = {
         model: {"base": base} | _against(groups[model], groups[base], events, report.run.seed)
         for model, base in bases.items()
     }

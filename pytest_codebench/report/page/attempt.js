@@ -51,7 +51,7 @@ function describe(attempt, info) {
     folded("Spec", prose(info.spec)),
     folded("Conversation", messages.flatMap((m) => [element("h3", "", m.role), ...prose(m.content)])),
     folded("Rounds", rounds.flatMap((round, index) => [
-      element("h3", "", `Round ${index + 1}`), verdict(round), round.code && listing(round.code, PYTHON, marks(round)),
+      element("h3", "", `Round ${index + 1}${round.repair ? ", a repair" : ""}`), verdict(round), round.code && listing(round.code, PYTHON, marks(round)),
     ])),
     folded(`Tests: ${passed.length} of ${tests.length} passed`, [
       tests.length && element("pre", "", tests.map((test) => `${test.outcome}  ${test.name}`).join("\n")),
