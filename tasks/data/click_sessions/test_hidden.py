@@ -33,3 +33,10 @@ def test_late_clicks_and_flush(solution):
     assert stream.flush() == [("b", 15, 15, 1), ("a", 20, 20, 1)]
     assert [stream.add("a", 14), stream.add("a", 21)] == [[], []]
     assert (stream.dropped, stream.flush()) == (2, [("a", 21, 21, 1)])
+
+
+def test_ties_go_by_user(solution):
+    stream = solution.Sessionizer(10, 5)
+    for click in [("b", 0), ("b", 3), ("a", 3)]:
+        stream.add(*click)
+    assert stream.flush() == [("a", 3, 3, 1), ("b", 0, 3, 2)]
