@@ -1,9 +1,9 @@
 import csv
 import io
-from datetime import UTC, date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
-FORMULA_STARTS = ("=", "+", "-", "@")
+FORMULA_STARTS = tuple("=+-@")
 
 
 def export_csv(records, columns=None) -> bytes:
@@ -45,7 +45,7 @@ def _text(value):
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, datetime):
-        utc = value.astimezone(UTC) if value.tzinfo else value
+        utc = value - (value.utcoffset() or timedelta())
         return f"{utc:%Y-%m-%d %H:%M:%S}"
     if isinstance(value, str | int | date):
         return str(value)
