@@ -25,11 +25,12 @@ def test_fills(solution, template, text):
     assert solution.fill(template, CONTEXT) == text
 
 
-def test_missing(solution):
+@pytest.mark.parametrize("path", ["d.e.x", "Day_1.x", "none.x"])
+def test_missing(solution, path):
     with pytest.raises(solution.TemplateError) as caught:
-        solution.fill("{d.e.x}", CONTEXT)
+        solution.fill("{" + path + "}", CONTEXT)
     assert isinstance(caught.value, ValueError)
-    assert caught.value.args == ("d.e.x",)
+    assert caught.value.args == (path,)
 
 
 @pytest.mark.parametrize(
