@@ -94,7 +94,7 @@ def test_failing_cleanups(scope, name):
 def test_late_deferrals():
     suite, log = Suite(), []
 
-    def factory(context):
+    def factory(context, power):
         context.defer(lambda: context.defer(step(log, "while closing")))
         return lambda name: context.defer(step(log, name))
 

@@ -85,7 +85,7 @@ def test_close(taken, stuck):
     for _ in range(taken):
         next(results, None)
     results.close()
-    assert log == (["t0", "-port", "t1", "-port"][: 2 * taken] + ["-rig"] if taken else [])
+    assert log == ([*["t0", "-port", "t1", "-port"][: 2 * taken], "-rig"] if taken else [])
     results.close()
     assert list(results) == []
     assert log.count("-rig") == min(taken, 1)
