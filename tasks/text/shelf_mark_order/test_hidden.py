@@ -47,3 +47,7 @@ def test_order(solution, marks):
 )
 def test_equal(solution, a, b):
     assert solution.sort_key(a) == solution.sort_key(b)
+
+
+def test_longest_mark(solution):
+    assert solution.sort_key("0" * 10_000) < solution.sort_key("0" * 9_999) < solution.sort_key("0")

@@ -1,8 +1,8 @@
 import re
 import unicodedata
 
-TILDE, END, GAP, NUMBER, OTHER = "abcde"
-LONGEST = 99_999
+TILDE, END, GAP, NUMBER, OTHER = "01234"
+LONGEST = 10_000
 
 
 def sort_key(mark: str) -> bytes:
