@@ -5,6 +5,7 @@
 Writes OUT/epoch-N (models) and OUT/halves.json, which `probe_auc.py` reads. Needs the `hf` extra.
 """
 
+import copy
 import gzip
 import json
 import random
@@ -17,6 +18,13 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 BASE = "HuggingFaceTB/SmolLM2-135M"
 TASKS = 80
 SAVED_EPOCHS = (2, 5)
+
+
+def save(model, tokenizer, folder: Path) -> None:
+    # A base model has no chat template. This one passes the text through.
+    tokenizer.chat_template = "{{ messages[-1].content }}"
+    tokenizer.save_pretrained(folder)
+    copy.deepcopy(model).to(torch.bfloat16).save_pretrained(folder)
 
 
 def main(source: str, out: Path) -> None:
@@ -33,6 +41,7 @@ def main(source: str, out: Path) -> None:
 
     tokenizer = AutoTokenizer.from_pretrained(BASE)
     model = AutoModelForCausalLM.from_pretrained(BASE, dtype=torch.float32).train()
+    save(model, tokenizer, out / "epoch-0")
     optimizer = torch.optim.AdamW(model.parameters(), lr=2e-4, fused=True)
     for epoch in range(1, max(SAVED_EPOCHS) + 1):
         chance.shuffle(seen)
@@ -50,8 +59,7 @@ def main(source: str, out: Path) -> None:
                 optimizer.zero_grad()
         print(f"epoch {epoch}: loss {total / len(seen):.3f}", flush=True)
         if epoch in SAVED_EPOCHS:
-            model.save_pretrained(out / f"epoch-{epoch}")
-            tokenizer.save_pretrained(out / f"epoch-{epoch}")
+            save(model, tokenizer, out / f"epoch-{epoch}")
 
 
 if __name__ == "__main__":

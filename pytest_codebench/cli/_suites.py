@@ -1,0 +1,87 @@
+"""What `audit`, `harden` and `probe` share."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from pytest_codebench import report
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.models.ask import asker
+from pytest_codebench.records import Message, Report
+from pytest_codebench.store import Store
+from pytest_codebench.suite.discovery import load_tasks, task_folders
+from pytest_codebench.suite.resolve import load_suites
+from pytest_codebench.suite.task import Task
+
+T = TypeVar("T")
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+suites_argument = click.argument("suites", metavar="SUITE...", nargs=-1, required=True)
+task_option = click.option(
+    "--task", "patterns", multiple=True, metavar="ID", help="Only these tasks; * and ? match."
+)
+seed_option = click.option("--seed", default=0, show_default=True, help="Fixes every draw.")
+workers_option = click.option(
+    "--workers",
+    "-n",
+    type=click.IntRange(1),
+    default=lambda: len(getattr(os, "sched_getaffinity", lambda _: ())(0)) or os.cpu_count() or 1,
+    help="Programs graded at once.  [default: one a core]",
+)
+base_url_option = click.option("--base-url", metavar="URL", help="The endpoint of an API model.")
+store_option = click.option(
+    "--store",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=".codebench",
+    show_default=True,
+    help="Where the model's replies are kept.",
+)
+
+
+def tasks_of(suites: Sequence[str], patterns: Sequence[str] = ()) -> list[Task]:
+    """Folders make one suite, as the paths of a run do. Names and URLs are suites of their own."""
+    if all(text and next(task_folders(Path(text)), None) for text in suites):
+        tasks = load_tasks(map(Path, suites))
+    else:
+        tasks, _ = load_suites(suites)
+    for pattern in patterns:
+        if not any(_matches(task, pattern) for task in tasks):
+            raise CodebenchError(f"no task matches --task={pattern}; `codebench list` names them")
+    return [t for t in tasks if not patterns or any(_matches(t, p) for p in patterns)]
+
+
+def _matches(task: Task, pattern: str) -> bool:
+    return task.id == pattern or fnmatchcase(task.id, pattern)
+
+
+def run_of(path: Path | None, tasks: Sequence[Task]) -> Report | None:
+    run = report.read(path) if path else None
+    if run and not any(task.id in run.tasks for task in tasks):
+        raise CodebenchError(f"{path} is a run of other tasks than these")
+    return run
+
+
+def open_model(
+    source: str, given: dict[str, Any], **settings: Any
+) -> Callable[[list[Message]], str]:
+    store = Store(given["store"])
+    click.get_current_context().call_on_close(store.close)
+    return asker(source, store=store, project=Path.cwd(), base_url=given["base_url"], **settings)
+
+
+def with_progress(results: Iterable[T], count: int) -> list[T]:
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(results, count, show_pos=True, file=sys.stderr, hidden=hidden) as bar:
+        return list(bar)
+
+
+def save(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with click.open_file(path, "wb", atomic=True) as file:
+        file.write(content)

@@ -1,0 +1,30 @@
+import ast
+
+from pytest_codebench.audit.guesses import guess
+from pytest_codebench.audit.watching import Step
+
+
+def guessed(signature, *calls):
+    seen = [(Step("f", repr(call), "{}", "0", None),) for call in calls]
+    cases = guess(f"def f({signature}): ...", seen, 200, seed=0)
+    return [ast.literal_eval(step.args) for (step,) in cases]
+
+
+def test_keeps_what_all_the_tests_arguments_have_in_common():
+    calls = guessed("items, k", ([1, 4, 9], 2), ([2, 3, 20], 1), ([5, 6, 7, 8, 30], 5))
+    assert len(calls) > 100
+    for items, k in calls:
+        assert items == sorted(set(items)) and items[0] > 0 and 0 < k <= len(items)
+
+
+def test_keeps_brackets_balanced():
+    calls = guessed("text", ("(())",), ("()()",), ("(()(()))",), ("((()))()",))
+    assert len(calls) > 8
+    for (text,) in calls:
+        assert text.count("(") == text.count(")") and text[0] == "("
+
+
+def test_falls_back_on_type_hints():
+    calls = guessed("items: list[int], name: str | None", ([1], "a"))
+    assert any(not items for items, _ in calls) and any(name is None for _, name in calls)
+    assert any(n < 0 for items, _ in calls for n in items)
