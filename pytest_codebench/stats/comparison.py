@@ -31,10 +31,10 @@ def _compare(scores: dict[str, Scores], seed: int) -> dict[str, Any]:
     paired.holm(pairs)
     # A model with no scored attempt would leave the others no task in common.
     scored = [each for each in scores.values() if each]
-    return {"cochran_q": _cochran(scored), "pairs": pairs, "detectable": _detectable(pairs)}
+    return {"cochran_q": cochran(scored), "pairs": pairs, "detectable": _detectable(pairs)}
 
 
-def _cochran(models: list[Scores]) -> dict[str, Any]:
+def cochran(models: list[Scores]) -> dict[str, Any]:
     """Cochran's Q, in the form that also takes a task's pass rate in place of 0 or 1."""
     if len(models) < 2:
         return _no_q("fewer than two models to compare")

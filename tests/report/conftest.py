@@ -1,0 +1,97 @@
+import pytest
+from click.testing import CliRunner
+
+from pytest_codebench import records as r
+from pytest_codebench import report as reports
+from pytest_codebench import stats
+from pytest_codebench.cli import main
+
+CODE = '''def merge(ranges):
+    """Join those that overlap,
+    and keep the rest."""
+    return eval("sorted(ranges)")  # 1 line
+'''
+
+
+def hollow_pass():
+    """An attempt that passes the hidden tests and fails the oracle. SECRET marks what is hidden."""
+    return r.Attempt(
+        "alpha",
+        "task0",
+        0,
+        "passed",
+        checks=r.unmeasured() | {"public": True, "hidden": True, "oracle": False},
+        counterexample="ranges=[(0, 2), (1, 1)] SECRET",
+        expected="[(0, 2)] SECRET",
+        actual="[(0, 1)] SECRET",
+        findings=[r.Finding("bandit", "B307", "medium", 78, 4, "Use of eval.")],
+        quality=r.Quality(3, 1.0, 1, 0, 0),
+        code=CODE,
+        tests=[
+            r.TestResult("test_public.py::test_example", "passed"),
+            r.TestResult("test_hidden.py::test_SECRET", "passed"),
+            r.TestResult("test_oracle.py::test_agrees", "failed", "assert 1 == 2 SECRET"),
+        ],
+        output={"oracle": "Traceback SECRET"},
+        conversation=[r.Message("user", "Write merge."), r.Message("assistant", f"```\n{CODE}```")],
+        usage=r.Usage(120, 40, 1.5, 0.002),
+    )
+
+
+@pytest.fixture
+def run():
+    """A made-up run of 12 tasks: alpha passes them all, beta two, and beta lacks the last."""
+    report = r.Report(run=r.Run(python="3.12.7", checks=["hidden", "oracle"]))
+    report.models = {name: r.ModelInfo(f"{name}.jsonl") for name in ("alpha", "beta")}
+    for index in range(12):
+        task = f"task{index}"
+        report.tasks[task] = r.TaskInfo(("text", "files")[index % 2], task, spec="Merge ranges.")
+        beta = ("passed", None) if index < 2 else ("failed", "timeout")
+        report.attempts += [
+            r.Attempt("alpha", task, 0, "passed", code=CODE) if index else hollow_pass(),
+            r.Attempt("beta", task, 0, *(beta if index < 11 else ("unscored", "missing"))),
+        ]
+    report.stats = stats.compute(report)
+    return report
+
+
+@pytest.fixture
+def saturated():
+    """A run with the given text in every place that a model or a user can fill."""
+
+    def saturated(text):
+        attempt = r.Attempt(text, text, 0, "failed", text, code=text, reply=text, origin=text)
+        attempt.counterexample = attempt.expected = attempt.actual = text
+        attempt.tests = [r.TestResult(text, "failed", text)]
+        attempt.findings = [r.Finding(text, text, "high", 1, 1, text)]
+        attempt.gaming = [r.Evidence("tampers", text, 1)]
+        attempt.conversation = [r.Message("user", text)]
+        attempt.rounds = [r.Round("failed", text, code=text)]
+        attempt.output, attempt.flags = {"hidden": text}, [text]
+        others = [r.Attempt(name, text, 0, "passed") for name in ("other", f"{text}+v")]
+        report = r.Report(
+            run=r.Run(text, command=[text], date=text, warnings=[text], shard=text),
+            models={a.model: r.ModelInfo(text, settings={text: text}) for a in (attempt, *others)},
+            tasks={
+                text: r.TaskInfo(text, suite=text, risk=text, spec=text),
+                "t": r.TaskInfo(suite="~"),
+            },
+            attempts=[attempt, *others],
+        )
+        report.stats = stats.compute(report) | {text: text, "errors": [text]}
+        return report
+
+    return saturated
+
+
+@pytest.fixture
+def codebench(tmp_path, monkeypatch):
+    """Run the command in a scratch folder, after saving each keyword's report as NAME.json."""
+    monkeypatch.chdir(tmp_path)
+
+    def codebench(line, **saved):
+        for name, report in saved.items():
+            reports.write(report, f"{name}.json")
+        return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+
+    return codebench

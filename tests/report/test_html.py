@@ -1,0 +1,141 @@
+"""The HTML report, in a real browser."""
+
+import shutil
+
+import pytest
+
+from pytest_codebench import report as reports
+from pytest_codebench.records import Attempt, Report
+
+playwright = pytest.importorskip("playwright.sync_api")
+
+MARKUP = "</script><!--<script><img src=x onerror='hit=1'><b class=\"hit\">{{7*7}}&amp;</b>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("no chromium or google-chrome is on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a report offline. The test fails if the page logs an error or asks for another file."""
+    context = browser.new_context(offline=True)
+    path = tmp_path / "r.html"
+    problems = []
+
+    def show(report):
+        reports.write(report, path)
+        page = context.new_page()
+        for event in ("pageerror", "console"):
+            page.on(event, lambda problem: problems.append(problem))
+        page.on("request", lambda sent: sent.url == path.as_uri() or problems.append(sent))
+        page.goto(path.as_uri())
+        return page
+
+    yield show
+    context.close()
+    assert problems == []
+
+
+def tasks(page):
+    return page.locator("#grid tbody th").evaluate_all("all => all.map(th => th.firstChild.data)")
+
+
+def test_the_charts_draw_the_statistics(run, show):
+    page = show(run)
+    beta = page.locator(".board tbody tr").nth(1)
+    assert "16.7% [4.7, 44.8]" in beta.inner_text() and "1 missing" in beta.inner_text()
+    axis, whisker = (beta.locator(part).bounding_box() for part in ("svg", ".whisker"))
+    assert whisker["width"] / axis["width"] == pytest.approx(0.448 - 0.047, abs=0.01)
+    assert page.locator(".matrix .better").all_inner_texts() == ["+81.8"]
+    assert "12 → 11 → 11" in page.locator(".funnel").inner_text()
+
+
+def test_the_grid_filters(run, show):
+    page = show(run)
+    assert tasks(page) == [f"task{index}" for index in range(12)]
+    page.select_option("#show", "hollow")
+    assert tasks(page) == ["task0"]
+    page.select_option("#show", "disputed")
+    page.select_option("#label", "text")
+    assert tasks(page) == ["task2", "task4", "task6", "task8", "task10"]
+    page.fill("#search", "K1")
+    assert tasks(page) == ["task10"]
+    page.select_option("#model", label="alpha")
+    assert tasks(page) == []
+
+
+def test_an_attempt_shows_its_evidence(run, show):
+    page = show(run)
+    page.click("#grid .p")
+    detail = page.locator("#detail")
+    for evidence in ("ranges=[(0, 2), (1, 1)]", "assert 1 == 2", "Merge ranges.", "Write merge."):
+        assert evidence in detail.text_content()
+    code = detail.locator(".code").first
+    assert code.locator(".line").all_text_contents() == run.attempts[0].code.splitlines()
+    assert code.locator(".keyword").all_inner_texts() == ["def", "return"]
+    assert "B307" in code.locator(".line:has-text('eval(') + .finding").inner_text()
+
+
+def test_it_works_by_keyboard_alone(run, show):
+    page = show(run)
+    page.focus("#show")
+    for key in ("Tab", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    assert page.inner_text("#title") == "task2 · beta · sample 0"
+    page.keyboard.press("Escape")
+    assert page.locator(":focus").get_attribute("aria-label") == "task2, beta: failed"
+
+
+def test_markup_in_code_and_names_stays_text(saturated, show):
+    page = show(saturated(MARKUP + "\u202e"))
+    page.click("#grid .f")
+    assert page.locator("img, b, .hit").count() == 0
+    assert page.evaluate("window.hit") is None
+    assert page.locator("#detail .code .line").first.text_content() == MARKUP + "\\u202e"
+    assert MARKUP in page.locator(".board").first.inner_text()
+    assert "\u202e" not in page.content()
+
+
+def test_it_fits_a_phone_even_with_long_names(saturated, show):
+    page = show(saturated("x" * 200))
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.locator("#grid .f").press("Enter")
+    assert page.locator("dialog").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(run, show):
+    page = show(run)
+
+    def is_dark():
+        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        return int(colour.removeprefix("rgb(").split(",")[0]) < 128
+
+    assert not is_dark()
+    page.emulate_media(color_scheme="dark")
+    assert is_dark()
+    page.click("#theme")
+    assert not is_dark()
+
+
+def test_a_large_run_draws_only_a_page_of_its_attempts(show):
+    attempts = [
+        Attempt("m", f"t{task}", sample, "failed" if sample == 7 else "passed", code=f"x = {task}")
+        for task in range(2500)
+        for sample in range(10)
+    ]
+    page = show(Report(attempts=attempts))
+    assert page.locator("#grid button").count() == 200
+    page.fill("#search", "t2499")
+    page.click("#grid button:has-text('9/10')")
+    assert page.inner_text("#title") == "t2499 · m · sample 7"
+    page.click("#detail button >> nth=3")
+    assert page.inner_text("#title").endswith("sample 3")
+    assert page.inner_text("#detail .code") == "x = 2499"

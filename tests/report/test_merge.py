@@ -1,0 +1,75 @@
+import copy
+import os
+
+import pytest
+
+from pytest_codebench import stats
+from pytest_codebench.report import read
+
+
+@pytest.fixture
+def shards(run):
+    shards = {name: copy.deepcopy(run) for name in "abc"}
+    for index, shard in enumerate(shards.values()):
+        shard.run.shard = f"{index + 1}/3"
+        shard.attempts = shard.attempts[index::3]
+        shard.stats = stats.compute(shard)
+    return shards
+
+
+def test_shards_in_any_order_equal_one_run(run, shards, codebench):
+    assert codebench("merge out.json c.json a.json b.json", **shards).exit_code == 0
+    run.attempts.sort(key=lambda attempt: attempt.task)
+    assert read("out.json") == run
+
+
+def test_a_missing_shard_makes_the_report_incomplete(shards, codebench):
+    assert (
+        "of 3, only 1, 3 were given" in codebench("merge out.json a.json c.json", **shards).stderr
+    )
+    assert not read("out.json").run.complete
+
+
+def test_the_merge_claims_no_more_than_its_weakest_part(shards, codebench):
+    a, b, _ = shards.values()
+    a.run.sandbox, b.run.unprotected, b.run.complete = ["landlock"], ["landlock"], False
+    a.tasks["task0"].isolation, b.tasks["task0"].isolation = "split", "shared"
+    b.tasks["task0"].checks = ["hidden", "security"]
+    b.models["alpha"].served = "alpha-1"
+    codebench("merge out.json a.json b.json c.json", **shards)
+    merged = read("out.json")
+    assert (merged.run.sandbox, merged.run.unprotected) == ([], ["landlock"])
+    assert not merged.run.complete
+    assert (merged.tasks["task0"], merged.models) == (b.tasks["task0"], b.models)
+
+
+@pytest.mark.parametrize(
+    ("part", "field", "value", "cause"),
+    [
+        (lambda r: r.tasks["task3"], "digest", "edited", "the task task3"),
+        (lambda r: r.run, "seed", 1, "the seed"),
+        (lambda r: r.run, "checks", ["hidden"], "the checks"),
+        (lambda r: r.run, "limits", {"cpu": 1}, "the limits"),
+        (lambda r: r.run, "python", "3.11.2", "the Python version"),
+        (lambda r: r.models["beta"], "temperature", 0.8, "temperature of the model beta"),
+        (lambda r: r.attempts[0], "model", "alpha", "task0::alpha[0] is a duplicate"),
+    ],
+)
+def test_parts_that_do_not_match_are_refused(shards, codebench, part, field, value, cause):
+    setattr(part(shards["b"]), field, value)
+    result = codebench("merge out.json a.json b.json", **shards)
+    assert result.exit_code == 2
+    assert cause in result.stderr and "a.json and b.json" in result.stderr
+    assert not os.path.exists("out.json")
+
+
+def test_forgetting_the_output_does_not_destroy_the_first_shard(shards, codebench):
+    assert codebench("merge a.json b.json c.json", **shards).exit_code == 2
+    assert read("a.json") == shards["a"]
+    assert codebench("merge a.json b.json c.json --force").exit_code == 0
+
+
+def test_merging_again_replaces_the_earlier_result(shards, codebench):
+    codebench("merge out.json a.json b.json", **shards)
+    codebench("merge out.json a.json b.json c.json")
+    assert len(read("out.json").attempts) == 24
