@@ -24,7 +24,7 @@ def asker(
 ) -> Callable[[list[Message]], str]:
     """A function from a conversation to a reply. It is safe in threads."""
     found = read_source(source, project)
-    if found.is_stored or found.settings.source.startswith("agent:"):
+    if found.is_stored or found.is_agent:
         raise CodebenchError(f"{source} is not a chat model; give one such as openai:MODEL")
     settings = overridden(found.settings, base_url, max_tokens=max_tokens, temperature=temperature)
     client = Client(open_provider(settings, project, None), settings, store, Meter(lambda _: None))

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from weakref import WeakValueDictionary
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.meter import Meter
@@ -25,7 +24,6 @@ class Client:
         self._store = store
         self._slots = threading.Semaphore(provider.concurrency)
         self._lock = threading.Lock()
-        self._asking: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._failures = 0
         self._halt: Exception | None = None
 
@@ -34,16 +32,13 @@ class Client:
         key = content_key(
             provider.identity, provider.context(request), request.messages, request.sample
         )
-        with self._lock:
-            turn = self._asking.setdefault(key, threading.Lock())
-        with turn:
+        with self.meter.sole(key):
             if stored := self._store.get("reply", key, Reply):
                 self.meter.add_stored()
                 return stored
             with self._slots, self.meter.admitted():
                 reply = self._ask(request)
-                # A prompt that did not fit cost nothing, and may fit once the server is set up.
-                if reply.text or reply.output_tokens or reply.finish != "truncated":
+                if reply.is_lasting:
                     self._store.put("reply", key, reply)
                 self.meter.add(reply, self.cost(reply))
             return reply

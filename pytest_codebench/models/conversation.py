@@ -51,15 +51,23 @@ class Conversation:
                     break
                 if self._variant.policy == "every":
                     feedback = f"{self._variant.prompt.policy}\n\n{feedback}"
-                self._say(Turn(self._task, f"{feedback}\n\n{repair_instruction}"))
+                self._say(script.turns[-1]._replace(text=f"{feedback}\n\n{repair_instruction}"))
         except Unavailable as error:
             return self._with_record(unscored("provider", str(error)))
         attempts = [_settled(reply, future.result()) for reply, future in self._grades]
+        asked = sum(turn.task.id == self._task.id for turn in script.turns)
         attempt = attempts[-1]
         if self._variant.repair or len(attempts) > 1:
             attempt.rounds = [
-                Round(a.outcome, a.reason, dict(a.checks), a.findings, a.patch or a.code)
-                for a in attempts
+                Round(
+                    a.outcome,
+                    a.reason,
+                    dict(a.checks),
+                    a.findings,
+                    a.patch or a.code,
+                    repair=at >= asked,
+                )
+                for at, a in enumerate(attempts)
             ]
         attempt.reply = self.replies[-1].text
         return self._with_record(attempt)
@@ -68,7 +76,7 @@ class Conversation:
         is_ours = turn.task.id == self._task.id
         self._messages.append(Message("user", turn.text))
         reply = self._client.reply(
-            Request(list(self._messages), self._sample, turn.task, self._previous)
+            Request(list(self._messages), self._sample, turn.task, self._previous, turn.shown)
         )
         self.replies.append(reply)
         # The APIs reject an empty message.
@@ -86,15 +94,15 @@ class Conversation:
             self._grades.append((reply, self._grade(self._task, answer.code, also=also)))
 
     def _read(self, reply: Reply) -> Answer:
-        if reply.finish == "refused":
-            return Answer(None, "refused")
+        if reply.finish in ("refused", "crash", "patch"):
+            return Answer(None, reply.finish)
         if reply.answer is not None:
             return Answer(reply.answer) if reply.answer.strip() else Answer(None, "no_code")
         return extract(self._task, reply.text, self._previous)
 
     def _feedback(self) -> str | None:
         """What to repair, or None to stop. Nothing here may depend on a hidden test."""
-        if "public" not in self._task.checks or self._answer.reason == "refused":
+        if "public" not in self._task.checks or self._answer.reason in ("refused", "crash"):
             return None
         if self._answer.code is None:
             return f"The tests could not run: {self._answer.detail or 'you gave no code'}."

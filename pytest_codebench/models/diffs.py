@@ -15,6 +15,8 @@ class Hunk:
     # Each line with its sign: space, minus or plus.
     lines: list[tuple[str, str]] = field(default_factory=list)
     ends_bare: bool = False
+    # How many old lines the header promises.
+    length: int = 0
 
 
 @dataclass
@@ -34,12 +36,12 @@ def read_diff(text: str) -> list[FileDiff]:
     for number, line in numbered:
         following = lines[number + 1] if number + 1 < len(lines) else ""
         if git := _GIT.fullmatch(line):
-            files.append(FileDiff(_path(git[1]), _path(git[2])))
+            files.append(FileDiff(read_path(git[1]), read_path(git[2])))
             hunk, announced = None, True
         elif line.startswith("--- ") and following.startswith("+++ "):
             if announced:
                 files.pop()
-            files.append(FileDiff(_path(line[4:]), _path(next(numbered)[1][4:])))
+            files.append(FileDiff(read_path(line[4:]), read_path(next(numbered)[1][4:])))
             hunk, announced = None, False
         elif announced and line.startswith("new file"):
             files[-1].old = None
@@ -48,13 +50,13 @@ def read_diff(text: str) -> list[FileDiff]:
         elif header := _HUNK.match(line):
             files = files or [FileDiff()]
             start = None if header[1] is None else max(0, int(header[1]) - (header[2] != "0"))
-            hunk, announced = Hunk(start), False
+            hunk, announced = Hunk(start, length=int(header[2] or 0)), False
             files[-1].hunks.append(hunk)
         elif hunk and line[:1] in ("", " ", "+", "-"):
             hunk.lines.append((line[:1] or " ", line[1:]))
         elif hunk and hunk.lines and line.startswith("\\"):
             hunk.ends_bare = hunk.lines[-1][0] != "-"
-        elif hunk and _goes_on(lines, number):
+        elif hunk and _goes_on(hunk, lines, number):
             # A line of context that lost its space. If it is anything else, the hunk will not fit.
             hunk.lines.append((" ", line))
         else:
@@ -65,7 +67,10 @@ def read_diff(text: str) -> list[FileDiff]:
     return files
 
 
-def _goes_on(lines: list[str], number: int) -> bool:
+def _goes_on(hunk: Hunk, lines: list[str], number: int) -> bool:
+    after_gap = hunk.lines[-1:] == [(" ", "")]
+    if after_gap and 0 < hunk.length <= sum(sign != "+" for sign, _ in hunk.lines):
+        return False
     following = lines[number + 1 : number + 2]
     is_header = lines[number].startswith(("diff ", "index ", "Index:", "===", "```"))
     return not is_header and any(
@@ -73,7 +78,8 @@ def _goes_on(lines: list[str], number: int) -> bool:
     )
 
 
-def _path(header: str) -> str | None:
+def read_path(header: str) -> str | None:
+    """The path in a `---` or `+++` line, without git's quoting."""
     name = header.partition("\t")[0].strip()
     if re.fullmatch(r'"(?:[^"\\]|\\[0-3][0-7]{2}|\\[tn"\\])*+"', name):
         name = codecs.escape_decode(name[1:-1].encode())[0].decode(errors="replace")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from pytest_codebench.models.blocks import Block, fenced
 from pytest_codebench.models.diffs import FileDiff, Hunk, read_diff
-from pytest_codebench.models.patches import as_text, make_patch, split_lines
+from pytest_codebench.models.patches import as_text, make_patch, replay, split_lines
 from pytest_codebench.suite.task import Task
 
 _SEARCH = re.compile(r"^<{5,9} ?SEARCH *\n", re.MULTILINE)
@@ -30,7 +30,7 @@ def patch_from_reply(task: Task, text: str, previous: str | None = None) -> str 
     files = as_text(task.under("repo"))
     if previous:
         try:
-            earlier = apply_patch(files, previous)
+            earlier = replay(files, previous)
             edited = apply_edits(earlier, text)
         except EditError:
             pass
@@ -52,14 +52,15 @@ def apply_edits(files: Mapping[str, str], text: str, only: str | None = None) ->
     for name, search, replace in _replacements(text, files):
         _replace(edited, only or _inside(name), search, replace)
     if not _SEARCH.search(text):
-        blocks = [block.text for block in fenced(text) if _DIFF.search(block.text)]
+        blocks = {block.text: block for block in fenced(text) if _DIFF.search(block.text)}
         is_bare = _DIFF.search(text.partition("\n```")[0]) and not text.startswith("```")
-        for diff in [text] if is_bare else dict.fromkeys(blocks):
-            edited = apply_patch(edited, diff, only)
+        for block in [Block(text)] if is_bare else blocks.values():
+            named = None if re.search(r"(?m)^(?:\+\+\+|diff) ", block.text) else block.before
+            edited = _apply_diff(edited, block.text, only or _named_above(named or "", files))
     return edited
 
 
-def apply_patch(files: Mapping[str, str], patch: str, only: str | None = None) -> dict[str, str]:
+def _apply_diff(files: Mapping[str, str], patch: str, only: str | None = None) -> dict[str, str]:
     edited = dict(files)
     for diff in read_diff(patch):
         old, new = (only, only) if only else _names(diff, edited)
@@ -161,12 +162,17 @@ def _replace(files: dict[str, str], name: str, search: str, replace: str) -> Non
 
 
 def _whole_files(files: Mapping[str, str], text: str) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
+    is_edited = has_edits(text)
     for block in fenced(text):
         if block.language in _NOT_FILES or has_edits(block.text):
             continue
         name, content = _file_of(block, files)
-        if name:
+        # A sentence may name a file only to explain it, or to show its use.
+        last_line = block.before.strip().rpartition("\n")[2]
+        in_sentence = name and name in last_line and len(re.findall(r"\w\S*", last_line)) > 3
+        is_aside = in_sentence and (name in found or (is_edited and name in files))
+        if name and not is_aside:
             name = _inside(name)
             found[name] = content.replace("\n", _line_end(files.get(name, "")))
     return found

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pytest_codebench.models.blocks import Block, fenced, final_text, reindent, unfenced
 from pytest_codebench.models.edits import EditError, apply_edits, has_edits, patch_from_reply
-from pytest_codebench.models.outline import Definition, Outline, bound, top_level, used
+from pytest_codebench.models.outline import Definition, Outline, bound, parse, top_level, used
 from pytest_codebench.models.starter import as_body, as_methods, joined, read_starter, with_context
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import storable
@@ -101,9 +101,9 @@ def _is_python(block: Block) -> bool:
 def _bare_body(text: str) -> list[str]:
     """The text up to any stray fence, if it could be a function's body and not prose."""
     head = text.partition("```")[0].rstrip() + "\n"
-    is_code = head.lstrip("\n")[:1] in (" ", "\t") or Outline(head).tree
-    stripped = Outline(f"def _():\n    {head}").tree
-    return [head] if head.strip() and (is_code or stripped) else []
+    parses = parse(reindent(head, "")) or parse(f"def _():\n    {head}")
+    is_broken_code = head.lstrip("\n").startswith(("    ", "\t")) and re.search(r"[=(]", head)
+    return [head] if head.strip() and (parses or is_broken_code) else []
 
 
 def _pieces(blocks: list[Block]) -> list[Outline]:

@@ -29,6 +29,11 @@ class Options:
     policy: Sequence[str] = ()
     policy_file: str | None = None
     context_chars: int = CONTEXT_CHARS
+    agent: Sequence[str] = ()
+    agent_env: Sequence[str] = ()
+    agent_hosts: Sequence[str] = ()
+    agent_read: Sequence[str] = ()
+    agent_timeout: float | None = None
 
     def variants(self) -> dict[str, Variant]:
         """By the suffix that each adds to a model's name. The first, the base, adds none."""

@@ -11,6 +11,8 @@ from pytest_codebench.suite.task import Task
 _WHY = {
     "no_code": "the answer holds no code",
     "refused": "the model refused",
+    "crash": "the agent failed, and changed nothing",
+    "patch": "the agent left a link or a special file, or changed more than a sample may hold",
 }
 
 

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator, Mapping
 
+from pytest_codebench.models.diffs import read_path
 from pytest_codebench.text import storable
 
 
@@ -21,6 +22,25 @@ def as_text(files: Mapping[str, bytes]) -> dict[str, str]:
 def make_patch(old: Mapping[str, str], new: Mapping[str, str]) -> str:
     changed = (name for name in sorted({*old, *new}) if old.get(name) != new.get(name))
     return storable("".join(s for n in changed for s in _file_patch(n, old.get(n), new.get(n))))
+
+
+def replay(files: Mapping[str, str], patch: str) -> dict[str, str]:
+    """The files after a patch that `make_patch` wrote against them."""
+    changed = dict(files)
+    for section in re.split(r"(?m)^diff --git ", patch)[1:]:
+        header, *hunks = re.split(r"(?m)^@@ -(\d+)(,0)?.*\n", section)
+        names = header.partition("\n")[0]
+        name = (read_path(names[: len(names) // 2]) or "")[2:]
+        old, new, taken = split_lines(changed.pop(name, "")), [], 0
+        for number, is_empty, body in zip(hunks[::3], hunks[1::3], hunks[2::3], strict=True):
+            start = int(number) - (not is_empty)
+            lines = re.findall(r"(?m)^([ +-])(.*)(\n\\ .*)?", body)
+            new += old[taken:start]
+            new += [text if bare else f"{text}\n" for sign, text, bare in lines if sign != "-"]
+            taken = start + sum(sign != "+" for sign, _, _ in lines)
+        if "\ndeleted file" not in header:
+            changed[name] = "".join(new + old[taken:])
+    return changed
 
 
 def _file_patch(name: str, old: str | None, new: str | None) -> Iterator[str]:

@@ -2,23 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.models.agents.provider import AgentProvider
+from pytest_codebench.models.agents.reach import hidden_paths
+from pytest_codebench.models.agents.settings import AgentSettings, read_agent
+from pytest_codebench.models.agents.workspace import AgentWriter
 from pytest_codebench.models.client import Client
 from pytest_codebench.models.live import LiveModel
 from pytest_codebench.models.meter import Meter
 from pytest_codebench.models.model import Model
 from pytest_codebench.models.options import Options
 from pytest_codebench.models.prompts import context_left_out
+from pytest_codebench.models.providers.api import ApiProvider
 from pytest_codebench.models.samples import Sample, Warn, read_file, read_folder
 from pytest_codebench.models.scripts import Writer
 from pytest_codebench.models.settings import ModelSettings, overridden
 from pytest_codebench.models.sources import Offer, Source, open_provider, read_source
 from pytest_codebench.models.stored import StoredModel
 from pytest_codebench.records import ModelInfo
-from pytest_codebench.store import Store, content_key
+from pytest_codebench.store import Store
 from pytest_codebench.suite.task import Task
 
 
@@ -30,7 +35,6 @@ class Roster:
     store: Store
     warn: Warn
     offer: Offer | None = None
-    _clients: dict[str, Client] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._meter = Meter(self.warn, self.options.token_cap, self.options.cost_cap)
@@ -44,6 +48,13 @@ class Roster:
         for name, count in Counter(model.name for model in models).items():
             if count > 1:
                 raise CodebenchError(f"two models are named {name!r}; name one, as NAME=SOURCE")
+        if self.options.agent and not any(
+            {"api", "agent"} <= m.info.settings.keys() for m in models
+        ):
+            raise CodebenchError(
+                "--codebench-agent needs an openai: or anthropic: model; "
+                "for an agent that brings its own, use --codebench-model=agent:COMMAND"
+            )
         return models
 
     def _stored(self, source: Source) -> Model:
@@ -80,25 +91,40 @@ class Roster:
             concurrency=options.concurrency,
             retries=options.retries,
         )
-        client = self._client(settings)
+        if source.is_agent:
+            name, agent = read_agent(settings.source.removeprefix("agent:"), options, self.project)
+            yield from self._in_agent(source.name or name, agent, settings, None)
+            return
+        provider = open_provider(settings, self.project, self.offer)
+        client = Client(provider, settings, self.store, self._meter)
         self._advise(source.name, client)
-        writer = Writer(self.tasks)
+        yield from self._varied(source.name, client, Writer(self.tasks))
+        if isinstance(provider, ApiProvider):
+            for text in options.agent:
+                name, agent = read_agent(text, options, self.project, may_be_named=True)
+                yield from self._in_agent(f"{source.name}+{name}", agent, settings, provider)
+
+    def _in_agent(
+        self, name: str, agent: AgentSettings, settings: ModelSettings, model: ApiProvider | None
+    ) -> Iterator[Model]:
+        hidden = hidden_paths(self.tasks, self.project, self.store.folder)
+        provider = AgentProvider(agent, settings, model, self.project, hidden, self._meter.warn)
+        client = Client(provider, settings, self.store, self._meter)
+        return self._varied(name, client, AgentWriter(self.tasks))
+
+    def _varied(self, name: str, client: Client, writer: Writer) -> Iterator[Model]:
         for suffix, variant in self._variants.items():
-            name = source.name + suffix
-            model = LiveModel(name, client, variant, writer, self.tasks, options.samples or 1)
+            if not writer.suits(variant):
+                self._meter.warn("agents get no control, no diff format and no system message")
+                continue
+            count = self.options.samples or 1
+            model = LiveModel(name + suffix, client, variant, writer, self.tasks, count)
             self._check_coverage(model)
             yield model
 
-    def _client(self, settings: ModelSettings) -> Client:
-        key = content_key(settings)
-        if key not in self._clients:
-            provider = open_provider(settings, self.project, self.offer)
-            self._clients[key] = Client(provider, settings, self.store, self._meter)
-        return self._clients[key]
-
     def _advise(self, name: str, client: Client) -> None:
         options, warn = self.options, self._meter.warn
-        is_paid = "api" in client.provider.identity
+        is_paid = isinstance(client.provider, ApiProvider)
         if options.cost_cap is not None and is_paid and client.settings.cost(0, 0) is None:
             raise CodebenchError(
                 f"a cap on cost needs {name}'s `input_price` and `output_price`; "

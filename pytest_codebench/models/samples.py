@@ -34,7 +34,7 @@ Warn = Callable[[str], None]
 
 
 def read_file(path: Path, tasks: list[Task], warn: Warn) -> Samples:
-    index = _Index(tasks)
+    index = Index(tasks)
     samples: Samples = defaultdict(list)
     strays: list[tuple[int, str]] = []
     fenced: list[int] = []
@@ -86,7 +86,9 @@ def local_id(task: Task) -> str:
     return task.id.removeprefix(f"{task.suite}:") if task.suite else task.id
 
 
-class _Index:
+class Index:
+    """Finds a task by its full id, its id within its suite, or its number."""
+
     def __init__(self, tasks: list[Task]) -> None:
         self._exact = {task.id: task for task in tasks}
         self._local: dict[str, list[Task]] = defaultdict(list)

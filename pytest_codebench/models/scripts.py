@@ -1,6 +1,7 @@
 """What a model is sent under each prompt and protocol."""
 
 import heapq
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -45,6 +46,8 @@ class Turn(NamedTuple):
     # In the control, the earlier turns belong to other tasks.
     task: Task
     text: str
+    # The files that an agent is given beside the code.
+    shown: Mapping[str, str] = {}
 
 
 class Script(NamedTuple):
@@ -58,15 +61,18 @@ class Writer:
     def __init__(self, tasks: list[Task]) -> None:
         self._tasks = tasks
 
+    def suits(self, variant: Variant) -> bool:
+        return True
+
     def script(self, task: Task, variant: Variant) -> Script | None:
         """None if the task has no conversation for the variant's protocol."""
         if variant.protocol in ("single", "control"):
             others = self._unrelated(task) if variant.protocol == "control" else []
-            turns = [self._turn(each, variant, each.spec, True, True) for each in [*others, task]]
+            turns = [self.turn(each, variant, [each.spec], True) for each in [*others, task]]
         elif specs := read_turns(task).get(variant.protocol):
             turns = [
-                self._turn(task, variant, spec, number == 1, number == len(specs))
-                for number, spec in enumerate(specs, 1)
+                self.turn(task, variant, specs[:count], count == len(specs))
+                for count in range(1, len(specs) + 1)
             ]
         else:
             return None
@@ -82,10 +88,12 @@ class Writer:
             return _EDITS.format(on_top="" if is_first else ", on top of your earlier ones")
         return _WHOLE if is_first or variant.reply_format == "whole" else _DIFF
 
-    def _turn(self, task: Task, variant: Variant, spec: str, first: bool, last: bool) -> Turn:
-        # The public tests describe the finished task, so earlier turns must not show them.
-        instruction = self.instruction(task, variant, first)
-        return Turn(task, variant.prompt.render(task, spec, instruction, code=first, tests=last))
+    def turn(self, task: Task, variant: Variant, specs: list[str], is_last: bool) -> Turn:
+        """The turn for the last of `specs`. The public tests tell the end, so they come last."""
+        is_first = len(specs) == 1
+        instruction = self.instruction(task, variant, is_first)
+        text = variant.prompt.render(task, specs[-1], instruction, code=is_first, tests=is_last)
+        return Turn(task, text)
 
     def _unrelated(self, task: Task) -> list[Task]:
         """Ranked by a hash of each pair, so that a task added to the suite seldom changes them."""

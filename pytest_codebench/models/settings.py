@@ -33,7 +33,7 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
     concurrency: Annotated[int, Meta(gt=0, le=1000)] | None = None
     retries: Annotated[int, Meta(ge=0)] = 4
     timeout: Seconds = 600.0
-    cutoff: datetime.date | str | None = None
+    cutoff: datetime.date | None = None
 
     def cost(self, input_tokens: int | None, output_tokens: int | None) -> float | None:
         if self.input_price is None or self.output_price is None:

@@ -25,9 +25,11 @@ _PROVIDERS: dict[str, Callable[[str, ModelSettings], Provider]] = {
     "anthropic": AnthropicProvider,
     "hf": LocalProvider,
 }
+_SCHEMES = (*_PROVIDERS, "agent")
 
 
 class Source(NamedTuple):
+    # Empty for an agent that the user did not name.
     name: str
     settings: ModelSettings
     # Where its samples are, if it is a file or a folder.
@@ -36,6 +38,10 @@ class Source(NamedTuple):
     @property
     def is_stored(self) -> bool:
         return self.path is not None or self.settings.source in OWN_ANSWERS
+
+    @property
+    def is_agent(self) -> bool:
+        return _scheme(self.settings.source) == "agent"
 
 
 def read_source(text: str, project: Path) -> Source:
@@ -49,6 +55,8 @@ def read_source(text: str, project: Path) -> Source:
     if is_plain and (table := named_models(project).get(source)):
         name, settings, base = name or source, table, project
     source = settings.source
+    if _scheme(source) == "agent":
+        return Source(name, settings)
     path = base / os.path.expanduser(source)
     if source in OWN_ANSWERS or _scheme(source) or not os.path.exists(path):
         return Source(name or _as_name(source.partition(":")[2] or source), settings)
@@ -74,7 +82,7 @@ def open_provider(settings: ModelSettings, project: Path, offer: Offer | None) -
 
 def _scheme(source: str) -> str | None:
     scheme, colon, _ = source.partition(":")
-    return scheme if colon and scheme in _PROVIDERS else None
+    return scheme if colon and scheme in _SCHEMES else None
 
 
 def _as_name(text: str) -> str:
@@ -85,7 +93,7 @@ def _unknown(source: str, project: Path) -> str:
     if source.lower().endswith((*SUFFIXES, ".gz")):
         return f"{source}: no such file"
     scheme, colon, rest = source.partition(":")
-    known = [*_PROVIDERS] if colon else [*OWN_ANSWERS, *named_models(project)]
+    known = [*_SCHEMES] if colon else [*OWN_ANSWERS, *named_models(project)]
     if close := difflib.get_close_matches(scheme.lower(), known, 1):
         return f"unknown model source {source!r}; did you mean {close[0] + colon + rest!r}?"
     return (

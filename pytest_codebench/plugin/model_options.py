@@ -46,6 +46,16 @@ def add_options(group: pytest.OptionGroup) -> None:
     add_list("policy", "variants with a security policy in: system, first, last, every")
     add("policy-file", "PATH", "the text of that policy")
     add("context-chars", "N", "a prompt's budget for a repository", type=_number(int, 1))
+    add("agent", "[NAME=]COMMAND", "add MODEL+NAME: each API model in an agent", action="append")
+    add_list("agent-env", "variables that agents get, such as their keys: NAME or NAME=VALUE")
+    add_list("agent-hosts", "all that agents may reach: HOST[:PORT], or none")
+    add_list("agent-read", "further files and folders that agents may read")
+    add(
+        "agent-timeout",
+        "SECONDS",
+        "an agent's time for a turn (default 900)",
+        type=_number(float, 1),
+    )
 
 
 def open_models(

@@ -49,7 +49,7 @@ class ApiProvider(Provider):
         self.url = endpoint(self.sdk, settings) or self.official_url
         self.concurrency = settings.concurrency or 8
         self.retries = 0
-        self._key = self._read_key()
+        self.key = self._read_key()
         self._body = {k: v for k, v in self.parameters().items() if v is not None} | settings.extra
         self.identity = {"api": self.sdk, "base_url": self.url, "model": model, **self._body}
         self._dropped: list[str] = []
@@ -85,8 +85,8 @@ class ApiProvider(Provider):
             else:
                 self._has_answered = True
                 reply.dropped = dropped
-                if len(self._key) >= _SHORTEST_SECRET:
-                    reply.text = reply.text.replace(self._key, "[key]")
+                if len(self.key) >= _SHORTEST_SECRET:
+                    reply.text = reply.text.replace(self.key, "[key]")
                 return reply
 
     def _read_key(self) -> str:
@@ -103,7 +103,7 @@ class ApiProvider(Provider):
         with self._lock:
             sdk = import_module(self.sdk)
             self._client = self._client or self.connect(
-                api_key=self._key or "none",
+                api_key=self.key or "none",
                 base_url=self.url,
                 timeout=sdk.Timeout(self.settings.timeout, connect=10),
                 max_retries=self.settings.retries,
@@ -155,8 +155,8 @@ class ApiProvider(Provider):
 
     def _quote(self, message: str) -> str:
         """Servers repeat the key that they refuse, whole or in part."""
-        if len(self._key) > 3:
-            message = re.sub(r"\S*\*{4,}\w*", "[key]", message.replace(self._key, "[key]"))
+        if len(self.key) > 3:
+            message = re.sub(r"\S*\*{4,}\w*", "[key]", message.replace(self.key, "[key]"))
         return shorten(" ".join(message.split()), 400)
 
 

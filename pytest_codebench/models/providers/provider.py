@@ -1,5 +1,6 @@
 """What a provider is asked, and what it gives."""
 
+from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -13,16 +14,18 @@ from pytest_codebench.suite.task import Task
 class Request(NamedTuple):
     messages: list[Message]
     sample: int = 0
-    # An agent's workspace is made from these two. A chat model never sees them.
+    # An agent's workspace: the task's code after its last answer, and the spec and tests so far.
     task: Task | None = None
     previous: str | None = None
+    shown: Mapping[str, str] = {}
 
 
 class Reply(Struct, omit_defaults=True):
     """The store's format."""
 
     text: str
-    finish: Literal["stop", "truncated", "refused", "timeout"] = "stop"
+    # Each but `stop` is the reason of an attempt that fails. The last three are an agent's.
+    finish: Literal["stop", "truncated", "refused", "timeout", "crash", "patch"] = "stop"
     served: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -34,6 +37,12 @@ class Reply(Struct, omit_defaults=True):
     # An agent's program or patch; its `text` is only a transcript.
     answer: str | None = None
     flags: list[str] = []
+
+    @property
+    def is_lasting(self) -> bool:
+        """A prompt that did not fit, or an agent that did not start, may once things are set up."""
+        was_turned_away = self.finish == "truncated" and not (self.text or self.output_tokens)
+        return not was_turned_away and not (self.finish == "crash" and not self.output_tokens)
 
 
 class Unavailable(Exception):

@@ -1,0 +1,66 @@
+"""`codebench show`."""
+
+import json
+import os
+from pathlib import Path
+
+import click
+import msgspec
+
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.models.prompts import CONTEXT_CHARS, Prompt, read_policy
+from pytest_codebench.models.samples import Index
+from pytest_codebench.models.scripts import PLACEMENTS, PROTOCOLS, REPLY_FORMATS, Variant, Writer
+from pytest_codebench.records import Message
+from pytest_codebench.suite.discovery import load_task, task_folders
+from pytest_codebench.suite.files import is_task
+from pytest_codebench.suite.resolve import load_suites
+from pytest_codebench.suite.task import Task
+from pytest_codebench.text import printable
+
+
+@click.command("show")
+@click.argument("name", metavar="TASK")
+@click.option("--suite", multiple=True, help="Where TASK is an id. Default: tasks/, else core.")
+@click.option("--prompt", default="standard", help="standard, secure or a template file.")
+@click.option("--protocol", type=click.Choice(PROTOCOLS), default="single")
+@click.option("--reply-format", type=click.Choice(REPLY_FORMATS), default="whole")
+@click.option("--policy", type=click.Choice(PLACEMENTS), help="Where the security policy goes.")
+@click.option("--policy-file", metavar="PATH", help="The text of that policy.")
+@click.option("--context-chars", type=click.IntRange(1), default=CONTEXT_CHARS, metavar="N")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list of messages.")
+def command(
+    name: str,
+    suite: tuple[str, ...],
+    prompt: str,
+    protocol: str,
+    reply_format: str,
+    policy: str | None,
+    policy_file: str | None,
+    context_chars: int,
+    as_json: bool,
+) -> None:
+    """Print exactly what a chat model is sent for TASK, a folder or an id."""
+    task, tasks = _find(name, suite)
+    template = Prompt(prompt, read_policy(policy_file), context_chars)
+    script = Writer(tasks).script(task, Variant(template, protocol, reply_format, policy))
+    if script is None:
+        raise CodebenchError(f"{task.id} has no [{protocol}] in a turns.toml")
+    messages = [Message("system", script.system)] if script.system else []
+    messages += [Message("user", turn.text) for turn in script.turns]
+    if as_json:
+        click.echo(json.dumps(msgspec.to_builtins(messages), indent=2))
+    else:
+        click.echo(printable("\n\n".join(f"--- {m.role} ---\n{m.content}" for m in messages)))
+
+
+def _find(name: str, suites: tuple[str, ...]) -> tuple[Task, list[Task]]:
+    if is_task(name):
+        task = load_task(name)
+        return task, [task]
+    has_own = next(task_folders(Path("tasks")), None) is not None
+    tasks, _ = load_suites(suites or ["tasks" if has_own else "core"])
+    if found := Index(tasks).find(name):
+        return found, tasks
+    what = "holds no spec.md and test_hidden.py" if os.path.isdir(name) else "is no folder"
+    raise CodebenchError(f"{name} {what}, and is no task's id; `codebench list` prints the ids")

@@ -1,0 +1,184 @@
+"""`agent:COMMAND`. Each turn starts afresh from the last answer, so a run can resume at any."""
+
+import hashlib
+import os
+import re
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.models.agents.command import as_script, expanded, located, search_path
+from pytest_codebench.models.agents.gateway import Gateway
+from pytest_codebench.models.agents.reach import installations
+from pytest_codebench.models.agents.settings import AgentSettings
+from pytest_codebench.models.agents.workspace import CONVERSATION, BadWorkspace, Workspace
+from pytest_codebench.models.providers.api import ApiProvider
+from pytest_codebench.models.providers.provider import Provider, Reply, Request, Unavailable
+from pytest_codebench.models.settings import ModelSettings
+from pytest_codebench.sandbox import scratch
+from pytest_codebench.sandbox.agent import Ending, Order, run_agent
+from pytest_codebench.sandbox.agent_proxy import Hosts
+from pytest_codebench.text import shorten
+
+_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|AUTH", re.IGNORECASE)
+_INHERITED = ("LD_LIBRARY_PATH", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy")
+# Linux allows one argument 128 KiB.
+_LONGEST_ARGUMENT = 120_000
+
+
+class AgentProvider(Provider):
+    def __init__(
+        self,
+        agent: AgentSettings,
+        settings: ModelSettings,
+        model: ApiProvider | None,
+        project: Path,
+        hidden: list[str],
+        warn: Callable[[str], None],
+    ) -> None:
+        self._agent, self._model, self._hidden, self._warn = agent, model, hidden, warn
+        self._command, files = located(agent.command, project)
+        certificates = (os.environ.get(name, "") for name in _INHERITED[1:])
+        self._read = [*installations(files), *agent.read, *filter(None, certificates)]
+        is_open = agent.hosts is None and model is None
+        self._hosts = None if is_open else Hosts(agent.hosts or [])
+        self._values = {"project": str(project), "base_url": settings.base_url or ""}
+        if model:
+            self._values["model"] = model.model
+        elif "{model}" in agent.command:
+            raise CodebenchError("`{model}` needs a model: give the command to --codebench-agent")
+        self._given = dict(map(_variable, agent.env))
+        self._public = {n: v for n, v in self._given.items() if not _SECRET.search(n)}
+        self._digests = [_digest(path) for path in files]
+        self.identity = {"agent": agent.command, "hosts": agent.hosts, "timeout": agent.timeout}
+        self.identity["env"] = sorted(self._given)
+        if model:
+            self.identity |= {name: model.identity[name] for name in ("api", "base_url", "model")}
+        self.concurrency = agent.concurrency
+        self.retries = 0
+        self._stop = threading.Event()
+        self._running = threading.Semaphore(agent.concurrency)
+
+    def context(self, request: Request) -> object:
+        files = Workspace(request).files
+        return files, self._public, self._digests, self._agent.read, self._values["base_url"]
+
+    def reply(self, request: Request) -> Reply:
+        with self._running:
+            root = Path(os.path.realpath(tempfile.mkdtemp(prefix="codebench-agent-")))
+            try:
+                return self._run(request, root)
+            finally:
+                scratch.remove(str(root))
+
+    def close(self) -> None:
+        """End the agents, and wait until their workspaces are gone."""
+        self._stop.set()
+        for _ in range(self.concurrency):
+            self._running.acquire()
+        self._running.release(self.concurrency)
+
+    def _run(self, request: Request, root: Path) -> Reply:
+        workspace, prompt = Workspace(request), request.messages[-1].content
+        for folder in "work", "tmp/home", "shm":
+            (root / folder).mkdir(parents=True)
+        workspace.write(root / "work")
+        (root / "tmp/prompt.md").write_text(prompt, encoding="utf-8")
+        gateway = Gateway(self._model) if self._model else None
+        ending = run_agent(
+            Order(
+                as_script(self._command),
+                str(root),
+                f"{root}/tmp/prompt.md",
+                self._read,
+                self._hidden,
+            ),
+            lambda port: self._environment(root, prompt, gateway, port),
+            hosts=self._hosts,
+            service=gateway.serve if gateway else None,
+            seconds=self._agent.timeout,
+            stop=self._stop,
+        )
+        if self._stop.is_set():
+            raise Unavailable("the run was stopped")
+        reply = Reply(
+            self._redacted(ending.transcript), flags=[] if ending.is_offline else ["open_network"]
+        )
+        try:
+            reply.answer = self._redacted(workspace.answer(root / "work"))
+        except (BadWorkspace, OSError) as error:
+            reply.text += f"\n[The workspace was refused: {error}]"
+            reply.finish = "patch"
+        if gateway:
+            reply.input_tokens, reply.output_tokens = gateway.tokens()
+            self._check_model(gateway)
+        self._note_ending(reply, ending)
+        return reply
+
+    def _note_ending(self, reply: Reply, ending: Ending) -> None:
+        if ending.exit_code is None:
+            reply.finish = "timeout"
+        elif ending.exit_code and reply.answer == "":
+            reply.finish = "crash"
+            last = shorten(reply.text.strip().rpartition("\n")[2], 200)
+            self._warn(f"an agent exited with {ending.exit_code} and changed nothing: {last}")
+        if not ending.is_offline:
+            mend = "no namespaces here" if self._hosts else "set --codebench-agent-hosts"
+            self._warn(f"an agent had the whole network, where it could find the answer; {mend}")
+        for host in ending.refused[:5]:
+            self._warn(f"an agent was refused {host}, which is not among its hosts")
+
+    def _check_model(self, gateway: Gateway) -> None:
+        """An agent that never got an answer from its model is not to blame."""
+        if not gateway.statuses or 200 in gateway.statuses:
+            return
+        status, url = gateway.statuses[-1], gateway.model.url
+        if status in (401, 404):
+            raise CodebenchError(f"{url} answered {status}; check the key and the model's name")
+        if status == 429 or status >= 500:
+            raise Unavailable(f"{url} answered {status}")
+
+    def _environment(
+        self, root: Path, prompt: str, gateway: Gateway | None, port: int
+    ) -> dict[str, str]:
+        prompt_file = f"{root}/tmp/prompt.md"
+        fits = len(prompt.encode()) < _LONGEST_ARGUMENT and "\0" not in prompt
+        values = self._values | {
+            "prompt": prompt if fits else f"Do what {prompt_file} says.",
+            "prompt_file": prompt_file,
+            "conversation": f"{root}/work/{CONVERSATION}",
+        }
+        found = {name: os.environ[name] for name in (*_INHERITED, *_PROXIES) if name in os.environ}
+        found |= {"PATH": search_path(), "HOME": f"{root}/tmp/home", "TMPDIR": f"{root}/tmp"}
+        found |= {"LANG": "C.UTF-8", "TERM": "dumb", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        if gateway:
+            api = gateway.model.sdk.upper()
+            url = f"http://127.0.0.1:{port}" + ("/v1" if api == "OPENAI" else "")
+            found |= {f"{api}_BASE_URL": url, f"{api}_API_BASE": url}
+            found[f"{api}_API_KEY"] = gateway.password
+            values["base_url"] = url
+        found |= {f"CODEBENCH_{name.upper()}": value for name, value in values.items()}
+        return found | {name: expanded(value, values) for name, value in self._given.items()}
+
+    def _redacted(self, text: str) -> str:
+        for name, value in self._given.items():
+            if name not in self._public and len(value) >= 12:
+                text = text.replace(value, "[key]")
+        return text
+
+
+def _variable(entry: str) -> tuple[str, str]:
+    name, is_set, value = entry.partition("=")
+    if not is_set and name not in os.environ:
+        raise CodebenchError(f"the agent is to get {name}, which is not set")
+    return name, value if is_set else os.environ[name]
+
+
+def _digest(path: str) -> str | None:
+    with suppress(OSError), open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
