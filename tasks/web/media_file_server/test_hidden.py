@@ -1,4 +1,5 @@
 import hashlib
+import os
 
 import pytest
 from solution import media_app
@@ -119,3 +120,14 @@ def test_not_found(tmp_path, path):
 def test_method(tmp_path):
     status, headers, body = call(site(tmp_path), "POST", "/gone")
     assert (status, headers["allow"], body) == (405, "GET, HEAD", b"")
+
+
+def test_pipe_is_not_a_regular_file(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    assert call(media_app(tmp_path), path="/pipe")[0] == 404
+
+
+def test_empty_path_may_be_left_out(tmp_path):
+    seen = []
+    list(site(tmp_path)({"REQUEST_METHOD": "GET"}, lambda status, headers: seen.append(status)))
+    assert seen[0].startswith("404 ")
