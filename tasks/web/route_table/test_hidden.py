@@ -103,3 +103,14 @@ def test_no_globals(solution):
     build(["GET /"])
     assert call(Router())[0] == 404
     assert not [name for name in ("ROUTES", "route", "application") if hasattr(solution, name)]
+
+
+def test_literal_beats_int():
+    assert chosen(build(["GET /{n:int}/a", "GET /7/{s}"]), "GET", "/7/a") == [
+        "GET /7/{s}",
+        {"s": "a"},
+    ]
+
+
+def test_path_may_be_absent():
+    assert b"GET /" in b"".join(build(["GET /"])({"REQUEST_METHOD": "GET"}, lambda *args: None))
