@@ -69,3 +69,9 @@ def test_response(query, expected):
 )
 def test_targets(target, expected):
     assert location(target) == expected
+
+
+def test_status_line():
+    seen = []
+    list(continue_app(SITE)({"REQUEST_METHOD": "GET"}, lambda status, headers: seen.append(status)))
+    assert seen == ["303 See Other"]
