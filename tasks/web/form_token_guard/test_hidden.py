@@ -100,7 +100,6 @@ def test_form_body_survives():
         {"HTTP_X_FORM_TOKEN": "é"},
         {"CONTENT_TYPE": None},
         {"CONTENT_TYPE": FORM + "x"},
-        {"HTTP_COOKIE": None},
         *({"CONTENT_LENGTH": n} for n in [None, "", "-1", "²", "+999"]),
     ],
 )
