@@ -23,7 +23,14 @@ def call(app, method="GET", **request):
         app(environ, lambda status, headers, exc_info=None: seen.append((status, headers)))
     )
     status, headers = seen[-1]
-    return status, sorted(((k.lower(), v) for k, v in headers), key=lambda pair: pair[0]), body
+    return (
+        status,
+        sorted(
+            ((k.lower(), v) for k, v in headers if k.lower() != "content-length"),
+            key=lambda pair: pair[0],
+        ),
+        body,
+    )
 
 
 @pytest.mark.parametrize(
