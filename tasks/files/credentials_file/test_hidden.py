@@ -14,7 +14,7 @@ from solution import update_credentials
         ("x\ny\r\n", {"A": "1"}, "x\ny\r\nA=1\n"),
         ("B=\rA=1\u2028A=2\x0cA=3\n\tA=4\n", {"A": "5"}, "B=\rA=1\u2028A=2\x0cA=3\n\tA=4\nA=5\n"),
         ("A=1", {"A": None, "B": "2"}, "B=2\n"),
-        ("A=1\r", {"A": None}, ""),
+        ("A=1\rx", {"A": None}, ""),
     ],
 )
 def test_edits(tmp_path, old, changes, new):
@@ -32,6 +32,7 @@ def test_no_change_no_write(tmp_path):
     assert update_credentials(path, {"A": None}) is False
     assert not path.exists()
     assert update_credentials(path, {"A": "1"}) is True
+    assert path.read_bytes() == b"A=1\n"
     os.utime(path, (5, 5))
     assert update_credentials(path, {"A": "1", "B": None}) is False
     assert path.stat().st_mtime == 5
