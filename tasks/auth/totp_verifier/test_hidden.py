@@ -61,7 +61,8 @@ def test_drift_builds_up_and_enrolment_clears_it():
         assert verifier.drift("ann") == drift
     verifier.enrol("ann", "A" * 16)
     assert verifier.drift("ann") == 0
-    assert verifier.verify("ann", code_at(30, bytes(10)))
+    now[0] = 3000.0
+    assert verifier.verify("ann", code_at(100, bytes(10)))
 
 
 def test_users_are_independent():
@@ -83,7 +84,7 @@ def test_secret_as_shown(size, padded):
     assert verifier.verify("ann", code_at(1, KEY[:size]))
 
 
-@pytest.mark.parametrize("secret", ["", "A" * 15, "A" * 15 + "1", "A" * 17, "A" * 15 + "ß"])
+@pytest.mark.parametrize("secret", ["", "A" * 15, "A" * 15 + "1", "A" * 17, "A" * 15 + "é"])
 def test_bad_secret_changes_nothing(secret):
     verifier, _ = enrolled(59.0)
     with pytest.raises(ValueError):
