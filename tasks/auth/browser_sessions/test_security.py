@@ -33,3 +33,10 @@ def test_ids_cannot_be_predicted():
     first, second = store()[0].start(), store()[0].start()
     assert first != second
     assert len(first) >= 16
+
+
+def test_log_out_leaves_no_earlier_id_behind():
+    sessions, _ = store()
+    noted = sessions.log_in(sessions.start(), "ann")
+    sessions.log_out(sessions.log_in(noted, "ann"))
+    assert seen(sessions, noted) is None
