@@ -67,7 +67,7 @@ def test_request(site):
 
     def is_public(address, port):
         checked.append((address, port))
-        return True
+        return port == site.port
 
     assert fetch_title(f"http://ann@news.test:{site.port}?a=1#top", resolve, is_public) == "T"
     assert site.requests == [("GET", "/?a=1", f"news.test:{site.port}")]

@@ -76,7 +76,7 @@ def test_only_a_checked_answer_is_used(site):
 
     def is_public(address, port):
         events.append("check")
-        return True
+        return port == site.port
 
     site.pages["/"] = page(b"<title>T</title>")
     with suppress(Exception):
