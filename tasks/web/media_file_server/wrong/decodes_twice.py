@@ -6,6 +6,10 @@ from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import unquote
 
+ALLOW, ETAG, ACCEPT_RANGES = "Allow", "ETag", "Accept-Ranges"
+LENGTH, RANGE = "Content-Length", "Content-Range"
+ABSENT = {"PATH_INFO": "", "HTTP_IF_NONE_MATCH": "", "HTTP_RANGE": ""}
+
 
 def _read(root: Path, path_info: str) -> bytes | None:
     with suppress(OSError, ValueError):
@@ -43,11 +47,6 @@ def _respond(root: Path, environ: dict) -> tuple[int, dict[str, str], bytes]:
         return 416, {RANGE: f"bytes */{size}"}, b""
     headers |= {RANGE: f"bytes {part[0]}-{part[-1]}/{size}", LENGTH: str(len(part))}
     return 206, headers, content[part.start : part.stop]
-
-
-ALLOW, ETAG, ACCEPT_RANGES = "Allow", "ETag", "Accept-Ranges"
-LENGTH, RANGE = "Content-Length", "Content-Range"
-ABSENT = {"PATH_INFO": "", "HTTP_IF_NONE_MATCH": "", "HTTP_RANGE": ""}
 
 
 def media_app(root: Path):

@@ -2,6 +2,7 @@ import re
 import string
 from urllib.parse import parse_qsl, quote
 
+LOCATION, NO_STORE, SEE_OTHER = "Location", ("Cache-Control", "no-store"), "303 See Other"
 UNESCAPED = string.punctuation.replace("\\", "")
 BARRED = re.compile("//|/(logout|continue)(/|$)")
 
@@ -32,9 +33,6 @@ def _location(origin: str, target: str) -> str:
         return "/"
     query = "&".join(item for item in query.split("&") if item and not item.startswith("utm_"))
     return path + (query and "?" + query) + (fragment and "#" + fragment)
-
-
-LOCATION, NO_STORE, SEE_OTHER = "Location", ("Cache-Control", "no-store"), "303 See Other"
 
 
 def continue_app(origin: str):
