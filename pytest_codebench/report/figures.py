@@ -1,5 +1,6 @@
 """How a number is written, the same in every format."""
 
+from decimal import Decimal
 from typing import Any
 
 NONE = "-"
@@ -29,10 +30,11 @@ def amount(metric: dict[str, Any], sign: str = "") -> str:
     return f"{metric['value']:{style}}{_interval(metric, 1, style)}"
 
 
-def number(value: float | None) -> str:
+def number(value: float | None, sign: str = "") -> str:
+    """Three significant digits or more, never with an exponent."""
     if value is None:
         return NONE
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:{sign},.0f}" if abs(value) >= 100 else f"{Decimal(f'{value:.3g}'):{sign}f}"
 
 
 def p_value(p: float | None) -> str:

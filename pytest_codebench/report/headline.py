@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from pytest_codebench.records import Report
-from pytest_codebench.report.figures import NONE, listed, number, p_value, percent, plural, points
+from pytest_codebench.report.figures import listed, number, p_value, percent, plural, points
 from pytest_codebench.report.table import Table, table
 from pytest_codebench.stats import recompute
 from pytest_codebench.stats.grouping import is_control
@@ -14,6 +14,7 @@ from pytest_codebench.stats.grouping import is_control
 T = TypeVar("T")
 Stats = dict[str, Any]
 
+_FEW_PAIRS = 6
 _RATES = (
     "sgr",
     "overfit",
@@ -85,7 +86,11 @@ def sampled(stats: Stats, models: list[str], where: str) -> list[Table]:
     keys = {name for model in models for name in stats["models"][model]}
     sizes = sorted(int(key[5:]) for key in keys if key[:5] == "pass^" and key[5:].isdecimal())
     names = [f"pass{sign}{k}" for sign in "@^" for k in sizes if k > 1]
-    return _metrics(f"Several samples{where}", stats, models, names)
+    found = _metrics(f"Several samples{where}", stats, models, names)
+    cells = (stats["models"][model].get(name) for model in models for name in names)
+    if found and any(metric and metric["value"] is None for metric in cells):
+        found[0].notes.append("A rate is left out where some task has too few scored samples.")
+    return found
 
 
 def rates(stats: Stats, models: list[str], where: str) -> list[Table]:
@@ -125,17 +130,21 @@ def verdict(stats: Stats) -> list[str]:
 
 
 def pairs(stats: Stats, where: str) -> list[Table]:
+    """The pairs that differ, and the others too if there are few."""
     if not stats["pairs"]:
         return []
+    few = len(stats["pairs"]) <= _FEW_PAIRS
     rows = []
-    for pair in sorted((p for p in stats["pairs"] if p["significant"]), key=lambda p: p["p"]):
-        better, worse, gap = pair["a"], pair["b"], pair["difference"]
-        if gap["value"] < 0:
-            better, worse = worse, better
+    for pair in sorted(stats["pairs"], key=lambda pair: 2 if pair["p"] is None else pair["p"]):
+        ahead, behind, gap = pair["a"], pair["b"], pair["difference"]
+        if (gap["value"] or 0) < 0:
+            ahead, behind = behind, ahead
             gap = {"value": -gap["value"], "low": -gap["high"], "high": -gap["low"]}
-        rows.append([better, worse, points(gap), p_value(pair["p_holm"])])
-    header = ["better", "worse", "points", "p (Holm)"]
-    return [Table(f"Pairs that differ{where}", header, rows, verdict(stats))]
+        if few or pair["significant"]:
+            p = pair.get("reason") or p_value(pair["p_holm"])
+            rows.append([ahead, behind, points(gap), p, "yes" if pair["significant"] else "no"])
+    header = ["model", "against", "points", "p (Holm)", "differ"]
+    return [Table(f"Which pairs differ{where}", header, rows, verdict(stats))]
 
 
 def variants(stats: Stats) -> list[Table]:
@@ -150,7 +159,7 @@ def variants(stats: Stats) -> list[Table]:
                 test["n"],
                 points(test["difference"]),
                 test.get("reason") or p_value(test["p_holm"]),
-                *(NONE if change is None else f"{change:+.3g}" for change in changes),
+                *(number(change, "+") for change in changes),
                 "{tried} tried, {helped} helped, {harmed} harmed".format(**repair)
                 if repair
                 else "",

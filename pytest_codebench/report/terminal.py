@@ -29,7 +29,9 @@ def _block(table: Table, most_rows: int | None) -> Iterator[str]:
     if shown := table.rows[:most_rows]:
         rows = [list(map(one_line, row)) for row in (table.header, *shown)]
         widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-        for columns in _bands(widths):
+        for band, columns in enumerate(_bands(widths)):
+            if band:
+                yield ""
             for row in rows:
                 cells = (row[i] + " " * (widths[i] - _width(row[i])) for i in columns)
                 yield "  ".join(("", *cells)).rstrip()

@@ -64,5 +64,5 @@ def _squares(values: list[float]) -> float:
 def _detectable(pairs: list[paired.Test]) -> Metric:
     known = [pair["detectable"] for pair in pairs if pair.get("detectable")]
     if not known:
-        return unknown("too few shared tasks" if pairs else "fewer than two models to compare")
+        return unknown("no two models share enough tasks on which they differ")
     return {"value": median(known)}

@@ -8,7 +8,6 @@ from typing import Any
 
 Z = 1.959963984540054
 RESAMPLES = 4000
-_AT_ONCE = 500
 
 Metric = dict[str, Any]
 # How many tasks gave each (amount, weight). The estimate is all amounts over all weights.
@@ -86,20 +85,27 @@ def paired_difference(differences: list[float], single: bool, seed: int) -> Metr
     return estimate(value, *_bootstrap((*rows, (-1, 1, 0.5), (1, 1, 0.5)), seed), n)
 
 
-@lru_cache(maxsize=1024)
 def _bootstrap(rows: tuple[tuple[float, float, float], ...], seed: int) -> tuple[float, float]:
     """Rubin's bootstrap of rows (amount, weight, tasks).
 
     Tasks with equal results share one gamma draw, so the cost does not grow with the suite.
     """
+    amounts: Any = 0
+    weights: Any = 0
+    for place, (amount, weight, tasks) in enumerate(rows):
+        draws = _gamma(place, tasks, seed)
+        amounts += amount * draws
+        weights += weight * draws
+    ratios = amounts / weights
+    ratios.sort()
+    tail = RESAMPLES // 40
+    return float(ratios[tail - 1]), float(ratios[-tail])
+
+
+@lru_cache(maxsize=512)
+def _gamma(place: int, tasks: float, seed: int) -> Any:
+    """The total weight of this many tasks in each resample. Every interval reuses these."""
     import numpy as np
 
-    amounts, weights, tasks = np.array(rows, dtype=float).T
-    random = np.random.default_rng(abs(seed))
-    ratios = []
-    for _ in range(RESAMPLES // _AT_ONCE):
-        draws = random.standard_gamma(tasks, size=(_AT_ONCE, len(rows)))
-        ratios.append((draws * amounts).sum(axis=1) / (draws * weights).sum(axis=1))
-    ordered = np.sort(np.concatenate(ratios))
-    tail = RESAMPLES // 40
-    return float(ordered[tail - 1]), float(ordered[-tail])
+    random = np.random.default_rng([abs(seed), place, int(2 * tasks)])
+    return random.standard_gamma(tasks, RESAMPLES)

@@ -49,7 +49,8 @@ def tasks(page):
 def test_the_charts_draw_the_statistics(run, show):
     page = show(run)
     beta = page.locator(".board tbody tr").nth(1)
-    assert "16.7% [4.7, 44.8]" in beta.inner_text() and "1 missing" in beta.inner_text()
+    assert "16.7% [4.7, 44.8]" in beta.inner_text()
+    assert page.inner_text(".aside").startswith("Unscored: 1 missing.")
     axis, whisker = (beta.locator(part).bounding_box() for part in ("svg", ".whisker"))
     assert whisker["width"] / axis["width"] == pytest.approx(0.448 - 0.047, abs=0.01)
     assert page.locator(".matrix .better").all_inner_texts() == ["+81.8"]

@@ -1,6 +1,6 @@
 """Seeded simulations of benchmarks whose truth is known.
 
-With 400 runs, a true 95% is seen as 92% to 98%, and a true 5% as under 8%.
+With 1,000 runs, a true 95% is seen as over 93%, and a true 5% as under 7%.
 """
 
 from collections import Counter
@@ -11,7 +11,7 @@ import pytest
 from pytest_codebench.stats import intervals, paired
 from pytest_codebench.stats.comparison import cochran
 
-RUNS = 400
+RUNS = 1000
 
 
 def covers(metric, truth):
@@ -33,7 +33,7 @@ def test_intervals_cover_the_pass_rate(tasks, samples, a, b):
     for _ in range(RUNS):
         passes = rng.binomial(samples, rng.beta(a, b, tasks))
         hits += covers(intervals.rate(Counter((c / samples, 1) for c in passes), 0), a / (a + b))
-    assert 0.92 <= hits / RUNS <= 0.99
+    assert 0.93 <= hits / RUNS <= 0.99
 
 
 def test_intervals_cover_a_pooled_rate_with_unequal_clusters():
@@ -43,7 +43,7 @@ def test_intervals_cover_a_pooled_rate_with_unequal_clusters():
         sizes = rng.integers(1, 9, 40)
         gamed = rng.binomial(sizes, rng.beta(0.2, 0.8, 40))
         hits += covers(intervals.rate(Counter(zip(gamed, sizes, strict=True)), 0), 0.2)
-    assert 0.92 <= hits / RUNS <= 0.99
+    assert 0.93 <= hits / RUNS <= 0.99
 
 
 @pytest.mark.parametrize("samples", [1, 10])
@@ -58,7 +58,7 @@ def test_equal_models_are_called_different_at_most_one_time_in_twenty(samples):
         alarms["pair"] += test["p"] < 0.05
         alarms["interval"] += not covers(test["difference"], 0)
         alarms["q"] += cochran(models)["p"] < 0.05
-    assert all(0.01 <= count / RUNS <= 0.08 for count in alarms.values()), alarms
+    assert all(0.01 <= count / RUNS <= 0.07 for count in alarms.values()), alarms
 
 
 def test_wilcoxon_keeps_its_level_with_many_ties():
@@ -67,7 +67,7 @@ def test_wilcoxon_keeps_its_level_with_many_ties():
     alarms = sum(
         paired.measures(dict(enumerate(a)), dict(enumerate(b)))["p"] < 0.05 for a, b in sizes
     )
-    assert 0.01 <= alarms / RUNS <= 0.08
+    assert 0.01 <= alarms / RUNS <= 0.07
 
 
 def test_the_detectable_difference_is_found_about_four_times_in_five():
@@ -83,4 +83,4 @@ def test_the_detectable_difference_is_found_about_four_times_in_five():
         for _ in range(RUNS)
     ]
     assert 0.75 <= sum(test["p"] < 0.05 for test in runs) / RUNS <= 0.87
-    assert sum(covers(test["difference"], gap) for test in runs) / RUNS >= 0.92
+    assert sum(covers(test["difference"], gap) for test in runs) / RUNS >= 0.93

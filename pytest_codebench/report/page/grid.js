@@ -49,7 +49,7 @@ function cellButton(task, column) {
   const passed = scored.replaceAll("f", "").length;
   const state = !scored ? "u" : !passed ? "f" : passed < scored.length ? "m" : cell.includes("p") ? "p" : "c";
   const several = cell.length > 1 && scored;
-  const flaws = (cell.includes("p") ? SIGNS.p : "") + (cell.includes("u") ? SIGNS.u : "");
+  const flaws = [..."pu"].filter((flaw) => cell.includes(flaw)).map((flaw) => ` ${SIGNS[flaw]}`).join("");
   const button = element("button", `chip ${state}`, several ? `${passed}/${scored.length}${flaws}` : SIGNS[state]);
   const result = several ? `${passed} of ${scored.length} passed` : STATES[state];
   button.title = button.ariaLabel = `${task.id}, ${models[column]}: ${result}`;
