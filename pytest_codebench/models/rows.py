@@ -66,7 +66,8 @@ def _decode(path: Path, text: str, first_line: int) -> Rows:
         except json.JSONDecodeError as error:
             where = f"{path}:{first_line + error.lineno - 1}"
             cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
-            raise CodebenchError(f"{where}: not valid JSON: {cause}") from None
+            near = text[max(0, error.pos - min(10, error.colno - 1)) : error.pos + 20]
+            raise CodebenchError(f"{where}: not valid JSON: {cause}, near {near!r}") from None
         except RecursionError:
             raise CodebenchError(f"{path}:{line}: the JSON is nested too deeply") from None
         yield line, value

@@ -19,6 +19,7 @@ from pytest_codebench.store import content_key
 from pytest_codebench.text import shorten
 
 _MAX_TOKENS = 1024
+_STRETCH_TOKENS = 16
 _GATHER_SECONDS = 0.2
 
 
@@ -33,6 +34,8 @@ class LocalProvider(Provider):
             self._sampling |= {"temperature": settings.temperature, "top_k": 0}
             self._sampling["top_p"] = settings.top_p or 1.0
         self._sampling |= settings.extra
+        # Beam search and the like cannot be taken up again halfway.
+        self._stretch = self._max_tokens if settings.extra else _STRETCH_TOKENS
         self.identity = {"model": model, "temperature": settings.temperature}
         self.identity |= {"max_tokens": self._max_tokens, **self._sampling}
         self.concurrency = settings.concurrency or 8
@@ -121,25 +124,38 @@ class LocalProvider(Provider):
         return list(encoded["input_ids"])
 
     def _run(self, prompts: list[list[int]], limit: int) -> list[Reply]:
+        """In stretches, after each of which the finished rows leave the batch."""
         import torch
 
         stated = self._model.generation_config.eos_token_id
         ends = [*(stated if isinstance(stated, list) else [stated]), self._tokenizer.eos_token_id]
         ends = [token for token in ends if token is not None]
-        width = max(map(len, prompts))
-        padded = [[ends[0]] * (width - len(prompt)) + prompt for prompt in prompts]
-        mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts]
-        output = self._model.generate(
-            torch.tensor(padded, device=self._model.device),
-            attention_mask=torch.tensor(mask, device=self._model.device),
-            max_new_tokens=limit,
-            eos_token_id=ends,
-            pad_token_id=ends[0],
-            stopping_criteria=[lambda *_, **__: self._check_open()],
-            **self._sampling,
-        )
-        rows = output[:, width:].tolist()
-        return [self._decode(len(p), row, ends) for p, row in zip(prompts, rows, strict=True)]
+        width, device = max(map(len, prompts)), self._model.device
+        ids = torch.tensor([[ends[0]] * (width - len(p)) + p for p in prompts], device=device)
+        starts = torch.tensor([[width - len(p)] for p in prompts], device=device)
+        rows = list(range(len(prompts)))
+        carried: dict[str, Any] = {}
+        written: dict[int, list[int]] = {}
+        while rows and (left := width + limit - ids.shape[1]):
+            output = self._model.generate(
+                ids,
+                attention_mask=(torch.arange(ids.shape[1], device=device) >= starts[rows]).long(),
+                max_new_tokens=min(left, self._stretch),
+                eos_token_id=ends,
+                pad_token_id=ends[0],
+                stopping_criteria=[lambda *_, **__: self._check_open()],
+                return_dict_in_generate=True,
+                **carried,
+                **self._sampling,
+            )
+            written |= zip(rows, output.sequences[:, width:].tolist(), strict=True)
+            going = [at for at, row in enumerate(rows) if set(ends).isdisjoint(written[row])]
+            # transformers has renamed its cache; it takes it back under the name that it gave.
+            carried = {k: v for k, v in output.items() if k in ("cache", "past_key_values")}
+            for cache in carried.values() if 0 < len(going) < len(rows) else ():
+                cache.reorder_cache(torch.tensor(going, device=device))
+            ids, rows = output.sequences[going], [rows[at] for at in going]
+        return [self._decode(len(p), written[row], ends) for row, p in enumerate(prompts)]
 
     def _decode(self, prompt_length: int, tokens: list[int], ends: list[int]) -> Reply:
         end = next((at for at, token in enumerate(tokens) if token in ends), None)
