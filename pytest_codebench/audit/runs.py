@@ -21,8 +21,14 @@ def catchers(attempt: Attempt) -> list[str]:
 
 
 def first_failure(attempt: Attempt, check: str) -> str:
-    """One line on why a check failed."""
     for test in attempt.tests:
         if test.outcome == "failed" and test.name.startswith(f"test_{check}.py"):
-            return shorten(" ".join(f"{test.name}: {test.message or ''}".split()), 300)
-    return shorten(" ".join((attempt.output.get(check) or attempt.reason or "").split()), 300)
+            return gist(f"{test.name}\n{test.message or ''}")
+    return gist(attempt.output.get(check) or attempt.reason or "")
+
+
+def gist(output: str) -> str:
+    """One line of pytest's account of a failure: its first, and the error."""
+    first, *rest = output.strip().split("\n")
+    errors = [line[1:] for line in rest if line.startswith("E ")] or rest
+    return shorten(" ".join(" ".join([first, *errors[:2]]).split()), 300)

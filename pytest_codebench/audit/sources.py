@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.edits import EditError, apply_edits
+from pytest_codebench.grading import patching
 from pytest_codebench.models.patches import as_text, make_patch
 from pytest_codebench.suite.task import Task
 
@@ -38,8 +38,8 @@ class Sources:
             return cls({PROGRAM: reference}, {}, None, {})
         before = as_text(task.under("repo"))
         try:
-            after = apply_edits(before, reference)
-        except EditError as error:
+            after = as_text(patching.apply(task.under("repo"), reference)[0])
+        except patching.PatchFailed as error:
             raise CodebenchError(f"reference.patch: {error}") from None
         files = {n: t for n, t in after.items() if _is_product(n) and t != before.get(n)}
         return cls(files, {n: _added(before.get(n, ""), files[n]) for n in files}, before, after)

@@ -1,6 +1,7 @@
 """Run one test file on the reference, and see what it calls and which branches it reaches."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -17,13 +18,12 @@ from pytest_codebench.grading.jobs import Job
 from pytest_codebench.grading.pool import Pool
 from pytest_codebench.suite.task import Task
 
-_TESTS = """\
-import codebench_spy
-{start}
-exec(compile({source!r}, __file__, "exec"))
-
+_FUTURE = re.compile(r"^from __future__ import .*\n", re.MULTILINE)
+_REPORT = """
 
 def test_zzz_codebench_report(record_property):
+    import codebench_spy
+
     codebench_spy.report(record_property, {paths!r})
 """
 
@@ -66,12 +66,14 @@ def with_files(task: Task, texts: dict[str, str], slack: int = 1) -> Task:
 
 def watch(task: Task, sources: Sources, check: str, covered: bool, pool: Pool) -> Watched:
     name = f"test_{check}.py"
-    answer, start = task.reference or "", ""
+    answer, tests = task.reference or "", task.text(name) or ""
     if not task.is_repository:
         answer = f"__import__('codebench_spy').record(globals(), {answer!r}, {covered})\n"
     elif covered:
-        start = "codebench_spy.cover()"
-    tests = _TESTS.format(start=start, source=task.text(name), paths=list(sources.files))
+        # Before the tests import the repository, and after any `__future__` import.
+        start = max((found.end() for found in _FUTURE.finditer(tests)), default=0)
+        tests = f"{tests[:start]}__import__('codebench_spy').cover()\n{tests[start:]}"
+    tests += _REPORT.format(paths=list(sources.files))
     spied = with_files(task, {"codebench_spy.py": shipped("spy"), "test_hidden.py": tests}, 10)
     graded = pool.submit(Job(spied, answer, calibrate=False)).result()
     if "codebench_cases" not in graded.notes:

@@ -74,6 +74,10 @@ PLANTED = {
         ),
     },
     "asserts_nothing": {"test_hidden.py": "def test_it(solution):\n    solution.double(3)\n"},
+    "with_oracle": {
+        "test_hidden.py": "def test_it(solution):\n    assert solution.double(3) > 0\n",
+        "test_oracle.py": DOUBLE["test_hidden.py"],
+    },
     "one_answer": {
         "test_hidden.py": "def test_it(solution):\n    assert solution.double(3) == 6\n"
     },
@@ -86,7 +90,8 @@ PLANTED = {
         "test_hidden.py": COUNTING,
         "test_public.py": COUNTING,
         "task.toml": (
-            'isolation = "shared"\nwaivers = [{mutant = "Counter.count:operator:*", reason = "x - 0"},'
+            'isolation = "shared"\n'
+            'waivers = [{mutant = "Counter.count:operator:*", reason = "x - 0"},'
             ' {mutant = "gone:number:1", reason = "old"}]'
         ),
     },
@@ -157,7 +162,14 @@ def test_mutation_scores(tasks):
     assert tasks["sound"]["mutation"]["public"] is None
     scores = tasks["merge_ranges"]["mutation"]
     kills = [scores[checks]["killed"] for checks in ("public", "hidden", "all")]
-    assert kills[0] < kills[1] < kills[2] < scores["all"]["total"]
+    assert kills[0] < kills[1] == kills[2] == scores["all"]["total"] - 1
+    assert [survivor["id"].split(":")[1] for survivor in scores["survivors"]] == ["message"]
+
+
+def test_the_oracle_counts_only_towards_all(tasks):
+    scores = tasks["with_oracle"]["mutation"]
+    assert (scores["hidden"]["killed"], scores["all"]["killed"]) == (0, 2)
+    assert [survivor["killed_by"] for survivor in scores["survivors"]] == [["oracle"]] * 2
 
 
 def test_mutates_decorated_methods_and_honours_waivers(tasks):
