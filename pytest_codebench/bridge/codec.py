@@ -205,7 +205,9 @@ class Codec:
 
     def _fill(self, box: Box, is_new: bool) -> None:
         shared = self.table.by_id[box.id]
-        content = box.content if isinstance(box.content, bytes) else self._unpack_all(box.content, 0)
+        content = (
+            box.content if isinstance(box.content, bytes) else self._unpack_all(box.content, 0)
+        )
         if shared.kind.name == "defaultdict" and len(content) % 2 and isinstance(content, list):
             object.__setattr__(shared.container, "default_factory", content.pop())
         if is_new or box.changed:
@@ -292,11 +294,15 @@ class Codec:
 
     def _restore(self, error: Any, attributes: Any, text: Any, *links: Any) -> None:
         for name, value in attributes:
-            if name == "__notes__" or not (is_dunder(name) or callable(getattr(BaseException, name, 0))):
+            if name == "__notes__" or not (
+                is_dunder(name) or callable(getattr(BaseException, name, 0))
+            ):
                 with suppress(AttributeError, TypeError):
                     BaseException.__setattr__(error, name, value)
         *chain, place = links
-        for name, link in zip(("__cause__", "__context__", "__suppress_context__"), chain, strict=True):
+        for name, link in zip(
+            ("__cause__", "__context__", "__suppress_context__"), chain, strict=True
+        ):
             BaseException.__setattr__(error, name, link)
         if type(text) is str:
             self.texts[id(error)] = text

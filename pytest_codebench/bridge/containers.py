@@ -75,7 +75,13 @@ KINDS: dict[type, Kind] = {
     defaultdict: _mapping(
         "defaultdict", dict, setup=lambda c: c.default_factory, create=_initialised(defaultdict)
     ),
-    memoryview: Kind("memoryview", bytes, _fill_view, lambda c: c.nbytes, lambda _, size: memoryview(bytearray(size))),
+    memoryview: Kind(
+        "memoryview",
+        bytes,
+        _fill_view,
+        lambda c: c.nbytes,
+        lambda _, size: memoryview(bytearray(size)),
+    ),
     array.array: Kind(
         "array",
         array.array.tobytes,

@@ -65,7 +65,9 @@ class Guard(Comparisons):
     def _is_of_tests(self, cls: type) -> bool:
         """Whether a class is the tests' own, and not a library's."""
         if is_standard(cls.__module__):
-            return look_up(cls.__module__, cls.__qualname__) is not cls and bool(cls.__flags__ & 512)
+            return look_up(cls.__module__, cls.__qualname__) is not cls and bool(
+                cls.__flags__ & 512
+            )
         module = sys.modules.get(cls.__module__)
         file = vars(module).get("__file__") if type(module) is types.ModuleType else None
         return not file or file.startswith(self.tests_folder)
@@ -117,7 +119,9 @@ class Guard(Comparisons):
 
     def find_sent(self, module: str, qualname: str) -> Any:
         may_import = module in ("http", "re", "signal", "socket")
-        if not issubclass(type(found := look_up(module, qualname, may_import=may_import)), enum.Enum):
+        if not issubclass(
+            type(found := look_up(module, qualname, may_import=may_import)), enum.Enum
+        ):
             raise ValueError("only a constant may be sent by name")
         return found
 
@@ -161,7 +165,9 @@ class Guard(Comparisons):
         is_given = id(target) in self.peer.codec.handles and id(target) not in self._by_name
         if isinstance(target, type):
             is_given = is_given and self.shares_class(target)
-        if not is_given or any(_library(b) == "asyncio" and "Loop" in b.__name__ for b in type(target).__mro__):
+        if not is_given or any(
+            _library(b) == "asyncio" and "Loop" in b.__name__ for b in type(target).__mro__
+        ):
             raise Broken("unsupported", "the candidate reached for an object that it was not given")
         return target
 
@@ -208,7 +214,9 @@ class Guard(Comparisons):
         elif self._is_spy(target) and name not in self.habits.written and hasattr(target, name):
             # The reference may change a record in place where a candidate replaces it.
             if name not in self.habits.read or name not in self.habits.stated:
-                raise AttributeError(f"{name!r} of the tests' {type(target).__name__!r} is read-only")
+                raise AttributeError(
+                    f"{name!r} of the tests' {type(target).__name__!r} is read-only"
+                )
 
     def write(self, target: Any, name: str, value: Any) -> None:
         self._check_change(target, name)

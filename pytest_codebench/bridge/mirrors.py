@@ -87,7 +87,9 @@ def _special_members(shape: Shape, bases: list[type], real: type | None) -> dict
     if real in (types.FunctionType, types.MethodType):
         members |= _FUNCTION_MEMBERS
         if real is types.FunctionType:
-            members["__get__"] = lambda f, of, cls=None: f if of is None else types.MethodType(f, of)
+            members["__get__"] = lambda f, of, cls=None: (
+                f if of is None else types.MethodType(f, of)
+            )
         else:
             members["__class__"] = types.FunctionType
     if real is types.ModuleType:

@@ -30,7 +30,9 @@ PROTOCOLS = _dunders(
     "trunc floor ceil neg pos abs invert"
 )
 # Others are never fetched: pytest and NumPy act on what some of them say.
-READABLE = _dunders("name qualname doc module signature annotations wrapped members version slots cause")
+READABLE = _dunders(
+    "name qualname doc module signature annotations wrapped members version slots cause"
+)
 
 _UNNAMED = {
     kind.__name__: kind

@@ -102,7 +102,9 @@ class Comparisons(Rules):
             return _says_equal(method, method(standin, object()))
         return False
 
-    def compare(self, standin: Any, name: str, method: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    def compare(
+        self, standin: Any, name: str, method: Callable[..., Any], args: Any, kwargs: Any
+    ) -> Any:
         __tracebackhide__ = True
         # With no argument it is shown nothing.
         if self._is_usual(self._place(name)) or not (args or kwargs):

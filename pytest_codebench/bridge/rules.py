@@ -92,7 +92,9 @@ class Rules:
         __tracebackhide__ = True
         return method(standin, *others)
 
-    def compare(self, standin: Any, name: str, method: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    def compare(
+        self, standin: Any, name: str, method: Callable[..., Any], args: Any, kwargs: Any
+    ) -> Any:
         __tracebackhide__ = True
         return method(*args, **kwargs)
 

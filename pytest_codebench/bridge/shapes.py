@@ -30,7 +30,9 @@ def describe(cls: type, handle: int, bases: list[int]) -> Shape:
     if issubclass(cls, tuple) and isinstance(own.get("_fields"), tuple):
         shape.tuple_fields = list(own["_fields"])
     if "__dataclass_fields__" in own:
-        shape.data_fields = [(f.name, bool(f.init), bool(f.compare)) for f in dataclasses.fields(cls)]
+        shape.data_fields = [
+            (f.name, bool(f.init), bool(f.compare)) for f in dataclasses.fields(cls)
+        ]
     shape.traits = list(_traits(cls))
     return shape
 

@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from pytest_codebench.bridge.peer import Peer
 
 
+# Libraries probe any object for these. ctypes would take the second for an address.
+_NEVER_FETCHED = ("_bridge_", "_as_parameter_", "_asyncio_future", "_pytest", "_repr_pretty_")
+
+
 def peer_of(standin: Any) -> Peer:
     cls = standin if issubclass(type(standin), Mirror) else type(standin)
     peer: Peer = cls._bridge_peer
@@ -35,7 +39,7 @@ def _fetch_missing(standin: Any, name: str) -> Any:
     __tracebackhide__ = True
     if name == "__all__":
         return peer_of(standin).rules.star_names(standin)
-    if (is_dunder(name) and name not in READABLE) or name.startswith(("_bridge_", "_as_param")):
+    if (is_dunder(name) and name not in READABLE) or name.startswith(_NEVER_FETCHED):
         raise AttributeError(name)
     return fetch(standin, name)
 
@@ -45,7 +49,9 @@ class Mirror(type):
 
     _bridge_peer: Peer
 
-    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any) -> Any:
+    def __new__(
+        cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any
+    ) -> Any:
         # A test's own subclass is made where its base lives. Its methods stay here.
         peer = peer_of(next(base for base in bases if isinstance(base, Mirror)))
         cell = namespace.pop("__classcell__", None)
@@ -123,7 +129,9 @@ class StandIn:
 
 def _stays_here(standin: Any, name: str) -> bool:
     """The import system's notes on a module, and asyncio's on a future."""
-    return is_dunder(name) or (name[:1] == "_" and "_asyncio_future_blocking" in vars(type(standin)))
+    return is_dunder(name) or (
+        name[:1] == "_" and "_asyncio_future_blocking" in vars(type(standin))
+    )
 
 
 class Attribute:

@@ -46,7 +46,9 @@ def numpy_type(code: str) -> Any:
 
 def _signature_parts(signature: Any) -> tuple[Any, ...]:
     parameters = signature.parameters.values()
-    return tuple((p.name, int(p.kind), () if p.default is p.empty else (p.default,)) for p in parameters)
+    return tuple(
+        (p.name, int(p.kind), () if p.default is p.empty else (p.default,)) for p in parameters
+    )
 
 
 def _signature(*parameters: tuple[str, int, tuple[Any, ...]]) -> Any:

@@ -1,1 +1,66 @@
-"""The pytest front door."""
+"""The pytest plugin. Every pytest run loads this module, so it imports the rest only when needed."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+import pytest
+
+from pytest_codebench import hookspecs
+from pytest_codebench.plugin import model_options, options
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+_NOT_TESTS = ("repo", "wrong", "overlay")
+_PLAIN = "codebench-plain"
+
+
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(hookspecs)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("codebench", "benchmarking model-written code")
+    model_options.add_options(group)
+    options.add_options(group)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    if not config.getoption("codebench_model"):
+        if config.getoption("codebench_suite"):
+            raise pytest.UsageError(
+                "--codebench-suite needs a model: try --codebench-model=reference"
+            )
+        return
+    if sys.platform == "win32":
+        raise pytest.UsageError("the sandbox needs Linux or macOS; on Windows, run inside WSL 2")
+    from pytest_codebench.plugin.controller import Controller
+
+    config.pluginmanager.register(Controller(config), "codebench-controller")
+
+
+def _is_task(folder: Path) -> bool:
+    return os.path.isfile(folder / "test_hidden.py") and os.path.isfile(folder / "spec.md")
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    return (collection_path.name in _NOT_TESTS and _is_task(collection_path.parent)) or None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makemodule(
+    module_path: Path, parent: pytest.Collector
+) -> pytest.Module | None:
+    if not _is_task(module_path.parent):
+        return None
+    from pytest_codebench.plugin.plain import Plain
+
+    plugins = parent.config.pluginmanager
+    if not plugins.has_plugin(_PLAIN):
+        plugins.register(Plain(), _PLAIN)
+    plain: Plain = plugins.getplugin(_PLAIN)  # type: ignore[assignment]
+    return plain.module(module_path, parent)

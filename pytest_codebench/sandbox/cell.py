@@ -8,6 +8,7 @@ import tempfile
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.sandbox import scratch, server
@@ -120,7 +121,7 @@ class Cell:
         pairs = [socket.socketpair() for _ in range(len(roles) + 1)]
         self._sockets = [ours for ours, _ in pairs]
         lifeline, *controls = (theirs.fileno() for _, theirs in pairs)
-        wired = [Role(r.module, r.reads, c) for r, c in zip(roles.values(), controls, strict=True)]
+        wired = [replace(r, control=c) for r, c in zip(roles.values(), controls, strict=True)]
         self._launcher: subprocess.Popen[bytes] | None = None
         try:
             try:
@@ -184,6 +185,11 @@ class Cell:
     def wipe(self) -> None:
         for folder in self._writable:
             scratch.empty(folder)
+
+    def abort(self) -> None:
+        """From any thread: end all that runs, so that the owner meets a `CellFault`."""
+        with suppress(OSError):
+            self._sockets[0].shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         """The launcher ends every process of the cell when its lifeline closes."""

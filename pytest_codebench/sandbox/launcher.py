@@ -9,12 +9,13 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from os.path import realpath
 from typing import TYPE_CHECKING, NoReturn
 
 import msgspec
 from msgspec import Struct
 
-from pytest_codebench.sandbox.policy import PACKAGE, Policy, exposed, readable_roots
+from pytest_codebench.sandbox.policy import PACKAGE, Policy, exposed, is_below, readable_roots
 from pytest_codebench.sandbox.processes import end_descendants
 from pytest_codebench.sandbox.scratch import remove
 from pytest_codebench.sandbox.server import Server
@@ -24,11 +25,12 @@ if TYPE_CHECKING:
 
 
 class Role(Struct):
-    """A kind of process. Its module has `start(server)`, which calls `server.serve`."""
+    """A kind of process. Its module has `start(server, *arguments)`, which calls `server.serve`."""
 
     module: str
     # The cell's folders that it may read, besides those that all may write.
     reads: list[str]
+    arguments: list[str] = []
     control: int = -1
 
 
@@ -131,11 +133,12 @@ class _Launcher:
         parent.close()
         control = socket.socket(fileno=role.control)
         server = Server(control, self._restriction(role), f"{self.launch.root}/work")
-        import_module(role.module).start(server)
+        import_module(role.module).start(server, *role.arguments)
 
     def _restriction(self, role: Role) -> Callable[[], None]:
         root = self.launch.root
         roots = readable_roots([*self.policy.libraries, *self.launch.fallback])
+        sys.path[:] = [p for p in sys.path if any(is_below(f"{realpath(p)}/", r) for r in roots)]
         hidden = [*self.policy.secrets, os.path.dirname(root), f"{PACKAGE}/core"]
         secrets = exposed(filter(os.path.exists, hidden), roots)
         read = [*roots, *(f"{root}/{folder}" for folder in role.reads)]

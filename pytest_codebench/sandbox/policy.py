@@ -41,7 +41,14 @@ def site_folders() -> list[str]:
 
 def readable_roots(extra: Iterable[str] = ()) -> list[str]:
     """The system's programs, and this interpreter with its libraries. Not all of `sys.path`."""
-    roots = {*_SYSTEM, *extra, *site_folders(), PACKAGE, sys.executable, sysconfig.get_path("stdlib")}
+    roots = {
+        *_SYSTEM,
+        *extra,
+        *site_folders(),
+        PACKAGE,
+        sys.executable,
+        sysconfig.get_path("stdlib"),
+    }
     for prefix in {sys.prefix, sys.base_prefix}:
         roots |= {f"{prefix}/{name}" for name in ("lib", "lib64", "pyvenv.cfg", "share/zoneinfo")}
     return sorted({os.path.realpath(root) for root in roots if os.path.exists(root)})

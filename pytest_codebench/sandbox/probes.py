@@ -38,6 +38,11 @@ class Protection(Struct, frozen=True):
     def is_none(self) -> bool:
         return "read" in self.missing and "write" in self.missing
 
+    @property
+    def warning(self) -> str:
+        holes = "; ".join(PROTECTIONS[name] for name in self.missing)
+        return f"THE SANDBOX IS INCOMPLETE: a candidate can {holes}. See `codebench doctor`."
+
 
 def probe(cell: Cell, nursery: Nursery) -> Protection:
     with ExitStack() as stack:

@@ -45,7 +45,7 @@ class Watch:
         self.printed_last = b""
         self._cell = cell
         self._children = children
-        self._budget = budget
+        self.budget = budget
         self._printed = 0
         self._began = self._looked = time.monotonic()
         self._spent_before = sum(child.cpu_seconds for child in children)
@@ -77,11 +77,11 @@ class Watch:
     def _count_output(self, data: bytes) -> None:
         self._printed += len(data)
         self.printed_last = (self.printed_last + data)[-2000:]
-        if self._printed > self._budget.output_mb << 20:
-            raise Exceeded("output", f"printed more than {self._budget.output_mb} MB")
+        if self._printed > self.budget.output_mb << 20:
+            raise Exceeded("output", f"printed more than {self.budget.output_mb} MB")
 
     def _look(self) -> None:
-        budget = self._budget
+        budget = self.budget
         seconds, ready = -self._spent_before, False
         for child in self._children:
             used, child_ready = self._measure(child)
@@ -108,8 +108,8 @@ class Watch:
         # Asking for the id waits until the server has started, which is not the child's time.
         leader = child.pid
         pids = descendants(child.nursery.pid)
-        if len(pids) > 2 * self._budget.processes:
-            raise Exceeded("processes", f"started more than {self._budget.processes} processes")
+        if len(pids) > 2 * self.budget.processes:
+            raise Exceeded("processes", f"started more than {self.budget.processes} processes")
         seconds, ready, ended, living = 0.0, False, leader not in pids, []
         for pid in pids:
             with suppress(psutil.Error):
@@ -118,8 +118,8 @@ class Watch:
                 ended |= pid == leader and process.status() == psutil.STATUS_ZOMBIE
                 ready = ready or _is_ready(process)
                 living.append(process)
-        if _memory(living, self._budget.memory_mb << 20):
-            raise Exceeded("memory", f"used more than {self._budget.memory_mb} MB of memory")
+        if _memory(living, self.budget.memory_mb << 20):
+            raise Exceeded("memory", f"used more than {self.budget.memory_mb} MB of memory")
         if ended:
             # What it left behind may hold its channel open.
             child.kill()

@@ -7,6 +7,7 @@ from pathlib import Path
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite.config import read_config
 from pytest_codebench.suite.files import is_task, read_tree, worth_entering
+from pytest_codebench.suite.repository import with_repository
 from pytest_codebench.suite.support import Support
 from pytest_codebench.suite.task import Task
 
@@ -36,7 +37,7 @@ def load_task(folder: str | os.PathLike[str], support: Support | None = None) ->
     config = read_config(path / "task.toml")
     files = read_tree(path)
     shared = (support or Support()).of(path, files)
-    return Task(config.id or path.name, str(path), config, files, shared)
+    return with_repository(Task(config.id or path.name, str(path), config, files, shared))
 
 
 def load_tasks(paths: Iterable[Path], *, bounded: bool = False) -> list[Task]:

@@ -1,0 +1,195 @@
+"""Run one check on one program in a cell, and say what happened."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import msgspec
+from msgspec.structs import replace
+
+from pytest_codebench.bridge.habits import Habits
+from pytest_codebench.grading import protocol
+from pytest_codebench.grading.layout import Layout
+from pytest_codebench.grading.patching import Tree, source_folders, write_tree
+from pytest_codebench.grading.protocol import Done, Program, Request, Result, Shrinking
+from pytest_codebench.sandbox import scratch
+from pytest_codebench.sandbox.cell import Cell, CellFault, Child
+from pytest_codebench.sandbox.launcher import Role
+from pytest_codebench.sandbox.policy import Policy
+from pytest_codebench.sandbox.watch import Budget, Exceeded, Watch
+from pytest_codebench.suite.cache import cache_folder
+
+_SHRINKING_SECONDS = 20
+_CHECKS_A_JUDGE = 1000
+_MAX_RESULT_BYTES = 32 << 20
+_decode = msgspec.msgpack.Decoder(protocol.Event).decode
+
+
+@dataclass
+class Plan:
+    """How one of a task's checks is run. The reference's own run settles it."""
+
+    layout: Layout
+    split: bool
+    budget: Budget
+    packages: list[str] = field(default_factory=list)
+    plugins: list[str] = field(default_factory=list)
+    habits: Habits | None = None
+    expected: list[str] | None = None
+    # By the cell whose paths are in it, the compiled test file.
+    compiled: dict[str, bytes] = field(default_factory=dict)
+
+
+@dataclass
+class Trial:
+    results: list[Result] = field(default_factory=list)
+    # What ended it early.
+    stopped: Exceeded | None = None
+    done: Done | None = None
+    cpu_seconds: float = 0.0
+    idle_seconds: float = 0.0
+
+
+class Bench:
+    """A cell with a server of judges and a server of candidates."""
+
+    def __init__(self, policy: Policy) -> None:
+        cache = str(cache_folder() / "hypothesis")
+        roles = {
+            "candidate": Role("pytest_codebench.grading.candidate", ["code"]),
+            "judge": Role("pytest_codebench.grading.judge.main", ["code", "tests"], [cache]),
+        }
+        self.cell = Cell(policy, roles)
+        self._judge: Child | None = None
+        self._judge_limits = 0, 0
+        self._checks_left = 0
+        self._laid_out: Layout | None = None
+
+    def run(
+        self, plan: Plan, program: str | Tree, seed: int, shuffle: int | None, fail_fast: bool
+    ) -> Trial:
+        layout, budget = plan.layout, plan.budget
+        may_share_judge = plan.split and layout.needs.stateless and not layout.needs.cold
+        limits = budget.memory_mb, budget.disk_mb
+        if not may_share_judge or limits != self._judge_limits or not self._checks_left:
+            self._retire_judge()
+        request = self._prepare(plan, program, seed)
+        request.shuffle, request.fail_fast = shuffle, fail_fast
+        if self._judge is None:
+            if layout.needs.hypothesis:
+                self.cell.nurseries["judge"].warm()
+            self._judge, self._judge_limits = self.cell.nurseries["judge"].spawn(*limits), limits
+            self._checks_left = _CHECKS_A_JUDGE
+        self._checks_left -= 1
+        judge = self._judge
+        candidate = self.cell.nurseries["candidate"].spawn(*limits) if plan.split else None
+        try:
+            trial = self._follow(request, judge, candidate, budget)
+        finally:
+            if candidate:
+                candidate.close()
+        trial.cpu_seconds += candidate.cpu_seconds if candidate else 0
+        if not (may_share_judge and trial.done and trial.done.reusable):
+            self._retire_judge()
+        if not self.cell.alive:
+            raise self.cell.fault()
+        self.cell.wipe()
+        if trial.done and trial.done.compiled and plan.expected is None:
+            plan.compiled[self.cell.root] = trial.done.compiled
+        return trial
+
+    def _prepare(self, plan: Plan, program: str | Tree, seed: int) -> Request:
+        root, layout = self.cell.root, plan.layout
+        top = f"{root}/tests/{layout.secret}"
+        if self._laid_out is not layout:
+            self._laid_out = None
+            scratch.empty(f"{root}/tests")
+            scratch.empty(f"{root}/code")
+            write_tree(top, layout.files)
+            self._laid_out = layout
+        if isinstance(program, str):
+            # For tracebacks, and for processes that import it afresh.
+            with open(f"{root}/code/solution.py", "wb", buffering=0) as file:
+                file.write(program.encode())
+            described = Program([f"{root}/code"], program)
+        else:
+            top, described = self._copy_repository(plan, program, top)
+        return Request(
+            f"{top}/{layout.folder}",
+            top,
+            layout.targets,
+            described,
+            plan.split,
+            layout.needs.cold or bool(plan.plugins),
+            seed,
+            layout.reference,
+            plan.plugins,
+            plan.habits or Habits(stated=layout.stated),
+            plan.expected,
+            compiled=plan.compiled.get(root),
+        )
+
+    def _copy_repository(self, plan: Plan, tree: Tree, top: str) -> tuple[str, Program]:
+        layout, work = plan.layout, f"{self.cell.root}/work/copy"
+        copy = f"{work}/{layout.folder}"
+        if plan.split:
+            write_tree(copy, tree)
+        else:
+            # In one process the tests lie in the patched copy, as they would for a developer.
+            top = work
+            patched = {f"{layout.folder}/{name}": body for name, body in tree.items()}
+            write_tree(work, patched | {name: layout.files[name] for name in layout.added})
+        roots = [os.path.normpath(f"{copy}/{folder}") for folder in source_folders(tree)]
+        return top, Program(roots, None, plan.packages, copy)
+
+    def _follow(
+        self, request: Request, judge: Child, candidate: Child | None, budget: Budget
+    ) -> Trial:
+        trial = Trial()
+        watch = Watch(self.cell, [judge, candidate] if candidate else [judge], budget)
+        try:
+            protocol.send(judge.channel, request, [candidate.channel.fileno()] if candidate else [])
+        except OSError:
+            raise CellFault("the judge was killed") from None
+        try:
+            self._listen(protocol.frames(watch.read(judge)), watch, trial)
+        except Exceeded as exceeded:
+            trial.stopped = exceeded
+        except msgspec.DecodeError:
+            trial.stopped = Exceeded("crash", "wrote to the judge's channel")
+        if trial.done:
+            trial.cpu_seconds = trial.done.cpu_seconds - judge.cpu_seconds
+            judge.cpu_seconds = trial.done.cpu_seconds
+        elif not trial.stopped:
+            judge.kill()
+            why = f"the tests' process ended with status {judge.exit_code}"
+            # A split judge runs none of the candidate's code, so this may be nobody's fault.
+            trial.stopped = Exceeded("crash", why, by_clock=request.split or judge.exit_code == -9)
+        trial.idle_seconds = watch.idle_seconds
+        return trial
+
+    def _listen(self, messages: Iterable[bytearray], watch: Watch, trial: Trial) -> None:
+        room, extended = _MAX_RESULT_BYTES, False
+        for message in messages:
+            event = _decode(message)
+            if isinstance(event, Done):
+                trial.done = event
+                return
+            if (room := room - len(message)) < 0:
+                raise Exceeded("output", "its failures are too long to keep")
+            if not isinstance(event, Shrinking):
+                trial.results.append(event)
+            elif not extended:
+                seconds = watch.budget.cpu_seconds + _SHRINKING_SECONDS
+                watch.budget, extended = replace(watch.budget, cpu_seconds=seconds), True
+
+    def _retire_judge(self) -> None:
+        judge, self._judge = self._judge, None
+        if judge:
+            judge.close()
+
+    def close(self) -> None:
+        with suppress(CellFault):
+            self._retire_judge()
+        self.cell.close()

@@ -1,0 +1,99 @@
+"""A worker's cells: one for each policy in use, each probed before it runs anything."""
+
+import os
+import sys
+from functools import lru_cache
+
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.grading import environments
+from pytest_codebench.grading.bench import Bench
+from pytest_codebench.grading.inspection import Inspection
+from pytest_codebench.grading.jobs import Settings
+from pytest_codebench.sandbox.cell import CellFault
+from pytest_codebench.sandbox.policy import Policy, exposed, readable_roots
+from pytest_codebench.sandbox.probes import Protection, probe
+from pytest_codebench.suite.task import Task
+
+_KEPT = 4
+
+
+class Benches:
+    def __init__(self, settings: Settings) -> None:
+        self.protection: Protection | None = None
+        self._settings = settings
+        self._open: dict[Policy, Bench] = {}
+        self._inspection: Inspection | None = None
+        self._roots = readable_roots()
+        self._libraries: dict[tuple[str, ...], tuple[str, ...] | environments.BuildFailed] = {}
+        self._exposed = lru_cache(64)(self._exposed_with)
+        self._aborted = False
+
+    def policy(self, task: Task) -> Policy:
+        settings, config = self._settings, task.config
+        return Policy(
+            python=settings.python or sys.executable,
+            libraries=self._requires(tuple(config.requires)),
+            secrets=self._exposed(os.path.dirname(task.folder), task.folder),
+            loopback=config.network == "loopback",
+            processes=config.limits.processes,
+            without=settings.without,
+            landlock_abi=settings.landlock_abi,
+        )
+
+    def _exposed_with(self, parent: str, folder: str) -> tuple[str, ...]:
+        """Only the secrets that need carving out, so that most tasks share one cell."""
+        settings = self._settings
+        roots = self._roots + (
+            [os.path.dirname(os.path.dirname(settings.python))] if settings.python else []
+        )
+        around = exposed([*settings.secrets, parent], roots)
+        own = [] if os.path.realpath(parent) in around else exposed([folder], roots)
+        return tuple(sorted({*around, *own}))
+
+    def _requires(self, requires: tuple[str, ...]) -> tuple[str, ...]:
+        if not requires or self._settings.python:
+            return ()
+        if requires not in self._libraries:
+            try:
+                self._libraries[requires] = environments.libraries(list(requires))
+            except environments.BuildFailed as failure:
+                self._libraries[requires] = failure
+        if isinstance(found := self._libraries[requires], Exception):
+            raise found
+        return found
+
+    def bench(self, policy: Policy) -> Bench:
+        if self._aborted:
+            raise CellFault("the run was stopped")
+        bench = self._open.pop(policy, None)
+        if bench is None:
+            if len(self._open) >= _KEPT:
+                self._open.pop(next(iter(self._open))).close()
+            bench = Bench(policy)
+        self._open[policy] = bench
+        if self.protection is None:
+            self.protection = probe(bench.cell, bench.cell.nurseries["candidate"])
+        if self.protection.is_none and not self._settings.unconfined:
+            raise CodebenchError(
+                "this machine offers no sandbox, so a candidate could read and change your files: "
+                "`codebench doctor` says more, and --codebench-unconfined goes on without one"
+            )
+        return bench
+
+    def inspection(self) -> Inspection:
+        if self._inspection is None:
+            secrets = tuple(exposed(self._settings.secrets, self._roots))
+            self._inspection = Inspection(Policy(secrets=secrets, without=self._settings.without))
+        return self._inspection
+
+    def abort(self) -> None:
+        self._aborted = True
+        for owner in [*self._open.values(), self._inspection]:
+            if owner:
+                owner.cell.abort()
+
+    def close(self) -> None:
+        owners = [*self._open.values(), self._inspection]
+        self._open, self._inspection = {}, None
+        for owner in filter(None, owners):
+            owner.close()

@@ -1,0 +1,118 @@
+"""Grade each distinct answer once, and keep the grade under all that it depends on."""
+
+import hashlib
+import os
+import platform
+import sys
+import threading
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from pytest_codebench.grading.jobs import Graded, Job, Settings
+from pytest_codebench.grading.pool import Pool
+from pytest_codebench.records import ALL_CHECKS, Attempt, TaskInfo
+from pytest_codebench.sandbox.policy import PACKAGE, site_folders
+from pytest_codebench.sandbox.probes import Protection
+from pytest_codebench.store import Store, content_key
+from pytest_codebench.suite.task import Task
+from pytest_codebench.text import storable
+
+_copy = msgspec.msgpack.Decoder(Attempt).decode
+
+
+class Gradebook:
+    def __init__(
+        self,
+        pool: Pool,
+        settings: Settings,
+        checks: Collection[str],
+        store: Store | None,
+        warn: Callable[[str], None] = lambda warning: None,
+    ) -> None:
+        # By id, how each task was run.
+        self.tasks: dict[str, TaskInfo] = {}
+        self.protections: list[Protection] = []
+        self.reused = 0
+        self._pool = pool
+        self._checks = checks
+        self._store = store
+        self._warn = warn
+        self._context = store and content_key(
+            replace(settings, secrets=()), _installation(settings)
+        )
+        self._lock = threading.Lock()
+        self._waiting: dict[str, list[Future[Attempt]]] = {}
+
+    def grade(self, task: Task, answer: str, *, also: Collection[str] = ()) -> Future[Attempt]:
+        checks = tuple(c for c in ALL_CHECKS if c == "hidden" or c in self._checks or c in also)
+        job = Job(task, storable(answer), checks)
+        key = content_key(self._context, task.digest, storable(task.id), checks, job.answer)
+        future: Future[Attempt] = Future()
+        with self._lock:
+            if key in self._waiting:
+                self._waiting[key].append(future)
+                return future
+            stored = self._store and self._store.get("grade", key, Graded)
+            if stored:
+                self.reused += 1
+            else:
+                self._waiting[key] = [future]
+        if stored:
+            self._hand_out(job, stored, [future])
+        else:
+            self._pool.submit(job).add_done_callback(partial(self._finish, key, job))
+        return future
+
+    def _finish(self, key: str, job: Job, done: Future[Graded]) -> None:
+        error = None if done.cancelled() else done.exception()
+        graded = None if done.cancelled() or error else done.result()
+        if graded and graded.reusable and self._store:
+            self._store.put("grade", key, graded)
+        with self._lock:
+            futures = self._waiting.pop(key)
+        if graded:
+            self._hand_out(job, graded, futures)
+        for future in () if graded else futures:
+            with suppress(InvalidStateError):
+                future.set_exception(error) if error else future.cancel()
+
+    def _hand_out(self, job: Job, graded: Graded, futures: list[Future[Attempt]]) -> None:
+        task = job.task
+        with self._lock:
+            known = self.tasks.get(task.id)
+            if graded.task.isolation and (not known or known.isolation == "split"):
+                self.tasks[task.id] = graded.task
+            if graded.protection and graded.protection not in self.protections:
+                self.protections.append(graded.protection)
+        for warning in graded.warnings:
+            self._warn(f"{task.id}: {warning}")
+        for index, future in enumerate(futures, 1):
+            last = index == len(futures)
+            attempt = graded.attempt if last else _copy(msgspec.msgpack.encode(graded.attempt))
+            attempt.task = task.id
+            if task.is_repository:
+                attempt.patch = job.answer
+            else:
+                attempt.code = job.answer
+            with suppress(InvalidStateError):
+                future.set_result(attempt)
+
+
+def _installation(settings: Settings) -> object:
+    """The interpreter, the version of every installed package, and the grader's own code."""
+    folders = [*site_folders(), *filter(os.path.isdir, sys.path)]
+    if settings.python:
+        folders += map(str, Path(settings.python).parents[1].glob("lib/python*/site-packages"))
+    names = {name for folder in set(folders) for name in os.listdir(folder)}
+    source = hashlib.sha256()
+    for part in "bridge", "grading", "sandbox":
+        for path in sorted(Path(PACKAGE, part).rglob("*.py")):
+            source.update(path.read_bytes())
+    installed = sorted(name for name in names if name.endswith((".dist-info", ".egg-info")))
+    return sys.version, platform.machine(), installed, source.hexdigest()

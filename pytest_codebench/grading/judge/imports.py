@@ -1,0 +1,71 @@
+"""Make `solution`, `reference` and a repository's packages importable, for one check."""
+
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any
+
+from pytest_codebench.bridge.peer import Peer
+from pytest_codebench.grading.loading import TextLoader
+from pytest_codebench.grading.protocol import Request
+from pytest_codebench.grading.testfiles import is_test_module
+
+
+class Finder:
+    """With a `peer`, the candidate's modules are stand-ins, and none of its code is run here."""
+
+    def __init__(self, request: Request, peer: Peer | None) -> None:
+        self._request = request
+        self._peer = peer
+        self._failures: dict[str, BaseException] = {}
+        program = request.program
+        self.names = {"solution"} if program.code is not None else set(program.packages)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        request, program = self._request, self._request.program
+        if name == "reference" and request.reference is not None:
+            return TextLoader(request.reference, f"{request.folder}/reference.py").spec(name)
+        if name.partition(".")[0] not in self.names or is_test_module(name):
+            return None
+        if self._peer is not None:
+            spec = ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+            # Tests may lie inside a package. They come from the judge's own copy.
+            roots = [root.replace(program.roots[0], request.folder, 1) for root in program.roots]
+            spec.submodule_search_locations = [os.path.join(r, *name.split(".")) for r in roots]
+            return spec
+        if program.code is not None:
+            return TextLoader(program.code, f"{program.roots[0]}/solution.py").spec(name)
+        return PathFinder.find_spec(name, path or program.roots)
+
+    def create_module(self, spec: ModuleSpec) -> Any:
+        __tracebackhide__ = True
+        assert self._peer
+        if spec.name in self._failures:
+            raise self._failures[spec.name]
+        program = self._request.program
+        code = program.code if spec.name == "solution" else None
+        try:
+            roots = tuple(program.roots)
+            return self._peer.request("import", spec.name, code, roots, self._request.seed)
+        except BaseException as error:
+            self._failures[spec.name] = error
+            raise
+
+    def exec_module(self, module: Any) -> None:
+        pass
+
+    def install(self) -> None:
+        # The patched copy shadows a package that this process has already imported.
+        self._forget()
+        sys.meta_path.insert(0, self)
+
+    def uninstall(self) -> None:
+        sys.meta_path.remove(self)
+        self._forget()
+
+    def _forget(self) -> None:
+        for top in {"reference", *self.names} & sys.modules.keys():
+            del sys.modules[top]
+            if top not in ("solution", "reference"):
+                for name in [name for name in sys.modules if name.startswith(f"{top}.")]:
+                    del sys.modules[name]

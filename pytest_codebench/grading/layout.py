@@ -1,0 +1,95 @@
+"""Which of a task's files one check's judge is given. It gets no more than the check needs."""
+
+import os
+import re
+from typing import NamedTuple
+
+from pytest_codebench.bridge.habits import names_in_code
+from pytest_codebench.grading.needs import Needs, needs
+from pytest_codebench.grading.patching import Tree
+from pytest_codebench.grading.testfiles import is_test_path
+from pytest_codebench.records import TEST_CHECKS
+from pytest_codebench.suite.task import Task
+
+_NEVER = re.compile(
+    r"(wrong|repo|overlay)/.*|reference\.(py|patch)|solution\.py|turns\.toml|task\.toml"
+)
+
+
+class Layout(NamedTuple):
+    # A name that no candidate can guess, for the folder that holds `files`.
+    secret: str
+    files: Tree
+    # Those that a patched repository lacks, or must not keep its own of.
+    added: list[str]
+    # Among them, the task's folder or the repository's root.
+    folder: str
+    targets: list[str]
+    reference: str | None
+    needs: Needs
+    # The names that the model has been shown.
+    stated: set[str]
+
+
+def lay_out(task: Task, check: str) -> Layout:
+    own = {name: body for name, body in task.files.items() if not _NEVER.fullmatch(name)}
+    target = f"test_{check}.py"
+    targets = [] if check == "repo" else [target]
+    sources = _reachable(own | task.support, targets)
+    for other in TEST_CHECKS:
+        if f"test_{other}.py" not in sources:
+            own.pop(f"test_{other}.py", None)
+    depth = max((name.count("../") for name in task.support), default=0)
+    folder = "/".join(["suite"] * depth + ["repo" if task.is_repository else "task"])
+    tree = added = own | task.support
+    if task.is_repository:
+        overlay = task.under("overlay") if check == "hidden" else {}
+        repository = task.under("repo") | overlay
+        tests = {n: b for n, b in repository.items() if is_test_path(n) and n.endswith(".py")}
+        targets += [name for name in overlay if _is_test_file(name)]
+        if check != "repo":
+            tests = _reachable(tests | sources, targets)
+        added = {n: b for n, b in tree.items() if n not in repository or n in targets} | overlay
+        tree, sources = repository | added, sources | tests
+    uses_reference = any(b"reference" in source for source in sources.values())
+    reference = task.reference if uses_reference and not task.is_repository else None
+    found = _needs(task, sources, reference)
+    files = {os.path.normpath(f"{folder}/{name}"): body for name, body in tree.items()}
+    # It ends pytest's search for settings before that leaves the sandbox.
+    files["pytest.ini"] = b""
+    shown = task.spec + (task.starter or "") + (task.text("test_public.py") or "")
+    secret = os.urandom(16).hex()
+    paths = ["pytest.ini", *(os.path.normpath(f"{folder}/{name}") for name in added)]
+    return Layout(secret, files, paths, folder, targets, reference, found, names_in_code(shown))
+
+
+def _needs(task: Task, sources: Tree, reference: str | None) -> Needs:
+    local = {part.removesuffix(".py") for name in sources for part in name.split("/")}
+    found = needs(sources.values(), local, repository=task.is_repository)
+    if reference and found.stateless:
+        stateless = needs([reference.encode()], local, repository=False).stateless
+        found = found._replace(stateless=stateless)
+    has_conftest = any(name.rpartition("/")[2] == "conftest.py" for name in sources)
+    return found._replace(cold=found.cold or has_conftest or task.is_repository)
+
+
+def _is_test_file(path: str) -> bool:
+    return re.fullmatch(r"(.*/)?(test_[^/]*|[^/]*_test)\.py", path) is not None
+
+
+def _reachable(files: Tree, targets: list[str]) -> Tree:
+    """The targets, each `conftest.py`, and the modules that any of those names."""
+    modules = {name: body for name, body in files.items() if name.endswith(".py")}
+    pending = [n for n in modules if n in targets or n.rpartition("/")[2] == "conftest.py"]
+    found: Tree = {}
+    while pending:
+        name = pending.pop()
+        found[name] = modules.pop(name)
+        if modules.keys() - {"starter.py", *pending}:
+            lines = re.findall(rb"(?m)^.*(?:import|pytest_plugins).*$", found[name])
+            words = {word.decode() for word in re.findall(rb"\w+", b" ".join(lines))}
+            named = [
+                n for n in modules if words & set(n.removesuffix(".py").split("/")[-2:]) - {"tests"}
+            ]
+            pending += [n for n in named if n not in pending]
+    return found

@@ -1,0 +1,105 @@
+"""What a worker and its judge say to each other."""
+
+import socket
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from msgspec import Struct
+
+from pytest_codebench.bridge.habits import Habits
+
+_MAX_EVENT_BYTES = 64 << 20
+
+
+class Program(Struct):
+    """How to import the candidate: `code` as `solution`, or `packages` from a repository's copy."""
+
+    # Put first on the candidate's `sys.path`.
+    roots: list[str]
+    code: str | None = None
+    packages: list[str] = []
+    # Its working folder.
+    folder: str | None = None
+
+
+class Request(Struct):
+    """Run one check."""
+
+    # The task's folder or the repository's root; and the folder above all of the tests' files.
+    folder: str
+    top: str
+    targets: list[str]
+    program: Program
+    split: bool
+    # Whether the tests need a pytest of their own: for a `conftest.py`, settings or more plugins.
+    cold: bool
+    seed: int
+    reference: str | None = None
+    plugins: list[str] = []
+    habits: Habits | None = None
+    # The tests to run. None while the reference is showing which those are.
+    expected: list[str] | None = None
+    shuffle: int | None = None
+    fail_fast: bool = False
+    # The test module, as an earlier judge compiled it.
+    compiled: bytes | None = None
+
+
+class Result(Struct, tag=True, array_like=True):
+    """One test, or one file that could not be collected."""
+
+    name: str
+    outcome: str
+    reason: str | None = None
+    message: str | None = None
+    counterexample: str | None = None
+    expected: str | None = None
+    actual: str | None = None
+
+
+class Shrinking(Struct, tag=True, array_like=True):
+    """A property has failed. The time that follows is not the candidate's to answer for."""
+
+
+class Done(Struct, tag=True, array_like=True):
+    cpu_seconds: float
+    # Whether this judge is as it was before the check.
+    reusable: bool
+    notes: dict[str, str]
+    habits: Habits | None = None
+    compiled: bytes | None = None
+
+
+Event = Result | Shrinking | Done
+
+
+def framed(message: object) -> bytes:
+    body = msgspec.msgpack.encode(message)
+    return len(body).to_bytes(4) + body
+
+
+def frames(chunks: Iterable[bytes]) -> Iterator[bytearray]:
+    buffer = bytearray()
+    for chunk in chunks:
+        buffer += chunk
+        while len(buffer) >= 4:
+            end = 4 + int.from_bytes(buffer[:4])
+            if end > _MAX_EVENT_BYTES:
+                raise msgspec.DecodeError("a message is too long")
+            if len(buffer) < end:
+                break
+            yield buffer[4:end]
+            del buffer[:end]
+
+
+def send(channel: socket.socket, message: object, descriptors: list[int]) -> None:
+    data = framed(message)
+    sent = socket.send_fds(channel, [data], descriptors) if descriptors else 0
+    if sent < len(data):
+        channel.sendall(memoryview(data)[sent:])
+
+
+def receive(channel: socket.socket) -> tuple[bytes, list[int]]:
+    """The next message and the descriptors sent with it. Empty once the worker has gone."""
+    head, descriptors, _, _ = socket.recv_fds(channel, 4, 1)
+    return head and channel.recv(int.from_bytes(head), socket.MSG_WAITALL), descriptors

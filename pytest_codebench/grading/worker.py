@@ -1,0 +1,57 @@
+"""One worker: grades one job at a time, and runs no candidate itself."""
+
+from collections.abc import Iterator
+
+from pytest_codebench.grading.benches import Benches
+from pytest_codebench.grading.examiner import BrokenTask, Examiner
+from pytest_codebench.grading.jobs import Graded, Job, Settings, unscored
+from pytest_codebench.sandbox.cell import CellFault
+from pytest_codebench.store import content_key
+from pytest_codebench.suite.task import Task
+
+_TRIES = 3
+_TASKS_KEPT, _BYTES_KEPT = 4096, 256 << 20
+
+
+class Worker:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._benches = Benches(settings)
+        self._examiners: dict[str, tuple[Examiner, int]] = {}
+        self._bytes = 0
+
+    def grade_all(self, jobs: list[Job]) -> Iterator[Graded]:
+        """The jobs are of one task."""
+        task = jobs[0].task
+        key = content_key(task.digest, task.config, task.folder.encode(errors="replace"))
+        for job in jobs:
+            graded = self._grade(key, job)
+            graded.protection = self._benches.protection
+            yield graded
+
+    def _grade(self, key: str, job: Job) -> Graded:
+        for _ in range(_TRIES):
+            try:
+                return self._examiner(key, job.task).grade(job)
+            except BrokenTask as broken:
+                return unscored(job, "broken_task", str(broken))
+            except (CellFault, OSError) as error:
+                fault = str(error)
+                self._benches.close()
+        return unscored(job, "harness", fault)
+
+    def _examiner(self, key: str, task: Task) -> Examiner:
+        if key not in self._examiners:
+            while len(self._examiners) >= _TASKS_KEPT or self._bytes > _BYTES_KEPT:
+                self._bytes -= self._examiners.pop(next(iter(self._examiners)))[1]
+            size = sum(map(len, task.files.values()))
+            self._examiners[key] = Examiner(task, self._settings, self._benches), size
+            self._bytes += size
+        return self._examiners[key][0]
+
+    def abort(self) -> None:
+        """From any thread."""
+        self._benches.abort()
+
+    def close(self) -> None:
+        self._benches.close()

@@ -1,0 +1,83 @@
+"""Attempts as pytest items. They are graded elsewhere, and reported here."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_codebench.models.model import Model
+from pytest_codebench.records import Attempt
+from pytest_codebench.suite.task import Task
+from pytest_codebench.text import printable
+
+
+class TaskNode(pytest.Collector):
+    def __init__(self, *, task: Task, plan: list[tuple[Model, int]], **options: Any) -> None:
+        name = printable(task.id)
+        super().__init__(name=name, nodeid=name, path=Path(task.folder), **options)
+        self.task = task
+        self._plan = plan
+        for mark in marks(task):
+            self.add_marker(mark)
+
+    def collect(self) -> Iterator["AttemptItem"]:
+        for model, sample in self._plan:
+            yield AttemptItem.from_parent(self, model=model, sample=sample)
+
+
+class AttemptItem(pytest.Item):
+    parent: TaskNode
+
+    def __init__(self, *, model: Model, sample: int, **options: Any) -> None:
+        super().__init__(name=f"{printable(model.name)}[{sample}]", **options)
+        self.model = model
+        self.sample = sample
+
+    def runtest(self) -> None:
+        raise NotImplementedError(
+            "attempts are run by the controller, which another plugin replaced"
+        )
+
+    def reportinfo(self) -> tuple[Path, None, str]:
+        return self.path, None, self.nodeid
+
+    def report(self, attempt: Attempt, required: tuple[str, ...]) -> None:
+        hook, place = self.config.hook, (self.parent.name, None, self.nodeid)
+        failure = explanation(attempt, required)
+        hook.pytest_runtest_logstart(nodeid=self.nodeid, location=place)
+        for when, text in ("call", failure), ("teardown", None):
+            report = pytest.TestReport(
+                self.nodeid, place, {}, "failed" if text else "passed", text, when
+            )  # type: ignore[arg-type]
+            hook.pytest_runtest_logreport(report=report)
+        hook.pytest_runtest_logfinish(nodeid=self.nodeid, location=place)
+
+
+def marks(task: Task) -> list[str]:
+    """What `-m` and `-k` can select by: `web`, `cwe_89`, `bugfix`."""
+    config = task.config
+    words = [config.category or "", *config.tags]
+    words += [f"cwe{joint}{number}" for number in config.cwe for joint in ("", "_")]
+    names = {re.sub(r"\W+", "_", word).strip("_") for word in words}
+    return sorted(names - {"", "skip", "skipif", "xfail", "parametrize", "usefixtures", "timeout"})
+
+
+def unmet(attempt: Attempt, required: tuple[str, ...]) -> list[str]:
+    """The required checks that are false. One that was not measured cannot be held against it."""
+    unsafe = any(finding.severity == "high" for finding in attempt.findings or ())
+    return [c for c in required if (unsafe if c == "scan" else attempt.checks.get(c) is False)]
+
+
+def explanation(attempt: Attempt, required: tuple[str, ...]) -> str | None:
+    if attempt.outcome != "passed":
+        headline, checks = f"{attempt.outcome}: {attempt.reason}", ["repo", "hidden"]
+    elif checks := unmet(attempt, required):
+        headline = f"passed the hidden tests, but not {' or '.join(checks)}"
+    else:
+        return None
+    details = [attempt.output[check] for check in checks if attempt.output.get(check)]
+    if "scan" in checks:
+        details += [f"line {f.line}: {f.rule} {f.message}" for f in attempt.findings or ()]
+    return printable("\n\n".join([headline, *details]))

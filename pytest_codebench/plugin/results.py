@@ -1,0 +1,74 @@
+"""Put a run's report together."""
+
+import datetime
+import platform
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from msgspec import structs
+
+from pytest_codebench.grading.versions import library_versions
+from pytest_codebench.plugin.items import unmet
+from pytest_codebench.records import Attempt, Run, TaskInfo
+from pytest_codebench.sandbox.probes import Protection
+from pytest_codebench.store import content_key
+from pytest_codebench.suite.config import Limits
+from pytest_codebench.suite.task import Task
+from pytest_codebench.text import storable
+
+# A key in a URL, or set in front of an agent's command.
+_SECRET = re.compile(r"(?<=://)[^/@\s]+(?=@)|(?i:(?<=key=)|(?<=token=)|(?<=secret=))[^\s&'\"]+")
+
+
+def describe_run(arguments: Iterable[str], seed: int) -> Run:
+    return Run(
+        python=platform.python_version(),
+        seed=seed,
+        command=["pytest", *(_SECRET.sub("***", storable(str(a))) for a in arguments)],
+        date=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+        platform=f"{platform.system()} {platform.release()} {platform.machine()}",
+        versions=library_versions(),
+        limits=structs.asdict(Limits()),
+    )
+
+
+def record_protection(run: Run, protections: list[Protection]) -> None:
+    """Of several hosts, what held on all."""
+    used = protections[0].mechanisms if protections else []
+    run.sandbox = [name for name in used if all(name in p.mechanisms for p in protections)]
+    run.unprotected = list(dict.fromkeys(name for p in protections for name in p.missing))
+    if run.unprotected:
+        run.warnings.append(Protection(missing=run.unprotected).warning)
+
+
+def describe_task(task: Task, as_run: TaskInfo | None) -> TaskInfo:
+    info = task.describe()
+    if as_run:
+        info.isolation, info.shared, info.checks = as_run.isolation, as_run.shared, as_run.checks
+    return info
+
+
+def add_findings(attempts: list[Attempt], hook: Any) -> None:
+    """Give the distinct programs to the scanners that plugins and settings add, in one batch."""
+    scanned = [a for a in attempts if a.code is not None and a.findings is not None]
+    if not hook.get_hookimpls() or not scanned:
+        return
+    keys = {code: content_key(code) for code in {a.code or "" for a in scanned}}
+    for found in hook(programs={key: code for code, key in sorted(keys.items())}):
+        for attempt in scanned:
+            attempt.findings = [*(attempt.findings or ()), *found.get(keys[attempt.code or ""], ())]
+
+
+def strict_percentages(attempts: list[Attempt], required: tuple[str, ...]) -> dict[str, Fraction]:
+    """Each model's pass@1, with unscored attempts counted as failed."""
+    passes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for attempt in attempts:
+        passed = attempt.outcome == "passed" and not unmet(attempt, required)
+        passes[attempt.model][attempt.task].append(passed)
+    return {
+        model: Fraction(100, len(tasks)) * sum(Fraction(sum(t), len(t)) for t in tasks.values())
+        for model, tasks in passes.items()
+    }
