@@ -23,6 +23,8 @@ _GAP = re.compile(r"[\s,\ufeff]*")
 def read_text(path: Path) -> str:
     if path.is_dir():
         raise CodebenchError(f"{path} is a folder; name the benchmark's JSON or JSON Lines file")
+    if path.suffix.lower() in (".parquet", ".arrow"):
+        raise CodebenchError(f"{path}: save it as JSON Lines first, with `Dataset.to_json`")
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     pieces: list[str] = []
     try:
@@ -43,7 +45,7 @@ def from_rows(path: Path, shape: type[Row], make: Callable[[Row], Draft]) -> Ite
     lines: dict[str | None, int] = {}
     for line, value in _values(path):
         try:
-            draft = make(msgspec.convert(value, shape))
+            draft = make(msgspec.convert(value, shape, strict=False))
         except msgspec.ValidationError as error:
             raise CodebenchError(f"{path}:{line}: {error}; is this the right format?") from None
         except (SyntaxError, ValueError, RecursionError) as error:
