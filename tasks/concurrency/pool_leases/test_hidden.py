@@ -54,6 +54,13 @@ def test_failed_block(solution, kind):
     assert (borrow(pool), borrow(pool), pool.stats()) == (None, None, {"idle": 1, "total": 1})
 
 
+def test_failed_block_closes_its_own_connection(solution):
+    pool, closed = make(solution, 2)
+    with pool.lease(), pytest.raises(OSError), pool.lease():
+        raise OSError
+    assert (closed, borrow(pool)) == ([1], 0)
+
+
 def test_failed_connect(solution):
     pool = solution.Pool(lambda: 1 / 0, lambda c: None, 1)
     for _ in range(2):
