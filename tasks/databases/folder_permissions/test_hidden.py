@@ -89,6 +89,7 @@ def test_move_within_a_shared_branch(solution, tmp_path):
         ({0: 2}, 2, 2, ValueError),
         ({0: 2}, 2, 4, ValueError),
         ({0: 2, 7: 2}, 0, 7, ValueError),
+        ({}, 4, 1, PermissionError),
         ({0: 2, 3: 1}, 4, 1, PermissionError),
         ({0: 2, 4: 1}, 4, 1, PermissionError),
     ],
