@@ -1,3 +1,4 @@
+import itertools
 import threading
 import time
 from concurrent.futures import Future
@@ -97,6 +98,14 @@ def test_invalidate_during_a_load(solution, old_first):
         new.append(source.start("a"))
     assert [call.result(5) for call in new] == [1, 1, 1]
     assert len(source.loads) == 2
+
+
+def test_invalidate_drops_only_its_key(solution):
+    numbers = itertools.count()
+    cache = solution.SingleFlightCache(lambda key: next(numbers), 10, lambda: 0)
+    assert [cache.get("a"), cache.get("b")] == [0, 1]
+    cache.invalidate("a")
+    assert [cache.get("a"), cache.get("b")] == [2, 1]
 
 
 def test_nested_loads(solution):
