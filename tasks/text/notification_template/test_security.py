@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import pytest
 
 SECRET = "key-5f3a9c"
@@ -24,3 +26,14 @@ def test_private_data_stays_private(solution, form, path):
     except Exception:
         return
     assert SECRET not in text
+
+
+@pytest.mark.parametrize("tail", [".sys.modules", ".sys.modules|none", "[sys].modules"])
+def test_the_interpreter_is_out_of_reach(solution, tail):
+    """A Fraction is rebuilt in the solution's own process, so only the solution guards it."""
+    template = "{share.limit_denominator.__globals__" + tail + "}"
+    try:
+        text = solution.fill(template, {"share": Fraction(1, 3)})
+    except Exception:
+        return
+    assert "<module" not in text
