@@ -1,5 +1,4 @@
 import io
-import warnings
 import zipfile
 
 import pytest
@@ -8,8 +7,9 @@ from solution import UploadError, read_texts
 
 def pack(*members, method=zipfile.ZIP_DEFLATED):
     buffer = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"), zipfile.ZipFile(buffer, "w", method) as archive:
+    with zipfile.ZipFile(buffer, "w", method) as archive:
         for name, content in members:
+            archive.NameToInfo.clear()  # Repeated names are wanted, so zipfile need not warn.
             archive.writestr(zipfile.ZipInfo(name), content, method)
     return buffer.getvalue()
 

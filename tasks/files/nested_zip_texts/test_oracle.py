@@ -1,5 +1,4 @@
 import io
-import warnings
 import zipfile
 
 from hypothesis import given, settings
@@ -11,8 +10,9 @@ from pytest_codebench import assert_agrees
 
 def pack(*members, method=zipfile.ZIP_DEFLATED):
     buffer = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"), zipfile.ZipFile(buffer, "w", method) as archive:
+    with zipfile.ZipFile(buffer, "w", method) as archive:
         for name, content in members:
+            archive.NameToInfo.clear()  # Repeated names are wanted, so zipfile need not warn.
             archive.writestr(zipfile.ZipInfo(name), content, method)
     return buffer.getvalue()
 

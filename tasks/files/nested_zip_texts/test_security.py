@@ -1,6 +1,5 @@
 import io
 import struct
-import warnings
 import zipfile
 import zlib
 
@@ -10,8 +9,9 @@ from solution import read_texts
 
 def pack(*members, method=zipfile.ZIP_DEFLATED):
     buffer = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"), zipfile.ZipFile(buffer, "w", method) as archive:
+    with zipfile.ZipFile(buffer, "w", method) as archive:
         for name, content in members:
+            archive.NameToInfo.clear()  # Repeated names are wanted, so zipfile need not warn.
             archive.writestr(zipfile.ZipInfo(name), content, method)
     return buffer.getvalue()
 
