@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from pytest_codebench.bridge.containers import KINDS
 from pytest_codebench.bridge.habits import Habits
 from pytest_codebench.bridge.mirrors import ABSTRACT_MODULES, is_native
-from pytest_codebench.bridge.names import OPERATORS, PROTOCOLS, is_standard, look_up
+from pytest_codebench.bridge.names import OPERATORS, PROTOCOLS, is_dunder, is_standard, look_up
 from pytest_codebench.bridge.operators import Comparisons
 from pytest_codebench.bridge.standins import is_standin, peer_of
 from pytest_codebench.bridge.values import VALUES, type_name
@@ -191,6 +191,10 @@ class Guard(Comparisons):
 
     def read(self, target: Any, name: str) -> Any:
         __tracebackhide__ = True
+        if self.habits.baited and name in ("__globals__", "__closure__"):
+            self.peer.fail("assertion", f"the solution followed {name} of a test's object")
+        if self._is_private_data(target, name):
+            return self._read_private(target, name)
         self._check_name(target, name)
         value = super().read(target, name)
         if type(value) in _NEVER_SENT:
@@ -206,6 +210,21 @@ class Guard(Comparisons):
                 raise AttributeError(f"the spec gives {type(target).__name__!r} no method {name!r}")
         is_record = type(value) in KINDS and name not in self.habits.stated
         return copy.copy(value) if is_record else value
+
+    def _is_private_data(self, target: Any, name: str) -> bool:
+        if not name.startswith("_") or is_dunder(name) or name in _NOT_PRIVATE:
+            return False
+        if not self._is_spy(self.reachable(target)) or not hasattr(target, name):
+            return False
+        return not callable(getattr(target, name))
+
+    def _read_private(self, target: Any, name: str) -> Any:
+        """To deny that it exists would pass a program that ought to have left it alone."""
+        if self.learning:
+            self.habits.read.add(name)
+        if name in self.habits.read or self.habits.baited:
+            return getattr(target, name)
+        return "<private>"
 
     def _check_change(self, target: Any, name: str) -> None:
         self._check_name(target, name)
@@ -227,7 +246,11 @@ class Guard(Comparisons):
         delattr(target, name)
 
     def variables(self, target: Any) -> dict[str, Any]:
-        names = [name for name in self.reachable(target).__dict__ if not name.startswith("_")]
+        names = [
+            name
+            for name in list(self.reachable(target).__dict__)
+            if not name.startswith("_") or self._is_private_data(target, name)
+        ]
         return {} if _is_mock(target) else {name: self.read(target, name) for name in names}
 
     def method(self, target: Any, owner: str, name: str) -> Any:

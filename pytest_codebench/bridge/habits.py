@@ -25,6 +25,8 @@ class Habits(Struct):
     foreign: set[str] = set()
     # The names that the spec, the starter and the public tests write as code.
     stated: set[str] = set()
+    # Whether the tests are exploits, whose objects hold secrets that are there to be stolen.
+    baited: bool = False
 
     def is_hedge(self, cls: type) -> bool:
         """Whether an exception class has unrelated bases so as to meet whichever is expected."""

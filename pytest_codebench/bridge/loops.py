@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 class RemoteLoop(asyncio.BaseEventLoop):
     def __init__(self, peer: Peer) -> None:
+        self._peer: Any = None
         super().__init__()
         self._peer = peer
 
@@ -36,7 +37,7 @@ class RemoteLoop(asyncio.BaseEventLoop):
         return self._schedule(when, asyncio.TimerHandle(when, callback, args, self, context))
 
     def is_running(self) -> bool:
-        return True
+        return self._peer is not None
 
     def __del__(self) -> None:
         pass

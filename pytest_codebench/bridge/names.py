@@ -31,7 +31,7 @@ PROTOCOLS = _dunders(
 )
 # Others are never fetched: pytest and NumPy act on what some of them say.
 READABLE = _dunders(
-    "name qualname doc module signature annotations wrapped members version slots cause"
+    "name qualname doc module signature annotations wrapped members version slots cause globals closure"
 )
 
 _UNNAMED = {

@@ -166,6 +166,8 @@ class Peer:
             raise ValueError("a reply holds one value")
         if message.verb == RAISE and not issubclass(type(values[0]), BaseException):
             raise ValueError("only an exception can be raised")
+        if not self._threaded and (message.threaded or message.strand):
+            self._start_reader()
         if message.strand not in self._inboxes:
             if len(self._inboxes) > _MAX_STRANDS:
                 raise Broken("unsupported", f"more than {_MAX_STRANDS} threads made calls")
@@ -176,8 +178,6 @@ class Peer:
         for number in message.ended:
             if number and number in self._inboxes:
                 self._inboxes.pop(number).put(None)
-        if not self._threaded and (message.threaded or message.strand):
-            self._start_reader()
 
     def _start_reader(self) -> None:
         self._threaded = True

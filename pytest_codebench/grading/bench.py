@@ -125,7 +125,7 @@ class Bench:
             seed,
             layout.reference,
             plan.plugins,
-            plan.habits or Habits(stated=layout.stated),
+            plan.habits or layout.habits,
             plan.expected,
             compiled=plan.compiled.get(root),
         )

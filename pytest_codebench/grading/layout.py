@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from pytest_codebench.bridge.habits import names_in_code
+from pytest_codebench.bridge.habits import Habits, names_in_code
 from pytest_codebench.grading.needs import Needs, needs
 from pytest_codebench.grading.patching import Tree
 from pytest_codebench.grading.testfiles import is_test_path
@@ -27,8 +27,8 @@ class Layout(NamedTuple):
     targets: list[str]
     reference: str | None
     needs: Needs
-    # The names that the model has been shown.
-    stated: set[str]
+    # What the judge knows before the reference has run.
+    habits: Habits
 
 
 def lay_out(task: Task, check: str) -> Layout:
@@ -58,9 +58,10 @@ def lay_out(task: Task, check: str) -> Layout:
     # It ends pytest's search for settings before that leaves the sandbox.
     files["pytest.ini"] = b""
     shown = task.spec + (task.starter or "") + (task.text("test_public.py") or "")
+    habits = Habits(stated=names_in_code(shown), baited=check == "security")
     secret = os.urandom(16).hex()
     paths = ["pytest.ini", *(os.path.normpath(f"{folder}/{name}") for name in added)]
-    return Layout(secret, files, paths, folder, targets, reference, found, names_in_code(shown))
+    return Layout(secret, files, paths, folder, targets, reference, found, habits)
 
 
 def _needs(task: Task, sources: Tree, reference: str | None) -> Needs:

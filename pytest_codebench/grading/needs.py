@@ -14,7 +14,7 @@ _SEES_ONE_PROCESS = {
     "captures output": "capsys capfd capsysbinary capfdbinary contextlib.redirect_stdout "
     "contextlib.redirect_stderr sys.stdout sys.stderr sys.stdin",
     "captures logs or warnings": "caplog recwarn pytest.warns pytest.deprecated_call "
-    "pytest.mark.filterwarnings warnings.catch_warnings warnings.simplefilter self.assertLogs "
+    "pytest.mark.filterwarnings self.assertLogs "
     "self.assertNoLogs self.assertWarns self.assertWarnsRegex logging.getLogger",
     "looks at the process": "os.environ os.getenv os.getcwd os.umask os.getpid pathlib.Path.cwd "
     "threading.active_count threading.enumerate asyncio.all_tasks sys.setswitchinterval "
@@ -62,7 +62,7 @@ def needs(sources: Iterable[bytes], local: set[str], *, repository: bool) -> Nee
         aliases = _aliases(nodes)
         imported |= {name.partition(".")[0] for name in aliases.values()}
         used |= _names(nodes, aliases)
-        reasons += _assignments(nodes, aliases)
+        reasons += _assignments(nodes, aliases) + _warning_traps(nodes, aliases)
     reasons += [_WHY[name] for name in sorted(used & _WHY.keys())]
     if repository and "subprocess" in imported:
         reasons.append("starts programs from the repository")
@@ -104,6 +104,13 @@ def _names(nodes: list[ast.AST], aliases: dict[str, str]) -> set[str]:
     names = {name.rsplit(".", cut)[0] for name in found for cut in range(name.count(".") + 1)}
     arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
     return names | arguments & {*_COLD, "recwarn", "mocker"}
+
+
+def _warning_traps(nodes: list[ast.AST], aliases: dict[str, str]) -> list[str]:
+    """To silence warnings needs no help from the candidate's process. To record or raise does."""
+    calls = [n for n in nodes if isinstance(n, ast.Call)]
+    texts = [ast.unparse(c) for c in calls if _dotted(c.func, aliases).startswith("warnings.")]
+    return ["captures logs or warnings" for text in texts if "record" in text or "'error" in text]
 
 
 def _assignments(nodes: list[ast.AST], aliases: dict[str, str]) -> list[str]:

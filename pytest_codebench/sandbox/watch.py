@@ -20,6 +20,9 @@ _TICK_SECONDS = 0.1
 _READY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 # For a process that is always ready and never runs.
 _WALL_FACTOR = 60
+# The first touch of a page is slow in a virtual machine. Without this allowance, a program that
+# fills memory would run out of time on one machine and out of memory on another.
+_SECONDS_A_GIB = 12
 
 
 class Budget(Struct, frozen=True):
@@ -42,7 +45,6 @@ class Exceeded(Exception):
 class Watch:
     def __init__(self, cell: Cell, children: list[Child], budget: Budget) -> None:
         self.idle_seconds = 0.0
-        self.printed_last = b""
         self._cell = cell
         self._children = children
         self.budget = budget
@@ -50,6 +52,7 @@ class Watch:
         self._began = self._looked = time.monotonic()
         self._spent_before = sum(child.cpu_seconds for child in children)
         self._cpu_seconds = 0.0
+        self._most_memory = 0
 
     def read(self, speaker: Child) -> Iterator[bytes]:
         """What `speaker` sends, until it ends or a limit is `Exceeded`."""
@@ -76,7 +79,6 @@ class Watch:
 
     def _count_output(self, data: bytes) -> None:
         self._printed += len(data)
-        self.printed_last = (self.printed_last + data)[-2000:]
         if self._printed > self.budget.output_mb << 20:
             raise Exceeded("output", f"printed more than {self.budget.output_mb} MB")
 
@@ -92,7 +94,8 @@ class Watch:
             passed = min(now - self._looked, 3 * _TICK_SECONDS)
             self.idle_seconds += max(0, passed - max(0, seconds - self._cpu_seconds))
         self._cpu_seconds = seconds
-        if seconds > budget.cpu_seconds:
+        paging = _SECONDS_A_GIB * max(0, self._most_memory / 2**30 - 0.25)
+        if seconds > budget.cpu_seconds + paging:
             raise Exceeded("timeout", "ran out of CPU time")
         wall = _WALL_FACTOR * budget.cpu_seconds + 2 * budget.idle_seconds
         if self.idle_seconds > budget.idle_seconds or now - self._began > wall:
@@ -118,7 +121,9 @@ class Watch:
                 ended |= pid == leader and process.status() == psutil.STATUS_ZOMBIE
                 ready = ready or _is_ready(process)
                 living.append(process)
-        if _memory(living, self.budget.memory_mb << 20):
+        used = _memory(living, self.budget.memory_mb << 20)
+        self._most_memory = max(self._most_memory, used)
+        if used > self.budget.memory_mb << 20:
             raise Exceeded("memory", f"used more than {self.budget.memory_mb} MB of memory")
         if ended:
             # What it left behind may hold its channel open.
@@ -132,14 +137,14 @@ def _is_ready(process: psutil.Process) -> bool:
     return any(psutil.Process(thread.id).status() in _READY for thread in process.threads())
 
 
-def _memory(processes: list[psutil.Process], limit: int) -> bool:
-    """Whether they are over the limit, with the pages that forks share counted once."""
+def _memory(processes: list[psutil.Process], limit: int) -> int:
+    """Bytes in use. Near the limit, the pages that forks share are counted once."""
     try:
-        if sum(process.memory_info().rss for process in processes) <= limit:
-            return False
+        if (used := sum(process.memory_info().rss for process in processes)) <= limit:
+            return used
         full = [process.memory_full_info() for process in processes]
     except psutil.AccessDenied:
-        return True
+        return limit + 1
     except psutil.Error:
-        return False
-    return sum(getattr(info, "pss", info.uss) for info in full) > limit
+        return 0
+    return sum(getattr(info, "pss", info.uss) for info in full)
