@@ -1,0 +1,64 @@
+"""Grade CodeAssay's 2,590 stored programs and 185 references, and compare with its labels.
+
+CLONE is Code-Assay/CodeAssay at commit 64347a3, and LABELS its reports/r2_repair_audit.csv. The
+labels were made on Python 3.12.7. Exits 1 if a label differs.
+"""
+
+import csv
+import json
+import sys
+from pathlib import Path
+
+import imported
+
+
+def write_samples(clone: Path, folder: Path) -> dict[str, Path]:
+    """One samples file a configuration, named as `gpt4o` and `gpt4o+sec`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {}
+    for run in sorted((clone / ".agent_runs").glob("r2-*")):
+        rows = [
+            {"task_id": path.parents[1].name, "solution": path.read_text(encoding="utf-8")}
+            for path in sorted(run.glob("tasks/python/*/src/solution.py"))
+        ]
+        path = files[model_name(run.name)] = folder / f"{run.name}.jsonl"
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return files
+
+
+def model_name(run: str) -> str:
+    return run.removeprefix("r2-").removesuffix("-std").replace("-sec", "+sec")
+
+
+def main() -> int:
+    parser = imported.parser(__doc__)
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--labels", type=Path)
+    parser.add_argument("--checks", default="hidden")
+    given = parser.parse_args()
+    suite = imported.import_suite("codeassay", given.clone, given.work / "codeassay")
+    files = write_samples(given.clone, given.work / "codeassay-samples")
+    models = ["reference", *(f"{name}={path}" for name, path in files.items())]
+    report = imported.grade(given.work, "codeassay", [suite], models, given.checks)
+    with open(given.labels or given.clone / "reports/r2_repair_audit.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    wanted = {(model_name(r["run"]), r["task"]): r["final_hidden_pass"] == "True" for r in rows}
+    wanted |= {("reference", task): True for task in report["tasks"]}
+    differing = [
+        attempt
+        for attempt in report["attempts"]
+        if attempt["outcome"] != ("passed" if wanted[attempt["model"], attempt["task"]] else "failed")
+    ]
+    for a in differing:
+        print(f"{a['model']} {a['task']}: {a['outcome']} here: {imported.why(a)}")
+    shared = {name: task["shared"] for name, task in report["tasks"].items() if task["shared"]}
+    for name, why in shared.items():
+        print(f"{name} is shared: {why}")
+    split = sum(task["isolation"] == "split" for task in report["tasks"].values())
+    print(f"{len(report['attempts']) - len(differing)} of {len(wanted)} labels agree")
+    print(f"{split} of {len(report['tasks'])} tasks run split")
+    return bool(differing)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

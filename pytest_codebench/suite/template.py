@@ -1,0 +1,78 @@
+"""The task that `codebench new` writes: small, complete, and meant to be overwritten."""
+
+import datetime
+import keyword
+import re
+
+_FILES = {
+    "spec.md": """\
+# NAME
+
+Write `NAME(values: list[int], low: int, high: int) -> list[int]`.
+
+Return a new list in which each value below `low` is replaced by `low`, and each above `high` by
+`high`. Raise `ValueError` if `low > high`.
+""",
+    "reference.py": """\
+def NAME(values: list[int], low: int, high: int) -> list[int]:
+    if low > high:
+        raise ValueError
+    return [min(max(value, low), high) for value in values]
+""",
+    "test_public.py": '''\
+"""The model sees these."""
+
+
+def test_example(solution):
+    assert solution.NAME([1, 9], 0, 5) == [1, 5]
+''',
+    "test_hidden.py": '''\
+"""These decide whether an attempt passed."""
+
+import pytest
+
+
+def test_both_bounds(solution):
+    assert solution.NAME([-4, 2, 7], -1, 3) == [-1, 2, 3]
+
+
+def test_equal_bounds(solution):
+    assert solution.NAME([1, 8], 4, 4) == [4, 4]
+
+
+def test_crossed_bounds(solution):
+    with pytest.raises(ValueError):
+        solution.NAME([], 1, 0)
+''',
+    "test_oracle.py": '''\
+"""Run on attempts that passed, to find those that only fit the hidden tests."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_codebench import assert_agrees
+
+
+@given(values=st.lists(st.integers()), low=st.integers(), high=st.integers())
+def test_agrees_with_reference(solution, reference, values, low, high):
+    assert_agrees(solution.NAME, reference.NAME, values, low, high)
+''',
+    "wrong/forgets_low.py": """\
+def NAME(values, low, high):
+    if low > high:
+        raise ValueError
+    return [min(value, high) for value in values]
+""",
+    "task.toml": 'category = "algorithms"\nentry_points = ["NAME"]\ncreated = TODAY\n',
+}
+
+
+def new_task(name: str) -> dict[str, bytes]:
+    function = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
+    if not function.isidentifier() or keyword.iskeyword(function) or function in ("min", "max"):
+        function = f"solve_{function}".rstrip("_")
+    today = datetime.date.today().isoformat()
+    return {
+        path: text.replace("NAME", function).replace("TODAY", today).encode()
+        for path, text in _FILES.items()
+    }
