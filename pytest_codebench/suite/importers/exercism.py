@@ -65,4 +65,6 @@ def _renamed(code: str, module: str) -> str:
     code = re.sub(rf"(?m)^([ \t]*from ){module}(?= import\b)", r"\1solution", code)
     code = re.sub(rf"(?m)^([ \t]*import ){module}(?= as )", r"\1solution", code)
     code = re.sub(rf"(?m)^([ \t]*import ){module}$", rf"\1solution as {module}", code)
+    # One exercise's mock looks for the module's name in its caller's file name.
+    code = code.replace(f'"{module}" in frame', '"solution" in frame')
     return re.sub(rf"""(\bpatch\(\s*['"]){module}\.""", r"\1solution.", code)
