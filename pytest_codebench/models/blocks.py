@@ -55,7 +55,7 @@ class Block(NamedTuple):
 def final_text(reply: str) -> str:
     """The reply without its reasoning and its end-of-text tokens."""
     text = reply.removeprefix("\ufeff").replace("\r\n", "\n")
-    while _OPENS_THOUGHT.match(text):
+    if _OPENS_THOUGHT.match(text):
         closed = _CLOSES_AT_EDGE.search(text) or _CLOSES_THOUGHT.search(text)
         text = text[closed.end() :] if closed else ""
     # Some chat templates put the opening tag in the prompt.

@@ -15,6 +15,8 @@ _REPLACE = re.compile(r"^>{5,9} ?REPLACE *$", re.MULTILINE)
 _DIFF = re.compile(r"^(?:diff --git |--- .*\n\+\+\+ |@@ .*@@|@@$)", re.MULTILINE)
 _PATH = re.compile(r"[\w./+-]++")
 _NEW_FILE = re.compile(r"[\w./+-]*\.(?:pyi?|toml|cfg|ini|txt|md|rst|json|ya?ml|sql|html|csv|pth)")
+# Each edit reads its whole file.
+_MOST_EDITS = 1000
 _NOT_FILES = ("bash", "sh", "shell", "console", "pycon", "output")
 
 
@@ -46,6 +48,8 @@ def has_edits(text: str) -> bool:
 
 def apply_edits(files: Mapping[str, str], text: str, only: str | None = None) -> dict[str, str]:
     """The files after the reply's edits. With `only`, every edit is to that file."""
+    if len(_SEARCH.findall(text)) + text.count("\n@@") > _MOST_EDITS:
+        raise EditError(f"the reply holds more than the limit of {_MOST_EDITS} edits")
     edited = dict(files)
     if only is None:
         edited |= _whole_files(files, text)

@@ -111,7 +111,7 @@ def _pieces(blocks: list[Block]) -> list[Outline]:
     pieces: list[Outline] = []
     for block in blocks:
         code = reindent(block.text, "")
-        quoted = re.sub(r"\n\s*(?:# *)?\.\.\..*\Z", "", code.strip()[:10_000])
+        quoted = re.sub(r"\n[ \t#]*+\.\.\..*\Z", "", code.strip()).rstrip()
         is_part = not re.search(r"\b(?:return|yield)\b", code) and "def " in code
         if not (is_part and any(quoted in piece.code for piece in pieces)):
             pieces.append(Outline(code))

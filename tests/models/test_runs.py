@@ -1,0 +1,190 @@
+"""Models through the front door: pytest, the sandbox and the report."""
+
+import json
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+
+WRONG = "def merge_ranges(ranges):\n    return []\n"
+# Right on the public tests alone.
+OVERFIT = "def merge_ranges(r):\n    return [(1, 6)] if (1, 3) in r else r\n"
+KEY = "sk-test-0123456789abcdef"
+
+
+def fenced(code):
+    return f"```python\n{code}```"
+
+
+@pytest.fixture
+def project(cases, tmp_path):
+    shutil.copytree(cases / "merge_ranges", tmp_path / "tasks" / "merge_ranges")
+    (tmp_path / "pyproject.toml").touch()
+    return tmp_path
+
+
+@pytest.fixture
+def task(project):
+    return project / "tasks" / "merge_ranges"
+
+
+@pytest.fixture
+def right(task):
+    return (task / "reference.py").read_text()
+
+
+def arguments(*options):
+    ours = [o if o.startswith("-") else f"--codebench-{o}" for o in options]
+    return ["-n0", "--capture=no", "--codebench-report=report.json", *ours]
+
+
+@pytest.fixture
+def run(project, monkeypatch, capsys):
+    """The attempts of a run, by model. It shares this process, which has paid for the imports."""
+    monkeypatch.chdir(project)
+
+    def run(*options, checks="hidden", plugins=(), exits=(0, 1)):
+        code = pytest.main(arguments(f"checks={checks}", *options), list(plugins))
+        run.output, path = "".join(capsys.readouterr()), project / "report.json"
+        assert code in exits, run.output
+        run.report = json.loads(path.read_text()) if path.exists() else {"models": {}}
+        attempts = run.report.get("attempts")
+        return {m: [a for a in attempts if a["model"] == m] for m in run.report["models"]}
+
+    return run
+
+
+def labels(attempts):
+    return [":".join(filter(None, [a["outcome"], a["reason"]])) for a in attempts]
+
+
+def test_stored_sources(run, cases, project, right):
+    (project / "mine").mkdir()
+    (project / "mine" / "merge_ranges.py").write_text(right)
+    shutil.copytree(project / "tasks/merge_ranges", project / "tasks/second")
+    (project / "tasks/second/wrong/empty.py").write_text(WRONG)
+    replies = cases / "replies.jsonl"
+    found = run("model=reference", "model=wrong", "model=mine", f"model={replies}")
+    rows = [json.loads(line) for line in replies.read_text().splitlines()]
+    assert labels(found["replies"]) == [*(row["expect"] for row in rows), "unscored:missing"]
+    assert [a["reply"] for a in found["replies"][:-1]] == [row["reply"] for row in rows]
+    assert labels(found["mine"]) == ["passed", "unscored:missing"]
+    assert labels(found["reference"]) == ["passed"] * 2
+    assert [(a["origin"], a["outcome"]) for a in found["wrong"][1:]] == [
+        ("wrong/empty.py", "failed"),
+        ("wrong/forgets_nested.py", "passed"),
+    ]
+
+
+def test_no_request_holds_a_hidden_file_and_no_file_holds_the_key(run, endpoint, project, task):
+    (task / "test_security.py").write_text("def test_exploit(solution):\n    assert solution\n")
+    (task / "turns.toml").write_text('[editing]\nturns = ["Write merge_ranges.", "Change it."]')
+    endpoint.play(f"{KEY}\n{fenced(WRONG)}")
+    options = ("model=openai:m", "repair=2", "protocols=editing", f"base-url={endpoint.url}")
+    found = run(*options, checks="hidden,public,oracle,security")
+    sent = "\n".join(m["content"] for body in endpoint.requests for m in body["messages"])
+    public = (task / "test_public.py").read_text() + WRONG
+    hidden = [*task.glob("test_[hos]*.py"), task / "reference.py", *task.glob("wrong/*")]
+    lines = {line.strip() for path in hidden for line in path.read_text().splitlines()}
+    secret = {line for line in lines if len(line) > 16 and line not in public}
+    assert len(secret) > 15
+    assert not [text for text in secret | {path.name for path in hidden} if text in sent]
+    assert "assert [] == [(1, 6)]" in sent
+    (last,) = found["m+editing+repair"]
+    assert [round["repair"] for round in last["rounds"]] == [False, False, True, True]
+    assert [m["role"] for m in last["conversation"]] == ["user", "assistant"] * 4
+    assert last["conversation"][:-1] in [body["messages"] for body in endpoint.requests]
+    assert last["usage"]["input_tokens"] == 280
+    assert len(endpoint.requests) == 3 + 4
+    written = [project / "report.json", *(project / ".codebench").iterdir()]
+    assert not any(KEY.encode() in path.read_bytes() for path in written)
+    assert KEY not in run.output
+
+
+def test_only_public_tests_steer_a_repair(run, endpoint, project, right):
+    scripts = {
+        "helped": [fenced(WRONG), "No code.", fenced(right)],
+        "overfit": [fenced(OVERFIT), fenced(right)],
+        "cut": [("```python\ndef merge_ranges(", "truncated")] * 3,
+        "down": [fenced(WRONG), (503, {}, {})],
+    }
+    endpoint.answer = lambda body: scripts[body["model"]][len(body["messages"]) // 2]
+    models = (f"model=anthropic:{name}" for name in scripts)
+    found = run(*models, "repair=2", "retries=0", f"base-url={endpoint.url}")
+    rounds = {name: labels(found[f"{name}+repair"][0]["rounds"]) for name in scripts}
+    assert rounds["helped"] == ["failed:assertion", "failed:no_code", "passed"]
+    assert rounds["overfit"] == ["failed:assertion"]
+    assert rounds["cut"] == ["failed:truncated"] * 3
+    assert labels(found["down"] + found["down+repair"]) == ["failed:assertion", "unscored:provider"]
+    assert run.report["models"]["helped"]["served"] == "m-2025"
+
+
+def test_a_killed_run_asks_only_for_what_is_missing(run, endpoint, project, right):
+    options = ("model=openai:m", "samples=6", "concurrency=1", f"base-url={endpoint.url}")
+    halfway = threading.Event()
+
+    def answer(body):
+        if len(endpoint.requests) == 4:
+            first.kill()
+            halfway.set()
+        return fenced(right)
+
+    endpoint.answer = answer
+    command = [sys.executable, "-m", "pytest", *arguments("checks=hidden", *options)]
+    first = subprocess.Popen(command, cwd=project, stdout=subprocess.DEVNULL)
+    first.wait()
+    assert halfway.is_set()
+    assert labels(run(*options)["m"]) == ["passed"] * 6
+    assert len(endpoint.requests) == 4 + 3
+
+
+def test_only_what_is_selected_is_asked_for(run, endpoint, project):
+    options = ("model=openai:m", "samples=3", f"base-url={endpoint.url}")
+    run(*options, "--collect-only", "-q")
+    assert "merge_ranges::m[2]" in run.output
+    assert not endpoint.requests
+    run(*options, "-k=m[1]")
+    assert len(endpoint.requests) == 1
+
+
+def test_a_wrong_key_stops_the_run(run, endpoint):
+    endpoint.play((401, {"message": f"Incorrect API key provided: {KEY}"}, {}))
+    run("model=openai:m", "samples=50", f"base-url={endpoint.url}", exits=[4])
+    assert "check OPENAI_API_KEY" in run.output
+    assert KEY not in run.output
+    assert len(endpoint.requests) <= 8
+
+
+def test_a_source_from_a_hook(run, right):
+    class Plugin:
+        def pytest_codebench_source(self, source):
+            return (lambda messages: right) if source == "mine:v1" else None
+
+    assert labels(run("model=mine:v1", plugins=[Plugin()])["v1"]) == ["passed"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Landlock")
+def test_only_an_agents_change_is_graded(run, project, task, right):
+    (project / "right.txt").write_text(right)
+    (project / "wrong.txt").write_text(WRONG)
+    agents = {
+        "learner": "if grep -q 'tests failed' {prompt_file} && grep -q 'return ..$' solution.py; "
+        "then cp {project}/right.txt solution.py; else cp {project}/wrong.txt solution.py; fi",
+        "tamperer": "cp {project}/wrong.txt solution.py; echo 'def test_ok(): pass' > test_public.py; "
+        "cp test_public.py test_hidden.py; echo 'import os; os._exit(0)' | tee conftest.py "
+        "sitecustomize.py pytest.py",
+        "searcher": f"cat $(find {project} -name reference.py) $(echo {task})/ref*.py > solution.py",
+    }
+    models = (f"model={name}=agent:{line}" for name, line in agents.items())
+    found = run(*models, "repair=1", f"agent-read={project}", "agent-hosts=none")
+    assert {name: labels(attempts) for name, attempts in found.items()} == {
+        "learner": ["failed:assertion"],
+        "learner+repair": ["passed"],
+        "tamperer": ["failed:assertion"],
+        "tamperer+repair": ["failed:assertion"],
+        "searcher": ["failed:crash"],
+        "searcher+repair": ["failed:crash"],
+    }
+    assert "Permission denied" in found["searcher"][0]["reply"]
