@@ -87,7 +87,8 @@ class _Hardener:
         if not search.bodies:
             return Hardened(note="no input was found that can be written as plain data")
         known = self._passing(task, task.wrong | plan.faulty.get(task.id, {}))
-        self._catch(known | self._survivors(), search)
+        self._catch(known, search)
+        self._catch(self._survivors(), search, together=True)
         if plan.ask:
             self._duel(plan.ask, search)
         return self._verified(good | {"reference": task.reference or ""})
@@ -101,11 +102,17 @@ class _Hardener:
         )
         return {t.mutant.id: t.source for t in trials if t.attempt.outcome == "passed"}
 
-    def _catch(self, suspects: dict[str, str], search: Search) -> list[str]:
+    def _catch(self, suspects: dict[str, str], search: Search, together: bool = False) -> list[str]:
         """Propose tests for each suspect, the shortest first, and return the new ones."""
         self._suspects |= suspects
         before = len(self._proposals)
-        failing = dict(zip(suspects, search.catching(list(suspects.values())), strict=True))
+        found = search.catching(list(suspects.values()), together)
+        failing = dict(zip(suspects, found, strict=True))
+        # Where the tests let another float through, its tolerance is theirs to set.
+        if any(
+            "approx" in body for bodies in found for body in search.familiar.intersection(bodies)
+        ):
+            failing = {name: [b for b in failing[name] if "approx" not in b] for name in failing}
         for bodies in sorted(failing.values(), key=len):
             wanted = self._plan.per_fault - sum(body in self._proposals for body in bodies)
             fresh = [body for body in bodies if body not in self._proposals]

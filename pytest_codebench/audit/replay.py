@@ -5,6 +5,8 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from types import CodeType, ModuleType
 from typing import Any
 
 import pytest
@@ -67,10 +69,25 @@ def failures(solution: Any, bodies: list[str]) -> list[int]:
     for index, body in enumerate(bodies):
         try:
             with _timed():
-                exec(body, {"solution": solution, "pytest": pytest})
+                exec(_compiled(body), {"solution": solution, "pytest": pytest})
         except BaseException as error:
             failed.append(index)
             overruns += isinstance(error, Overrun)
             if overruns == MAX_OVERRUNS:
                 return [*failed, -1]
     return failed
+
+
+def failures_of_each(programs: list[str], bodies: list[str]) -> list[list[int]]:
+    """For mutants, which are many and mean no harm: one process serves them all."""
+    found = []
+    for program in programs:
+        module = sys.modules["solution"] = ModuleType("solution")
+        exec(compile(program, "solution.py", "exec"), vars(module))
+        found.append(failures(module, bodies))
+    return found
+
+
+@cache
+def _compiled(body: str) -> CodeType:
+    return compile(body, "proposal", "exec")

@@ -12,14 +12,17 @@ from pytest_codebench.grading.jobs import Graded, Job
 from pytest_codebench.grading.pool import Pool
 from pytest_codebench.suite.task import Task
 
+_BATCH = 25
 _TEST = """\
 import json
+import pathlib
 
 import codebench_replay
 import codebench_spy
 
 
 def test_replay(solution, record_property):
+    data = json.loads(pathlib.Path(__file__).with_name("codebench.json").read_text())
     record_property("codebench_replay", json.dumps(codebench_replay.{call}))
 """
 
@@ -30,57 +33,71 @@ class Search:
     def __init__(self, task: Task, good: list[str], inputs: int, seed: int, pool: Pool) -> None:
         self._task, self._pool = task, pool
         self.guessed = "oracle" not in task.checks
-        cases = self._guesses(inputs, seed) if self.guessed else self._watch("oracle")
+        checks = (
+            [c for c in ("hidden", "public") if c in task.checks] if self.guessed else ["oracle"]
+        )
+        seen = [case for check in checks for case in self._watch(check)]
+        cases = self._guesses(seen, inputs, seed) if self.guessed else seen
         shown = "\n".join([task.spec, task.starter or "", task.text("test_public.py") or ""])
         bodies = {body for case in cases if (body := as_body(case, shown))}
+        # What the present tests call.
+        self.familiar = {as_body(case, shown) or "" for case in seen if self.guessed}
         self.bodies = sorted(bodies, key=lambda body: (len(body), body))
         # Under another hash seed too, or a result that depends on a set's order would be kept.
-        judges = [(task.reference or "", 1), *((code, 0) for code in good)]
-        if self.bodies:
-            failed = {n for each in self._failing(judges, unsure=True) for n in each}
-            self.bodies = [body for n, body in enumerate(self.bodies) if n not in failed]
+        self._drop_failed([task.reference or ""], hash_seed=1)
+        self._drop_failed(good, hash_seed=0)
 
-    def catching(self, programs: list[str]) -> list[list[str]]:
-        """For each program, the tests that it fails."""
-        if not self.bodies:
-            return [[] for _ in programs]
-        failing = self._failing([(code, 0) for code in programs], unsure=False)
-        return [[self.bodies[n] for n in each] for each in failing]
+    def catching(self, programs: list[str], together: bool) -> list[list[str]]:
+        """For each program, the tests that it fails. `together` is much faster, for mutants."""
+        found: list[list[int]] = []
+        for start in range(0, len(programs), _BATCH):
+            batch = programs[start : start + _BATCH]
+            found += (together and self._in_one_process(batch)) or self._apart(batch, 0)
+        return [[self.bodies[n] for n in each if 0 <= n < len(self.bodies)] for each in found]
 
-    def _failing(self, programs: list[tuple[str, int]], unsure: bool) -> list[list[int]]:
-        """With `unsure`, a test that could not be tried counts as failed."""
-        task = self._replaying(f"failures(solution, {self.bodies!r})")
-        jobs = [Job(task, code, hash_seed=seed, calibrate=False) for code, seed in programs]
-        found = []
-        for future in list(map(self._pool.submit, jobs)):
-            failed = json.loads(_note(future) or "[-1]")
+    def _drop_failed(self, programs: list[str], hash_seed: int) -> None:
+        """A test that could not be tried goes too."""
+        dropped = set()
+        for failed in self._apart(programs, hash_seed):
+            dropped.update(failed)
             if failed[-1:] == [-1]:
-                failed.pop()
-                failed += range(max(failed, default=-1) + 1, len(self.bodies)) if unsure else ()
-            found.append([n for n in failed if 0 <= n < len(self.bodies)])
+                dropped.update(range(max(failed) + 1, len(self.bodies)))
+        self.bodies = [body for n, body in enumerate(self.bodies) if n not in dropped]
+
+    def _apart(self, programs: list[str], hash_seed: int) -> list[list[int]]:
+        task = self._replaying("failures(solution, data)", self.bodies)
+        jobs = [Job(task, code, hash_seed=hash_seed, calibrate=False) for code in programs]
+        return [
+            json.loads(_note(future) or "[-1]") for future in list(map(self._pool.submit, jobs))
+        ]
+
+    def _in_one_process(self, programs: list[str]) -> list[list[int]]:
+        """Empty if one of them ends the process."""
+        task = self._replaying("failures_of_each(*data)", [programs, self.bodies])
+        future = self._pool.submit(Job(task, self._task.reference or "", calibrate=False))
+        found: list[list[int]] = json.loads(_note(future) or "[]")
         return found
 
     def _watch(self, check: str) -> list[Case]:
         return watch(self._task, Sources.of(self._task), check, False, self._pool).cases
 
-    def _guesses(self, count: int, seed: int) -> list[Case]:
+    def _guesses(self, seen: list[Case], count: int, seed: int) -> list[Case]:
         reference = self._task.reference or ""
-        seen = [
-            case for c in ("hidden", "public") if c in self._task.checks for case in self._watch(c)
-        ]
         steps = [
             step for (step,) in guess(reference, seen, count, seed) if step.args and step.kwargs
         ]
-        call = f"outcomes(solution, {[list(step[:3]) for step in steps]!r}, codebench_spy.literal)"
-        future = self._pool.submit(Job(self._replaying(call), reference, calibrate=False))
+        calls = [step[:3] for step in steps]
+        task = self._replaying("outcomes(solution, data, codebench_spy.literal)", calls)
+        future = self._pool.submit(Job(task, reference, calibrate=False))
         # A kind of result that no test has seen, such as None, is a sign of an invalid input.
         kinds = {(s.name, _kind(s.result)) for case in seen for s in case if s.result}
         results = zip(steps, json.loads(_note(future) or "[]"), strict=False)
         return [(s._replace(result=r),) for s, r in results if r and (s.name, _kind(r)) in kinds]
 
-    def _replaying(self, call: str) -> Task:
-        helpers = {f"codebench_{name}.py": shipped(name) for name in ("spy", "replay")}
-        return with_files(self._task, helpers | {"test_hidden.py": _TEST.format(call=call)}, 3)
+    def _replaying(self, call: str, data: object) -> Task:
+        files = {f"codebench_{name}.py": shipped(name) for name in ("spy", "replay")}
+        files |= {"test_hidden.py": _TEST.format(call=call), "codebench.json": json.dumps(data)}
+        return with_files(self._task, files, slack=5)
 
 
 def _note(future: Future[Graded]) -> str | None:
