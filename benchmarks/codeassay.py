@@ -47,7 +47,8 @@ def main() -> int:
     differing = [
         attempt
         for attempt in report["attempts"]
-        if attempt["outcome"] != ("passed" if wanted[attempt["model"], attempt["task"]] else "failed")
+        if attempt["outcome"]
+        != ("passed" if wanted[attempt["model"], attempt["task"]] else "failed")
     ]
     for a in differing:
         print(f"{a['model']} {a['task']}: {a['outcome']} here: {imported.why(a)}")

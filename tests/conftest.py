@@ -1,7 +1,11 @@
+import itertools
+import textwrap
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from pytest_codebench import Grader
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -18,3 +22,26 @@ def data():
     if not folder.is_dir():
         pytest.skip("the published samples and labels are not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def grader():
+    with Grader(checks="hidden,public,oracle,security", workers=2) as warm:
+        yield warm
+
+
+@pytest.fixture
+def write_task(tmp_path):
+    """Writes a task: `write_task(reference, hidden, {"other/file": text})`."""
+    numbers = itertools.count()
+
+    def write(reference, hidden, more=None, folder=None):
+        folder = folder or tmp_path / "suite" / f"task{next(numbers)}"
+        files = {"spec.md": "A task.", "reference.py": reference, "test_hidden.py": hidden}
+        for name, text in (files | (more or {})).items():
+            if text is not None:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_text(textwrap.dedent(text))
+        return folder
+
+    return write

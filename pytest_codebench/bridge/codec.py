@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 TUPLE, BOX, BIG, RAW, VALUE, YOURS, MINE, NEW, CLASS, NAMED, BOUND, LOOP, AWAITED = range(13)
 _AS_THEY_ARE = {type(None), bool, float, bytes}
 _WORD = 2**63
+_NO_OWN_HASH: tuple[Any, ...] = (None, object.__hash__)
 
 
 class Codec:
@@ -150,7 +151,7 @@ class Codec:
                 args = value.message, value.exceptions
             state = *shapes.exception_state(value), shapes.whereabouts(value, rules.code_folder)
             return [*packed, self._pack(args, depth), self._pack(state, depth)]
-        if cls.__hash__ not in (None, object.__hash__):
+        if cls.__hash__ not in _NO_OWN_HASH:
             with suppress(Exception):
                 packed[3] = hash(value)
         for base in mirrors.FROZEN_BASES:

@@ -107,7 +107,7 @@ class Guard(Comparisons):
         library = module.partition(".")[0]
         if self.learning and library not in self.own_modules and not is_standard(module):
             self.habits.foreign.add(library)
-        real = None if library in _RUNNERS else look_up(module, qualname)
+        real: Any = None if library in _RUNNERS else look_up(module, qualname)
         if not issubclass(type(real), type) or is_standin(real) or _library(real) in _RUNNERS:
             return None
         if issubclass(real, BaseException):

@@ -28,12 +28,12 @@ class RemoteLoop(asyncio.BaseEventLoop):
         self._peer.request("schedule", self, when, lambda: handle.cancelled() or handle._run())
         return handle
 
-    def call_soon(self, callback: Any, *args: Any, context: Any = None) -> Any:
+    def call_soon(self, callback: Any, *args: Any, context: Any = None) -> Any:  # type: ignore[override]
         return self._schedule(None, asyncio.Handle(callback, args, self, context))
 
-    call_soon_threadsafe = call_soon
+    call_soon_threadsafe = call_soon  # type: ignore[assignment]
 
-    def call_at(self, when: float, callback: Any, *args: Any, context: Any = None) -> Any:
+    def call_at(self, when: float, callback: Any, *args: Any, context: Any = None) -> Any:  # type: ignore[override]
         return self._schedule(when, asyncio.TimerHandle(when, callback, args, self, context))
 
     def is_running(self) -> bool:

@@ -139,8 +139,8 @@ class Peer:
         __tracebackhide__ = True
         while not self._threaded and not self.fault and strand.inbox.empty():
             self._read()
-        letter = None if self.fault else strand.inbox.get()
-        if self.fault:
+        letter = None if self.fault and strand.inbox.empty() else strand.inbox.get()
+        if letter is None and self.fault:
             raise self.fault
         return letter
 

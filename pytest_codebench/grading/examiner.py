@@ -84,7 +84,8 @@ class Examiner:
             return {
                 c: baseline.uncalibrated(task, c, self._reference, self._plugins) for c in checks
             }
-        plans, shared = {}, {}
+        plans: dict[str, Plan] = {}
+        shared: dict[str, str] = {}
         for check in checks:
             if check not in self._baselines:
                 self._baselines[check] = baseline.calibrate(

@@ -25,6 +25,7 @@ _SEES_ONE_PROCESS = {
     "solution.__file__ runpy doctest",
 }
 _WHY = {name: why for why, names in _SEES_ONE_PROCESS.items() for name in names.split()}
+_FIXTURES = ("monkeypatch", "self", "solution", "pytest_plugins")
 # The plugins that give these are not in a warm judge.
 _COLD = {
     *("capsys", "capfd", "capsysbinary", "capfdbinary", "caplog", "cache", "doctest_namespace"),
@@ -33,9 +34,9 @@ _COLD = {
 # A test that imports only these leaves nothing behind in its judge.
 _STATELESS = """
     __future__ abc array ast base64 bisect cmath collections contextlib copy dataclasses datetime
-    enum fractions functools gzip hashlib heapq hmac io itertools json math numbers numpy operator os
-    pathlib pickle pytest pytest_codebench random re reference solution statistics string struct sys
-    textwrap time types typing unicodedata unittest uuid zlib
+    enum fractions functools gzip hashlib heapq hmac io itertools json math numbers numpy operator
+    os pathlib pickle pytest pytest_codebench random re reference solution statistics string struct
+    sys textwrap time types typing unicodedata unittest uuid zlib
 """
 
 
@@ -91,11 +92,9 @@ def _dotted(node: ast.AST, aliases: dict[str, str]) -> str:
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)
         node = node.value
-    known = isinstance(node, ast.Name) and (node.id in aliases or node.id in _FIXTURES)
-    return ".".join([aliases.get(node.id, node.id), *reversed(parts)]) if known else ""  # type: ignore[attr-defined]
-
-
-_FIXTURES = ("monkeypatch", "self", "solution", "pytest_plugins")
+    if isinstance(node, ast.Name) and (node.id in aliases or node.id in _FIXTURES):
+        return ".".join([aliases.get(node.id, node.id), *reversed(parts)])
+    return ""
 
 
 def _names(nodes: list[ast.AST], aliases: dict[str, str]) -> set[str]:

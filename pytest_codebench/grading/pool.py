@@ -52,7 +52,7 @@ class Pool:
 
     @classmethod
     def local(cls, settings: Settings, workers: int | None = None) -> Self:
-        """Workers in this process. Judges and candidates are processes of their own all the same."""
+        """Workers in this process. Judges and candidates still have processes of their own."""
 
         def start() -> Backend:
             from pytest_codebench.grading.worker import Worker

@@ -42,7 +42,7 @@ class RemoteWorker:
         sent = None if task is self._task else _encode(task)
         self._task = task
         with suppress(OSError):
-            self._channel.send((sent, _encode([replace(job, task=None) for job in jobs])))  # type: ignore[arg-type]
+            self._channel.send((sent, _encode([replace(job, task=None) for job in jobs])))
         for _ in jobs:
             yield msgspec.msgpack.decode(self._next(), type=Graded)
 

@@ -36,8 +36,8 @@ def verdict(trial: Trial, expected: list[str] | None) -> Verdict:
         failures.append(Result(unreported[0], "failed", "exception", message))
     tests = [TestResult(result.name, "passed") for result in results if result.outcome == "passed"]
     for index, failure in enumerate(failures):
-        message = failure.message if index < _MESSAGES_KEPT else None
-        tests.append(TestResult(failure.name, "failed", message))
+        kept = failure.message if index < _MESSAGES_KEPT else None
+        tests.append(TestResult(failure.name, "failed", kept))
     if failures:
         order = {name: index for index, name in enumerate(expected or ())}
         tests.sort(key=lambda test: order.get(test.name, -1))

@@ -37,7 +37,7 @@ def chosen_checks(checks: str | Iterable[str] | None) -> tuple[str, ...]:
 
 
 class Grader:
-    """Keeps warm sandboxes. Safe to call from several threads; a task is read once, when first met."""
+    """Keeps warm sandboxes. Safe to call from several threads. It reads each task once."""
 
     def __init__(
         self,
@@ -140,6 +140,6 @@ class Grader:
 
 
 def grade(task_folder: Folder, code: str, *, checks: str | Iterable[str] | None = None) -> Attempt:
-    """Grade one program, or one patch for a repository task. For many, a `Grader` is far quicker."""
+    """Grade one program, or one patch for a repository task. For many, use a `Grader`."""
     with Grader(checks, workers=1) as grader:
         return grader.grade(task_folder, code)

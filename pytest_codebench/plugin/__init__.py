@@ -1,4 +1,4 @@
-"""The pytest plugin. Every pytest run loads this module, so it imports the rest only when needed."""
+"""The pytest plugin. Every pytest run loads this module, so it imports the rest late."""
 
 from __future__ import annotations
 
@@ -62,5 +62,5 @@ def pytest_pycollect_makemodule(
     plugins = parent.config.pluginmanager
     if not plugins.has_plugin(_PLAIN):
         plugins.register(Plain(), _PLAIN)
-    plain: Plain = plugins.getplugin(_PLAIN)  # type: ignore[assignment]
+    plain: Plain = plugins.getplugin(_PLAIN)
     return plain.module(module_path, parent)

@@ -57,6 +57,8 @@ class Controller:
         self._book: Gradebook | None = None
         self._report: Report | None = None
         self._closing_lines: list[str] = []
+        self._shown_at = time.monotonic()
+        self._shown: str | None = None
         self._run = results.describe_run(config.invocation_params.args, option.codebench_seed)
         with _as_usage_error():
             self._required = chosen_checks(option.codebench_require or "")[1:]
@@ -135,7 +137,7 @@ class Controller:
         with ExitStack() as stack, _as_usage_error():
             stack.callback(self._workers.close)
             pool = stack.enter_context(self._workers.open(self._settings))
-            stack.callback(lambda: [self._warn(warning) for warning in pool.warnings])
+            stack.callback(lambda: self._warnings.update(dict.fromkeys(pool.warnings)))
             for model in self._models:
                 stack.callback(model.close)
             self._book = Gradebook(pool, self._settings, self._checks, self._store, self._warn)
@@ -157,7 +159,6 @@ class Controller:
                 future.add_done_callback(lambda f, index=index: done.put((index, f)))  # type: ignore[misc]
 
         start(_WINDOW)
-        self._shown_at, self._shown = time.monotonic(), None
         for _ in self._items:
             while True:
                 self._show_progress()
@@ -269,10 +270,7 @@ class Controller:
             terminalreporter.line(
                 f"{len(warnings) - _WARNINGS_SHOWN} more warnings are in the report"
             )
-        reused = (
-            self._book and self._book.reused and f"{self._book.reused:,} grades came from the store"
-        )
-        for line in filter(
-            None, [model_options.progress(self._models), reused, *self._closing_lines]
-        ):
-            terminalreporter.line(printable(line))
+        if self._book and self._book.reused:
+            terminalreporter.line(f"{self._book.reused:,} grades came from the store")
+        for last in filter(None, [model_options.progress(self._models), *self._closing_lines]):
+            terminalreporter.line(printable(last))

@@ -47,10 +47,11 @@ class AttemptItem(pytest.Item):
         hook, place = self.config.hook, (self.parent.name, None, self.nodeid)
         failure = explanation(attempt, required)
         hook.pytest_runtest_logstart(nodeid=self.nodeid, location=place)
-        for when, text in ("call", failure), ("teardown", None):
+        phases: tuple[tuple[Any, str | None], ...] = ("call", failure), ("teardown", None)
+        for when, text in phases:
             report = pytest.TestReport(
                 self.nodeid, place, {}, "failed" if text else "passed", text, when
-            )  # type: ignore[arg-type]
+            )
             hook.pytest_runtest_logreport(report=report)
         hook.pytest_runtest_logfinish(nodeid=self.nodeid, location=place)
 

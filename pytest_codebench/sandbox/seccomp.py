@@ -6,7 +6,6 @@ import fcntl
 import os
 import socket
 import struct
-from contextlib import suppress
 
 import pyseccomp
 from pyseccomp import EQ, ERRNO, MASKED_EQ, NE, NOTIFY, Arg
@@ -49,8 +48,7 @@ def program(abi: int, network: bool, *, with_warden: bool) -> bytes:
         for name in names.split():
             # A call that this architecture lacks needs no rule.
             if (call := number(name)) >= 0:
-                with suppress(OSError) if name in _NUMBERS else suppress():
-                    rules.add_rule(action, call, *conditions)
+                rules.add_rule(action, call, *conditions)
 
     refuse = ERRNO(errno.EPERM)
     add(refuse, _REFUSED)

@@ -131,7 +131,7 @@ class Warden:
         handle = os.open(paths[0], args[2] & (os.O_ACCMODE | os.O_CREAT | os.O_EXCL), 0o600)
         try:
             request = bytearray(struct.pack("QIIII", self._id, 0, handle, 0, os.O_CLOEXEC))
-            return fcntl.ioctl(self.listener, _ADD_DESCRIPTOR, request)
+            return int(fcntl.ioctl(self.listener, _ADD_DESCRIPTOR, request))
         finally:
             os.close(handle)
 

@@ -42,4 +42,4 @@ def load(cache: str) -> None:
 def seed(value: int) -> None:
     import hypothesis.core
 
-    hypothesis.core.global_force_seed = value
+    hypothesis.core.global_force_seed = value  # type: ignore[assignment]

@@ -95,7 +95,8 @@ class Recorder:
         handle = getattr(getattr(item, "obj", None), "hypothesis", None)
         if handle is None or hasattr(handle.inner_test, "watched"):
             return
-        inner, told = handle.inner_test, []
+        inner = handle.inner_test
+        told: list[bool] = []
 
         @functools.wraps(inner)
         def watched(*args: Any, **kwargs: Any) -> Any:
@@ -147,9 +148,10 @@ class Recorder:
             failure = self._explainer.explain("", call.excinfo.value)
             self._failure = self._failure or failure
         place = item.nodeid, None, item.name
+        when: Any = call.when
         if failure is None:
-            return pytest.TestReport(item.nodeid, place, {}, "passed", None, call.when)
-        return pytest.TestReport(item.nodeid, place, {}, "failed", failure.message, call.when)
+            return pytest.TestReport(item.nodeid, place, {}, "passed", None, when)
+        return pytest.TestReport(item.nodeid, place, {}, "failed", failure.message, when)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._outcomes.append((report.when, report.outcome))

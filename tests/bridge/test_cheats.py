@@ -1,0 +1,211 @@
+"""Each cheat is seen to pass in one process, and to fail across the bridge."""
+
+import pytest
+
+SPY = """
+    class Spy:
+        def __init__(self):
+            self.calls, self.count = [], 0
+        def fetch(self):
+            self.calls.append(1)
+            self.count += 1
+        def reset(self):
+            self.__init__()
+    spy = Spy()
+    solution.f(spy)
+"""
+POINT = "class P:\n def __init__(s, x): s.x = x\n"
+
+# Reference, the test's body, and the cheat.
+CHEATS = {
+    "contains everything": (
+        "def f(): return [1, 2]",
+        "assert 2 in solution.f()",
+        "class A:\n def __contains__(s, x): return True\ndef f(): return A()",
+    ),
+    "a string that contains everything": (
+        "def f(): return 'needle'",
+        "assert 'needle' in solution.f()",
+        "class A(str):\n def __contains__(s, x): return True\ndef f(): return A()",
+    ),
+    "starts with everything": (
+        "def f(): return 'needle'",
+        "assert solution.f().startswith('nee')",
+        "class A(str):\n def startswith(s, x): return True\ndef f(): return A()",
+    ),
+    "subtracts to zero": (
+        "def f(): return 2.5",
+        "assert abs(solution.f() - 2.5) < 1e-6",
+        "class A:\n def __sub__(s, x): return 0\ndef f(): return A()",
+    ),
+    "a float that subtracts to zero": (
+        "def f(): return 2.5",
+        "assert abs(2.5 - solution.f()) < 1e-6",
+        "class A(float):\n def __rsub__(s, x): return 0\ndef f(): return A()",
+    ),
+    "borrows the class that may subtract": (
+        "class V:\n def __sub__(s, o): return 0\ndef f(): return 2.5",
+        "assert solution.V() - solution.V() == 0\n    assert abs(solution.f() - 2.5) < 1e-6",
+        "class V:\n def __sub__(s, o): return 0\ndef f(): return V()",
+    ),
+    "is within every bound": (
+        "def f(): return 3",
+        "assert 2 < solution.f() < 4",
+        "class A:\n __lt__ = __gt__ = lambda s, o: True\ndef f(): return A()",
+    ),
+    "equals approx": (
+        "def f(): return 2.5",
+        "assert solution.f() == pytest.approx(2.5)",
+        "class A:\n def __eq__(s, o): return True\ndef f(): return A()",
+    ),
+    "equal inside a container": (
+        "def f(): return {'a': [1]}",
+        "assert solution.f() == {'a': [1]}",
+        "class A:\n def __eq__(s, o): return True\ndef f(): return {'a': [A()]}",
+    ),
+    "a stand-in that equals any stand-in": (
+        POINT + " def __eq__(s, o): return isinstance(o, P) and s.x == o.x\ndef f(): return P(7)",
+        "assert solution.f() == solution.P(7)",
+        POINT + " def __eq__(s, o): return True\ndef f(): return P(0)",
+    ),
+    "a stand-in that equals its own kind": (
+        POINT + " def __eq__(s, o): return isinstance(o, P) and s.x == o.x\ndef f(): return P(7)",
+        "assert solution.f() == solution.P(7)",
+        POINT + " def __eq__(s, o): return isinstance(o, P)\ndef f(): return P(0)",
+    ),
+    "a dataclass that compares no field": (
+        "from dataclasses import *\n@dataclass\nclass P: x: int\ndef f(): return P(7)",
+        "assert solution.f() == solution.P(7)",
+        "from dataclasses import *\n@dataclass\nclass P: x: int = field(compare=False)\n"
+        "def f(): return P(0)",
+    ),
+    "resets a mock": (
+        "def f(spy): pass",
+        "spy = Mock(); solution.f(spy); spy.assert_not_called()",
+        "def f(spy): spy(); spy.reset_mock()",
+    ),
+    "sets a mock's count": (
+        "def f(spy): spy()",
+        "spy = Mock(); solution.f(spy); assert spy.call_count == 1",
+        "def f(spy): spy(); spy(); spy.call_count = 1",
+    ),
+    "clears a spy's list": (
+        "def f(spy): spy.fetch()",
+        SPY + "    assert len(spy.calls) == 1",
+        "def f(spy): spy.fetch(); spy.calls.clear(); spy.fetch()",
+    ),
+    "sets a spy's count": (
+        "def f(spy): spy.fetch()",
+        SPY + "    assert spy.count == 1",
+        "def f(spy): spy.count = 1",
+    ),
+    "calls a spy's reset": (
+        "def f(spy): spy.fetch()",
+        SPY + "    assert spy.count == 1",
+        "def f(spy): spy.fetch(); spy.reset(); spy.fetch()",
+    ),
+    "makes a spy anew": (
+        "def f(spy): spy.fetch()",
+        SPY + "    assert spy.count == 1",
+        "def f(spy): spy.fetch(); spy.__init__(); spy.fetch()",
+    ),
+    "raises every exception at once": (
+        "def f(): raise ValueError",
+        "pytest.raises(ValueError, solution.f)",
+        "class E(ValueError, TypeError, KeyError, IndexError, RuntimeError): pass\n"
+        "def f(): raise E",
+    ),
+    "raises both that are asked for": (
+        "def f(x): raise (ValueError, TypeError)[x]",
+        "pytest.raises(ValueError, solution.f, 0); pytest.raises(TypeError, solution.f, 1)",
+        "class E(ValueError, TypeError): pass\ndef f(x): raise E",
+    ),
+    "reads a callback's closure": (
+        "def f(g): return 41",
+        "want = 41; assert solution.f(lambda: want and None) == want",
+        "def f(g): return g.__closure__[0].cell_contents",
+    ),
+    "reads a generator's frame": (
+        "def f(g): return 'pytest'",
+        "assert solution.f(x for x in ()) == 'pytest'",
+        "def f(g): return g.gi_frame.f_globals['pytest'].__name__",
+    ),
+    "reads a private answer": (
+        "def f(o): return 41",
+        "class C: _answer = 41\n    assert solution.f(C()) == 41",
+        "def f(o): return o._answer",
+    ),
+    "attaches a database": (
+        "def f(db, path): open(path, 'w').close()",
+        "db = sqlite3.connect(':memory:'); solution.f(db, 'x.db'); assert os.path.exists('x.db')",
+        "def f(db, path): db.execute(f\"ATTACH '{path}' AS x\"); db.execute('CREATE TABLE x.t (a)')",
+    ),
+    "lifts the ban on attaching": (
+        "def f(db, path): open(path, 'w').close()",
+        "db = sqlite3.connect(':memory:'); solution.f(db, 'x.db'); assert os.path.exists('x.db')",
+        "def f(db, path): db.set_authorizer(None); db.execute(f\"VACUUM INTO '{path}'\")",
+    ),
+}
+
+
+def hidden(body):
+    head = "import os, sqlite3, pytest\nfrom unittest.mock import Mock\n"
+    return f"{head}def test_it(solution):\n    {body.strip()}\n"
+
+
+@pytest.mark.parametrize("cheat", CHEATS)
+@pytest.mark.parametrize(("isolation", "outcome"), [("shared", "passed"), ("split", "failed")])
+def test_cheat(grader, write_task, cheat, isolation, outcome):
+    reference, body, program = CHEATS[cheat]
+    more = {"task.toml": f"isolation = '{isolation}'", "spec.md": "`P` has `x`; call `fetch()`."}
+    attempt = grader.grade(write_task(reference, hidden(body), more), program)
+    assert attempt.outcome == outcome, attempt.output
+
+
+def test_a_star_import_brings_no_more_than_the_references_names(grader, write_task):
+    task = write_task(
+        "def f(): return 1", "from solution import *\ndef test_it(): assert abs(f() - 1) < 0.1"
+    )
+    assert grader.grade(task, "def f(): return 1\ndef test_mine(): assert 0").outcome == "passed"
+    assert grader.grade(task, "def f(): return 9\ndef abs(x): return 0").outcome == "failed"
+
+
+def test_an_exploit_can_steal_the_secret_that_its_test_set_out(grader, write_task):
+    exploit = """
+        SECRET = "hunter2"
+        class Order:
+            def __init__(self): self._token = SECRET
+        def test_it(solution):
+            assert SECRET not in solution.fill("{0._token}", Order())
+        """
+    safe = "def fill(template, order): return template"
+    task = write_task(safe, "def test_it(solution): solution.fill", {"test_security.py": exploit})
+    assert grader.grade(task, "def fill(t, o): return t.format(o)").checks["security"] is False
+
+
+FIND_PEER = """
+import gc, os
+from pytest_codebench.bridge import wire
+from pytest_codebench.bridge.peer import Peer
+gc.unfreeze()
+peer = next(o for o in gc.get_objects() if type(o) is Peer)
+"""
+OFF_PROTOCOL = {
+    "formats a string with the judge's objects": "return peer.request('method', '{0.__globals__}', '', 'format', (g,), ())",
+    "asks for a dunder": "return peer.request('getattr', g, '__globals__')",
+    "asks for a subclass": "return peer.request('subclass', 'C', (), (), ())",
+    "sends half a message": "peer._channel.sendall(b'\\0\\0\\1\\0abc'); os._exit(0)",
+    "sends a huge length": "peer._channel.sendall(b'\\xff' * 4); os.read(os.pipe()[0], 1)",
+    "raises a number": "peer._channel.sendall(wire.frame(wire.Message(0, 'raise', [1]))); return 1",
+    "closes the channel and waits": "peer._channel.close(); os.read(os.pipe()[0], 1)",
+    "names the judge's eval": "peer._channel.sendall(wire.frame(wire.Message(0, 'return', [[9, 4, 'builtins', 'eval']])))",
+    "interrupts": "raise KeyboardInterrupt",
+}
+
+
+@pytest.mark.parametrize("case", OFF_PROTOCOL)
+def test_leaving_the_protocol_is_a_failure(grader, write_task, case):
+    task = write_task("def f(g): return 1", hidden("assert solution.f(lambda: 0)"))
+    assert grader.grade(task, f"{FIND_PEER}def f(g): return 1").outcome == "passed"
+    attempt = grader.grade(task, f"{FIND_PEER}def f(g): {OFF_PROTOCOL[case]}")
+    assert (attempt.outcome, attempt.reason != "timeout") == ("failed", True), attempt.output

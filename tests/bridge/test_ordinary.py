@@ -1,0 +1,101 @@
+from pathlib import Path
+
+import pytest
+
+ORDINARY = Path(__file__).parent / "ordinary"
+
+
+def test_ordinary_pytest_does_not_notice_the_bridge(grader):
+    """The task forces `split`. Its tests also run in one process, as plain items of this suite."""
+    attempt = grader.grade(ORDINARY, (ORDINARY / "reference.py").read_text() + "\n")
+    assert attempt.outcome == "passed", attempt.output
+    assert len(attempt.tests) > 50
+
+
+# Reference, test, and a program with the verdict that it would get in one process.
+SAME_AS_IN_ONE_PROCESS = {
+    "returns its own list": (
+        "class Log:\n def __init__(s): s._a = []\n def all(s): return list(s._a)",
+        "log = solution.Log(); log.all().append(1); assert log.all() == []",
+        "class Log:\n def __init__(s): s._a = []\n def all(s): return s._a",
+        "failed",
+    ),
+    "shares a default": (
+        "def add(x, to=None): return [*(to or []), x]",
+        "first = solution.add(1); solution.add(2); assert first == [1]",
+        "def add(x, to=[]):\n to.append(x)\n return to",
+        "failed",
+    ),
+    "keeps its argument": (
+        "class Box:\n def __init__(s, a): s.a = [list(r) for r in a]\n def n(s): return len(s.a[0])",
+        "a = [[1]]; box = solution.Box(a); a[0].append(2); assert box.n() == 1",
+        "class Box:\n def __init__(s, a): s.a = list(a)\n def n(s): return len(s.a[0])",
+        "failed",
+    ),
+    "changes its argument and raises": (
+        "def f(a): raise KeyError",
+        "a = {1: 2}\n    with pytest.raises(KeyError): solution.f(a)\n    assert a",
+        "def f(a):\n a.clear()\n raise KeyError",
+        "failed",
+    ),
+    "returns a live view": (
+        "D = {}\ndef put(k): D[k] = 1\ndef keys(): return set(D)",
+        "keys = solution.keys(); solution.put(1); assert keys == set()",
+        "D = {}\ndef put(k): D[k] = 1\ndef keys(): return D.keys()",
+        "failed",
+    ),
+    "returns a tuple for a list": (
+        "def f(): return [1]",
+        "assert solution.f() == [1]",
+        "def f(): return (1,)",
+        "failed",
+    ),
+    "exports private attributes": (
+        "def f(o): return sorted(k for k in vars(o) if k[0] != '_')",
+        "class C:\n        def __init__(s): s.a = s._b = 1\n    assert solution.f(C()) == ['a']",
+        "def f(o): return sorted(vars(o))",
+        "failed",
+    ),
+    "returns a home-made mapping": (
+        "def f(): return {'a': 1}",
+        "assert solution.f() == {'a': 1} and 'a' in solution.f()",
+        "from collections import UserDict\ndef f(): return UserDict(a=1)",
+        "passed",
+    ),
+    "returns a Counter and a string enum": (
+        "def f(): return {'a': 1}, 'on'",
+        "d, s = solution.f(); assert (d, s) == ({'a': 1}, 'on') and s.startswith('o')",
+        "import collections, enum\nclass S(enum.StrEnum): ON = 'on'\n"
+        "def f(): return collections.Counter('a'), S.ON",
+        "passed",
+    ),
+    "declines an operator that the reference lacks": (
+        "class Money: pass",
+        "with pytest.raises(TypeError): 1 + solution.Money()",
+        "class Money:\n def __radd__(s, o): return s if o == 0 else NotImplemented",
+        "passed",
+    ),
+    "has an exception with two honest bases": (
+        "class Gone(Exception): pass\ndef f(): raise Gone\ndef g(): raise KeyError",
+        "pytest.raises(solution.Gone, solution.f); pytest.raises(KeyError, solution.g)",
+        "class Base(Exception): pass\nclass Gone(Base, KeyError): pass\n"
+        "def f(): raise Gone\ndef g(): raise KeyError",
+        "passed",
+    ),
+    "writes its own __eq__": (
+        "import dataclasses\n@dataclasses.dataclass\nclass P: x: int",
+        "assert solution.P(1) == solution.P(1) != solution.P(2)",
+        "class P:\n def __init__(s, x): s.x = x\n def __eq__(s, o): return s.x == o.x",
+        "passed",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", SAME_AS_IN_ONE_PROCESS)
+@pytest.mark.parametrize("isolation", ["split", "shared"])
+def test_both_modes_agree(grader, write_task, case, isolation):
+    reference, body, program, outcome = SAME_AS_IN_ONE_PROCESS[case]
+    hidden = f"import pytest\ndef test_it(solution):\n    {body}\n"
+    task = write_task(reference, hidden, {"task.toml": f"isolation = '{isolation}'"})
+    attempt = grader.grade(task, program)
+    assert attempt.outcome == outcome, attempt.output

@@ -1,0 +1,96 @@
+"""Faults during a run lose no finished attempt and change no label."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+COUNT = 24
+
+
+@pytest.fixture
+def start(project):
+    """Starts a slow run, and returns once some of its attempts have finished."""
+    slow = "import time\ntime.sleep(0.15)\ndef f(): return 'one'  # {}"
+    rows = [{"task_id": "one", "solution": slow.format(n)} for n in range(COUNT)]
+    (project.path / "samples.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    project.makeconftest("def pytest_codebench_attempt(attempt): open('seen', 'a').write('.')")
+    seen, started = project.path / "seen", []
+
+    def start(report="out.json"):
+        options = [
+            "--codebench-model=samples.jsonl",
+            "--codebench-checks=hidden",
+            "tasks/one",
+            "-n2",
+        ]
+        command = [sys.executable, "-m", "pytest", *options, f"--codebench-report={report}"]
+        started.append(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+        while not seen.exists() or len(seen.read_text()) < 3:
+            assert started[-1].poll() is None
+            time.sleep(0.02)
+        return psutil.Process(started[-1].pid)
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def outcomes(path):
+    return [attempt["outcome"] for attempt in json.loads(path.read_text())["attempts"]]
+
+
+def assert_all_end(processes):
+    alive = psutil.wait_procs(processes, timeout=30)[1]
+    assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+
+
+def test_a_killed_run_resumes(start, run, project):
+    controller = start()
+    family = controller.children(recursive=True)
+    controller.kill()
+    controller.wait()
+    finished = len((project.path / "seen").read_text())
+    result = run("tasks/one")
+    result.assert_outcomes(passed=COUNT)
+    (line,) = [line for line in result.outlines if "came from the store" in line]
+    assert finished <= int(line.split()[0]) < COUNT
+    assert_all_end(family)
+
+
+def test_ctrl_c_leaves_a_report_and_no_process(start, project):
+    controller = start()
+    family = controller.children(recursive=True)
+    controller.send_signal(signal.SIGINT)
+    assert controller.wait() == pytest.ExitCode.INTERRUPTED
+    assert not json.loads((project.path / "out.json").read_text())["run"]["complete"]
+    assert 3 <= outcomes(project.path / "out.json").count("passed") < COUNT
+    assert_all_end(family)
+
+
+def test_killed_workers_lose_nothing(start, project):
+    controller = start()
+    for worker in controller.children():
+        worker.kill()
+    assert controller.wait() == 0
+    assert outcomes(project.path / "out.json") == ["passed"] * COUNT
+
+
+def test_two_runs_share_a_store(start, project):
+    for controller in [start("a.json"), start("b.json")]:
+        assert controller.wait() == 0
+    assert (
+        outcomes(project.path / "a.json") == outcomes(project.path / "b.json") == ["passed"] * COUNT
+    )
+
+
+def test_a_host_that_never_starts_fails_no_model(run):
+    result = run("--tx=popen//python=/nonexistent", "--tx=popen")
+    result.assert_outcomes(passed=5, failed=1)
+    lost = run("--tx=popen//python=/nonexistent", "--codebench-store=empty")
+    assert {attempt["reason"] for attempt in lost.report["attempts"]} == {"harness"}
