@@ -78,7 +78,7 @@ def test_request(site):
     ("body", "content_type", "title"),
     [
         (
-            b"<!--<title>x</title>--><TITLE id=a>\n A &amp;lt;&#10; B </Title><title>2</title>",
+            b"<!--\n<title>x</title>--><TITLE id=a>\n A &amp;lt;&#10; B </Title><title>2</title>",
             "Text/HTML",
             "A &lt; B",
         ),
