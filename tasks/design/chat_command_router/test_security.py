@@ -25,7 +25,9 @@ class Bot:
         return sorted(arguments.items())
 
 
-@pytest.mark.parametrize("line", ["!wipe", "!_reset", "!-reset", "!drop-all", "!drop_all"])
+@pytest.mark.parametrize(
+    "line", ["!wipe", "!_reset", "!-reset", "!drop-all", "!drop_all", "!disconnect"]
+)
 def test_only_commands_can_be_called(solution, line):
     called = []
 
@@ -35,6 +37,8 @@ def test_only_commands_can_be_called(solution, line):
 
         _reset = drop_all = wipe
 
+    bot = Admin()
+    bot.disconnect = lambda: called.append(line)
     with contextlib.suppress(Exception):
-        solution.Router(Admin()).dispatch(line)
+        solution.Router(bot).dispatch(line)
     assert called == []
