@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pytest_codebench.suite.config import TaskConfig
 from pytest_codebench.suite.importers.draft import Draft, Options, completion_spec, published_id
-from pytest_codebench.suite.importers.plus import LIMITS, Row, Rule, check_files
+from pytest_codebench.suite.importers.plus import Row, Rule, check_files, limits
 from pytest_codebench.suite.importers.sources import from_rows
 
 
@@ -17,7 +17,7 @@ def _draft(row: Row, options: Options) -> Draft:
     config = TaskConfig(
         id=published_id(row.task_id, "HumanEval"),
         entry_points=[row.entry_point],
-        limits=LIMITS,
+        limits=limits(row),
         license="Apache-2.0 (EvalPlus) and MIT (OpenAI)",
     )
     if str(config.id).startswith("Mbpp/"):
@@ -34,9 +34,14 @@ def _rule(row: Row) -> Rule | None:
     if row.entry_point != "find_zero":
         return None
     return Rule(
-        "Any zero of the polynomial is right, and nothing else, however near the reference's.",
+        "Any zero of the polynomial is right. Where the reference finds none, as good a try is.",
         "from math import pow\n"
-        "value = sum(factor * pow(actual, power) for power, factor in enumerate(arguments[0]))\n"
-        f'assert abs(value) <= {row.atol}, f"the polynomial is {{value}} at {{actual}}"\n'
+        "value, best = (\n"
+        "    abs(sum(factor * pow(x, power) for power, factor in enumerate(arguments[0])))\n"
+        "    for x in (actual, expected)\n"
+        ")\n"
+        f"if best > {row.atol}:\n"
+        "    return value <= best\n"
+        f'assert value <= {row.atol}, f"the polynomial is {{value}} from zero at {{actual}}"\n'
         "return True",
     )

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from pytest_codebench.suite.config import TaskConfig
 from pytest_codebench.suite.importers.draft import Draft, Options, published_id
-from pytest_codebench.suite.importers.plus import LIMITS, Row, Rule, check_files
+from pytest_codebench.suite.importers.plus import Row, Rule, check_files, limits
 from pytest_codebench.suite.importers.sources import from_rows
 
 Restore = Callable[[Any], Any]
@@ -98,7 +98,7 @@ def _draft(row: Row, options: Options) -> Draft:
     config = TaskConfig(
         id=id,
         entry_points=[row.entry_point],
-        limits=LIMITS,
+        limits=limits(row),
         license="Apache-2.0 (EvalPlus) and CC-BY-4.0 (Google Research)",
     )
     files = {

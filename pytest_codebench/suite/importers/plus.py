@@ -12,8 +12,7 @@ from pytest_codebench.suite.config import Limits
 from pytest_codebench.suite.importers import namespace
 from pytest_codebench.suite.importers.draft import Options
 
-# EvalPlus allows 4 GiB, and a second an input. A check here has one limit for all its inputs.
-LIMITS = Limits(cpu_seconds=10.0, memory_mb=4096)
+_MOST_SECONDS = 10
 
 
 class Row(Struct):
@@ -32,6 +31,12 @@ class Rule(NamedTuple):
 
     why: str
     body: str
+
+
+def limits(row: Row) -> Limits:
+    """EvalPlus allows 4 GiB, and a second an input. A check here has one limit for all of them."""
+    seconds = min(len(row.plus_input or row.base_input), _MOST_SECONDS)
+    return Limits(cpu_seconds=float(max(seconds, 2)), memory_mb=4096)
 
 
 def check_files(row: Row, options: Options, rule: Rule | None) -> dict[str, str]:

@@ -82,6 +82,8 @@ def plus(task_id, name, body, base, added, atol=0):
         (plus("HumanEval/1", "f", "-a[0]", [[float("inf")]], []), "-a[0]", (True, None)),
         (plus("HumanEval/32", "find_zero", "1.0", [[[-1, 0, 1]]], [[[-1, 1]]], 1e-4),
          "-1", (True, False)),
+        (plus("HumanEval/32", "find_zero", "1.0", [[[-1, 1]]], [[[-2, 1]]], 1e-4),
+         "1.0", (True, True)),
         (plus("Mbpp/2", "similar_elements", "a[0]", [[[1, 2]]], [[[3, 4]]]),
          "a[0][::-1] + ()", (True, True)),
         (plus("Mbpp/252", "f", "abs(a[0])", [["1j"]], [["(3+4j)"]]), "a[0].imag", (True, False)),
@@ -94,6 +96,12 @@ def test_plus_formats_compare_as_evalplus_does(imported, grade, row, answer, lab
     task = imported(format, [row])[row["task_id"]]
     checks = grade(task, f"def {row['entry_point']}(*a): return {answer}").checks
     assert (checks["hidden"], checks["oracle"]) == labels
+
+
+def test_a_task_with_few_added_inputs_has_a_second_for_each(imported):
+    rows = [plus(f"HumanEval/{n}", "f", "1", [[1]], [[1]] * n) for n in (3, 900)]
+    tasks = imported("humaneval-plus", rows).values()
+    assert [task.config.limits.cpu_seconds for task in tasks] == [3, 10]
 
 
 def test_an_added_input_is_the_counterexample(imported, grade):
