@@ -60,7 +60,7 @@ class Server:
     ) -> NoReturn:
         try:
             channel, output = fds
-            os.setsid()
+            os.setpgid(0, 0)
             self._control.close()
             os.dup2(output, 1)
             os.dup2(output, 2)
