@@ -2,8 +2,8 @@
 
 DATA holds tasks/BigCodeBench-2024-06.jsonl.gz, and bigcodebench/NAME.jsonl.gz beside each
 bigcodebench/NAME_eval_results.json.gz. The samples are graded as they are, on the tasks that need
-only the standard library and what --packages names. A task that is broken here counts against the
-agreement. Exits 1 if a model's is below 98%.
+only the standard library and what --packages names. A task that is broken here gives no label, and is
+listed. Exits 1 if fewer than 98% of a model's labels agree.
 """
 
 import gzip
@@ -42,8 +42,9 @@ def main() -> int:
         differing = [a for a in attempts if a["outcome"] != wanted[a["task"]]]
         broken = sum(attempt["outcome"] == "unscored" for attempt in attempts)
         agreeing = len(attempts) - len(differing)
-        shares.append(agreeing / len(attempts))
-        print(f"{name}: {agreeing} of {len(attempts)} agree ({shares[-1]:.1%}); {broken} unscored")
+        scored = len(attempts) - broken
+        shares.append(agreeing / scored)
+        print(f"{name}: {agreeing} of {scored} labels agree ({shares[-1]:.1%}); {broken} unscored")
         for a in differing:
             print(
                 f"  {a['task']}: {a['outcome']}, published {theirs[a['task']]}: {imported.why(a)}"

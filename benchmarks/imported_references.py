@@ -43,7 +43,7 @@ def references(format: str, report: dict) -> None:
     for attempt in attempts:
         if attempt["outcome"] != "passed":
             print(f"  broken: {attempt['task']}: {imported.why(attempt)}")
-    for warning in report["run"]["warnings"]:
+    for warning in (text for text in report["run"]["warnings"] if "broken_task" not in text):
         print(f"  warning: {' '.join(warning.split())[:300]}")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_codebench.suite.config import Limits, TaskConfig
 from pytest_codebench.suite.importers import namespace
@@ -16,7 +17,9 @@ from pytest_codebench.suite.importers.sources import from_rows
 from pytest_codebench.suite.importers.splitting import dealt, without
 
 _LIMITS = Limits(cpu_seconds=60.0, idle_seconds=60.0, memory_mb=8192, processes=512)
-_OWN_SERVER = re.compile(r"\.bind\(|\.connect\(\(|HTTPServer\(")
+# Some tests wait for more than a minute in all.
+_SLEEPING_LIMITS = replace(_LIMITS, idle_seconds=120.0)
+_SOCKETS = re.compile(r"\.bind\(|\.connect\(\(|HTTPServer\(")
 
 
 class Row(Struct):
@@ -47,8 +50,8 @@ def _draft(row: Row, options: Options) -> Draft:
         entry_points=[name],
         requires=needs,
         isolation="shared" if is_shared else "auto",
-        network="loopback" if _OWN_SERVER.search(row.test) else "none",
-        limits=_LIMITS,
+        network="loopback" if _SOCKETS.search(reference + tests) else "none",
+        limits=_SLEEPING_LIMITS if "sleep(" in tests else _LIMITS,
         license="Apache-2.0 (BigCode)",
     )
     spec = completion_spec(starter, f"function `{name}`")

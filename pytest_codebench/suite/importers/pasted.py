@@ -6,20 +6,29 @@ from typing import NamedTuple
 
 from pytest_codebench.suite.importers import namespace
 
-_FIXED_PATH = r"/(?:tmp|mnt/data)(?=/|$)"
+# Also inside a message that the program is expected to give.
+_FIXED_PATH = r"(?<!\S)/(?:tmp|mnt/data)(?=/|$)"
+# Python 3.12 removed these names of unittest's.
+_RENAMED = {
+    "assertEquals": "assertEqual",
+    "assertNotEquals": "assertNotEqual",
+    "assertAlmostEquals": "assertAlmostEqual",
+    "assertRaisesRegexp": "assertRaisesRegex",
+    "assertRegexpMatches": "assertRegex",
+}
 _IN_SCRATCH = f'''import re as _re
 import tempfile as _tempfile
 
 
 def _in_scratch(path):
     """The sandbox has a scratch folder in place of the machine's own."""
-    return _re.sub(r"^{_FIXED_PATH}", lambda _: _tempfile.gettempdir(), path)
+    return _re.sub(r"{_FIXED_PATH}", lambda _: _tempfile.gettempdir(), path)
 '''
 
 
 class Detached(NamedTuple):
     tests: str
-    # Whether the tests set some of the program's globals, which takes one process.
+    # Whether the tests set the program's globals or seed its generator, which takes one process.
     is_shared: bool
 
 
@@ -44,8 +53,10 @@ def detach(tests: str, program: str, entry_point: str) -> Detached:
         given + "".join(f"solution.{name} = {name}\n" for name in moved),
         tests,
     )
-    code = namespace.rewritten(code, _relocated)
-    return Detached(namespace.joined(_IN_SCRATCH * ("_in_scratch(" in code), code), bool(moved))
+    code = namespace.rewritten(code, _adapted)
+    is_seeded = "random" in program and re.search(r"\bseed\(", tests) is not None
+    code = namespace.joined(_IN_SCRATCH * ("_in_scratch(" in code), code)
+    return Detached(code, bool(moved) or is_seeded)
 
 
 def borrowed_imports(tests: str, program: str) -> str:
@@ -56,9 +67,11 @@ def borrowed_imports(tests: str, program: str) -> str:
     )
 
 
-def _relocated(node: ast.expr, text: str) -> str | None:
+def _adapted(node: ast.expr, text: str) -> str | None:
     if _is_fixed_path(node):
         return f"_in_scratch({text})"
+    if isinstance(node, ast.Attribute) and node.attr in _RENAMED:
+        return text.removesuffix(node.attr) + _RENAMED[node.attr]
     # Tests write beside their own file, and only the working folder can be written to.
     if isinstance(node, ast.Name) and node.id == "__file__":
         return '"./tests.py"'
@@ -73,4 +86,4 @@ def _relocated(node: ast.expr, text: str) -> str | None:
 def _is_fixed_path(node: ast.expr) -> bool:
     first = node.values[0] if isinstance(node, ast.JoinedStr) and node.values else node
     is_text = isinstance(first, ast.Constant) and isinstance(first.value, str)
-    return is_text and re.match(_FIXED_PATH, ast.literal_eval(first)) is not None
+    return is_text and re.search(_FIXED_PATH, ast.literal_eval(first)) is not None

@@ -174,12 +174,31 @@ def big(test, head="import os\n", body="    return 1\n"):
             "def task_func(x): return x",
             id="subtests",
         ),
+        pytest.param(
+            big(
+                "class TestCases(unittest.TestCase):\n"
+                "    def test_a(self):\n"
+                "        self.assertEquals(task_func(), 'in /tmp/x')\n",
+                "PLACE = '/tmp/x'\n",
+                "    return f'in {PLACE}'\n",
+            ),
+            "def task_func(): return 'in /x'",
+            id="a path in a message, and a name that unittest has dropped",
+        ),
     ],
 )
 def test_bigcodebench_tests_keep_their_meaning(imported, grade, row, wrong):
     task = imported("bigcodebench", [row])["BigCodeBench/0"]
     assert grade(task, task.starter + row["canonical_solution"]).outcome == "passed"
     assert grade(task, wrong).outcome == "failed"
+
+
+def test_a_seed_that_the_tests_set_reaches_the_candidate(imported, grade):
+    tests = "class TestCases(unittest.TestCase):\n    def test_a(self):\n"
+    tests += "        random.seed(42); self.assertTrue(task_func())\n"
+    task = imported("bigcodebench", [big(tests, "import random\n")])["BigCodeBench/0"]
+    answer = "    return random.random() == random.Random(42).random()"
+    assert grade(task, task.starter + answer).outcome == "passed"
 
 
 def test_bigcodebench_requires_what_is_imported_and_has_two_prompts(imported):
