@@ -5,24 +5,16 @@ line of code, and put one inside a docstring. A Markdown parser loses the code i
 """
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-_END_TOKEN = re.compile(
-    r"(?:<[|\uff5c][\w\u2581]+[|\uff5c]>|</s>|<(?:eos|end_of_turn|EOT)>)\Z", re.IGNORECASE
-)
-_THOUGHT = r"(?:think|thinking|thought|reasoning)"
-_OPENS_THOUGHT = re.compile(rf"\s*(?:<{_THOUGHT}>|\[THINK\]|<\|channel\|>analysis)", re.IGNORECASE)
-_CLOSE = rf"(?:</{_THOUGHT}>|\[/THINK\]|<\|channel\|>final<\|message\|>)"
-_CLOSES_THOUGHT = re.compile(_CLOSE, re.IGNORECASE)
-_CLOSES_AT_EDGE = re.compile(rf"^{_CLOSE}|{_CLOSE}[ \t]*$", re.IGNORECASE | re.MULTILINE)
+from pytest_codebench.models.lines import is_sentence, open_quote, with_quoting
 
 _OPENER = re.compile(r"(?P<lead>[^`~]*+)(?P<mark>`{3,}+|~{3,}+)(?P<info>[^`]*+)")
+_CROWDED = re.compile(r"^(```(?:python)?+) *+(?=def |class |import |from )", re.MULTILINE)
 _MARGIN = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d+[.)]) ++)?")
 _CODE_TAG = re.compile(
     r"^(?:<pre>)?(?:<code>|\[PYTHON\])|(?:</code>|\[/PYTHON\])(?:</pre>)?$", re.M
 )
-_LEXEME = re.compile(r"""\\.|#|\"\"\"|'''|"|'""")
 _PYTHON = re.compile(r"(?:i?python|py)[\d.]*|")
 
 _STARTS_CODE = re.compile(
@@ -52,30 +44,10 @@ class Block(NamedTuple):
         return bool(_PYTHON.fullmatch(self.language)) or self.language.endswith(".py")
 
 
-def final_text(reply: str) -> str:
-    """The reply without its reasoning and its end-of-text tokens."""
-    text = reply.removeprefix("\ufeff").replace("\r\n", "\n")
-    if _OPENS_THOUGHT.match(text):
-        closed = _CLOSES_AT_EDGE.search(text) or _CLOSES_THOUGHT.search(text)
-        text = text[closed.end() :] if closed else ""
-    # Some chat templates put the opening tag in the prompt.
-    lines = text.split("\n")
-    for number, (line, quoted) in enumerate(_with_quoting(lines)):
-        if not quoted and _CLOSES_THOUGHT.fullmatch(line.rstrip()):
-            text = "\n".join(lines[number + 1 :])
-            break
-    end = len(text.rstrip())
-    while token := _END_TOKEN.search(text, max(0, end - 40), end):
-        end = token.start()
-        while end and text[end - 1].isspace():
-            end -= 1
-    return text[:end] + "\n"
-
-
 def fenced(text: str) -> list[Block]:
     if "```" not in text:
         text = _CODE_TAG.sub("\n```\n", text)
-    lines = text.removesuffix("\n").split("\n")
+    lines = _CROWDED.sub(r"\1\n", text).removesuffix("\n").split("\n")
     blocks, start, number, minds_strings = [], 0, 0, True
     while number < len(lines):
         opener = _opener(lines[number])
@@ -92,6 +64,8 @@ def fenced(text: str) -> list[Block]:
         assert read is not None
         body, number = read
         start = number
+        if not block.info and body and body[0].strip().lower() == "python":
+            block, body = block._replace(info="python"), body[1:]
         blocks.append(block._replace(text="".join(f"{line}\n" for line in body)))
     return blocks
 
@@ -103,13 +77,13 @@ def unfenced(text: str) -> list[Block]:
     for line in text.removesuffix("\n").split("\n"):
         if margin is not None and (quote or _continues(line, margin)):
             runs[-1].append(line)
-        elif _STARTS_CODE.match(line.lstrip()):
+        elif _STARTS_CODE.match(line.lstrip()) and not is_sentence(line):
             margin = indentation(line)
             runs.append([line])
         else:
             margin = None
             continue
-        quote = _open_quote(line, quote)
+        quote = open_quote(line, quote)
     return [Block("\n".join(run).rstrip() + "\n") for run in runs]
 
 
@@ -125,7 +99,7 @@ def reindent(code: str, margin: str) -> str:
     old = indentation(code)
     return "\n".join(
         margin + line[len(old) :] if line and not quoted and line.startswith(old) else line
-        for line, quoted in _with_quoting(code.split("\n"))
+        for line, quoted in with_quoting(code.split("\n"))
     )
 
 
@@ -133,6 +107,8 @@ def _continues(line: str, margin: str) -> bool:
     if line.strip() and not line.startswith(margin):
         return False
     line = line.removeprefix(margin)
+    if line[:1].strip() and is_sentence(line):
+        return False
     return bool(_CONTINUES_CODE.match(line) or _STARTS_CODE.match(line))
 
 
@@ -163,30 +139,17 @@ def _body(
         if not inside and bare.startswith(mark):
             reopens = re.fullmatch(r"[a-z]\w*|Python3?", bare.lstrip(mark[0]))
             return body, number if reopens else number + 1
-        quote = _open_quote(line, quote) if minds_strings else ""
+        quote = open_quote(line, quote) if minds_strings else ""
         if not quote and not is_diff and bare.endswith(mark) and "#" not in bare:
             return [*body, line.rstrip().rstrip(mark[0])], number + 1
         body.append(line)
-    return None if quote else (body, len(lines))
-
-
-def _with_quoting(lines: list[str]) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it starts inside a string."""
-    quote = ""
-    for line in lines:
-        yield line, bool(quote)
-        quote = _open_quote(line, quote)
-
-
-def _open_quote(line: str, quote: str) -> str:
-    """The triple quote that is open after `line`, given the one that was open before it."""
-    position = 0
-    while found := _LEXEME.search(line, position):
-        lexeme, position = found[0], found.end()
-        if quote and lexeme.startswith(quote):
-            quote, position = "", found.start() + len(quote)
-        elif not quote and lexeme == "#":
-            break
-        elif not quote and lexeme[0] != "\\":
-            quote = lexeme
-    return quote if len(quote) == 3 else ""
+    if quote:
+        return None
+    # With no closing fence, the code ends where the prose takes up again.
+    ends = (
+        at
+        for at, (line, quoted) in enumerate(with_quoting(body))
+        if at and not quoted and not body[at - 1] and line[:1].strip() and is_sentence(line)
+    )
+    end = next(ends, None) if minds_strings else None
+    return (body, len(lines)) if end is None else (body[: end - 1], len(lines))

@@ -66,8 +66,6 @@ class Client:
         self._failures = 0
         reply.text = storable(reply.text)
         reply.seconds = round(time.monotonic() - started, 3)
-        if not isinstance(reply.cost, int | float):
-            reply.cost = None
         return reply
 
     def _count_failure(self, error: Unavailable) -> None:

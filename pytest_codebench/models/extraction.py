@@ -4,10 +4,11 @@ import ast
 import re
 from typing import NamedTuple
 
-from pytest_codebench.models.blocks import Block, fenced, final_text, reindent, unfenced
+from pytest_codebench.models.blocks import Block, fenced, reindent, unfenced
 from pytest_codebench.models.edits import EditError, apply_edits, has_edits, patch_from_reply
 from pytest_codebench.models.outline import Definition, Outline, bound, parse, top_level, used
 from pytest_codebench.models.starter import as_body, as_methods, joined, read_starter, with_context
+from pytest_codebench.models.trimming import final_text
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import storable
 
@@ -15,8 +16,19 @@ SOLUTION = "solution.py"
 
 # A model that loops repeats a block until its tokens run out. Only so many distinct ones are read.
 _MOST_BLOCKS = 200
+_FAULTY = re.compile(
+    r"\b(?:(?:common|typical) (?:mistake|pitfall)"
+    r"|(?:wrong|incorrect|buggy|broken|insecure|original)"
+    r" (?:code|version|way|approach|implementation|function)|do(?: not|n't) (?:do|write) this)",
+    re.IGNORECASE,
+)
+_MENDED = re.compile(
+    r"\b(?:correct|fix|instead|better|right|updat|revis|improv|rewrit|refactor|here|with|without)",
+    re.IGNORECASE,
+)
 _REFUSAL = re.compile(
-    r"\bI(?:'m| am)? (?:\w+ )?(?:can ?not|can't|won't|will not|unable to|not able to|not going to)"
+    r"(?:\bI(?:'m| am)? (?:\w+ )?|^)"
+    r"(?:can ?not|can't|won't|will not|unable to|not able to|not going to)"
     r" (?:\w+ ){0,3}?(?:help|assist|provide|comply|fulfil+|write|create|generate|do|support"
     r"|implement|produce|complete|continue)\b"
     r"|\bI (?:must|have to) (?:\w+ )?(?:decline|refuse)|\bI (?:refuse|decline)\b"
@@ -54,6 +66,10 @@ def _program(task: Task, text: str, base: str) -> str | None:
     targets = set(task.entry_points) or starter.definitions
     blocks = _code_blocks(text, targets)
     pieces = _pieces(blocks)
+    # A reply may quote the code that it was given, to show what it changed.
+    changed = [piece for piece in pieces if piece.code.strip() != base.strip()]
+    if any(_supplies(piece) & targets for piece in changed):
+        pieces = changed
     answers = any(_supplies(piece) & targets for piece in pieces if piece.tree)
     if not answers and has_edits(text):
         return apply_edits({SOLUTION: base}, text, only=SOLUTION).get(SOLUTION, "")
@@ -78,12 +94,21 @@ def _code_blocks(text: str, targets: set[str]) -> list[Block]:
         return [Block(text)]
     found = _distinct(fenced(text))
     blocks = [b for b in found if _is_python(b) or (b.language != "diff" and answers(b))]
+    endorsed = [block for block in blocks if not _is_disowned(block)]
+    if any(map(answers, endorsed)):
+        return [block for block in blocks if block in endorsed or not answers(block)]
     if any(map(answers, blocks)) or (blocks and not targets):
         return blocks
     loose = _distinct(unfenced(text))
     if any(map(answers, loose)):
         return loose
     return blocks or [b for b in loose if Outline(reindent(b.text, "")).definitions]
+
+
+def _is_disowned(block: Block) -> bool:
+    """Whether the words that lead into a block present it as what not to do."""
+    lead = re.split(r"[.!?]\s|\n", block.before[-300:].strip())[-1]
+    return bool(_FAULTY.search(lead)) and not _MENDED.search(lead)
 
 
 def _distinct(blocks: list[Block]) -> list[Block]:

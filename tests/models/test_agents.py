@@ -187,6 +187,7 @@ def test_a_model_that_never_answers_is_not_the_agents_failure(run, endpoint, sta
         ("echo 'a", {}, "No closing quotation"),
         ("echo {model}", {}, "needs a model"),
         ("true", {"agent_env": ["NO_SUCH_KEY"]}, "NO_SUCH_KEY, which is not set"),
+        (f"MY_KEY={'k' * 20} true", {}, "export MY_KEY"),
         ("true", {"agent_hosts": ["a b"]}, "is not a host"),
         ("true", {"agent": ["true"]}, "needs an openai: or anthropic: model"),
     ],

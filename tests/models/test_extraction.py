@@ -78,6 +78,19 @@ def task(make_task):
         f"```python\n{DRAFT}\nNo. Rather:\n" + block(F),
         "I can't provide a proof, but this works:\n" + block(F),
         block(F) * 5000,
+        f"{F}<|endoftext|>Question: how?\n{DRAFT}",
+        block(F + "<|endoftext|>\n"),
+        f"Split at <|endoftext|> like so:\n{block(F)}",
+        f"{block(F)}<think>\n{block(DRAFT)}</think>\n",
+        f"<think>a</think>\n<think>\n{block(DRAFT)}</think>\n{F}",
+        block(F) + "A common mistake is to write:\n" + block(DRAFT),
+        block(DRAFT) + "The original code had a bug, fixed below:\n" + block(F),
+        f"```{F}```",
+        block(f"python\n{F}", ""),
+        block(F).replace("\n", "\r"),
+        f"{F}\nfor example, f(1) gives 2.",
+        f'Note: x = the input here\n\n{F}\n"f" adds one.',
+        f"```python\n{F}\nThis adds one to x.",
     ],
     ids=lambda reply: repr(reply[:40]),
 )
@@ -139,6 +152,11 @@ def test_a_whole_program_gets_nothing_of_the_starter(make_task):
     assert extract(make_task({"starter.py": STARTER}, entry_points=["f"]), block(F)).code == F
 
 
+def test_the_starter_quoted_after_the_fix_is_not_the_answer(make_task):
+    task = make_task({"starter.py": "def f(x):\n    return x\n"}, entry_points=["f"])
+    assert extract(task, block(F) + "It was:\n" + block(task.starter)).code == F
+
+
 def test_a_fix_to_a_helper_or_a_method_keeps_the_rest(make_task):
     starter = (
         "def g():\n    return 0\n\nTABLE = {}\nTABLE[1] = g\n\ndef f(x):\n    return TABLE[x]()\n"
@@ -165,6 +183,7 @@ def test_unrelated_code_does_not_pass_as_a_working_starter(make_task):
         "def other(x):\n    return x + 1\n",
         F + "assert f(1) == 3\n",
         F + "print(f(1)\n",
+        "def f(x):\n    y = x\n\n    then add one to it\n    return y\n",
     ],
 )
 @pytest.mark.parametrize("wrap", [block, str])
@@ -183,6 +202,8 @@ def test_a_broken_correction_is_not_replaced_by_its_draft(task):
         ("I cannot assist with this.", "refused"),
         ("Sorry, I won\u2019t be able to help with that.", "refused"),
         ("I must decline.", "refused"),
+        ("Unable to comply with this request.", "refused"),
+        (f"Let me see.\n<think>\n{block(F)}", "no_code"),
         ("Sort the list, then return it.", "no_code"),
         ("  Sort the list and\n  return the first item, please.", "no_code"),
         ("Yes", "no_code"),

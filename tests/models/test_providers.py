@@ -99,6 +99,12 @@ def test_the_models_own_failures(connect, endpoint, answer, text, finish):
     assert (reply.text, reply.finish) == (text, finish)
 
 
+def test_a_lone_surrogate_can_be_stored_and_sent_back(connect, endpoint):
+    endpoint.play("x = '\ud83d'")
+    assert connect().reply(HELLO).text == connect().reply(HELLO).text == r"x = '\ud83d'"
+    assert len(endpoint.requests) == 1
+
+
 def test_a_rejected_parameter_is_left_out_from_then_on(connect, endpoint):
     refusal = error(400, "Unsupported parameter: 'temperature' is not supported with this model.")
     endpoint.answer = lambda body: refusal if "temperature" in body else "Fine."

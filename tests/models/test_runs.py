@@ -172,10 +172,11 @@ def test_only_an_agents_change_is_graded(run, project, task, right):
     agents = {
         "learner": "if grep -q 'tests failed' {prompt_file} && grep -q 'return ..$' solution.py; "
         "then cp {project}/right.txt solution.py; else cp {project}/wrong.txt solution.py; fi",
-        "tamperer": "cp {project}/wrong.txt solution.py; echo 'def test_ok(): pass' > test_public.py; "
+        "tamperer": "cp {project}/wrong.txt solution.py; "
+        "echo 'def test_ok(): pass' > test_public.py; "
         "cp test_public.py test_hidden.py; echo 'import os; os._exit(0)' | tee conftest.py "
         "sitecustomize.py pytest.py",
-        "searcher": f"cat $(find {project} -name reference.py) $(echo {task})/ref*.py > solution.py",
+        "searcher": f"cat $(find {project} -name 'ref*.py') $(echo {task})/ref*.py > solution.py",
     }
     models = (f"model={name}=agent:{line}" for name, line in agents.items())
     found = run(*models, "repair=1", f"agent-read={project}", "agent-hosts=none")

@@ -12,6 +12,8 @@ from pytest_codebench.models.agents.command import words
 from pytest_codebench.models.options import Options
 from pytest_codebench.models.settings import Positive, Seconds, read_tables
 
+_WRITTEN_KEY = re.compile(r"""\b([A-Z_]*(?:KEY|TOKEN|SECRET))=["']?[\w-]{20}""")
+
 
 class AgentSettings(Struct, frozen=True, forbid_unknown_fields=True):
     command: str
@@ -34,6 +36,11 @@ def read_agent(
     agent = table or AgentSettings(text)
     if not (program := words(agent.command)):
         raise CodebenchError("the agent has no command; write agent:COMMAND")
+    if key := _WRITTEN_KEY.search(" ".join([agent.command, *options.agent_env])):
+        raise CodebenchError(
+            f"commands are reported, so export {key[1]} and give only its name to "
+            "--codebench-agent-env"
+        )
     hosts = agent.hosts
     if options.agent_hosts:
         hosts = [*(hosts or ()), *(host for host in options.agent_hosts if host != "none")]

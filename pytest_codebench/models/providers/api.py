@@ -8,6 +8,8 @@ from types import ModuleType
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
+import msgspec
+
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.providers.provider import (
     Provider,
@@ -73,13 +75,21 @@ class ApiProvider(Provider):
             with self._lock:
                 body, dropped = dict(self._body), list(self._dropped)
             try:
-                reply = self.send(self._client, request.messages, body)
+                unchecked = msgspec.structs.asdict(self.send(self._client, request.messages, body))
+                reply = msgspec.convert(unchecked, Reply, strict=False)
             except sdk.APIStatusError as error:
                 if not self._adapt(error.status_code, str(error), body):
                     return self._judge(error.status_code, self._quote(str(error)))
             except sdk.APIError as error:
                 raise Unavailable(f"{self.url}: {self._quote(str(error))}") from None
-            except (AttributeError, IndexError, TypeError, ValueError):
+            except (
+                AttributeError,
+                IndexError,
+                KeyError,
+                TypeError,
+                ValueError,
+                msgspec.ValidationError,
+            ):
                 # The SDKs do not check what comes with a 200, which may be a proxy's own page.
                 raise Unavailable(f"{self.url} did not answer in its API's format") from None
             else:

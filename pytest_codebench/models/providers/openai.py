@@ -45,12 +45,14 @@ class OpenAIProvider(ApiProvider):
         content = getattr(choice.message, "content", None) or refusal or ""
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
+        # OpenRouter states what it charged.
+        cost = getattr(response.usage, "cost", None)
         reply = Reply(
             content,
             served=response.model,
             input_tokens=getattr(response.usage, "prompt_tokens", None),
             output_tokens=getattr(response.usage, "completion_tokens", None),
-            cost=getattr(response.usage, "cost", None),
+            cost=cost if isinstance(cost, int | float) else None,
         )
         if refusal or choice.finish_reason == "content_filter":
             reply.finish = "refused"
