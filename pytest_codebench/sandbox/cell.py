@@ -149,7 +149,8 @@ class Cell:
             pass_fds=[launch.lifeline, *(role.control for role in launch.roles)],
             env=self._environment(),
             cwd="/",
-            start_new_session=True,
+            # Out of the way of Ctrl-C. In a session of its own it would escape `nice` too.
+            process_group=0,
         )
         assert self._launcher.stdin
         with self._launcher.stdin as pipe:

@@ -123,6 +123,9 @@ class _Launcher:
             from pytest_codebench.sandbox import linux
 
             linux.adopt_orphans()
+            if self.abi < linux.ABI_SIGNALS:
+                # Or a child could join the user's process group, and signal "its own".
+                os.setsid()
         if self.filter is not None:
             from pytest_codebench.sandbox import seccomp
 
