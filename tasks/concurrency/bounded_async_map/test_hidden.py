@@ -118,8 +118,9 @@ def test_iterable_fails(solution):
 
 
 def test_last_call_fails(solution):
-    async def invert(n):
-        return 1 / n
+    async def fetch(n):
+        if n == 0:
+            raise KeyError(n)
 
-    with pytest.raises(ZeroDivisionError):
-        run(solution.bounded_map(invert, [1, 0], 5))
+    with pytest.raises(KeyError):
+        run(solution.bounded_map(fetch, [1, 0], 5))

@@ -2,7 +2,7 @@ import sqlite3
 import uuid
 from contextlib import closing
 
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 
@@ -51,7 +51,8 @@ def play(module, folder, folders, barred, moves):
     return trace, rows(path), module.tree(path, "ann", 0)
 
 
-@settings(max_examples=25)
+# Each example makes a database of its own in tmp_path.
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     shape=st.lists(
         st.tuples(st.integers(0, 4), st.sampled_from(["a", "A", "é", "É", "a (2)"])),

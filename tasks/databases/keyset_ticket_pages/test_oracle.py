@@ -2,7 +2,7 @@ import sqlite3
 import uuid
 from contextlib import closing
 
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 
@@ -35,7 +35,8 @@ row = st.tuples(
 key = st.tuples(st.sampled_from(["id", "title", "priority", "due"]), st.booleans())
 
 
-@settings(max_examples=40)
+# Each example makes a database of its own in tmp_path.
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     rows=st.lists(row, max_size=6),
     keys=st.lists(key, min_size=1, max_size=3, unique_by=lambda k: k[0]),

@@ -1,6 +1,6 @@
 import uuid
 
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 
@@ -22,7 +22,8 @@ def play(module, folder, moves):
     return trace
 
 
-@settings(max_examples=15)
+# Each example makes a database of its own in tmp_path.
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     moves=st.lists(
         st.tuples(st.sampled_from(["claim", "claim", "ack", "fail"]), st.integers(0, 3)),

@@ -4,7 +4,7 @@ import uuid
 from contextlib import closing
 from datetime import date
 
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 
@@ -18,7 +18,8 @@ def day(n):
     return date(2028, 2, n)
 
 
-@settings(max_examples=30)
+# Each example makes a database of its own in tmp_path.
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     changes=st.lists(
         st.tuples(st.sampled_from([0, 7, None]), st.integers(1, 6), st.integers(0, 3)),

@@ -4,7 +4,7 @@ import sqlite3
 import uuid
 from contextlib import closing
 
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 
@@ -36,7 +36,8 @@ def items(path):
     return sql(path, 'SELECT * FROM "my items" ORDER BY sku')
 
 
-@settings(max_examples=25)
+# Each example makes a database of its own in tmp_path.
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     rows=st.dictionaries(
         st.sampled_from(["1", "2", "3", "1.0", " "]),
