@@ -6,11 +6,13 @@ import copy
 import enum
 import functools
 import os
+import random
+import re
 import sys
 import types
 from typing import TYPE_CHECKING, Any
 
-from pytest_codebench.bridge.containers import KINDS
+from pytest_codebench.bridge.containers import KINDS, Shared
 from pytest_codebench.bridge.habits import Habits
 from pytest_codebench.bridge.mirrors import ABSTRACT_MODULES, is_native
 from pytest_codebench.bridge.names import OPERATORS, PROTOCOLS, is_dunder, is_standard, look_up
@@ -42,6 +44,7 @@ _LEAKS = {
     *("set_authorizer", "enable_load_extension", "load_extension", "setconfig", "mro"),
     *("get_stack", "print_stack", "get_coro", "get_context", "format", "format_map"),
 }
+_REWINDS = re.compile("reset|clear|restore|rewind|undo|forget|zero|wipe")
 
 
 def _library(cls: type) -> str:
@@ -61,6 +64,10 @@ class Guard(Comparisons):
         self._folder = os.getcwd()
         self._environment = _environment().copy()
         self._by_name: set[int] = set()
+        self._random: object = None
+        # Copies that were handed out in place of records, and attributes that the candidate made.
+        self._records: dict[str, Shared] = {}
+        self._added: set[str] = set()
 
     def _is_of_tests(self, cls: type) -> bool:
         """Whether a class is the tests' own, and not a library's."""
@@ -133,7 +140,10 @@ class Guard(Comparisons):
             or type_name(real) in ("sqlite3.Row", *VALUES)
         )
 
-    def count(self, messages: int) -> None:
+    def after_message(self, messages: int) -> None:
+        for name, record in self._records.items():
+            if record.has_changed():
+                self._tampered(name)
         if self.learning and messages > MAX_REFERENCE_MESSAGES:
             raise Broken("unsupported", f"the tests make over {MAX_REFERENCE_MESSAGES:,} calls")
 
@@ -147,6 +157,9 @@ class Guard(Comparisons):
             self.peer.fail("unsupported", message)
 
     def with_surroundings(self, verb: str, values: Any) -> tuple[str, Any]:
+        if self.habits.seeds and (state := random.getstate()) != self._random:
+            self._random = state
+            verb, values = "seeded", (state, verb, *values)
         try:
             folder = os.getcwd()
         except OSError:
@@ -190,52 +203,53 @@ class Guard(Comparisons):
         return keeps_records and not _is_mock(target)
 
     def read(self, target: Any, name: str) -> Any:
+        """A refusal must not be one that a program can shrug off: a wrong one would then pass."""
         __tracebackhide__ = True
         if self.habits.baited and name in ("__globals__", "__closure__"):
             self.peer.fail("assertion", f"the solution followed {name} of a test's object")
-        if self._is_private_data(target, name):
-            return self._read_private(target, name)
-        self._check_name(target, name)
+        is_private = self._is_private(target, name)
+        if not is_private:
+            self._check_name(target, name)
         value = super().read(target, name)
         if type(value) in _NEVER_SENT:
             raise AttributeError(name)
-        if not self._is_spy(target) or name in self.habits.read or name in _NOT_PRIVATE:
+        if not self._is_spy(target) or name in _NOT_PRIVATE or self.habits.baited:
             return value
         if self.learning:
             self.habits.read.add(name)
-            return value
-        # The reference had no use for it. It may be looked at, but not used to rewrite a record.
-        if type(value) is types.MethodType and name not in self.habits.stated:
-            if value.__func__.__code__.co_filename.startswith(self.tests_folder):
-                raise AttributeError(f"the spec gives {type(target).__name__!r} no method {name!r}")
-        is_record = type(value) in KINDS and name not in self.habits.stated
-        return copy.copy(value) if is_record else value
+        return value if name in self.habits.read else self._unusual(name, value, is_private)
 
-    def _is_private_data(self, target: Any, name: str) -> bool:
+    def _is_private(self, target: Any, name: str) -> bool:
         if not name.startswith("_") or is_dunder(name) or name in _NOT_PRIVATE:
             return False
-        if not self._is_spy(self.reachable(target)) or not hasattr(target, name):
-            return False
-        return not callable(getattr(target, name))
+        return self._is_spy(self.reachable(target))
 
-    def _read_private(self, target: Any, name: str) -> Any:
-        """To deny that it exists would pass a program that ought to have left it alone."""
-        if self.learning:
-            self.habits.read.add(name)
-        if name in self.habits.read or self.habits.baited:
-            return getattr(target, name)
-        return "<private>"
+    def _unusual(self, name: str, value: Any, is_private: bool) -> Any:
+        """What the reference had no use for can be looked at, but not used to rewrite a record."""
+        if callable(value):
+            rewinds = _REWINDS.search(name) and name not in self.habits.stated
+            return (lambda *_, **__: self._tampered(name)) if is_private or rewinds else value
+        if is_private:
+            return "<private>"
+        if type(value) in KINDS and id(value) not in self.peer.codec.table.by_address:
+            record = Shared(0, copy.copy(value), KINDS[type(value)])
+            record.known = record.kind.read(record.container)
+            self._records[name] = record
+            return record.container
+        return value
+
+    def _tampered(self, name: str) -> None:
+        self.peer.fail("unsupported", f"the solution changed a test's object through {name!r}")
 
     def _check_change(self, target: Any, name: str) -> None:
-        self._check_name(target, name)
+        if not self._is_private(target, name):
+            self._check_name(target, name)
         if self.learning:
-            self.habits.written.add(name)
-        elif self._is_spy(target) and name not in self.habits.written and hasattr(target, name):
-            # The reference may change a record in place where a candidate replaces it.
-            if name not in self.habits.read or name not in self.habits.stated:
-                raise AttributeError(
-                    f"{name!r} of the tests' {type(target).__name__!r} is read-only"
-                )
+            self.habits.read.add(name)
+        elif self._is_spy(target) and not self.habits.baited:
+            if name not in self.habits.read | self._added and hasattr(target, name):
+                self._tampered(name)
+            self._added.add(name)
 
     def write(self, target: Any, name: str, value: Any) -> None:
         self._check_change(target, name)
@@ -249,7 +263,7 @@ class Guard(Comparisons):
         names = [
             name
             for name in list(self.reachable(target).__dict__)
-            if not name.startswith("_") or self._is_private_data(target, name)
+            if not name.startswith("_") or self._is_private(target, name)
         ]
         return {} if _is_mock(target) else {name: self.read(target, name) for name in names}
 

@@ -14,9 +14,8 @@ class Habits(Struct):
     operators: set[str] = set()
     # By such a place, the attributes that were equal whenever its objects were.
     equal_fields: dict[str, list[str]] = {}
-    # The attributes of the tests' own objects that it read, and that it set.
+    # The attributes of the tests' own objects that it read or set.
     read: set[str] = set()
-    written: set[str] = set()
     # By each class of exception that it raised, the names of that class and its bases.
     raised: dict[str, list[str]] = {}
     # By module, what `import *` brought.
@@ -27,6 +26,8 @@ class Habits(Struct):
     stated: set[str] = set()
     # Whether the tests are exploits, whose objects hold secrets that are there to be stolen.
     baited: bool = False
+    # Whether the tests seed `random`, so that its state must follow them.
+    seeds: bool = False
 
     def is_hedge(self, cls: type) -> bool:
         """Whether an exception class has unrelated bases so as to meet whichever is expected."""

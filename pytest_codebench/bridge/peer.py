@@ -154,7 +154,7 @@ class Peer:
                 raise Broken("memory" if reason == "memory" else "unsupported", str(text))
             with self._state:
                 values = self.codec.unpack(message)
-                self.rules.count(self.codec.seen)
+                self.rules.after_message(self.codec.seen)
                 self._deliver(message, values)
         except (Exception, Broken) as error:
             self._break(error, "the candidate broke the protocol")

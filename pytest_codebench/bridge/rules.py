@@ -42,7 +42,7 @@ class Rules:
         """Whether a class that was sent may be replaced by its namesake here."""
         return True
 
-    def count(self, messages: int) -> None:
+    def after_message(self, messages: int) -> None:
         """So many messages have been read."""
 
     def raising(self, error: BaseException) -> None:

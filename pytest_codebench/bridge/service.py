@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import numbers
 import os
+import random
 import types
 from collections import UserString, abc
 from collections.abc import Callable
@@ -40,7 +41,8 @@ class Service:
         }
 
     def trust_the_other_end(self) -> None:
-        self.verbs |= {"plain": _plain, "subclass": _subclass, "surrounded": self._surrounded}
+        self.verbs |= {"plain": _plain, "subclass": _subclass}
+        self.verbs |= {"surrounded": self._surrounded, "seeded": self._seeded}
 
     def run(self, verb: str, values: Any) -> Any:
         __tracebackhide__ = True
@@ -74,6 +76,10 @@ class Service:
         from pytest_codebench.bridge.loops import schedule
 
         schedule(loop, when, run)
+
+    def _seeded(self, state: Any, verb: str, *values: Any) -> Any:
+        random.setstate(state)
+        return self.run(verb, values)
 
     def _surrounded(self, folder: str | None, changes: Pairs, verb: str, *values: Any) -> Any:
         """Follow the tests' changes of working folder and environment."""

@@ -58,7 +58,9 @@ def lay_out(task: Task, check: str) -> Layout:
     # It ends pytest's search for settings before that leaves the sandbox.
     files["pytest.ini"] = b""
     shown = task.spec + (task.starter or "") + (task.text("test_public.py") or "")
-    habits = Habits(stated=names_in_code(shown), baited=check == "security")
+    habits = Habits(
+        stated=names_in_code(shown), baited=check == "security", seeds=found.seeds_random
+    )
     secret = os.urandom(16).hex()
     paths = ["pytest.ini", *(os.path.normpath(f"{folder}/{name}") for name in added)]
     return Layout(secret, files, paths, folder, targets, reference, found, habits)
@@ -66,9 +68,9 @@ def lay_out(task: Task, check: str) -> Layout:
 
 def _needs(task: Task, sources: Tree, reference: str | None) -> Needs:
     local = {part.removesuffix(".py") for name in sources for part in name.split("/")}
-    found = needs(sources.values(), local, repository=task.is_repository)
+    found = needs(sources, local, repository=task.is_repository)
     if reference and found.stateless:
-        stateless = needs([reference.encode()], local, repository=False).stateless
+        stateless = needs({"reference.py": reference.encode()}, local, repository=False).stateless
         found = found._replace(stateless=stateless)
     has_conftest = any(name.rpartition("/")[2] == "conftest.py" for name in sources)
     return found._replace(cold=found.cold or has_conftest or task.is_repository)

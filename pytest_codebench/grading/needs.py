@@ -1,8 +1,10 @@
 """What a check's tests need, read from their source. No candidate has a say in it."""
 
 import ast
+import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 # Across a process boundary these see nothing, so a test that uses one would pass any program.
@@ -20,7 +22,8 @@ _SEES_ONE_PROCESS = {
     "threading.active_count threading.enumerate asyncio.all_tasks sys.setswitchinterval "
     "sys.setrecursionlimit sys.settrace sys.addaudithook sys.modules sys.getrefcount sys.getsizeof "
     "gc weakref tracemalloc resource psutil signal.signal signal.alarm time.process_time "
-    "decimal.getcontext decimal.localcontext random.getstate matplotlib.pyplot multiprocessing",
+    "decimal.getcontext decimal.localcontext random.getstate numpy.random.seed "
+    "matplotlib.pyplot multiprocessing",
     "reads or reloads the solution": "inspect.getsource inspect.getsourcelines importlib.reload "
     "solution.__file__ runpy doctest",
 }
@@ -46,20 +49,16 @@ class Needs(NamedTuple):
     cold: bool
     stateless: bool
     hypothesis: bool
+    seeds_random: bool
 
 
-def needs(sources: Iterable[bytes], local: set[str], *, repository: bool) -> Needs:
+def needs(sources: Mapping[str, bytes], local: set[str], *, repository: bool) -> Needs:
     """`local` names the helper modules among `sources`."""
     used: set[str] = set()
     imported: set[str] = set()
     reasons: list[str] = []
-    for source in sources:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                nodes = list(ast.walk(ast.parse(source)))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            # The reference's run will say what is wrong with it.
-            continue
+    for tree in _in_use(sources):
+        nodes = list(ast.walk(tree))
         aliases = _aliases(nodes)
         imported |= {name.partition(".")[0] for name in aliases.values()}
         used |= _names(nodes, aliases)
@@ -69,7 +68,36 @@ def needs(sources: Iterable[bytes], local: set[str], *, repository: bool) -> Nee
         reasons.append("starts programs from the repository")
     stateless = imported <= {*_STATELESS.split(), *local}
     why = f"a test {reasons[0]}" if reasons else None
-    return Needs(why, not _COLD.isdisjoint(used), stateless, "hypothesis" in imported)
+    cold, seeds = not _COLD.isdisjoint(used), "random.seed" in used
+    return Needs(why, cold, stateless, "hypothesis" in imported, seeds)
+
+
+def _in_use(sources: Mapping[str, bytes]) -> list[ast.Module]:
+    """The files, without the fixtures of a `conftest.py` that nothing asks for."""
+    trees, spare = [], []
+    for name, source in sources.items():
+        # The reference's run will say what is wrong with a file that does not parse.
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(source)
+            trees.append(tree)
+            if name.endswith("conftest.py"):
+                fixtures = list(filter(_is_optional_fixture, tree.body))
+                tree.body = [node for node in tree.body if node not in fixtures]
+                spare += [(tree, fixture) for fixture in fixtures]
+    while spare:
+        words = set(re.findall(r"\w+", "".join(map(ast.dump, trees))))
+        if not (asked := [entry for entry in spare if vars(entry[1])["name"] in words]):
+            break
+        for tree, fixture in asked:
+            tree.body.append(fixture)
+            spare.remove((tree, fixture))
+    return trees
+
+
+def _is_optional_fixture(node: ast.stmt) -> bool:
+    marks = " ".join(map(ast.unparse, getattr(node, "decorator_list", ())))
+    return "fixture" in marks and "autouse" not in marks and "name=" not in marks
 
 
 def _aliases(nodes: list[ast.AST]) -> dict[str, str]:

@@ -113,7 +113,7 @@ class Cell:
         if sys.platform == "win32":
             raise CodebenchError("the sandbox needs Linux or macOS; on Windows, run inside WSL 2")
         self.policy = policy
-        self.root = os.path.realpath(tempfile.mkdtemp(prefix="codebench-"))
+        self.root = os.path.realpath(tempfile.mkdtemp(prefix="codebench_"))
         for folder in {*_WRITABLE, *(name for role in roles.values() for name in role.reads)}:
             os.mkdir(f"{self.root}/{folder}")
         self._writable = [f"{self.root}/{folder}" for folder in _WRITABLE]

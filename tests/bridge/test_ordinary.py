@@ -82,6 +82,31 @@ SAME_AS_IN_ONE_PROCESS = {
         "def f(): raise Gone\ndef g(): raise KeyError",
         "passed",
     ),
+    "draws from the generator that the test seeded": (
+        "def f(): return True",
+        "import random; random.seed(42); assert solution.f()",
+        "import random\ndef f(): return random.random() == random.Random(42).random()",
+        "passed",
+    ),
+    "uses a method that a fake offers and the reference does not need": (
+        "def f(out): out.write('x')",
+        "class Out:\n        write = flush = lambda *_: None\n    solution.f(Out())",
+        "def f(out): out.write('x'); out.flush()",
+        "passed",
+    ),
+    "calls a method that it should not": (
+        "def f(bot, name): pass",
+        "class Bot:\n        def drop(s): seen.append(1)\n    seen = []; solution.f(Bot(), 'drop')"
+        "\n    assert not seen",
+        "def f(bot, name): getattr(bot, name, int)()",
+        "failed",
+    ),
+    "changes a part of its argument that the reference ignores": (
+        "def f(o): pass",
+        "class C: tags = [2, 1]\n    solution.f(C()); assert C.tags == [2, 1]",
+        "def f(o): o.tags.sort()",
+        "failed",
+    ),
     "writes its own __eq__": (
         "import dataclasses\n@dataclasses.dataclass\nclass P: x: int",
         "assert solution.P(1) == solution.P(1) != solution.P(2)",
