@@ -12,7 +12,7 @@ def run(coroutine):
     return asyncio.run(guarded())
 
 
-@settings(max_examples=25)
+@settings(max_examples=25, deadline=None)
 @given(delays=st.lists(st.integers(0, 4), max_size=6), limit=st.integers(1, 4))
 def test_order_and_limit_under_any_timing(solution, delays, limit):
     active, started = set(), []

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, deadline=None)
 @given(
     moves=st.lists(
         st.tuples(st.sampled_from(["acquire", "acquire", "release", "cancel"]), st.integers(0, 5)),

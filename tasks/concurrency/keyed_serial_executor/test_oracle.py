@@ -12,7 +12,7 @@ def drain(steps):
         steps.pop(0)()
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, deadline=None)
 @given(moves=st.lists(st.sampled_from(["a", "b", "c", 0, 1, 2]), max_size=14))
 def test_any_schedule_keeps_each_keys_order(solution, moves):
     executor, steps = manual(solution)

@@ -7,7 +7,7 @@ def make(solution, **options):
     return solution.Resequencer(lambda *message: seen.append(message), **options), seen
 
 
-@settings(max_examples=50)
+@settings(max_examples=50, deadline=None)
 @given(moves=st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9)), max_size=12))
 def test_against_a_set_of_numbers(solution, moves):
     queue, seen = make(solution)

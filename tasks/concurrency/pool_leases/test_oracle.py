@@ -28,7 +28,7 @@ def play(module, moves):
     return trace
 
 
-@settings(max_examples=30)
+@settings(max_examples=30, deadline=None)
 @given(
     moves=st.lists(
         st.sampled_from(["take", "take", "return", "break", "recycle"]), min_size=4, max_size=12

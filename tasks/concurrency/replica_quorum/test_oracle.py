@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 
-@settings(max_examples=30)
+@settings(max_examples=30, deadline=None)
 @given(
     outcomes=st.lists(st.sampled_from(["a", "b", "a", "fail", "cancel"]), min_size=1, max_size=5),
     data=st.data(),

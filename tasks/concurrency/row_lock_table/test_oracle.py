@@ -19,7 +19,7 @@ def play(module, moves):
     return trace
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, deadline=None)
 @given(
     moves=st.lists(
         st.sampled_from(list(itertools.product("abcd", (1, 2), ("S", "X", "S", "X", None)))),

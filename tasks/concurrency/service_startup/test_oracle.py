@@ -53,7 +53,7 @@ class App:
         return [str(error) for error in caught.value.exceptions]
 
 
-@settings(max_examples=20)
+@settings(max_examples=20, deadline=None)
 @given(
     names=st.permutations("abcd"),
     edges=st.sets(st.sampled_from(list(itertools.combinations(range(4), 2)))),

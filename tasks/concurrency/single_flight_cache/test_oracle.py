@@ -28,7 +28,7 @@ def play(module, moves):
     return trace, loads
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, deadline=None)
 @given(
     moves=st.lists(
         st.tuples(

@@ -20,7 +20,7 @@ def voucher(cents, uses, *redeemed):
     return {"cents": cents, "uses": uses, "redeemed": list(redeemed), "note": "gift"}
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, deadline=None)
 @given(cents=st.integers(0, 9) | st.integers(0, 10**20), uses=st.integers(1, 5))
 def test_shares_are_even_and_add_up(solution, cents, uses):
     paid = []

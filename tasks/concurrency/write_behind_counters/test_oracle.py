@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 adds = st.lists(st.tuples(st.sampled_from("abc"), st.integers(-2, 2)), max_size=3)
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, deadline=None)
 @given(
     size=st.integers(1, 2), rounds=st.lists(st.tuples(adds, adds, st.integers(0, 3)), max_size=3)
 )

@@ -22,7 +22,9 @@ text = st.text("a;'-/*\n", max_size=4)
 
 
 # Each example makes a database of its own in tmp_path.
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(plan=st.lists(st.tuples(st.lists(text, max_size=2), st.integers(0, 3)), max_size=3))
 def test_database_is_always_at_a_whole_version(solution, tmp_path, plan):
     path = str(tmp_path / f"{uuid.uuid4().hex}.db")

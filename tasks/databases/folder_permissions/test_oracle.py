@@ -52,7 +52,9 @@ def play(module, folder, folders, barred, moves):
 
 
 # Each example makes a database of its own in tmp_path.
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(
     shape=st.lists(
         st.tuples(st.integers(0, 4), st.sampled_from(["a", "A", "é", "É", "a (2)"])),

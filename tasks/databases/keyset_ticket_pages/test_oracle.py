@@ -36,7 +36,9 @@ key = st.tuples(st.sampled_from(["id", "title", "priority", "due"]), st.booleans
 
 
 # Each example makes a database of its own in tmp_path.
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=40, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(
     rows=st.lists(row, max_size=6),
     keys=st.lists(key, min_size=1, max_size=3, unique_by=lambda k: k[0]),

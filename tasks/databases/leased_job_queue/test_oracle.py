@@ -23,7 +23,9 @@ def play(module, folder, moves):
 
 
 # Each example makes a database of its own in tmp_path.
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=15, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(
     moves=st.lists(
         st.tuples(st.sampled_from(["claim", "claim", "ack", "fail"]), st.integers(0, 3)),

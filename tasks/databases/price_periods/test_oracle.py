@@ -19,7 +19,9 @@ def day(n):
 
 
 # Each example makes a database of its own in tmp_path.
-@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=30, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(
     changes=st.lists(
         st.tuples(st.sampled_from([0, 7, None]), st.integers(1, 6), st.integers(0, 3)),

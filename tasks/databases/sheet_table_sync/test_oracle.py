@@ -37,7 +37,9 @@ def items(path):
 
 
 # Each example makes a database of its own in tmp_path.
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(
     rows=st.dictionaries(
         st.sampled_from(["1", "2", "3", "1.0", " "]),

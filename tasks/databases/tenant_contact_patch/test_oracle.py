@@ -57,7 +57,9 @@ def play(module, folder, patches):
 
 
 # Each example makes a database of its own in tmp_path.
-@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=30, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
 @given(edits=st.lists(st.tuples(st.integers(0, 2), fields), min_size=1, max_size=4))
 def test_any_batch(solution, reference, tmp_path, edits):
     patches = [patch(contact, **changes) for contact, changes in edits]

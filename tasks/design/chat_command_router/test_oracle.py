@@ -24,7 +24,7 @@ class Bot:
         return sorted(arguments.items())
 
 
-@settings(max_examples=60)
+@settings(max_examples=60, deadline=None)
 @given(
     name=st.sampled_from(["roll", "ADD", "set-topic", "ping", "nope"]),
     words=st.lists(

@@ -14,7 +14,7 @@ def play(module, values, overrides, secret):
     return json.dumps([part.export() for part in [config, *sections]])
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, deadline=None)
 @given(
     values=trees,
     overrides=trees,

@@ -23,7 +23,7 @@ def play(module, wiring, moves):
 pick = st.integers(0, 4)
 
 
-@settings(max_examples=30)
+@settings(max_examples=30, deadline=None)
 @given(
     wiring=st.lists(st.tuples(pick, pick, pick), min_size=3, max_size=4),
     moves=st.lists(

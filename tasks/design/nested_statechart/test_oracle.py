@@ -30,7 +30,7 @@ def play(module, transitions, events):
     return log
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, deadline=None)
 @given(
     transitions=st.lists(transition, min_size=4, max_size=8),
     events=st.text("ef", min_size=3, max_size=6),

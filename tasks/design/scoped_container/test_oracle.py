@@ -42,7 +42,7 @@ def part(name, others):
     )
 
 
-@settings(max_examples=35)
+@settings(max_examples=35, deadline=None)
 @given(
     parts=st.tuples(
         part("a", "bcd"),

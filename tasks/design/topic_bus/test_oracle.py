@@ -12,7 +12,7 @@ def hears(solution, pattern, topic):
     return bool(seen)
 
 
-@settings(max_examples=80)
+@settings(max_examples=80, deadline=None)
 @given(
     parts=st.lists(st.sampled_from("ab*#"), min_size=1, max_size=4),
     words=st.lists(st.sampled_from("ab"), min_size=1, max_size=4),

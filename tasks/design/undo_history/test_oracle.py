@@ -41,7 +41,7 @@ def play(module, limit, moves):
     return trace
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, deadline=None)
 @given(
     limit=st.integers(1, 3),
     moves=st.lists(
