@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -41,7 +42,8 @@ def serve(answer: Callable[[dict], dict]) -> str:
 
 def run(folder: str, url: str, *options: str) -> list[dict]:
     """The attempts of the script at `url` on one task."""
-    command = [sys.executable, "-m", "pytest", "-q", TASK, "--codebench-model=openai:script"]
+    shutil.copytree(TASK, Path(folder, "tasks", TASK.name))
+    command = [sys.executable, "-m", "pytest", "-q", "--codebench-model=openai:script"]
     command += [f"--codebench-base-url={url}", "--codebench-report=report.json", *options]
     subprocess.run(command, cwd=folder, env=os.environ | {"OPENAI_API_KEY": "none"}, check=False)
     return json.loads(Path(folder, "report.json").read_text())["attempts"]
