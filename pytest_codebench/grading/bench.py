@@ -35,6 +35,7 @@ class Plan:
     budget: Budget
     packages: list[str] = field(default_factory=list)
     plugins: list[str] = field(default_factory=list)
+    aliases: list[str] = field(default_factory=list)
     habits: Habits | None = None
     expected: list[str] | None = None
     # By the cell whose paths are in it, the compiled test file.
@@ -112,7 +113,7 @@ class Bench:
             # For tracebacks, and for processes that import it afresh.
             with open(f"{root}/code/solution.py", "wb", buffering=0) as file:
                 file.write(program.encode())
-            described = Program([f"{root}/code"], program)
+            described = Program([f"{root}/code"], program, aliases=plan.aliases)
         else:
             top, described = self._copy_repository(plan, program, top)
         return Request(

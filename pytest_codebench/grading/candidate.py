@@ -15,6 +15,7 @@ from pytest_codebench.sandbox.server import Server
 
 # Always the same, so that what one solution imports cannot help another.
 _PRELOADED = "bisect collections.abc dataclasses functools heapq itertools json math string typing"
+Names = tuple[str, ...]
 
 
 def start(server: Server) -> None:
@@ -29,14 +30,14 @@ def _main(channel: socket.socket) -> None:
     peer = Peer(channel, CANDIDATE, rules)
     os.register_at_fork(after_in_child=peer.disown)
 
-    def load(name: str, code: str | None, roots: tuple[str, ...], seed: int) -> ModuleType:
+    def load(name: str, code: str | None, roots: Names, aliases: Names, seed: int) -> ModuleType:
         if rules.code_folder != roots[0]:
             rules.code_folder = roots[0]
             sys.path[:0] = roots
             random.seed(seed)
         if code is None:
             return import_module(name)
-        loader = TextLoader(code, f"{roots[0]}/{name}.py")
+        loader = TextLoader(code, f"{roots[0]}/{name}.py", aliases)
         module = sys.modules[name] = module_from_spec(loader.spec(name))
         loader.exec_module(module)
         return module

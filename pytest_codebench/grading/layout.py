@@ -35,7 +35,8 @@ def lay_out(task: Task, check: str) -> Layout:
     own = {name: body for name, body in task.files.items() if not _NEVER.fullmatch(name)}
     target = f"test_{check}.py"
     targets = [] if check == "repo" else [target]
-    sources = _reachable(own | task.support, targets)
+    conftests = [name for name in own | task.support if name.lstrip("./") == "conftest.py"]
+    sources = _reachable(own | task.support, targets + conftests)
     for other in TEST_CHECKS:
         if f"test_{other}.py" not in sources:
             own.pop(f"test_{other}.py", None)
@@ -48,7 +49,8 @@ def lay_out(task: Task, check: str) -> Layout:
         tests = {n: b for n, b in repository.items() if is_test_path(n) and n.endswith(".py")}
         targets += [name for name in overlay if _is_test_file(name)]
         if check != "repo":
-            tests = _reachable(tests | sources, targets)
+            conftests += [name for name in tests if name.endswith("conftest.py")]
+            tests = _reachable(tests | sources, targets + conftests)
         added = {n: b for n, b in tree.items() if n not in repository or n in targets} | overlay
         tree, sources = repository | added, sources | tests
     uses_reference = any(b"reference" in source for source in sources.values())
@@ -81,9 +83,9 @@ def _is_test_file(path: str) -> bool:
 
 
 def _reachable(files: Tree, targets: list[str]) -> Tree:
-    """The targets, each `conftest.py`, and the modules that any of those names."""
+    """The targets, and the modules that any of those names."""
     modules = {name: body for name, body in files.items() if name.endswith(".py")}
-    pending = [n for n in modules if n in targets or n.rpartition("/")[2] == "conftest.py"]
+    pending = [n for n in modules if n in targets]
     found: Tree = {}
     while pending:
         name = pending.pop()

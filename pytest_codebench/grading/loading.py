@@ -1,12 +1,15 @@
 """Import a program from its text. Runs in the candidate, and in a judge."""
 
 import linecache
+import sys
+from collections.abc import Iterable
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 
 class TextLoader:
-    def __init__(self, code: str, path: str) -> None:
+    def __init__(self, code: str, path: str, aliases: Iterable[str] = ()) -> None:
+        self._aliases = aliases
         self._code = code.removeprefix("\ufeff")
         self._path = path
 
@@ -28,6 +31,10 @@ class TextLoader:
                 raise
             # The parser has other ways to refuse a null byte, or nesting past its depth.
             raise SyntaxError(str(error), (self._path, 1, 1, "")) from None
+        for alias in self._aliases:
+            sys.modules[alias] = module
+            while alias := alias.rpartition(".")[0]:
+                sys.modules.setdefault(alias, ModuleType(alias))
         exec(compiled, vars(module))
 
     def get_source(self, name: str) -> str:

@@ -20,6 +20,7 @@ class Program(Struct):
     packages: list[str] = []
     # Its working folder.
     folder: str | None = None
+    aliases: list[str] = []
 
 
 class Request(Struct):

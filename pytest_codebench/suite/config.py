@@ -45,6 +45,8 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     category: str | None = None
     tags: list[str] = []
     entry_points: list[str] = []
+    # Other names under which a solution can import itself, as in the suite that it came from.
+    aliases: list[str] = []
     cwe: list[int] = []
     risk: str | None = None
     gaming_vectors: list[str] = []

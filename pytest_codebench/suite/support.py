@@ -15,6 +15,7 @@ _PROJECT_MARKS = {"pyproject.toml", "pytest.ini", "setup.cfg", "setup.py", "tox.
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+([\w., \t]+)", re.MULTILINE)
 _QUOTED = re.compile(rb"""(?<=["'/])([\w.-]+)(?=["'/])""")
 _BY_NAME = re.compile(rb"__file__|import_module|pytest_plugins")
+_OTHER_TESTS = re.compile(r"(^|/)(test_[^/]*|conftest)\.py$")
 _FIXTURE = re.compile(rb"@(?:pytest\.)?fixture\b.*?\bdef\s+(\w+)", re.DOTALL)
 
 
@@ -74,7 +75,8 @@ def _read(folder: Path, paths: list[Path]) -> dict[str, bytes]:
         if path.is_file():
             files[path.name] = path.read_bytes()
         elif _is_support_folder(folder, path):
-            files |= {f"{path.name}/{name}": body for name, body in read_tree(path).items()}
+            tree = read_tree(path).items()
+            files |= {f"{path.name}/{n}": body for n, body in tree if not _OTHER_TESTS.search(n)}
     return files
 
 

@@ -271,3 +271,18 @@ def test_requirements_are_built_once_and_are_read_only(
         "Permission"
         in hidden_only.grade(task, f"{program}\nopen(tiny.__file__, 'a')").output["hidden"]
     )
+
+
+@pytest.mark.parametrize("isolation", ["split", "shared"])
+def test_a_solution_can_import_itself_by_an_alias(hidden_only, write_task, isolation):
+    config = f"aliases = ['src.solution']\nisolation = '{isolation}'"
+    task = write_task(ONE, IS_ONE, {"task.toml": config})
+    assert hidden_only.grade(task, f"{ONE}\nfrom src.solution import f").outcome == "passed"
+
+
+def test_a_fixture_that_no_test_uses_does_not_cost_the_task_its_split(write_task):
+    conftest = "import pytest\n@pytest.fixture\ndef quiet(capsys): pass"
+    with Grader("hidden", 1, split_only=True) as strict:
+        assert strict.grade(write_task(ONE, IS_ONE, {"../conftest.py": conftest}), ONE).clean
+        with pytest.raises(Unscored, match="captures output"):
+            strict.grade(write_task(ONE, "def test_it(quiet): pass"), ONE)

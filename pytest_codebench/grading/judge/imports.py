@@ -34,7 +34,8 @@ class Finder:
             spec.submodule_search_locations = [os.path.join(r, *name.split(".")) for r in roots]
             return spec
         if program.code is not None:
-            return TextLoader(program.code, f"{program.roots[0]}/solution.py").spec(name)
+            file = f"{program.roots[0]}/solution.py"
+            return TextLoader(program.code, file, program.aliases).spec(name)
         return PathFinder.find_spec(name, path or program.roots)
 
     def create_module(self, spec: ModuleSpec) -> Any:
@@ -45,8 +46,8 @@ class Finder:
         program = self._request.program
         code = program.code if spec.name == "solution" else None
         try:
-            roots = tuple(program.roots)
-            return self._peer.request("import", spec.name, code, roots, self._request.seed)
+            names = tuple(program.roots), tuple(program.aliases)
+            return self._peer.request("import", spec.name, code, *names, self._request.seed)
         except BaseException as error:
             self._failures[spec.name] = error
             raise

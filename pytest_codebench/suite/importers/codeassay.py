@@ -43,6 +43,8 @@ def _draft(folder: Path, category: str | None) -> Draft:
         id=folder.name,
         category=category,
         entry_points=namespace.imported_from(tests, "solution"),
+        # A model that pastes the public tests below its code imports itself by this name.
+        aliases=["src.solution"],
         # One task's tests import modules that they have just written.
         requires=requirements(code["reference.py"]),
         limits=_LIMITS,
