@@ -107,6 +107,11 @@ def test_writes_drop_the_path(status, after):
     assert pages(app, "/a", "/a?x=1", "/ab") == after
 
 
+@pytest.mark.parametrize("header", ["cookie", "authorization"])
+def test_signed_in_customers_get_their_page(header):
+    assert pages(shop()[0], "/a", headers={header: "ann"}) == [1]
+
+
 def test_forget():
     (app, _), (other, _) = shop(), shop()
     assert pages(app, "/b", "/a") + pages(other, "/a") == [1, 2, 1]
