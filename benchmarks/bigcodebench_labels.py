@@ -2,8 +2,8 @@
 
 DATA holds tasks/BigCodeBench-2024-06.jsonl.gz, and bigcodebench/NAME.jsonl.gz beside each
 bigcodebench/NAME_eval_results.json.gz. The samples are graded as they are, on the tasks that need
-only the standard library and what --packages names. A task that is broken here gives no label, and is
-listed. Exits 1 if fewer than 98% of a model's labels agree.
+only the standard library and what --packages names. A task that is broken here gives no label,
+and is listed. Exits 1 if fewer than 98% of a model's labels agree.
 """
 
 import gzip

@@ -1,6 +1,6 @@
 """Make tasks from real commits with `codebench new --from-commit`, and grade their references.
 
-CLONE is a clone of more-itertools/more-itertools, unless other commits are named.
+CLONE is a clone of tkem/cachetools, unless other commits are named.
 """
 
 import subprocess
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import imported
 
-COMMITS = ["0e6acdf", "d992be0", "958990e"]
+COMMITS = ["57d2e48", "e0b98aa", "da5819a"]
 
 
 def main() -> int:
