@@ -70,7 +70,8 @@ def draft_from_commit(repository: str, revision: str, requires: Sequence[str] = 
         **{f"repo/{name}": content for name, content in before.items() if is_local},
     }
     new = _introduced(before, after, code) & _mentioned(tests, before)
-    unspecified = sorted({name.rstrip("=") for name in new} - set(re.findall(r"\w+", spec)))
+    names = {name.rstrip("=") for name in new if not name.endswith("__")}
+    unspecified = sorted(names - set(re.findall(r"\w+", spec)))
     return CommitTask(f"{_project(repository)}_{commit[:7]}", files, unspecified)
 
 
@@ -133,7 +134,8 @@ def _definitions(node: ast.AST, owner: str = "") -> Iterator[tuple[str, str]]:
             yield from _definitions(child, child.name)
         elif isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef):
             yield owner, child.name
-            for parameter in (*child.args.args, *child.args.kwonlyargs):
+            is_private = child.name.startswith("_") and not child.name.endswith("__")
+            for parameter in () if is_private else (*child.args.args, *child.args.kwonlyargs):
                 yield f"{owner}.{child.name}", f"{parameter.arg}="
             for part in ast.walk(child):
                 if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store):
