@@ -152,7 +152,7 @@ def _raised(nodes: Iterable[ast.AST]) -> set[str]:
         match node:
             case ast.Call(what) | ast.Raise(ast.expr() as what):
                 names.add(_last(what))
-            case ast.BinOp(_, ast.Div() | ast.FloorDiv(), ast.Constant(0)):
+            case ast.BinOp(op=ast.Div() | ast.FloorDiv(), left=ast.Constant()):
                 names.add("ZeroDivisionError")
     return names
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from pytest_codebench.audit.habits import Habits, Place
+from pytest_codebench.audit.habits import Habits, Place, traits
 from pytest_codebench.audit.sources import parse
 from pytest_codebench.audit.spy import literal
 from pytest_codebench.audit.watching import Case, Step
@@ -36,6 +36,41 @@ def guess(reference: str, seen: list[Case], count: int, seed: int) -> list[Case]
         if calls:
             cases += [(_step(name, call),) for call in _vary(calls, count, random.Random(seed))]
     return cases
+
+
+def plausible(steps: list[Step], seen: list[Case]) -> list[Step]:
+    """A kind of result that no test has seen, such as None, is a sign of an invalid input."""
+    results: dict[str, list[Call]] = {}
+    for step in (step for case in seen for step in case if step.result):
+        results.setdefault(step.name, []).append(_result(step))
+    habits = {name: Habits(known) for name, known in results.items()}
+    return [s for s in steps if s.result and s.name in habits and habits[s.name].expect(_result(s))]
+
+
+def untried_first(steps: list[Step], seen: list[Case], seed: int) -> list[Step]:
+    """The shortest call of each kind that the tests never make, then the rest in a seeded order."""
+    known = [step for case in seen for step in case if step.args and step.kwargs and step.result]
+    tried = {kind for step in known for kind in _kinds(step)}
+    old = {step[:3] for step in known}
+    first, rest = [], []
+    for step in sorted((s for s in steps if s[:3] not in old), key=lambda s: len(s.args or "")):
+        kinds = _kinds(step)
+        if kinds <= tried:
+            rest.append(step)
+        else:
+            first.append(step)
+            tried |= kinds
+    random.Random(seed).shuffle(rest)
+    return first + rest
+
+
+def _kinds(step: Step) -> set[tuple[Any, ...]]:
+    (call,), result = _calls([step]), _result(step)[0]
+    return {(step.name, bool(result), *trait) for trait in traits(call)}
+
+
+def _result(step: Step) -> Call:
+    return {0: ast.literal_eval(step.result or "None")}
 
 
 def _calls(steps: Iterable[Step]) -> list[Call]:

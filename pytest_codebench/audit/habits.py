@@ -34,6 +34,7 @@ class Habits:
             for place, value in places(call):
                 self.seen.setdefault(place, []).append(value)
         self.letters = {place: _letters(values) for place, values in self.seen.items()}
+        self._words = {place: _vocabulary(values) for place, values in self.seen.items()}
         self._types = {place: set(map(type, values)) for place, values in self.seen.items()}
         self._largest = {place: max(map(_size, values)) for place, values in self.seen.items()}
         self._always: dict[Place, set[str]] = {}
@@ -41,6 +42,18 @@ class Habits:
             facts = [_facts(value, not place) for value in values]
             held = {name for each in facts for name in each}
             self._always[place] = {n for n in held if all(each.get(n, True) for each in facts)}
+
+    def expect(self, call: dict[Any, Any]) -> bool:
+        """A looser test, for results: of the usual types, and numbers within the usual bounds."""
+        for place, value in places(call):
+            if _is_number(value):
+                facts, always = _facts(value, False), self._always.get(place, set())
+                usual = self._types.get(place, set()) & {int, float}
+                if not usual or not all(facts[name] for name in always & {">= 0", "> 1"}):
+                    return False
+            elif type(value) not in self._types.get(place, ()):
+                return False
+        return True
 
     def allow(self, call: dict[Any, Any]) -> bool:
         return all(self._allows(place, value) for place, value in places(call))
@@ -51,6 +64,8 @@ class Habits:
         if _size(value) > self._largest[place] + (2 if hasattr(value, "__len__") else 0):
             return False
         if isinstance(value, str) and not set(value) <= set(self.letters[place]):
+            return False
+        if isinstance(value, str) and (words := self._words[place]) and set(value.split()) - words:
             return False
         facts = _facts(value, not place)
         return all(facts.get(name, True) for name in self._always[place])
@@ -71,6 +86,17 @@ def _letters(values: list[Any]) -> str:
         if len(seen & members) >= _ENOUGH_LETTERS:
             seen |= members
     return "".join(sorted(seen))
+
+
+def _vocabulary(values: list[Any]) -> set[str]:
+    """The words, if so few keep coming back that there may be no others."""
+    words = [word for value in values if isinstance(value, str) for word in value.split()]
+    return set(words) if len(words) >= 3 * len(set(words)) else set()
+
+
+def traits(call: dict[Any, Any]) -> set[tuple[Place, str, bool]]:
+    """What kind of call this is: which of its values are empty, negative, sorted and so on."""
+    return {(p, *fact) for p, value in places(call) for fact in _facts(value, not p).items()}
 
 
 def _facts(value: Any, is_call: bool) -> Facts:

@@ -45,6 +45,8 @@ class Plan:
     inputs: int = 600
     per_fault: int = 3
     rounds: int = 3
+    # How many tests of untried inputs to add to a task with no oracle.
+    extra: int = 40
     ask: Callable[[list[Message]], str] | None = None
     # By task: programs known to be right, and by name those that passed but failed the oracle.
     good: dict[str, list[str]] = field(default_factory=dict)
@@ -76,6 +78,7 @@ class _Hardener:
         self._task, self._plan, self._pool = task, plan, pool
         self._proposals: dict[str, Proposal] = {}
         self._suspects: dict[str, str] = {}
+        self._exact_floats = True
 
     def run(self) -> Hardened:
         task, plan = self._task, self._plan
@@ -89,6 +92,9 @@ class _Hardener:
         known = self._passing(task, task.wrong | plan.faulty.get(task.id, {}))
         self._catch(known, search)
         self._catch(self._survivors(), search, together=True)
+        for body in search.untried(plan.extra):
+            if self._exact_floats or "approx" not in body:
+                self._proposals.setdefault(body, Proposal(body, True, []))
         if plan.ask:
             self._duel(plan.ask, search)
         return self._verified(good | {"reference": task.reference or ""})
@@ -112,6 +118,8 @@ class _Hardener:
         if any(
             "approx" in body for bodies in found for body in search.familiar.intersection(bodies)
         ):
+            self._exact_floats = False
+        if not self._exact_floats:
             failing = {name: [b for b in failing[name] if "approx" not in b] for name in failing}
         for bodies in sorted(failing.values(), key=len):
             wanted = self._plan.per_fault - sum(body in self._proposals for body in bodies)

@@ -27,7 +27,7 @@ class Proposal:
         # A name comes from a file or a report, and must not end the comment.
         caught = [re.sub(r"[^\w./:+\[\] -]", "?", each) for each in self.catches]
         more = f" and {len(caught) - 2} more" if len(caught) > 2 else ""
-        lines = [f"# Catches {', '.join(caught[:2])}{more}."]
+        lines = [f"# Catches {', '.join(caught[:2])}{more}."] if caught else []
         lines += [f"# {_REVIEW}"] if self.guessed else []
         body = textwrap.indent("\n".join([*lines, self.body]), "    ")
         return f"\n\ndef test_hardened_{name}(solution):\n{body}\n"

@@ -1,10 +1,9 @@
 """Search for tests that tell a faulty program from the reference."""
 
-import ast
 import json
 from concurrent.futures import Future
 
-from pytest_codebench.audit.guesses import guess
+from pytest_codebench.audit.guesses import guess, plausible, untried_first
 from pytest_codebench.audit.proposals import as_body
 from pytest_codebench.audit.sources import Sources
 from pytest_codebench.audit.watching import Case, shipped, watch, with_files
@@ -39,13 +38,18 @@ class Search:
         seen = [case for check in checks for case in self._watch(check)]
         cases = self._guesses(seen, inputs, seed) if self.guessed else seen
         shown = "\n".join([task.spec, task.starter or "", task.text("test_public.py") or ""])
-        bodies = {body for case in cases if (body := as_body(case, shown))}
+        bodies = self._order = dict.fromkeys(filter(None, (as_body(case, shown) for case in cases)))
         # What the present tests call.
         self.familiar = {as_body(case, shown) or "" for case in seen if self.guessed}
         self.bodies = sorted(bodies, key=lambda body: (len(body), body))
         # Under another hash seed too, or a result that depends on a set's order would be kept.
         self._drop_failed([task.reference or ""], hash_seed=1)
         self._drop_failed(good, hash_seed=0)
+
+    def untried(self, count: int) -> list[str]:
+        """Tests that need no suspect. With an oracle there are none: it tries its inputs itself."""
+        kept = set(self.bodies) - self.familiar if self.guessed else set()
+        return [body for body in self._order if body in kept][:count]
 
     def catching(self, programs: list[str], together: bool) -> list[list[str]]:
         """For each program, the tests that it fails. `together` is much faster, for mutants."""
@@ -89,10 +93,11 @@ class Search:
         calls = [step[:3] for step in steps]
         task = self._replaying("outcomes(solution, data, codebench_spy.literal)", calls)
         future = self._pool.submit(Job(task, reference, calibrate=False))
-        # A kind of result that no test has seen, such as None, is a sign of an invalid input.
-        kinds = {(s.name, _kind(s.result)) for case in seen for s in case if s.result}
         results = zip(steps, json.loads(_note(future) or "[]"), strict=False)
-        return [(s._replace(result=r),) for s, r in results if r and (s.name, _kind(r)) in kinds]
+        steps = plausible([step._replace(result=result) for step, result in results], seen)
+        known = {step[:3] for case in seen for step in case}
+        old = [step for step in steps if step[:3] in known]
+        return [(step,) for step in untried_first(steps, seen, seed) + old]
 
     def _replaying(self, call: str, data: object) -> Task:
         files = {f"codebench_{name}.py": shipped(name) for name in ("spy", "replay")}
@@ -102,8 +107,3 @@ class Search:
 
 def _note(future: Future[Graded]) -> str | None:
     return future.result().notes.get("codebench_replay")
-
-
-def _kind(text: str) -> type:
-    kind = type(ast.literal_eval(text))
-    return float if kind is int else kind

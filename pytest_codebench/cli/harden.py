@@ -53,6 +53,12 @@ _DEFAULT = Plan(Options())
     default=_DEFAULT.per_fault,
     help="Tests to keep for each faulty program.",
 )
+@click.option(
+    "--extra",
+    type=click.IntRange(0),
+    default=_DEFAULT.extra,
+    help="With no oracle: more tests a task, on inputs unlike those of the present tests.",
+)
 @_suites.base_url_option
 @_suites.store_option
 @_suites.seed_option
@@ -64,7 +70,8 @@ def command(suites: tuple[str, ...], path: Path, workers: int, **given: Any) -> 
     """
     output.check_path(path, ".patch", ".diff")
     tasks = _suites.tasks_of(suites, given["patterns"])
-    plan = Plan(Options(seed=given["seed"]), given["inputs"], given["per_fault"], given["rounds"])
+    sizes = {name: given[name] for name in ("inputs", "per_fault", "rounds", "extra")}
+    plan = Plan(Options(seed=given["seed"]), **sizes)
     for folder in given["good"]:
         for name, samples in read_folder(folder, tasks).items():
             plan.good.setdefault(name, []).extend(sample.text for sample in samples)

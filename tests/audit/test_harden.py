@@ -42,7 +42,7 @@ def harden(codebench, tmp_path, monkeypatch):
 
     def run(task, *options):
         before = (task / "test_hidden.py").read_bytes()
-        assert codebench("harden", task, "--inputs=100", *options).exit_code == 0
+        assert codebench("harden", task, "--inputs=100", "--extra=0", *options).exit_code == 0
         assert (task / "test_hidden.py").read_bytes() == before
         subprocess.run(["git", "apply", "--whitespace=nowarn", "harden.patch"], check=True)
         return (task / "test_hidden.py").read_text()
@@ -72,8 +72,9 @@ def test_repeats_the_calls_of_an_object(harden, make_task, tmp_path):
 
 def test_guesses_inputs_without_an_oracle_and_marks_them(harden, make_task, tmp_path):
     task = make_task(tmp_path / "clamp", CLAMP)
-    tests = harden(task)
-    assert tests.count("REVIEW") == tests.count("def test_hardened") > 0
+    tests = harden(task, "--extra=30")
+    assert tests.count("REVIEW") == tests.count("def test_hardened") >= 30
+    assert 0 < tests.count("# Catches") < 30
     assert outcomes(task, CLAMP["reference.py"], NO_FLOOR) == ["passed", "failed"]
 
 
