@@ -166,6 +166,30 @@ def test_a_source_from_a_hook(run, right):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Landlock")
+def test_a_repository_is_changed_by_a_chat_model_and_by_an_agent(run, endpoint, project):
+    files = {
+        "spec.md": "Make `calc.two()` return 2.",
+        "task.toml": 'context = ["calc.py"]',
+        "repo/calc.py": "def two():\n    return 0\n",
+        "reference.patch": "--- a/calc.py\n+++ b/calc.py\n@@ -1,2 +1,2 @@\n def two():\n"
+        "-    return 0\n+    return 2\n",
+        "test_public.py": "import calc\n\ndef test_two():\n    assert calc.two() > 1\n",
+        "test_hidden.py": "import calc\n\ndef test_two():\n    assert calc.two() == 2\n",
+    }
+    (project / "calc/repo").mkdir(parents=True)
+    for name, text in files.items():
+        (project / "calc" / name).write_text(text)
+    edit = "calc.py\n<<<<<<< SEARCH\n    return {}\n=======\n    return {}\n>>>>>>> REPLACE\n"
+    endpoint.play(edit.format(0, 1), edit.format(1, 2))
+    agent = "model=agent:sed -i 's/1/2/; s/0/1/' calc.py"
+    found = run(agent, "model=openai:m", "repair=1", f"base-url={endpoint.url}", "suite=calc")
+    assert "return 0" in endpoint.requests[0]["messages"][0]["content"]
+    for name in ("m+repair", "sed+repair"):
+        assert labels(found[name][0]["rounds"]) == ["failed:assertion", "passed"]
+        assert found[name][0]["patch"].endswith("-    return 0\n+    return 2\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Landlock")
 def test_only_an_agents_change_is_graded(run, project, task, right):
     (project / "right.txt").write_text(right)
     (project / "wrong.txt").write_text(WRONG)
