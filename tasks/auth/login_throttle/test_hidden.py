@@ -85,3 +85,10 @@ def test_errors_are_not_counted():
         form.send(" Ann", "crash")
     assert form.send(" Ann", "right") is True
     assert form.checked == [(" Ann", "crash"), (" Ann", "right")]
+
+
+@pytest.mark.parametrize("now", [2.2, 100.3, 1000.4, 4090.1])
+def test_a_new_lock_has_exactly_its_length_left(now):
+    form = Form()
+    form.now = now
+    assert form.guess(4) == [False, False, False, "wait 30"]
