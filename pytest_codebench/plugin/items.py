@@ -31,7 +31,9 @@ class AttemptItem(pytest.Item):
     parent: TaskNode
 
     def __init__(self, *, model: Model, sample: int, **options: Any) -> None:
-        super().__init__(name=f"{printable(model.name)}[{sample}]", **options)
+        name = f"{printable(model.name)}[{sample}]"
+        # Spelled out, so that pytest parses it as it does the ids that `--lf` has kept.
+        super().__init__(name=name, nodeid=f"{options['parent'].nodeid}::{name}", **options)
         self.model = model
         self.sample = sample
 

@@ -3,7 +3,8 @@
 import os
 import sys
 import tempfile
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from importlib import import_module, util
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -68,6 +69,24 @@ class _Imports:
             self._copy.cleanup()
 
 
+@contextmanager
+def _hypothesis_as_in_a_judge(path: Path) -> Iterator[None]:
+    """A property takes the settings of the moment at which it is defined."""
+    if b"hypothesis" not in path.read_bytes():
+        yield
+        return
+    from hypothesis import HealthCheck, settings
+
+    before = settings.get_current_profile_name()
+    lenient = settings(deadline=None, suppress_health_check=list(HealthCheck))
+    settings.register_profile("codebench", lenient)
+    settings.load_profile("codebench")
+    try:
+        yield
+    finally:
+        settings.load_profile(before)
+
+
 class TaskModule(pytest.Module):
     plain: "Plain"
 
@@ -82,7 +101,7 @@ class TaskModule(pytest.Module):
         spec = util.spec_from_file_location(name, self.path, loader=loader)
         assert spec and spec.loader
         module = sys.modules[name] = util.module_from_spec(spec)
-        with imports:
+        with imports, _hypothesis_as_in_a_judge(self.path):
             spec.loader.exec_module(module)
         # As the module's own, so that they hide no fixture of the project's other tests.
         vars(module).update(_solution_fixture=_solution, _reference_fixture=_reference)
@@ -123,7 +142,7 @@ class Plain:
         if not item.getparent(TaskModule):
             return (yield)
         imports = self.imports(item.path.parent)
-        with imports, pytest.MonkeyPatch.context() as patch:
+        with imports, _hypothesis_as_in_a_judge(item.path), pytest.MonkeyPatch.context() as patch:
             if imports.working_folder:
                 patch.chdir(imports.working_folder)
             return (yield)

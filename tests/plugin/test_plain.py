@@ -26,6 +26,15 @@ def test_fixtures_belong_to_their_own_task(pytester, write_task):
     result.assert_outcomes(passed=2)
 
 
+def test_a_property_may_use_any_fixture(pytester, write_task):
+    hidden = """
+        from hypothesis import given, strategies as st
+        @given(st.booleans())
+        def test_it(solution, tmp_path, flag): assert solution.N
+        """
+    pytester.runpytest_subprocess(write_task("N = 1", hidden)).assert_outcomes(passed=1)
+
+
 def test_an_unused_plugin_imports_nothing_heavy(pytester):
     pytester.makepyfile("""
         import sys
