@@ -79,3 +79,13 @@ def test_failure(solution, path, bad):
         db.execute("BEGIN EXCLUSIVE")
     assert state(path) == (2, ["a", "c", "p"])
     assert sql(path, "SELECT * FROM p, c") == [(1, 1)]
+
+
+def test_temporary_objects_do_not_reach_the_next_script(solution, path):
+    scripts = [
+        """CREATE TABLE a (x); CREATE TEMP TABLE scratch (x);
+        CREATE TEMP TRIGGER doubling AFTER INSERT ON a BEGIN UPDATE a SET x = 2 * x; END""",
+        "CREATE TEMP TABLE scratch AS SELECT 1; INSERT INTO a SELECT * FROM scratch",
+    ]
+    assert solution.migrate(path, scripts) == [1, 2]
+    assert sql(path, "SELECT x FROM a") == [(1,)]
