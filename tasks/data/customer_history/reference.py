@@ -1,5 +1,8 @@
 from copy import deepcopy
 from itertools import groupby
+from operator import itemgetter
+
+ABSENT = object()
 
 
 def build_history(changes) -> list[dict]:
@@ -11,35 +14,53 @@ def build_history(changes) -> list[dict]:
     ordered = sorted(
         unique.values(), key=lambda change: (change["key"], change["at"], change["seq"])
     )
-    rows, states, current = [], {}, {}
-    for (key, at), group in groupby(ordered, lambda change: (change["key"], change["at"])):
-        before = state = states.get(key)
+    return [row for key, log in groupby(ordered, itemgetter("key")) for row in _rows(key, log)]
+
+
+def _rows(key, log):
+    rows, state, before = [], None, None
+    for at, group in groupby(log, itemgetter("at")):
+        touched = {}
         for change in group:
             if change["op"] == "put":
-                state = change["data"]
+                state, touched = deepcopy(change["data"]), None
             elif change["op"] == "delete":
-                state = None
+                state = touched = None
             elif state is not None:
-                state = _merge(state, change["data"])
-        states[key] = state
-        if _typed(state) == _typed(before):
+                _merge(state, change["data"], touched)
+        if _same(before, state, touched):
             continue
         if before is not None:
-            current["to"] = at
+            rows[-1]["to"] = at
+        before = deepcopy(state)
         if state is not None:
-            current = {"key": key, "from": at, "to": None, "data": deepcopy(state)}
-            rows.append(current)
+            rows.append({"key": key, "from": at, "to": None, "data": before})
     return rows
 
 
-def _merge(old, patch):
-    merged = dict(old) if isinstance(old, dict) else {}
+def _merge(state, patch, touched):
+    """Patch in place. `touched` is the tree of the names written, with None for a whole value."""
+    if touched is None:
+        touched = {}
     for name, value in patch.items():
         if value is None:
-            merged.pop(name, None)
+            state.pop(name, None)
+            touched[name] = None
+        elif isinstance(value, dict):
+            if not isinstance(state.get(name), dict):
+                state[name], touched[name] = {}, None
+            _merge(state[name], value, touched.setdefault(name, {}))
         else:
-            merged[name] = _merge(merged.get(name), value) if isinstance(value, dict) else value
-    return merged
+            state[name], touched[name] = value, None
+
+
+def _same(old, new, touched):
+    if touched is None:
+        return _typed(old) == _typed(new)
+    return all(
+        _same(old.get(name, ABSENT), new.get(name, ABSENT), below)
+        for name, below in touched.items()
+    )
 
 
 def _typed(value):

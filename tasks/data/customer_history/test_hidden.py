@@ -68,3 +68,43 @@ def test_conflicting_redelivery(solution, other):
     with pytest.raises(ValueError) as caught:
         solution.build_history(log((0, "put", X)) + log(other))
     assert caught.value.args == (("a", 0),)
+
+
+def test_small_patches_to_a_large_customer(solution):
+    data = {"flags": {f"f{n}": n for n in range(15_000)}}
+    steps = [(0, "put", data)]
+    for at in range(1, 2_000):
+        steps += [(at, "patch", {"flags": {"f7": value}}) for value in (None, 7)]
+    rows = solution.build_history(log(*steps, (2_000, "delete")))
+    assert rows == [{"key": "a", "from": 0, "to": 2_000, "data": data}]
+
+
+@pytest.mark.parametrize(
+    ("patches", "after"),
+    [
+        ([{"d": {"x": 5}}, {"d": None}, {"d": {"x": 1, "y": 2}}], None),
+        ([{"d": 0}, {"d": {"x": 1}}, {"d": {"y": 2}}], None),
+        ([{"e": {"x": 1}}, {"e": None}], None),
+        (
+            [{"d": {"x": 5}}, {"d": None}, {"d": {"x": 5, "y": 2}}],
+            {"d": {"x": 5, "y": 2}, "n": None},
+        ),
+        ([{"d": None}, {"d": {"x": 1}}], {"d": {"x": 1}, "n": None}),
+        ([{"n": None}], {"d": {"x": 1, "y": 2}}),
+        ([{"n": {}}], {"d": {"x": 1, "y": 2}, "n": {}}),
+        ([{"d": {"x": True}}], {"d": {"x": True, "y": 2}, "n": None}),
+    ],
+)
+def test_net_effect_of_one_moment(solution, patches, after):
+    start = {"d": {"x": 1, "y": 2}, "n": None}
+    rows = solution.build_history(log((0, "put", start), *((1, "patch", p) for p in patches)))
+    assert [row["data"] for row in rows] == [{"d": {"x": 1, "y": 2}, "n": None}] + [after] * bool(
+        after
+    )
+
+
+def test_an_equal_patch_still_applies(solution):
+    rows = solution.build_history(
+        log((0, "put", X), (1, "patch", {"v": 1.0}), (2, "patch", {"w": 0}))
+    )
+    assert [repr(row["data"]["v"]) for row in rows] == ["1", "1.0"]
