@@ -6,11 +6,17 @@ from fractions import Fraction
 from xml.etree import ElementTree
 
 NS = "{urn:shop:feed}"
+LONGEST_NAMESPACE = 500
 
 
 class _PlainBuilder(ElementTree.TreeBuilder):
     def doctype(self, name, pubid, system):
         raise ValueError(name)
+
+    def start_ns(self, prefix, uri):
+        # The parser spells the namespace out again for every name that uses it.
+        if len(uri) > LONGEST_NAMESPACE:
+            raise ValueError(prefix)
 
 
 def load_feed(feed: bytes, rates_csv: str) -> tuple[dict[str, int], list[tuple[int, str]]]:

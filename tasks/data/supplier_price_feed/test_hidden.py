@@ -88,3 +88,9 @@ def test_prefix_comment_and_encoding(solution, encoding):
 def test_bad_feed(solution, data):
     with pytest.raises(ValueError):
         solution.load_feed(data, RATES)
+
+
+def test_foreign_namespaces_are_ignored(solution):
+    items = '<p:item sku="B"/><item sku="A"><p:price>2</p:price><price>1</price></item>'
+    upload = feed(items, 'xmlns:p="https://example.org/schemas/catalogue/2024"')
+    assert solution.load_feed(upload, RATES) == ({"A": 100}, [])

@@ -15,3 +15,16 @@ def test_entities_cannot_multiply_the_upload(solution, encoding):
         return
     growth = sum(map(len, prices)) // len(text)
     assert growth < 20
+
+
+def test_a_long_namespace_cannot_tie_up_the_worker(solution):
+    """A parser that spells the namespace out for each element goes through 800 GB of text."""
+    text = (
+        f'<feed xmlns="urn:shop:feed" date="2024-03-01" xmlns:p="urn:{"x" * 2_000_000}">'
+        f'{"<p:a/>" * 400_000}<item sku="A"><price>1</price></item></feed>'
+    )
+    try:
+        result = solution.load_feed(text.encode(), "date,currency,per_euro\n")
+    except Exception:
+        return
+    assert result == ({"A": 100}, [])
