@@ -2,7 +2,17 @@ import csv
 import io
 import sqlite3
 from contextlib import closing
+from graphlib import CycleError, TopologicalSorter
 
+UNIQUE = """SELECT list.name, part.name, part.coll
+    FROM pragma_index_list(?) AS list, pragma_index_xinfo(list.name) AS part
+    WHERE list."unique" AND part.key AND part.name NOTNULL"""
+WITHOUT_ROWID = "SELECT count(*) FROM pragma_index_info(?)"
+COLLATIONS = {
+    "BINARY": str,
+    "NOCASE": lambda text: _fold(text),
+    "RTRIM": lambda text: text.rstrip(" "),
+}
 BEGIN = "BEGIN IMMEDIATE"
 COLUMNS = "SELECT name FROM pragma_table_info(?)"
 
@@ -17,16 +27,58 @@ def sync_sheet(path, table, key, text):
         for name in header:
             if _fold(name) not in known:
                 db.execute(f"ALTER TABLE {target} ADD COLUMN {_quote(name)} TEXT")
-        stored = {row[at]: row for row in db.execute(f"SELECT {columns} FROM {target}")}
-        deleted = [(k,) for k in stored if k not in sheet]
+        cursor = db.execute(f"SELECT * FROM {target}")
+        fields = [_fold(column[0]) for column in cursor.description]
+        rows = (dict(zip(fields, row, strict=True)) for row in cursor)
+        stored = {row[_fold(key)]: row for row in rows}
+        deleted = [k for k in stored if k not in sheet]
         inserted = [row for k, row in sheet.items() if k not in stored]
-        updated = [(*row, k) for k, row in sheet.items() if stored.get(k, row) != row]
-        db.executemany(f"DELETE FROM {target} WHERE {names[at]} = ?", deleted)
-        db.executemany(f"INSERT INTO {target} ({columns}) VALUES ({marks})", inserted)
+        updated = {}
+        for k in filter(stored.__contains__, sheet):
+            row = stored[k] | dict(zip(map(_fold, header), sheet[k], strict=True))
+            if row != stored[k]:
+                updated[k] = row
+        # The key may have no index, so rows are found by a rowid name that no column has taken.
+        aliases = [name for name in ("rowid", "oid", "_rowid_") if _fold(name) not in fields]
+        place = [*aliases, names[at]][0 if _has_rowid(db, table) else -1]
+        places = dict(db.execute(f"SELECT {names[at]}, {place} FROM {target}"))
+        db.executemany(f"DELETE FROM {target} WHERE {place} = ?", [(places[k],) for k in deleted])
         db.executemany(
-            f"UPDATE {target} SET ({columns}) = ({marks}) WHERE {names[at]} = ?", updated
+            f"UPDATE {target} SET ({columns}) = ({marks}) WHERE {place} = ?",
+            [(*sheet[k], places[k]) for k in _in_order(db, table, stored, updated)],
         )
+        # An insert frees no value, so nothing has to wait for one.
+        db.executemany(f"INSERT INTO {target} ({columns}) VALUES ({marks})", inserted)
     return {"deleted": len(deleted), "inserted": len(inserted), "updated": len(updated)}
+
+
+def _has_rowid(db, table):
+    return not db.execute(WITHOUT_ROWID, (table,)).fetchone()[0]
+
+
+def _in_order(db, table, stored, updated):
+    """The keys to update, each after those of the rows that hold a unique value which it needs."""
+    constraints = {}
+    for index, name, collation in db.execute(UNIQUE, (table,)):
+        constraints.setdefault(index, []).append((_fold(name), COLLATIONS[collation.upper()]))
+    waits = {k: set() for k in updated}
+    for parts in constraints.values():
+        holders = {_entry(stored[k], parts): k for k in updated}
+        for k, row in updated.items():
+            entry = _entry(row, parts)
+            if entry and holders.get(entry, k) != k:
+                waits[k].add(holders[entry])
+    try:
+        return list(TopologicalSorter(waits).static_order())
+    except CycleError:
+        return list(updated)  # No order works, and SQLite will say so.
+
+
+def _entry(row, parts):
+    """What a unique index compares, or None if a NULL exempts the row."""
+    if any(row[name] is None for name, _ in parts):
+        return None
+    return tuple(collate(row[name]) for name, collate in parts)
 
 
 def _parse(text, key):

@@ -1,3 +1,4 @@
+import random
 import sqlite3
 import uuid
 from contextlib import closing
@@ -96,3 +97,54 @@ def test_failure_changes_nothing(solution, tmp_path, text, error):
     with pytest.raises(error):
         sync(solution, path, text)
     assert (items(path), sql(path, "SELECT * FROM audit")) == (before, [])
+
+
+def seats(folder, definition, rows):
+    path = str(folder / "seats.db")
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(f"PRAGMA synchronous = OFF; BEGIN; CREATE TABLE seats {definition}")
+        db.executemany("INSERT INTO seats VALUES (?, ?, ?)", rows)
+        db.commit()
+    return path
+
+
+def test_values_are_handed_on(solution, tmp_path):
+    path = make(tmp_path)
+    assert sync(solution, path, "sku,order\n4,a\n1,c\n2,b\n3,\n") == (0, 1, 3)
+    assert [row[1] for row in items(path)] == ["c", "b", None, "a"]
+    assert sorted(sql(path, "SELECT * FROM audit")) == [("+4",), ("~1",), ("~2",), ("~3",)]
+
+
+def test_no_order_allows_a_swap(solution, tmp_path):
+    path = make(tmp_path)
+    before = items(path)
+    with pytest.raises(sqlite3.IntegrityError):
+        sync(solution, path, "sku,order\n1,c\n3,a\n")
+    assert items(path) == before
+
+
+def test_null_holds_nothing(solution, tmp_path):
+    path = make(tmp_path)
+    assert sync(solution, path, "sku,order\n2,a\n1,\n") == (1, 0, 2)
+
+
+@pytest.mark.parametrize(
+    ("definition", "spelling", "count"),
+    [
+        ("(k TEXT, hall TEXT, seat TEXT, UNIQUE (hall, seat))", "s{}", 300),
+        ("(k TEXT, hall TEXT, seat TEXT COLLATE nocase, UNIQUE (hall, seat))", "S{}", 3_000),
+        (
+            "(k TEXT PRIMARY KEY, oid TEXT, seat TEXT COLLATE RTRIM UNIQUE) WITHOUT ROWID",
+            "s{} ",
+            30,
+        ),
+        ("(k TEXT, rowid TEXT, seat TEXT UNIQUE)", "s{}", 30),
+    ],
+)
+def test_renumbering(solution, tmp_path, definition, spelling, count):
+    numbers = random.Random(0).sample(range(count), count)
+    path = seats(tmp_path, definition, [(f"{k:04}", "A", f"s{n}") for k, n in enumerate(numbers)])
+    wanted = [(f"{k:04}", "A", spelling.format(n + 1)) for k, n in enumerate(numbers)]
+    text = "k,Seat\n" + "".join(f"{k},{seat}\n" for k, _, seat in wanted)
+    assert solution.sync_sheet(path, "seats", "k", text)["updated"] == count
+    assert sql(path, "SELECT * FROM seats ORDER BY k") == wanted
