@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import Future
+from itertools import permutations
 
 import pytest
 
@@ -95,3 +96,26 @@ def test_callbacks_finish_other_replicas(solution):
     read = solution.quorum([a, b, c], 1)
     background(a.set_result, "early").result(5)
     assert (read.result(0), c.result(0)) == ("early", "late")
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("causes", [(0, 1), (0, 0)], ids=["chain", "fan"])
+def test_order_of_failures_caused_by_callbacks(solution, order, causes):
+    futures = make(3)
+    failing = [futures[n] for n in order]
+    for n, cause in enumerate(causes, 1):
+        failing[cause].add_done_callback(lambda _, n=n: failing[n].set_exception(OSError(n)))
+    read = solution.quorum(futures, 1)
+    failing[0].set_exception(OSError(0))
+    assert [error.args for error in read.exception(0).errors] == [(0,), (1,), (2,)]
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_earliest_answer_in_a_chain_of_callbacks(solution, order):
+    futures = make(3)
+    first, second, third = (futures[n] for n in order)
+    first.add_done_callback(lambda _: second.set_result(1.0))
+    second.add_done_callback(lambda _: third.set_result(True))
+    read = solution.quorum(futures, 3)
+    first.set_result(1)
+    assert repr(read.result(0)) == "1"
