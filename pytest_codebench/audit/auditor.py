@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from pytest_codebench.audit import mutation
 from pytest_codebench.audit.broken import looks_broken
 from pytest_codebench.audit.gaps import spec_gaps
@@ -99,6 +101,9 @@ def _mutate(
     if options.mutants == 0:
         return
     found = mutation.all_mutants(sources)
+    if result.isolation == "shared":
+        # Finding that out again would mean another run split, which is what was slow or failed.
+        task = replace(task, config=replace(task.config, isolation="shared"))
     trials = mutation.try_mutants(task, sources, found, checks, options, pool)
     result.mutation = mutation.tally(task, sources, trials, "public" in checks)
     result.mutation.generated = len(found) if len(trials) == options.mutants else len(trials)

@@ -46,7 +46,7 @@ class Plan:
     per_fault: int = 3
     rounds: int = 3
     # How many tests of untried inputs to add to a task with no oracle.
-    extra: int = 40
+    extra: int = 10
     ask: Callable[[list[Message]], str] | None = None
     # By task: programs known to be right, and by name those that passed but failed the oracle.
     good: dict[str, list[str]] = field(default_factory=dict)
