@@ -8,7 +8,28 @@ ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\t": r"\t"}
 CHARACTERS = {escape: char for char, escape in ESCAPES.items()}
 
 
-def format_line(fields: dict[str, str | None]) -> str:
+def format_line(fields: dict[str, str | None], *, limit: int | None = None) -> str:
+    line = _join(fields)
+    if limit is None or len(line.encode()) <= limit:
+        return line
+    # Cutting a short value makes it longer, so the size is not monotonic in n.
+    growth = {}
+    for value in filter(None, fields.values()):
+        change = len('"…"'.encode()) - len(_quote(value).encode())
+        for n, char in enumerate(value):
+            growth[n] = growth.get(n, 0) + change
+            change += len(_escape(char).encode())
+    room = limit - len(line.encode())
+    fitting = [n for n, change in growth.items() if change <= room]
+    if not fitting:
+        raise ValueError(limit)
+    n = max(fitting)
+    return _join(
+        {key: value and value[:n] + "…" * (n < len(value)) for key, value in fields.items()}
+    )
+
+
+def _join(fields):
     return " ".join(
         _quote(key) if value is None else f"{_quote(key)}={_quote(value)}"
         for key, value in fields.items()
