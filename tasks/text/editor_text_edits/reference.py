@@ -48,3 +48,27 @@ def _offset(text, lines, position):
 def _position(text, lines, offset):
     line = bisect_right(lines, offset - 1, key=lambda span: span[1])
     return line, sum(map(_units, text[lines[line][0] : offset]))
+
+
+def undo_edits(text: str, edits) -> list:
+    result, _ = apply_edits(text, edits)
+    lines = _lines(text)
+    spans = sorted(
+        (_offset(text, lines, a), _offset(text, lines, b), len(new)) for a, b, new in edits
+    )
+    changes, shift = [], 0
+    for start, end, size in spans:
+        first, old = start + shift, ""
+        if changes and changes[-1][1] == first:
+            first, _, old = changes.pop()
+        shift += size - (end - start)
+        changes.append((first, end + shift, old + text[start:end]))
+    lines = _lines(result)
+    inside = {ending.start() + 1 for ending in re.finditer("\r\n", result)}
+    undo = []
+    for start, end, old in changes:
+        # No position names the middle of a CRLF, so the edit takes in the other half.
+        before, after = "\r" * (start in inside), "\n" * (end in inside)
+        first = _position(result, lines, start - len(before))
+        undo.append((first, _position(result, lines, end), before + old + after))
+    return undo

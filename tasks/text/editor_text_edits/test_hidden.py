@@ -1,3 +1,6 @@
+import random
+import re
+
 import pytest
 
 
@@ -56,3 +59,29 @@ def test_conflicts(solution, spans):
     with pytest.raises(ValueError) as caught:
         solution.apply_edits("abcd", edits)
     assert caught.value.args == (edits,)
+
+
+def test_undo_restores_the_text(solution):
+    rng = random.Random(5)
+    for _ in range(300):
+        pieces = re.findall(r"(?s)\r\n|.", "".join(rng.choices("\r\r\n\na😀", k=rng.randrange(9))))
+        places = [(0, 0)]
+        for piece in pieces:
+            line, column = places[-1]
+            width = len(piece.encode("utf-16-le")) // 2
+            places.append((line + 1, 0) if piece[0] in "\r\n" else (line, column + width))
+        ends = sorted(rng.choices(range(len(places)), k=2 * rng.randrange(5)))
+        spans = list(zip(ends[::2], ends[1::2], strict=True))
+        rng.shuffle(spans)
+        news = ["", "", "\r", "\n", "\n\r", "😀"]
+        edits = [(places[a], places[b], rng.choice(news)) for a, b in spans]
+        text = "".join(pieces)
+        undo = solution.undo_edits(text, edits)
+        assert solution.apply_edits(solution.apply_edits(text, edits)[0], undo)[0] == text
+        removed = sum(len("".join(pieces[a:b])) for a, b in spans)
+        assert sum(len(new) for _, _, new in undo) <= removed + 2 * len(edits)
+
+
+def test_undo_refuses_what_cannot_be_applied(solution):
+    with pytest.raises(ValueError):
+        solution.undo_edits("abc", [((0, 0), (0, 2), ""), ((0, 1), (0, 3), "")])
