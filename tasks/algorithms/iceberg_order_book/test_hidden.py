@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 
@@ -61,3 +63,36 @@ def test_refused(book, name, quantity, display):
         book.submit(name, "bo", "buy", 10, quantity, display=display)
     assert caught.value.args == (name,)
     assert book.cancel("s") == 5
+
+
+def test_a_summary_has_the_same_effect(solution):
+    rng = random.Random(3)
+    for _ in range(40):
+        plain, short = solution.OrderBook(), solution.OrderBook()
+        for number in range(10):
+            side = "buy" if number in (5, 6, 9) else "sell"
+            order = (number, rng.choice("abcd"), side, rng.choice([9, 10, 10, 10]))
+            size = rng.randint(1, 40 if side == "buy" else 20)
+            options = {"display": rng.choice([None, 1, 2, 3, 5])}
+            options["fill_or_kill"] = side == "buy" and rng.random() < 0.3
+            totals = {}
+            for key, price, amount in plain.submit(*order, size, **options):
+                totals[key, price] = totals.get((key, price), 0) + amount
+            expected = [(*key, amount) for key, amount in totals.items()]
+            assert short.submit(*order, size, **options, summary=True) == expected
+        sweep = ("all", "z", "buy", 10, 999)
+        assert short.submit(*sweep) == plain.submit(*sweep)
+        assert short.depth("buy") == plain.depth("buy")
+
+
+def test_a_summary_of_a_huge_order(book):
+    big = 10**15
+    book.submit("a", "ann", "sell", 10, big, display=1)
+    book.submit("own", "me", "sell", 10, big, display=1)
+    book.submit("b", "bob", "sell", 10, big, display=3)
+    book.submit("c", "cy", "sell", 10, 10**9, display=2)
+    assert book.submit("k", "me", "buy", 10, 3 * big, fill_or_kill=True, summary=True) == []
+    assert book.depth("sell") == [(10, 7)]
+    trades = book.submit("x", "me", "buy", 10, 4 * 10**14 + 10**9 + 2, summary=True)
+    assert trades == [("a", 10, 10**14 + 1), ("b", 10, 3 * 10**14 + 1), ("c", 10, 10**9)]
+    assert book.submit("y", "me", "buy", 10, 4) == [("b", 10, 2), ("a", 10, 1), ("b", 10, 1)]

@@ -1,3 +1,4 @@
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 SIGN = {"buy": -1, "sell": 1}
@@ -17,7 +18,7 @@ class OrderBook:
     def __init__(self):
         self._orders = {}  # by id, in queue order
 
-    def submit(self, order_id, owner, side, price, quantity, *, display=None, fill_or_kill=False):
+    def submit(self, order_id, owner, side, price, quantity, *, display=None, fill_or_kill=False, summary=False):
         if display is None:
             display = quantity
         if order_id in self._orders or min(quantity, display) < 1:
@@ -38,12 +39,20 @@ class OrderBook:
             if best.owner == owner:
                 del orders[key], self._orders[key]
                 continue
+            level = {key: order for key, order in offers if order.price == best.price}
+            if summary and (rounds := _whole_rounds(level.values(), owner, quantity)):
+                for key, order in level.items():
+                    amount = _taken(order, rounds)
+                    trades.append((key, order.price, amount))
+                    quantity -= amount
+                    _fill(orders, key, amount)
+                continue
             amount = min(quantity, best.visible)
             trades.append((key, best.price, amount))
             quantity -= amount
             _fill(orders, key, amount)
         self._orders = orders
-        return trades
+        return _add_up(trades) if summary else trades
 
     def cancel(self, order_id):
         return self._orders.pop(order_id).quantity if order_id in self._orders else 0
@@ -65,3 +74,23 @@ def _fill(orders, key, amount):
     del orders[key]
     if left:
         orders[key] = replace(order, quantity=left, visible=min(order.display, left))
+
+
+def _taken(order, rounds):
+    return min(order.quantity, order.visible + (rounds - 1) * order.display)
+
+
+def _whole_rounds(level, owner, quantity):
+    """How often the incoming order can go through the whole queue, which keeps its order."""
+    if any(order.owner == owner for order in level):
+        return 0
+    return bisect_right(
+        range(1, quantity + 1), quantity, key=lambda n: sum(_taken(order, n) for order in level)
+    )
+
+
+def _add_up(trades):
+    totals = {}
+    for key, price, amount in trades:
+        totals[key, price] = totals.get((key, price), 0) + amount
+    return [(key, price, amount) for (key, price), amount in totals.items()]
