@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime, time, timedelta, timezone
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -43,3 +44,26 @@ def test_impossible(solution, hours, shifts):
     with pytest.raises(ValueError) as caught:
         solution.deadline(at(1, 9), timedelta(hours=hours), shifts, set(), ZONE)
     assert caught.value.args == (timedelta(hours=hours),)
+
+
+@pytest.mark.parametrize(
+    ("opened", "minutes", "shift", "due"),
+    [
+        # Berlin's clocks change at 01:00 UTC on 31 March and 27 October 2024, both Sundays.
+        ("03-30T21:00", 420, (5, "22:00", "06:00"), "03-31T04:00"),
+        ("03-30T21:00", 421, (5, "22:00", "06:00"), "04-06T20:01"),
+        ("10-26T20:00", 540, (5, "22:00", "06:00"), "10-27T05:00"),
+        ("03-30T12:00", 10, (6, "02:30", "06:00"), "03-31T01:10"),
+        ("03-30T12:00", 61, (6, "01:00", "02:30"), "04-06T23:01"),
+        ("03-30T12:00", 1, (6, "02:10", "02:50"), "04-07T00:11"),
+        ("10-26T12:00", 40, (6, "02:30", "06:00"), "10-27T01:10"),
+        ("10-27T01:10", 5, (6, "01:00", "02:30"), "11-03T00:05"),
+        ("10-27T01:10", 0, (6, "01:00", "02:30"), "10-27T01:10"),
+    ],
+)
+def test_the_clocks_change(solution, opened, minutes, shift, due):
+    zone = ZoneInfo("Europe/Berlin")
+    opened, due = (datetime.fromisoformat(f"2024-{text}Z") for text in (opened, due))
+    shifts = [(shift[0], *map(time.fromisoformat, shift[1:]))]
+    result = solution.deadline(opened, timedelta(minutes=minutes), shifts, set(), zone)
+    assert result.isoformat() == due.astimezone(zone).isoformat()
