@@ -38,3 +38,50 @@ def _fits(parts, level):
         else:
             reached = {i + 1 for i in reached if i < len(level) and part in (Wild.ONE, level[i])}
     return len(level) in reached
+
+
+def overlaps(first: str, second: str) -> bool:
+    return _meet(_split(first), _split(second), ["*", "*"], _levels_meet)
+
+
+def _split(pattern):
+    levels = []
+    for level in pattern.split("/"):
+        chars = iter(level)
+        levels.append([char + next(chars, "") if char == "\\" else char for char in chars])
+    if any("\\" in tokens for tokens in levels):
+        raise ValueError(pattern)
+    return levels
+
+
+def _meet(left, right, run, share):
+    """Whether two sequences, in which `run` repeats, can consume the same items to their ends.
+
+    `share(a, b, fresh)` says if both can take one item; `fresh` is true for the first item.
+    """
+    pending, seen = [(0, 0, True)], set()
+    while pending:
+        state = i, j, fresh = pending.pop()
+        if state in seen:
+            continue
+        seen.add(state)
+        if (i, j) == (len(left), len(right)):
+            return True
+        stays = [left[i : i + 1] == [run], right[j : j + 1] == [run]]
+        if stays[0]:
+            pending.append((i + 1, j, fresh))
+        if stays[1]:
+            pending.append((i, j + 1, fresh))
+        if i < len(left) and j < len(right) and share(left[i], right[j], fresh):
+            pending.append((i + (not stays[0]), j + (not stays[1]), False))
+    return False
+
+
+def _levels_meet(left, right, _):
+    private = {tokens[:1] in (["$"], ["\\$"]) for tokens in (left, right)}
+
+    def share(a, b, fresh):
+        literals = {token[-1] for token in (a, b) if token not in ("*", "?")}
+        return len(literals) < 2 and not (fresh and "$" in literals and False in private)
+
+    return len(private) == 1 and _meet(left, right, "*", share)

@@ -72,3 +72,48 @@ def test_long_input(solution):
     assert solution.matches("?" * 2000, "a" * 2000)
     assert solution.matches("**/a", "/" * 1999 + "a")
     assert solution.matches("/" * 2000, "/" * 2000)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("", "**", True),
+        ("", "?", False),
+        ("a/**", "a", True),
+        ("a/*", "a", False),
+        ("a/**", "**/b", True),
+        ("a/**/b", "**/c", False),
+        ("**/a/**", "**/b/**", True),
+        ("a*", "*b", True),
+        ("a*b", "*c", False),
+        ("\\*", "a", False),
+        ("\\a\\?", "a?", True),
+        ("\\\\", "?", True),
+        ("*\\*", "a/*", False),
+        ("***", "a/b", False),
+        ("$a", "\\$*", True),
+        ("$a", "*", False),
+        ("$a", "*$a", False),
+        ("**", "a/$b", False),
+        ("**/$a/**", "**/$b/**", False),
+        ("**/$a/**", "x/$?/y", True),
+        ("*$", "?", False),
+        ("*$a", "?a", False),
+        ("*\\$*", "?b", False),
+        ("*$", "??", True),
+        ("*$a", "**", True),
+        ("*$a", "*$a", True),
+        pytest.param("*a" * 99 + "b", "*a" * 99 + "c", False, id="many-runs"),
+        pytest.param("**/a/" * 39 + "b", "**/a/" * 39 + "c", False, id="many-levels"),
+    ],
+)
+def test_overlaps(solution, first, second, expected):
+    assert solution.overlaps(first, second) is expected
+    assert solution.overlaps(second, first) is expected
+
+
+@pytest.mark.parametrize("patterns", [("a\\/b", "c\\"), ("x", "a\\/b")])
+def test_overlaps_refuses_an_invalid_pattern(solution, patterns):
+    with pytest.raises(ValueError) as caught:
+        solution.overlaps(*patterns)
+    assert caught.value.args == ("a\\/b",)
