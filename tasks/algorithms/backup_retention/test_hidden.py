@@ -1,3 +1,4 @@
+import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -72,3 +73,32 @@ def test_long_chain(solution):
     start = datetime(2024, 1, 1, tzinfo=UTC)
     backups = [(str(i), start + timedelta(hours=i), str(i - 1) if i else None) for i in range(2500)]
     assert solution.select_backups(backups[::-1], last=1) == [str(i) for i in reversed(range(2500))]
+
+
+def family(parents):
+    start = datetime(2024, 1, 1, tzinfo=UTC)
+    return [
+        (str(n), start + timedelta(minutes=n), None if parent is None else str(parent))
+        for n, parent in enumerate(parents)
+    ]
+
+
+def test_room_goes_to_the_newest_that_fit(solution):
+    rng = random.Random(4)
+    for _ in range(100):
+        parents = [rng.choice([None, *list(range(n))[-4:] * 2]) for n in range(14)]
+        last, room, kept = rng.randint(1, 14), rng.randrange(12), set()
+        for name in range(13, 13 - last, -1):
+            wanted = set(kept)
+            while name is not None:
+                wanted.add(name)
+                name = parents[name]
+            kept = wanted if len(wanted) <= room else kept
+        result = solution.select_backups(family(parents), last=last, room=room)
+        assert result == [str(name) for name in sorted(kept, reverse=True)]
+
+
+def test_many_backups_that_just_fail_to_fit(solution):
+    backups = family([None, *range(14_999), *[14_999] * 15_000])
+    kept = solution.select_backups(backups, last=15_000, room=15_000)
+    assert kept == []
