@@ -9,10 +9,13 @@ def affected_tests(files, changed):
     pending = list(edited)
     for path, text in files.items():
         if path.endswith(".py"):
+            text = text.encode()
             try:
+                # The parser alone lets some errors through, such as a stray `return`.
+                compile(text, path, "exec", dont_inherit=True)
                 for needed in _needs(path, ast.parse(text)):
                     users[needed].add(path)
-            except SyntaxError:
+            except (SyntaxError, ValueError):  # early 3.11 raises ValueError for a NUL
                 if edited:
                     pending.append(path)
     affected = set()

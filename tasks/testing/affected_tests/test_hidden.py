@@ -126,3 +126,20 @@ def test_a_long_cycle(solution):
     assert solution.affected_tests(files | {"test_a.py": "import m0"}, ["m1499.py"]) == [
         "test_a.py"
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "broken"),
+    [
+        ("return 1", True),
+        ("def f(a, a): pass", True),
+        ("import os\nfrom __future__ import annotations", True),
+        ("def f():\n    from os import *", True),
+        ("# coding: no-such-codec\nx = 1", True),
+        ("\ufeffimport os\r\n", False),
+        ("# coding: utf-8\nx = 'é'", False),
+    ],
+)
+def test_syntax_errors_are_those_of_an_import(solution, text, broken):
+    files = {"lib.py": text, "other.py": "", "test_lib.py": "import lib"}
+    assert solution.affected_tests(files, ["other.py"]) == ["test_lib.py"] * broken
