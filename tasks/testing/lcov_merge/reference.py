@@ -1,5 +1,6 @@
 import re
 from collections import Counter, defaultdict
+from decimal import Decimal
 
 FIELDS = {
     "SF": r"(.+)",
@@ -56,23 +57,28 @@ def _render(path, entries):
     )
     for kind, *fields in entries:
         if kind == "DA":
-            lines[int(fields[0])] += int(fields[1])
+            lines[int(fields[0])] += _number(fields[1])
         elif kind == "FN":
             starts[fields[1]].append(int(fields[0]))
         elif kind == "FNDA":
-            calls[fields[1]] += int(fields[0])
+            calls[fields[1]] += _number(fields[0])
         elif kind == "BRDA":
             key = tuple(map(int, fields[:3]))
             branches.add(key)
             if fields[3] != "-":
-                reached[key] += int(fields[3])
+                reached[key] += _number(fields[3])
     functions = sorted((min(found), name) for name, found in starts.items())
     yield f"SF:{path}"
     yield from (f"FN:{line},{name}" for line, name in functions)
-    yield from (f"FNDA:{calls[name]},{name}" for _, name in functions)
+    yield from (f"FNDA:{Decimal(calls[name])},{name}" for _, name in functions)
     yield from (f"FNF:{len(functions)}", f"FNH:{len(+calls)}")
     for key in sorted(branches):
-        yield f"BRDA:{key[0]},{key[1]},{key[2]},{reached.get(key, '-')}"
+        yield f"BRDA:{key[0]},{key[1]},{key[2]},{Decimal(reached[key]) if key in reached else '-'}"
     yield from (f"BRF:{len(branches)}", f"BRH:{len(+reached)}")
-    yield from (f"DA:{line},{hits}" for line, hits in sorted(lines.items()))
+    yield from (f"DA:{line},{Decimal(hits)}" for line, hits in sorted(lines.items()))
     yield from (f"LF:{len(lines)}", f"LH:{len(+lines)}", "end_of_record")
+
+
+def _number(digits):
+    """int() and str() refuse numbers of thousands of digits; Decimal converts them exactly."""
+    return int(Decimal(digits))

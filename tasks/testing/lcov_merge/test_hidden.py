@@ -151,3 +151,11 @@ def test_bad_lines(solution, line):
 def test_bad_structure(solution, reports):
     with pytest.raises(ValueError):
         solution.merge_lcov(reports)
+
+
+@pytest.mark.parametrize("form", ["DA:1,{}", "FNDA:{},f", "BRDA:1,0,0,{}"])
+@pytest.mark.parametrize("digits", [40, 5000])
+def test_counts_of_any_size(solution, form, digits):
+    reports = [section("FN:1,f", form.format(count)) for count in ("9" * digits, "2")]
+    total = form.format("1" + "0" * (digits - 1) + "1")
+    assert total in solution.merge_lcov(reports).split("\n")
