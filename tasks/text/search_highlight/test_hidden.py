@@ -29,3 +29,13 @@ def test_spans(solution, text, terms, spans):
 
 def test_long_text(solution):
     assert solution.find_spans("ß" * 30_000, ["ss"]) == [(0, 30_000)]
+
+
+def test_terms_that_end_inside_one_another(solution):
+    assert solution.find_spans("abcd abce", ["abcx", "bcy", "cd", "bc"]) == [(1, 4), (6, 8)]
+    assert solution.find_spans("ßsa", ["ssa", "a"]) == [(2, 3)]
+
+
+def test_many_terms_that_nearly_match_everywhere(solution):
+    terms = ["s" * size for size in range(1, 1400, 2)]
+    assert solution.find_spans("ß" * 150_000 + " s", terms) == [(150_001, 150_002)]
