@@ -1,3 +1,6 @@
+import difflib
+import random
+
 import pytest
 
 
@@ -122,3 +125,48 @@ def test_several_files(solution):
 def test_a_short_hunk(solution, diff):
     with pytest.raises(ValueError):
         solution.uncovered_changes(diff, NEVER)
+
+
+def edit(old, new, before, after, context=0):
+    text = f"diff --git a/{old} b/{new}\n"
+    if old != new:
+        text += f"similarity index 90%\nrename from {old}\nrename to {new}\n"
+    lines = difflib.unified_diff(before, after, f"a/{old}", f"b/{new}", n=context, lineterm="")
+    return text + "".join(f"{line}\n" for line in lines)
+
+
+def test_lines_are_followed_through_commits(solution):
+    rng = random.Random(6)
+    for _ in range(100):
+        files, commits = {name: [f"old{n}" for n in range(6)] for name in ("x", "a/y", "b/z")}, []
+        for commit in range(3):
+            names = rng.sample(["x", "a/y", "b/z", "w"], 3) if rng.random() < 0.5 else list(files)
+            text, following = "", {}
+            for (old, before), new in zip(files.items(), names, strict=True):
+                after = list(before)
+                for n in range(rng.randrange(4)):
+                    at = rng.randint(0, len(after))
+                    after[at : at + rng.randrange(2)] = [f"new{commit}.{n}"] * rng.randrange(2)
+                if (old, before) != (new, after):
+                    text += edit(old, new, before, after, rng.randrange(3))
+                following[new] = after
+            files = following
+            commits.append(text)
+        coverage = {name: dict.fromkeys(range(1, 30), 0) for name in ("x", "a/y", "b/z", "w")}
+        result = solution.uncovered_changes(commits, coverage)
+        assert result.keys() <= files.keys()
+        for name, lines in files.items():
+            found = [n for first, last in result.get(name, []) for n in range(first, last + 1)]
+            assert found == [n for n, line in enumerate(lines, 1) if line.startswith("new")]
+
+
+def test_a_deleted_file_and_a_quoted_rename(solution):
+    commits = [
+        edit("x", "x", ["k"], ["k", "new"]) + edit("y", "y", ["k"], ["new", "k"]),
+        "diff --git a/x b/x\ndeleted file mode 100644\n--- a/x\n+++ /dev/null\n"
+        "@@ -1,2 +0,0 @@\n-k\n-new\n"
+        'diff --git a/y "b/\\303\\251"\nsimilarity index 100%\n'
+        'rename from y\nrename to "\\303\\251"\n',
+    ]
+    coverage = {name: {1: 0, 2: 0} for name in "xyé"}
+    assert solution.uncovered_changes(commits, coverage) == {"é": [(1, 1)]}
