@@ -18,7 +18,8 @@ NEW = {
     "    inner = sum(prices)\n    return inner - rebate\n\ndef gross(net):\n    return net * TAX\n"
     "def _helper(start): pass\n",
     "tests/test_shop.py": OLD["tests/test_shop.py"] + "\ndef test_more():\n"
-    "    inner = net = sum([3], start=0)\n    assert shop.gross(net) == shop.total([inner, 4], rebate=1)\n",
+    "    inner = net = sum([3], start=0)\n"
+    "    assert shop.gross(net) == shop.total([inner, 4], rebate=1)\n",
 }
 MESSAGE = "Add gross\n\nIt doubles.\n\nSigned-off-by: Test <test@example.invalid>"
 
