@@ -107,3 +107,43 @@ def test_callbacks_fail(site):
     with pytest.raises(ValueError):
         site.redeem(token, "weak")
     assert site.redeem(token)
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ["UPDATE users SET email = NULL", "UPDATE users SET email = 'ann@kiss.test' WHERE id = 7"],
+        ["DELETE FROM users", "INSERT INTO users VALUES (7, 'ann@kiss.test')"],
+        ["REPLACE INTO users VALUES (7, 'b@x')", "REPLACE INTO users VALUES (7, 'ann@kiss.test')"],
+        [
+            "UPDATE OR REPLACE users SET id = 7 WHERE id = 8",
+            "REPLACE INTO users VALUES (7, 'ann@kiss.test')",
+        ],
+    ],
+    ids=["update", "delete", "replace", "displace"],
+)
+def test_undoing_a_change_revives_nothing(site, statements):
+    token = site.ask()
+    for statement in statements:
+        site.sql(statement)
+    assert site.redeem(token) is False
+
+
+def test_other_writes_leave_a_token_good(site):
+    token = site.ask()
+    site.sql("UPDATE users SET email = email")
+    site.sql("INSERT OR IGNORE INTO users VALUES (7, 'b@x')")
+    site.sql("DELETE FROM users WHERE id = 8")
+    assert site.redeem(token) is True
+
+
+def test_change_undone_while_the_mail_is_sent(site):
+    tokens = []
+
+    def send(address, token):
+        tokens.append(token)
+        site.sql("UPDATE users SET email = 'b@x' WHERE id = 7")
+        site.sql("UPDATE users SET email = 'ann@kiss.test' WHERE id = 7")
+
+    ResetFlow(site.path, lambda: site.now, send, lambda *args: None).request("ann@kiss.test")
+    assert site.redeem(tokens[0]) is False
