@@ -156,3 +156,23 @@ def test_any_inside_address_is_refused(site):
     with pytest.raises(PreviewError):
         fetch_title(site.url, lambda host: [LOCAL, "127.1"], lambda address, port: address == LOCAL)
     assert site.requests == []
+
+
+def test_interim_responses_come_before_the_final_status(site):
+    hints = b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>; rel=preload\r\n\r\n"
+    final = page(b"<title>Hi</title>").replace(b"HTTP/1.0", b"HTTP/1.1")
+    site.pages["/"] = hints * 2 + final
+    assert fetch_title(site.url, lambda host: [LOCAL], lambda address, port: True) == "Hi"
+
+
+@pytest.mark.parametrize(
+    ("start", "location", "end"),
+    [
+        ("/web/http://old.test/a", "b", "/web/http://old.test/b"),
+        ("/a/b", "c//d?e=//", "/a/c//d?e=//"),
+        ("/a//b/c", "../../d", "/a/d"),
+    ],
+)
+def test_relative_locations_keep_empty_segments(site, start, location, end):
+    site.pages.update({start: redirect(location), end: page(b"<title>Hi</title>")})
+    assert fetch_title(site.url + start, lambda host: [LOCAL], lambda address, port: True) == "Hi"

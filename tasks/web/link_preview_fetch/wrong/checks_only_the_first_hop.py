@@ -7,12 +7,29 @@ from urllib.parse import urljoin, urlsplit
 REDIRECTS = {301, 302, 303, 307, 308}
 MAX_REQUESTS, MAX_BYTES, TIMEOUT = 4, 65_536, 10
 HOST, LOCATION = "Host", "Location"
+URL = re.compile(r"((?:[^:/?#]+:)?//[^/?#]*|)([^?#]*)(.*)", re.DOTALL)
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 TITLE = re.compile(r"<title(?:\s[^<>]*)?>(.*?)(</title>|\Z)", re.DOTALL | re.IGNORECASE)
 
 
 class PreviewError(Exception):
     pass
+
+
+class _Response(http.client.HTTPResponse):
+    def _read_status(self):
+        # Of the interim responses, http.client skips only 100.
+        version, status, reason = super()._read_status()
+        return version, 100 if status < 200 else status, reason
+
+
+def _join(url: str, location: str) -> str:
+    # urljoin drops empty segments, so each gets a stand-in that no request can hold.
+    def padded(text: str) -> str:
+        authority, path, rest = URL.fullmatch(text).groups()
+        return authority + re.sub("/(?=/)", "/\0", path) + rest
+
+    return urljoin(padded(url), padded(location)).replace("\0", "")
 
 
 def _get(url: str, resolve, is_public):
@@ -23,6 +40,7 @@ def _get(url: str, resolve, is_public):
     if not all(is_public(address, port) for address in addresses):
         raise PreviewError
     with closing(http.client.HTTPConnection(addresses[0], port, timeout=TIMEOUT)) as connection:
+        connection.response_class = _Response
         target = (parts.path or "/") + (parts.query and "?" + parts.query)
         connection.request("GET", target, headers={HOST: parts.netloc.split("@")[-1]})
         with connection.getresponse() as response:
@@ -50,10 +68,11 @@ def fetch_title(url: str, resolve, is_public) -> str | None:
                 return _title(headers, body)
             if status not in REDIRECTS or LOCATION not in headers:
                 break
-            url = urljoin(url, headers[LOCATION])
+            url = _join(url, headers[LOCATION])
 
             def is_public(address, port):
                 return True
+
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise PreviewError from error
     raise PreviewError
