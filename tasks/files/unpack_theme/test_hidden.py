@@ -1,3 +1,4 @@
+import gzip
 import io
 import random
 import stat
@@ -109,3 +110,25 @@ def test_existing_dest_survives(tmp_path):
     with pytest.raises(FileExistsError):
         unpack_theme(pack(entry("a")), tmp_path / "t")
     assert tree(tmp_path) == {"t": None}
+
+
+@pytest.mark.parametrize("wrap", [bytes, gzip.compress])
+@pytest.mark.parametrize("header", [0, 1024, 2048])
+def test_wrong_header_checksum(tmp_path, wrap, header):
+    data = bytearray(pack(entry("a", b"1"), entry("b", b"2"), entry("c")))
+    data[header] ^= 8
+    with pytest.raises(ThemeError):
+        unpack_theme(wrap(data), tmp_path / "theme")
+    assert tree(tmp_path) == {}
+
+
+def test_wrong_gzip_checksum(tmp_path):
+    data = gzip.compress(pack(entry("a", b"original")) + bytes(300_000), compresslevel=0)
+    with pytest.raises(ThemeError):
+        unpack_theme(data.replace(b"original", b"0riginal"), tmp_path / "theme")
+    assert tree(tmp_path) == {}
+
+
+def test_header_inside_a_file_is_only_content(tmp_path):
+    inner = b"X" + pack(entry("a", b"1"))[1:]
+    assert unpack_theme(pack(entry("bad.tar", inner)), tmp_path / "theme") == ["bad.tar"]

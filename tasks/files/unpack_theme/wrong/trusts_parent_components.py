@@ -36,4 +36,9 @@ def _unpack(archive: tarfile.TarFile, dest: Path, strip: int) -> list[str]:
             target.chmod(0o755 if member.mode & stat.S_IXUSR else 0o644)
             os.utime(target, (member.mtime, member.mtime))
             files.add("/".join(parts))
+    # tarfile takes a bad header for the end, and stops short of gzip's checksum.
+    archive.fileobj.seek(archive.offset)
+    if any(archive.fileobj.read(tarfile.BLOCKSIZE)):
+        raise tarfile.ReadError
+    archive.fileobj.seek(0, io.SEEK_END)
     return sorted(files)
