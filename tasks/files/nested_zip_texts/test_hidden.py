@@ -82,3 +82,15 @@ def test_refused(case):
     with pytest.raises(UploadError) as caught:
         read_texts(BAD[case])
     assert isinstance(caught.value, ValueError)
+
+
+def test_ignored_members_may_need_any_version():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, version in ("a.png", 64), ("b.txt", 20), ("__MACOSX/c.txt", 100), ("d", 255):
+            info = zipfile.ZipInfo(name)
+            info.extract_version, info.comment = version, b"note"
+            archive.writestr(info, b"PK\1\2 stays as it is")
+    data = buffer.getvalue()
+    assert read_texts(data) == {"b.txt": "PK\1\2 stays as it is"}
+    assert list(read_texts(pack(("in.zip", data)))) == ["in.zip!b.txt"]
