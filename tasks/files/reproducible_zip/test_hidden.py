@@ -66,3 +66,29 @@ def test_same_bytes(tmp_path):
     first, second = fill(tmp_path / "1", NAMES), fill(tmp_path / "2", reversed(NAMES))
     os.utime(second / "b", (1, 1))
     assert pack_release(first) == pack_release(second)
+
+
+@pytest.mark.parametrize(
+    ("links", "packed"),
+    [
+        ({"a": "./d//g", "d/l": "../a", "z": "d/../d/l"}, ["a", "d/l", "z"]),
+        ({"a": "../root/f", "b": "/f", "c": "../f", "e": "missing"}, []),
+        ({"a": "f/", "b": "f/.", "c": "f/../f", "e": "d", "h": "e/g"}, []),
+        ({"a": "b", "b": "a", "c": "c"}, []),
+        ({"a": "x.log", "l.log": "f", "b": "l.log", "c": "empty/../f"}, []),
+        ({"empty/l": "../f", "a": "empty/../f"}, ["a", "empty/l"]),
+        ({"empty/l": "missing", "a": "empty/../f", "b": "a"}, []),
+        ({"empty/l": "../empty/../f"}, ["empty/l"]),
+    ],
+    ids=range(8),
+)
+def test_links_that_work_once_unpacked(tmp_path, links, packed):
+    root = fill(tmp_path / "root", ["f", "d/g", "x.log"])
+    (root / "empty").mkdir()
+    for name, text in links.items():
+        os.symlink(text, root / name)
+    archive = opened(pack_release(root, ["*.log", "a/"]))
+    assert archive.namelist() == sorted(["f", "d/g", *packed])
+    for name in packed:
+        assert archive.read(name) == links[name].encode()
+        assert archive.getinfo(name).external_attr == 0o120777 << 16
