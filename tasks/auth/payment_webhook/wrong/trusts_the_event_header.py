@@ -4,6 +4,7 @@ import json
 import math
 import re
 from contextlib import suppress
+from decimal import Decimal
 
 
 class Rejected(Exception):
@@ -44,7 +45,7 @@ class Receiver:
         return True
 
     def _verified(self, headers: dict[str, str], body: bytes) -> dict:
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             [sent] = _values(headers, "t=")
             expected = [
                 hmac.digest(secret, sent.encode() + b"." + body, hashlib.sha256).hex()
@@ -56,7 +57,8 @@ class Receiver:
                 and abs(self._clock() - int(sent)) <= self._tolerance
                 and any(hmac.compare_digest(offer, right) for offer in offers for right in expected)
             ):
-                event = json.loads(body)
+                # int() refuses long texts, and it is also what refuses NaN and Infinity.
+                event = json.loads(body, parse_int=lambda n: int(Decimal(n)), parse_constant=int)
                 if isinstance(event, dict) and isinstance(event.get("id"), str):
                     return event
         raise Rejected
