@@ -114,3 +114,51 @@ def test_literal_beats_int():
 
 def test_path_may_be_absent():
     assert b"GET /" in b"".join(build(["GET /"])({"REQUEST_METHOD": "GET"}, lambda *args: None))
+
+
+LINKED = [
+    "GET /u/{n:int}",
+    "GET /u/0",
+    "GET /u/00",
+    "GET /u/me",
+    "GET /u/{s}",
+    "GET /u/{rest:path}",
+    "GET /{y:int}/{m:int}",
+    "GET /2020/{slug}",
+    "POST /u/you",
+]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "params"),
+    [
+        ("/u/me", {}),
+        ("/u/{n:int}", {"n": 7}),
+        ("/u/{n:int}", {"n": 0}),
+        ("/u/{s}", {"s": "you"}),
+        ("/u/{s}", {"s": "{s} %41?"}),
+        ("/u/{rest:path}", {"rest": "me/"}),
+        ("/{y:int}/{m:int}", {"y": 2020, "m": 5}),
+    ],
+)
+def test_links_lead_back(pattern, params):
+    router = build(LINKED)
+    path = router.path_for("GET", pattern, dict(params))
+    assert chosen(router, "GET", path) == [f"GET {pattern}", params]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "params", "error"),
+    [
+        ("/u/{other}", {"other": "x"}, KeyError),
+        ("/u/you", {}, KeyError),
+        ("/u/me", {"s": "x"}, ValueError),
+        ("/u/{s}", {}, ValueError),
+        *(("/u/{s}", {"s": s}, ValueError) for s in ["me", "12", "a/b", ""]),
+        *(("/u/{n:int}", {"n": n}, ValueError) for n in [-1, "7"]),
+        ("/u/{rest:path}", {"rest": "x"}, ValueError),
+    ],
+)
+def test_no_link(pattern, params, error):
+    with pytest.raises(error):
+        build(LINKED).path_for("GET", pattern, params)
