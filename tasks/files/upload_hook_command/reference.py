@@ -5,6 +5,9 @@ from pathlib import Path
 
 TOKEN = re.compile(r"\{\{|\}\}|\{([a-z_]+)\}")
 OPTIONAL = re.compile(r"\{([a-z_]+)\?\}")
+QUOTING = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.""", re.DOTALL)
+# shlex knows no continued lines, and between double quotes keeps a backslash before $ and `.
+ESCAPES = {"\\\n": "", "\\$": "$", "\\`": "`"}
 
 
 class HookError(Exception):
@@ -12,9 +15,18 @@ class HookError(Exception):
         self.status, self.stderr = status, stderr
 
 
+def _for_shlex(template: str) -> str:
+    def rewrite(found: re.Match) -> str:
+        if found[0].startswith("'"):
+            return found[0]
+        return re.sub(r"(?s)\\.", lambda pair: ESCAPES.get(pair[0], pair[0]), found[0])
+
+    return QUOTING.sub(rewrite, template)
+
+
 def _command(template: str, values: dict[str, str]) -> list[str]:
     words = []
-    for word in shlex.split(template):
+    for word in shlex.split(_for_shlex(template)):
         if optional := OPTIONAL.fullmatch(word):
             if values.get(optional[1]):
                 words.append("{" + optional[1] + "}")

@@ -80,3 +80,13 @@ def test_bad_template(tmp_path, template):
 def test_missing_value(tmp_path):
     with pytest.raises(KeyError):
         run_hook("./x {gone}", {}, tmp_path)
+
+
+def test_backslashes_work_as_in_a_shell(tmp_path):
+    words = r""" "\$5 \` \" \\$ \n it's" '\$' \$ a\ b \' """
+    assert received(words, {}, tmp_path) == ["$5 ` \" \\$ \\n it's", "\\$", "$", "a b", "'"]
+
+
+def test_continued_lines(tmp_path):
+    words = "a \\\n b\\\nc \"d\\\ne\" 'f\\\ng' \\\n {a?}\\\n"
+    assert received(words, {"a": "\\\n"}, tmp_path) == ["a", "bc", "de", "f\\\ng", "\\\n"]
