@@ -22,6 +22,7 @@ from pytest_codebench.suite.cache import cache_folder
 
 _SHRINKING_SECONDS = 20
 _CHECKS_A_JUDGE = 1000
+_REWRITE = os.O_WRONLY | os.O_CREAT
 _MAX_RESULT_BYTES = 32 << 20
 _decode = msgspec.msgpack.Decoder(protocol.Event).decode
 
@@ -111,8 +112,9 @@ class Bench:
             self._laid_out = layout
         if isinstance(program, str):
             # For tracebacks, and for processes that import it afresh.
-            with open(f"{root}/code/solution.py", "wb", buffering=0) as file:
-                file.write(program.encode())
+            # Not emptied first: ext4 answers that by writing the file to the disk at once.
+            with open(os.open(f"{root}/code/solution.py", _REWRITE, 0o644), "wb") as file:
+                file.truncate(file.write(program.encode()))
             described = Program([f"{root}/code"], program, aliases=plan.aliases)
         else:
             top, described = self._copy_repository(plan, program, top)
