@@ -10,11 +10,22 @@ from pytest_codebench.grading.bench import Bench
 from pytest_codebench.grading.inspection import Inspection
 from pytest_codebench.grading.jobs import Settings
 from pytest_codebench.sandbox.cell import CellFault
-from pytest_codebench.sandbox.policy import Policy, exposed, readable_roots
+from pytest_codebench.sandbox.policy import Policy, exposed, readable_roots, site_folders
 from pytest_codebench.sandbox.probes import Protection, probe
 from pytest_codebench.suite.task import Task
 
 _KEPT = 4
+
+
+def _suite_around(folder: str) -> str:
+    """Among installed packages, all that lies with the task below the nearest importable one."""
+    sites = site_folders()
+    if any(folder.startswith(f"{site}/") for site in sites):
+        while (above := os.path.dirname(folder)) not in sites:
+            if os.path.exists(f"{above}/__init__.py"):
+                break
+            folder = above
+    return folder
 
 
 class Benches:
@@ -46,7 +57,7 @@ class Benches:
         roots = self._roots + (
             [os.path.dirname(os.path.dirname(settings.python))] if settings.python else []
         )
-        around = exposed([*settings.secrets, parent], roots)
+        around = exposed([*settings.secrets, parent, _suite_around(parent)], roots)
         own = [] if os.path.realpath(parent) in around else exposed([folder], roots)
         return tuple(sorted({*around, *own}))
 

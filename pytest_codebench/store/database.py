@@ -57,7 +57,7 @@ class Store:
 
 
 def _open(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     if db.execute("PRAGMA user_version").fetchone()[0] > _FORMAT:
         db.close()
         raise CodebenchError(f"{path} was written by a later pytest-codebench; upgrade to use it")

@@ -176,7 +176,9 @@ def test_a_split_candidate_cannot_find_the_judges_files(machine, write_task):
 
 def test_a_suite_among_the_installed_packages_is_unreadable(write_task):
     with tempfile.TemporaryDirectory(dir=sysconfig.get_path("purelib")) as suite:
-        task, other = (write_task("def act(): pass", HIDDEN, folder=Path(suite, n)) for n in "ab")
+        task, other = (
+            write_task("def act(): pass", HIDDEN, folder=Path(suite, n, n)) for n in "ab"
+        )
         with Pool.local(Settings(), workers=1) as pool:
 
             def passes(deed):
