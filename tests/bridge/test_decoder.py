@@ -1,5 +1,6 @@
 import contextlib
 import socket
+import threading
 from decimal import Decimal
 
 import msgspec
@@ -23,9 +24,20 @@ def judge_reads(data):
     with ours, theirs:
         guard = Guard(Habits(), False, "/tests")
         guard.peer = peer = Peer(ours, JUDGE, guard)
-        theirs.sendall(data)
-        theirs.shutdown(socket.SHUT_WR)
-        return peer.request("call")
+
+        def reply():
+            with contextlib.suppress(OSError):
+                theirs.recv(100)
+                theirs.sendall(data)
+                theirs.shutdown(socket.SHUT_WR)
+
+        replier = threading.Thread(target=reply)
+        replier.start()
+        try:
+            return peer.request("call")
+        finally:
+            peer.close()
+            replier.join()
 
 
 def candidate_says(value):
