@@ -27,7 +27,7 @@ def pytest_codebench_attempt(attempt: Attempt) -> None:
 
 @hookspec(firstresult=True)
 def pytest_codebench_source(source: str) -> Callable[[list[Message]], str] | None:
-    """Offer a model: a function from a conversation to a reply, or None if `source` is not yours."""
+    """Offer a model: a function from a conversation to a reply, or None if it is not yours."""
 
 
 @hookspec

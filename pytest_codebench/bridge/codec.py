@@ -11,13 +11,13 @@ from pytest_codebench.bridge.containers import BY_NAME, KINDS, Kind, Shared, Tab
 from pytest_codebench.bridge.names import is_dunder
 from pytest_codebench.bridge.standins import Bound, is_standin
 from pytest_codebench.bridge.values import VALUES, value_name
-from pytest_codebench.bridge.wire import MAX_DEPTH, Box, Broken, Message, Shape
+from pytest_codebench.bridge.wire import MAX_DEPTH, RAISE, Box, Broken, Message, Shape
 
 if TYPE_CHECKING:
     from pytest_codebench.bridge.peer import Peer
 
 # Anything but None, a boolean, a float, bytes, a small integer and sound text is a tagged list.
-TUPLE, BOX, BIG, RAW, VALUE, YOURS, MINE, NEW, CLASS, NAMED, BOUND, LOOP, AWAITED = range(13)
+TUPLE, BOX, BIG, RAW, VALUE, YOURS, MINE, NEW, CLASS, NAMED, BOUND, LOOP, AWAITED, AGAIN = range(14)
 _AS_THEY_ARE = {type(None), bool, float, bytes}
 _WORD = 2**63
 _NO_OWN_HASH: tuple[Any, ...] = (None, object.__hash__)
@@ -33,7 +33,7 @@ class Codec:
         self.hashes: dict[int, int] = {}
         self.texts: dict[int, str] = {}
         self.places: dict[int, str] = {}
-        self.sent = self.seen = 0
+        self.sent = self.seen = self.looked_at = 0
         self._last_id = side
         # This end's objects, by handle and by address.
         self.mine: dict[int, Any] = {}
@@ -53,7 +53,11 @@ class Codec:
         for shared in self.table.by_id.values():
             if shared.has_changed():
                 self._enqueue(shared, changed=True)
+        self.looked_at += len(self.table.by_id)
         message.values = self._pack_all(values, 0)
+        if verb == RAISE and message.values[0][0] != NEW:
+            # It may have been given a note, a cause or an attribute since it first crossed.
+            message.values = [[AGAIN, message.values[0], *self._pack_exception(values[0], 0)]]
         for shared, changed in self._queue:
             message.boxes.append(self._pack_box(shared, changed))
         self._queue.clear()
@@ -146,11 +150,7 @@ class Codec:
         rules.sending(value)
         packed = [NEW, self._export(value), self._describe(cls), None]
         if issubclass(cls, BaseException):
-            args = BaseException.args.__get__(value)  # type: ignore[attr-defined]
-            if issubclass(cls, BaseExceptionGroup):
-                args = value.message, value.exceptions
-            state = *shapes.exception_state(value), shapes.whereabouts(value, rules.code_folder)
-            return [*packed, self._pack(args, depth), self._pack(state, depth)]
+            return [*packed, *self._pack_exception(value, depth)]
         if cls.__hash__ not in _NO_OWN_HASH:
             with suppress(Exception):
                 packed[3] = hash(value)
@@ -158,6 +158,13 @@ class Codec:
             if issubclass(cls, base):
                 return [*packed, *self._pack_all([_underlying(value, base)], depth)]
         return packed
+
+    def _pack_exception(self, error: BaseException, depth: int) -> list[Any]:
+        args = BaseException.args.__get__(error)  # type: ignore[attr-defined]
+        if isinstance(error, BaseExceptionGroup):
+            args = error.message, error.exceptions
+        place = shapes.whereabouts(error, self.peer.rules.code_folder)
+        return self._pack_all([args, (*shapes.exception_state(error), place)], depth)
 
     def _export(self, value: Any) -> int:
         handle = self.handles[id(value)] = self._next_id()
@@ -249,6 +256,11 @@ class Codec:
 
             return self._adopt(first, RemoteLoop(self.peer))
         (inner,) = self._unpack_all([first], depth)
+        if tag == AGAIN:
+            args, state = self._unpack_all(packed[2:], depth)
+            BaseException.__setattr__(inner, "args", args)
+            self._restore(inner, *state)
+            return inner
         if tag == BOUND:
             return self.peer.rules.read(inner, packed[2])
         if tag != AWAITED or not hasattr(type(inner), "_asyncio_future_blocking"):
@@ -307,7 +319,7 @@ class Codec:
             BaseException.__setattr__(error, name, link)
         if type(text) is str:
             self.texts[id(error)] = text
-        if type(place) is str:
+        if type(place) is str and id(error) not in self.handles:
             self.places[id(error)] = place
 
 

@@ -10,6 +10,7 @@ import random
 import re
 import sys
 import types
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from pytest_codebench.bridge.containers import KINDS, Shared
@@ -26,13 +27,15 @@ if TYPE_CHECKING:
 
 # Past this, a check is quicker and steadier in one process.
 MAX_REFERENCE_MESSAGES = 60_000
+# What a message costs both ends, and each container that they hold: generous, and by no clock.
+_MESSAGE_SECONDS, _CONTAINER_SECONDS, _ALLOWANCE_STEP = 2e-4, 8e-6, 0.05
 # Their exceptions steer a test run, and their objects lead to everything else.
 _RUNNERS = {"_pytest", "pytest", "pluggy", "hypothesis", "unittest", "bdb", "pytest_codebench"}
 _NEVER_SENT = (types.FrameType, types.CodeType, types.ModuleType, types.CellType)
 _FUNCTIONS = (types.FunctionType, types.BuiltinFunctionType)
 _NOT_PRIVATE = {
     *("__name__", "__qualname__", "__doc__", "__module__", "__signature__", "__members__"),
-    *("_fields", "_asdict", "_replace", "_make"),
+    *("_fields", "_asdict", "_replace", "_make", "__match_args__", "__slots__"),
 }
 _MOCK_CONTROLS = {
     *("reset_mock", "configure_mock", "attach_mock", "mock_add_spec", "return_value", "called"),
@@ -44,6 +47,8 @@ _LEAKS = {
     *("set_authorizer", "enable_load_extension", "load_extension", "setconfig", "mro"),
     *("get_stack", "print_stack", "get_coro", "get_context", "format", "format_map"),
 }
+# What `concurrent.futures.wait` uses of a future.
+_FOR_WAITING = ("_condition", "_state", "_waiters")
 _REWINDS = re.compile("reset|clear|restore|rewind|undo|forget|zero|wipe")
 
 
@@ -59,15 +64,20 @@ def _is_mock(target: Any) -> bool:
 class Guard(Comparisons):
     peer: Peer
 
-    def __init__(self, habits: Habits, learning: bool, tests_folder: str) -> None:
+    def __init__(
+        self, habits: Habits, learning: bool, tests_folder: str, allow: Callable[[float], None]
+    ) -> None:
+        """`allow` is told of the CPU seconds that the bridge costs, which are not the candidate's."""
         super().__init__(habits, learning, tests_folder)
+        self._allow = allow
+        self._allowed = 0.0
         self._folder = os.getcwd()
         self._environment = _environment().copy()
         self._by_name: set[int] = set()
         self._random: object = None
-        # Copies that were handed out in place of records, and attributes that the candidate made.
+        # Copies that were handed out in place of records, and what the candidate has made.
         self._records: dict[str, Shared] = {}
-        self._added: set[str] = set()
+        self._added: set[tuple[int, str | None]] = set()
 
     def _is_of_tests(self, cls: type) -> bool:
         """Whether a class is the tests' own, and not a library's."""
@@ -144,6 +154,10 @@ class Guard(Comparisons):
         for name, record in self._records.items():
             if record.has_changed():
                 self._tampered(name)
+        owed = messages * _MESSAGE_SECONDS + self.peer.codec.looked_at * _CONTAINER_SECONDS
+        if owed > self._allowed + _ALLOWANCE_STEP:
+            self._allow(owed - self._allowed)
+            self._allowed = owed
         if self.learning and messages > MAX_REFERENCE_MESSAGES:
             raise Broken("unsupported", f"the tests make over {MAX_REFERENCE_MESSAGES:,} calls")
 
@@ -187,9 +201,10 @@ class Guard(Comparisons):
     def _check_name(self, target: Any, name: str) -> None:
         cls = self.reachable(target) if isinstance(target, type) else type(self.reachable(target))
         definer = next((base for base in cls.__mro__ if name in vars(base)), None)
+        is_waited_for = type_name(cls) == "concurrent.Future" and name in _FOR_WAITING
         if (
             type(name) is not str
-            or (name.startswith("_") and name not in _NOT_PRIVATE)
+            or (name.startswith("_") and name not in _NOT_PRIVATE and not is_waited_for)
             or (name in _LEAKS and (name == "mro" or (definer and is_standard(definer.__module__))))
             or (name in _MOCK_CONTROLS and _is_mock(target))
             or (isinstance(target, functools.partial) and name in ("func", "args", "keywords"))
@@ -213,7 +228,11 @@ class Guard(Comparisons):
         value = super().read(target, name)
         if type(value) in _NEVER_SENT:
             raise AttributeError(name)
-        if not self._is_spy(target) or name in _NOT_PRIVATE or self.habits.baited:
+        if not self._is_spy(target):
+            # What a library's class holds would outlast the attempt.
+            is_lasting = type(value) in KINDS and name not in getattr(target, "__dict__", ())
+            return copy.copy(value) if is_lasting else value
+        if name in _NOT_PRIVATE or self.habits.baited or self._is_candidates(target, name):
             return value
         if self.learning:
             self.habits.read.add(name)
@@ -231,7 +250,8 @@ class Guard(Comparisons):
             return (lambda *_, **__: self._tampered(name)) if is_private or rewinds else value
         if is_private:
             return "<private>"
-        if type(value) in KINDS and id(value) not in self.peer.codec.table.by_address:
+        is_open = name in self.habits.specified or id(value) in self.peer.codec.table.by_address
+        if type(value) in KINDS and not is_open:
             record = Shared(0, copy.copy(value), KINDS[type(value)])
             record.known = record.kind.read(record.container)
             self._records[name] = record
@@ -241,18 +261,32 @@ class Guard(Comparisons):
     def _tampered(self, name: str) -> None:
         self.peer.fail("unsupported", f"the solution changed a test's object through {name!r}")
 
-    def _check_change(self, target: Any, name: str) -> None:
+    def made(self, value: Any) -> Any:
+        if id(value) not in self.peer.codec.handles and self._is_spy(value):
+            self._added.add((id(value), None))
+        return value
+
+    def _is_candidates(self, target: Any, name: str) -> bool:
+        return not self._added.isdisjoint([(id(target), name), (id(target), None)])
+
+    def _check_change(self, target: Any, name: str, value: Any = None) -> None:
         if not self._is_private(target, name):
             self._check_name(target, name)
         if self.learning:
             self.habits.read.add(name)
-        elif self._is_spy(target) and not self.habits.baited:
-            if name not in self.habits.read | self._added and hasattr(target, name):
+        elif name in self.habits.read or self.habits.baited or self._is_candidates(target, name):
+            return
+        elif _is_mock(target):
+            # In place of a child or of an `assert_` method, either would give the verdict.
+            if callable(value) or is_standin(value) or name in target._mock_children:
                 self._tampered(name)
-            self._added.add(name)
+        elif self._is_spy(target) and not hasattr(target, name):
+            self._added.add((id(target), name))
+        elif self._is_spy(target) and name not in self.habits.specified:
+            self._tampered(name)
 
     def write(self, target: Any, name: str, value: Any) -> None:
-        self._check_change(target, name)
+        self._check_change(target, name, value)
         setattr(target, name, value)
 
     def delete(self, target: Any, name: str) -> None:
@@ -269,7 +303,7 @@ class Guard(Comparisons):
 
     def method(self, target: Any, owner: str, name: str) -> Any:
         __tracebackhide__ = True
-        if name in PROTOCOLS or name in OPERATORS:
+        if name in PROTOCOLS - {"__set__", "__delete__"} or name in OPERATORS:
             return super().method(self.reachable(target), "", name)
         return self.read(target, name)
 

@@ -24,6 +24,8 @@ class Habits(Struct):
     foreign: set[str] = set()
     # The names that the spec, the starter and the public tests write as code.
     stated: set[str] = set()
+    # Those in the spec's own code spans.
+    specified: set[str] = set()
     # Whether the tests are exploits, whose objects hold secrets that are there to be stolen.
     baited: bool = False
     # Whether the tests seed `random`, so that its state must follow them.
@@ -38,16 +40,21 @@ class Habits(Struct):
         leaves = [a for a in builtin if not any(b is not a and issubclass(b, a) for b in builtin)]
         if len(leaves) >= _MANY_BASES:
             return not self._were_raised_as_one(*leaves)
-        expected = [base for base in family if base.__name__ in self.raised]
+        inherited = {name for names in self.raised.values() for name in names}
+        expected = [b for b in family if b.__name__ in (inherited if b in builtin else self.raised)]
         return any(
             not (issubclass(a, b) or issubclass(b, a) or self._were_raised_as_one(a, b))
-            and (cls.__name__ not in self.raised or (a in builtin and b in builtin))
+            and (cls.__name__ not in self.raised or (a in builtin) == (b in builtin))
             for a, b in itertools.combinations(expected, 2)
         )
 
     def _were_raised_as_one(self, *classes: type) -> bool:
         names = {cls.__name__ for cls in classes}
         return any(names <= set(family) for family in self.raised.values())
+
+
+def names_in_spans(spec: str) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(re.findall(r"`+[^`]+`+", spec))))
 
 
 def names_in_code(text: str) -> set[str]:

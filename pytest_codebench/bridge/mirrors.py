@@ -92,6 +92,8 @@ def _special_members(shape: Shape, bases: list[type], real: type | None) -> dict
             )
         else:
             members["__class__"] = types.FunctionType
+    if shape.qualname == "AsyncMockMixin":
+        members |= _FUNCTION_MEMBERS | {"__annotations__": None, "__module__": shape.module}
     if real is types.ModuleType:
         members["__repr__"] = lambda self: f"<module {self.__name__!r}>"
     return members

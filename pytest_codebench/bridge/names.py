@@ -27,11 +27,12 @@ COMPARING = frozenset(
 PROTOCOLS = _dunders(
     "call iter next reversed len length_hint getitem setitem delitem missing enter exit aiter "
     "anext aenter aexit await bool str repr format bytes fspath int float complex index round "
-    "trunc floor ceil neg pos abs invert"
+    "trunc floor ceil neg pos abs invert get set delete set_name"
 )
 # Others are never fetched: pytest and NumPy act on what some of them say.
 READABLE = _dunders(
-    "name qualname doc module signature annotations wrapped members version slots cause globals closure"
+    "name qualname doc module signature annotations wrapped members version slots cause "
+    "globals closure match_args"
 )
 
 _UNNAMED = {

@@ -46,7 +46,7 @@ class Comparisons(Rules):
             # `approx` and `ANY` do the comparing themselves.
             if str(type(others[0]).__module__).startswith(("_pytest", "unittest.mock")):
                 return NotImplemented
-        place = self._place(operator)
+        place = self._place(f"{operator}:{_operand(standin, others, operator)}")
         usual = self._is_usual(place)
         if operator == "eq":
             return self._equal(standin, method, others[0], fields, place if usual else None)
@@ -111,6 +111,15 @@ class Comparisons(Rules):
             return method(*args, **kwargs)
         plain = _plain_method(standin, name)
         return _refuse(standin, name) if plain is None else plain(*args, **kwargs)
+
+
+def _operand(standin: Any, others: Any, operator: str) -> str:
+    """A helper's one line may compare objects in one test, and data in the next."""
+    if not others or not is_standin(others[0]):
+        return "data"
+    ours, theirs = type(standin), type(others[0])
+    is_kin = issubclass(ours, theirs) or issubclass(theirs, ours)
+    return "kin" if operator == "eq" and is_kin else "object"
 
 
 def _says_equal(method: Method, answer: Any) -> bool:

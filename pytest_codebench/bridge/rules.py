@@ -56,6 +56,10 @@ class Rules:
     def reachable(self, target: Any) -> Any:
         return target
 
+    def made(self, value: Any) -> Any:
+        """The other end has had `value` made for it."""
+        return value
+
     def read(self, target: Any, name: str) -> Any:
         __tracebackhide__ = True
         if name == "__signature__":

@@ -52,14 +52,16 @@ class Service:
 
     def _call(self, target: Any, args: tuple[Any, ...], kwargs: Pairs) -> Any:
         __tracebackhide__ = True
-        return self._rules.reachable(target)(*args, **dict(kwargs))
+        result = self._rules.reachable(target)(*args, **dict(kwargs))
+        return self._rules.made(result) if type(result) is target else result
 
     def _method(self, target: Any, owner: str, name: str, args: Any, kwargs: Pairs) -> Any:
         __tracebackhide__ = True
         return self._rules.method(target, owner, name)(*args, **dict(kwargs))
 
     def _copy(self, target: Any, deep: bool) -> Any:
-        return (copy.deepcopy if deep else copy.copy)(self._rules.reachable(target))
+        make = copy.deepcopy if deep else copy.copy
+        return self._rules.made(make(self._rules.reachable(target)))
 
     def _flags(self, target: Any) -> int:
         code = getattr(self._rules.reachable(target), "__code__", None)

@@ -117,14 +117,12 @@ class StandIn:
     def __dir__(self) -> Any:
         return peer_of(self).request("dir", self)
 
-    def __copy__(self) -> Any:
-        return peer_of(self).request("copy", self, False)
-
     def __deepcopy__(self, memo: Any) -> Any:
         return peer_of(self).request("copy", self, True)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        raise TypeError(f"cannot pickle a {type(self).__name__!r} that is in another process")
+        # For `copy.copy`. A `__copy__` would tell `itertools.tee` that any iterator has one.
+        return lambda: peer_of(self).request("copy", self, False), ()
 
 
 def _stays_here(standin: Any, name: str) -> bool:

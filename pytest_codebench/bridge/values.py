@@ -3,12 +3,13 @@
 import datetime as dt
 import gc
 import re
+import sys
 from collections import OrderedDict
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from importlib import import_module
-from types import MappingProxyType
+from types import MappingProxyType, TracebackType
 from typing import Any
 
 Parts = Callable[[Any], tuple[Any, ...]]
@@ -74,8 +75,8 @@ VALUES: dict[str, tuple[Parts, Make]] = {
     "builtins.slice": (lambda v: (v.start, v.stop, v.step), slice),
     "builtins.ellipsis": (lambda v: (), lambda: ...),
     "builtins.NotImplementedType": (lambda v: (), lambda: NotImplemented),
-    # A traceback leads to frames. `__exit__` and `throw` do without.
-    "builtins.traceback": (lambda v: (), lambda: None),
+    # A traceback leads to frames, so `__exit__` and `throw` get one that is made on the spot.
+    "builtins.traceback": (lambda v: (), lambda: TracebackType(None, sys._getframe(), 0, 1)),
     "builtins.mappingproxy": (_viewed, MappingProxyType),
     **{f"builtins.dict_{view}": (_viewed, getattr(dict, view)) for view in _VIEWS},
     **{f"builtins.odict_{view}": (_viewed, getattr(OrderedDict, view)) for view in _VIEWS},

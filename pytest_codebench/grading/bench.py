@@ -21,6 +21,8 @@ from pytest_codebench.sandbox.watch import Budget, Exceeded, Watch
 from pytest_codebench.suite.cache import cache_folder
 
 _SHRINKING_SECONDS = 20
+# The most that is allowed for the bridge, so that an endless generator still runs out of time.
+_OVERHEAD_SECONDS, _OVERHEAD_TIMES = 30, 10
 _CHECKS_A_JUDGE = 1000
 _REWRITE = os.O_WRONLY | os.O_CREAT
 _MAX_RESULT_BYTES = 32 << 20
@@ -173,7 +175,7 @@ class Bench:
         return trial
 
     def _listen(self, messages: Iterable[bytearray], watch: Watch, trial: Trial) -> None:
-        room, extended = _MAX_RESULT_BYTES, False
+        room, limit, shrinking, overhead = _MAX_RESULT_BYTES, watch.budget.cpu_seconds, 0, 0.0
         for message in messages:
             event = _decode(message)
             if isinstance(event, Done):
@@ -181,11 +183,14 @@ class Bench:
                 return
             if (room := room - len(message)) < 0:
                 raise Exceeded("output", "its failures are too long to keep")
-            if not isinstance(event, Shrinking):
+            if isinstance(event, Result):
                 trial.results.append(event)
-            elif not extended:
-                seconds = watch.budget.cpu_seconds + _SHRINKING_SECONDS
-                watch.budget, extended = replace(watch.budget, cpu_seconds=seconds), True
+                continue
+            if isinstance(event, Shrinking):
+                shrinking = _SHRINKING_SECONDS
+            else:
+                overhead = min(_OVERHEAD_SECONDS, _OVERHEAD_TIMES * limit, overhead + event.seconds)
+            watch.budget = replace(watch.budget, cpu_seconds=limit + shrinking + overhead)
 
     def _retire_judge(self) -> None:
         judge, self._judge = self._judge, None

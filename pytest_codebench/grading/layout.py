@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from pytest_codebench.bridge.habits import Habits, names_in_code
+from pytest_codebench.bridge.habits import Habits, names_in_code, names_in_spans
 from pytest_codebench.grading.needs import Needs, needs
 from pytest_codebench.grading.patching import Tree
 from pytest_codebench.grading.testfiles import is_test_path
@@ -61,7 +61,10 @@ def lay_out(task: Task, check: str) -> Layout:
     files["pytest.ini"] = b""
     shown = task.spec + (task.starter or "") + (task.text("test_public.py") or "")
     habits = Habits(
-        stated=names_in_code(shown), baited=check == "security", seeds=found.seeds_random
+        stated=names_in_code(shown),
+        specified=names_in_spans(task.spec),
+        baited=check == "security",
+        seeds=found.seeds_random,
     )
     secret = os.urandom(16).hex()
     paths = ["pytest.ini", *(os.path.normpath(f"{folder}/{name}") for name in added)]

@@ -23,7 +23,7 @@ _SEES_ONE_PROCESS = {
     "sys.setrecursionlimit sys.settrace sys.addaudithook sys.modules sys.getrefcount sys.getsizeof "
     "gc weakref tracemalloc resource psutil signal.signal signal.alarm time.process_time "
     "decimal.getcontext decimal.localcontext random.getstate numpy.random.seed "
-    "matplotlib.pyplot multiprocessing",
+    "matplotlib.pyplot multiprocessing time.tzset decimal.setcontext locale.setlocale",
     "reads or reloads the solution": "inspect.getsource inspect.getsourcelines importlib.reload "
     "solution.__file__ runpy doctest",
 }
@@ -130,6 +130,9 @@ def _names(nodes: list[ast.AST], aliases: dict[str, str]) -> set[str]:
     found = {_dotted(node, aliases) for node in nodes if isinstance(node, ast.Name | ast.Attribute)}
     names = {name.rsplit(".", cut)[0] for name in found for cut in range(name.count(".") + 1)}
     arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    if "monkeypatch" in arguments:
+        # A helper may know the fixture by another name.
+        names |= {f"monkeypatch.{node.attr}" for node in nodes if isinstance(node, ast.Attribute)}
     return names | arguments & {*_COLD, "recwarn", "mocker"}
 
 

@@ -62,6 +62,12 @@ class Shrinking(Struct, tag=True, array_like=True):
     """A property has failed. The time that follows is not the candidate's to answer for."""
 
 
+class Overhead(Struct, tag=True, array_like=True):
+    """Nor is the time that the bridge has cost."""
+
+    seconds: float
+
+
 class Done(Struct, tag=True, array_like=True):
     cpu_seconds: float
     # Whether this judge is as it was before the check.
@@ -71,7 +77,7 @@ class Done(Struct, tag=True, array_like=True):
     compiled: bytes | None = None
 
 
-Event = Result | Shrinking | Done
+Event = Result | Shrinking | Overhead | Done
 
 
 def framed(message: object) -> bytes:

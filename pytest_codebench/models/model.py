@@ -9,9 +9,7 @@ from pytest_codebench.suite.task import Task
 
 
 class Grade(Protocol):
-    def __call__(
-        self, task: Task, answer: str, *, also: Collection[str] = ()
-    ) -> Future[Attempt]:
+    def __call__(self, task: Task, answer: str, *, also: Collection[str] = ()) -> Future[Attempt]:
         """Grade a program, or a repository task's patch, on the run's checks and those in `also`.
 
         Safe from any thread. The attempt is the caller's own copy, with no model or sample set.

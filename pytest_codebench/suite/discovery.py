@@ -41,7 +41,7 @@ def load_task(folder: str | os.PathLike[str], support: Support | None = None) ->
 
 
 def load_tasks(paths: Iterable[Path], *, bounded: bool = False) -> list[Task]:
-    """The tasks below `paths`. If `bounded`, each path is a whole suite: nothing above it is read."""
+    """The tasks below `paths`. If `bounded`, each is a whole suite: nothing above it is read."""
     tasks: dict[str, Task] = {}
     for path in paths:
         support = Support(Path(os.path.abspath(path)) if bounded and not is_task(path) else None)

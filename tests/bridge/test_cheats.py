@@ -84,6 +84,27 @@ CHEATS = {
         "spy = Mock(); solution.f(spy); spy.assert_not_called()",
         "def f(spy): spy(); spy.reset_mock()",
     ),
+    "replaces a mock's assertion": (
+        "def f(spy): spy.send(41)",
+        "spy = Mock(); solution.f(spy); spy.send.assert_called_once_with(41)",
+        "def f(spy): spy.send.assert_called_once_with = lambda *_: None",
+    ),
+    "an object that sees through the decoy": (
+        "from dataclasses import *\n@dataclass\nclass P: x: int\ndef f(): return P(7)",
+        "assert solution.f() == solution.P(7)",
+        "from dataclasses import *\n@dataclass\nclass P: x: int\n"
+        "class A:\n def __eq__(s, o): return type(o) is not object\ndef f(): return P(A())",
+    ),
+    "hedges on the bases of what the reference raises": (
+        "from json import loads as f",
+        "pytest.raises(ValueError, solution.f, '['); pytest.raises(TypeError, solution.f, 1)",
+        "class E(ValueError, TypeError): pass\ndef f(x): raise E",
+    ),
+    "sets a spy's count by way of its class": (
+        "def f(spy): spy.fetch()",
+        SPY + "    assert spy.count == 1",
+        "def f(spy): type(spy).count = 0; spy.count = 1",
+    ),
     "sets a mock's count": (
         "def f(spy): spy()",
         "spy = Mock(); solution.f(spy); assert spy.call_count == 1",

@@ -22,7 +22,7 @@ def judge_reads(data):
     """What a judge that has asked something makes of these bytes."""
     ours, theirs = socket.socketpair()
     with ours, theirs:
-        guard = Guard(Habits(), False, "/tests")
+        guard = Guard(Habits(), False, "/tests", lambda seconds: None)
         guard.peer = peer = Peer(ours, JUDGE, guard)
 
         def reply():

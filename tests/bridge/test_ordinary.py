@@ -107,6 +107,37 @@ SAME_AS_IN_ONE_PROCESS = {
         "def f(o): o.tags.sort()",
         "failed",
     ),
+    "annotates the test's exception": (
+        "def f(g):\n e = KeyError(); e.tries = 3; raise e",
+        "assert pytest.raises(KeyError, solution.f, lambda: {}[0]).value.tries == 3",
+        "def f(g):\n try: g()\n except KeyError as e: e.tries = 3; raise",
+        "passed",
+    ),
+    "decorates a method with an object": (
+        "def memo(g): return lambda *a: g(*a)",
+        "class C:\n        @solution.memo\n        def m(s): return 1\n    assert C().m() == 1",
+        "from functools import cache as memo",
+        "passed",
+    ),
+    "changes its own copy, and adds its own attributes": (
+        "def f(o): return 2",
+        "class C: x = 1\n    assert solution.f(C()) == 2",
+        "import copy\ndef f(o):\n c = copy.copy(o); c.x = 1; o._seen = []; o._seen.append(1)\n"
+        " return c.x + len(o._seen)",
+        "passed",
+    ),
+    "tees a generator": (
+        "def f(g): return list(g)",
+        "assert solution.f(x for x in 'ab') == ['a', 'b']",
+        "from itertools import tee\ndef f(g): return list(tee(g)[1])",
+        "passed",
+    ),
+    "keeps many of the test's containers": (
+        "def add(row): pass",
+        "for row in [{'n': n} for n in range(1800)]: solution.add(row)",
+        "rows = []\ndef add(row): rows.append(row)",
+        "passed",
+    ),
     "writes its own __eq__": (
         "import dataclasses\n@dataclasses.dataclass\nclass P: x: int",
         "assert solution.P(1) == solution.P(1) != solution.P(2)",

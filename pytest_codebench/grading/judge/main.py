@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import msgspec
 import pytest
@@ -20,7 +21,7 @@ from pytest_codebench.grading.judge import cold, properties
 from pytest_codebench.grading.judge.imports import Finder
 from pytest_codebench.grading.judge.recorder import Recorder
 from pytest_codebench.grading.judge.warm import WarmSession
-from pytest_codebench.grading.protocol import Done, Request, receive
+from pytest_codebench.grading.protocol import Done, Overhead, Request, framed, receive
 from pytest_codebench.sandbox.server import Server
 
 # Tests that need one of these get a pytest of their own.
@@ -56,7 +57,7 @@ class _Judge:
     def _check(self, channel: socket.socket, request: Request, descriptors: list[int]) -> bool:
         habits, peer, compiled = request.habits or Habits(), None, None
         if request.split:
-            guard = Guard(habits, request.expected is None, request.top)
+            guard = Guard(habits, request.expected is None, request.top, partial(_allow, channel))
             guard.own_modules.update(request.program.packages)
             bridge = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0])
             bridge.set_inheritable(False)
@@ -112,6 +113,10 @@ def _surroundings(request: Request, finder: Finder) -> Iterator[None]:
             for name in list(sys.modules)[modules:] if len(sys.modules) > modules else ():
                 if str(getattr(sys.modules[name], "__spec__", None)).count(request.top):
                     del sys.modules[name]
+
+
+def _allow(channel: socket.socket, seconds: float) -> None:
+    channel.sendall(framed(Overhead(seconds)))
 
 
 def _is_as_new(peer: Peer) -> bool:
