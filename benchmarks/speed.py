@@ -1,11 +1,12 @@
 """Time us beside the peers: same samples, two workers each, whole processes, an empty store.
 
 DATA holds tasks/HumanEval.jsonl.gz, tasks/HumanEvalPlus-v0.1.9.jsonl.gz and human-eval's results in
-humaneval/. CLONE is CodeAssay. --peers is a Python with evalplus and human-eval from PyPI. The peers
-run model-written code with no sandbox, so use samples that you trust, or a machine that you can lose.
+humaneval/. CLONE is CodeAssay. --peers is a Python with evalplus and human-eval from PyPI. The
+peers run model-written code with no sandbox, so use samples that you trust, or a machine that you
+can lose.
 
-The samples are published ones, repeated with a comment that makes each distinct. Those that time out
-are left out: they would measure the limit and not the grader.
+The samples are published ones, repeated with a comment that makes each distinct. Those that time
+out are left out: they would measure the limit and not the grader.
 """
 
 import gzip

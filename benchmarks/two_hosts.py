@@ -81,7 +81,7 @@ def main() -> int:
             "def pytest_codebench_attempt(): open('seen', 'a').write('.')"
         )
         hosts = [add_host(stack, number, keys, project) for number in (1, 2)]
-        ssh = f"-i {keys}/key -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=error"
+        ssh = f"-i {keys}/key -q -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null"
         specs = [f"--tx=ssh={ssh} root@10.213.{n}.2//python={sys.executable}" for n in (1, 2)]
         with subprocess.Popen(command("remote", *specs), cwd=project) as run:
             seen = project / "seen"

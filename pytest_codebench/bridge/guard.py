@@ -47,8 +47,6 @@ _LEAKS = {
     *("set_authorizer", "enable_load_extension", "load_extension", "setconfig", "mro"),
     *("get_stack", "print_stack", "get_coro", "get_context", "format", "format_map"),
 }
-# What `concurrent.futures.wait` uses of a future.
-_FOR_WAITING = ("_condition", "_state", "_waiters")
 _REWINDS = re.compile("reset|clear|restore|rewind|undo|forget|zero|wipe")
 
 
@@ -67,7 +65,7 @@ class Guard(Comparisons):
     def __init__(
         self, habits: Habits, learning: bool, tests_folder: str, allow: Callable[[float], None]
     ) -> None:
-        """`allow` is told of the CPU seconds that the bridge costs, which are not the candidate's."""
+        """`allow` is told of the CPU seconds that the bridge costs."""
         super().__init__(habits, learning, tests_folder)
         self._allow = allow
         self._allowed = 0.0
@@ -201,10 +199,11 @@ class Guard(Comparisons):
     def _check_name(self, target: Any, name: str) -> None:
         cls = self.reachable(target) if isinstance(target, type) else type(self.reachable(target))
         definer = next((base for base in cls.__mro__ if name in vars(base)), None)
-        is_waited_for = type_name(cls) == "concurrent.Future" and name in _FOR_WAITING
+        # `concurrent.futures.wait` works on a future's private parts, which hold no secret.
+        is_open = type_name(cls) == "concurrent.Future" and not is_dunder(name)
         if (
             type(name) is not str
-            or (name.startswith("_") and name not in _NOT_PRIVATE and not is_waited_for)
+            or (name.startswith("_") and name not in _NOT_PRIVATE and not is_open)
             or (name in _LEAKS and (name == "mro" or (definer and is_standard(definer.__module__))))
             or (name in _MOCK_CONTROLS and _is_mock(target))
             or (isinstance(target, functools.partial) and name in ("func", "args", "keywords"))

@@ -126,6 +126,14 @@ SAME_AS_IN_ONE_PROCESS = {
         " return c.x + len(o._seen)",
         "passed",
     ),
+    "waits for the test's futures": (
+        "def f(futures): return [x.result() for x in futures]",
+        "from concurrent.futures import ThreadPoolExecutor as Pool\n"
+        "    with Pool() as pool: assert solution.f([pool.submit(__import__('time').sleep, 0.1)]) == [None]",
+        "from concurrent.futures import as_completed\n"
+        "def f(futures): return [x.result() for x in as_completed(futures)]",
+        "passed",
+    ),
     "tees a generator": (
         "def f(g): return list(g)",
         "assert solution.f(x for x in 'ab') == ['a', 'b']",
