@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -29,7 +30,9 @@ def start(project):
             "-n2",
         ]
         command = [sys.executable, "-m", "pytest", *options, f"--codebench-report={report}"]
-        started.append(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+        # A shell's background job ignores Ctrl-C, and so would its children.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        started.append(subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=heed))
         while not seen.exists() or len(seen.read_text()) < 3:
             assert started[-1].poll() is None
             time.sleep(0.02)
