@@ -6,7 +6,7 @@ BIN = $(VENV)/bin
 
 # The report is the result, and the `wrong` solutions are meant to fail: hence fail-under=0.
 demo: $(VENV)/installed
-	$(BIN)/pytest -q --tb=no -rN --codebench-fail-under=0 \
+	$(BIN)/pytest -q --tb=no -rN --codebench-fail-under=0 $(DEMO) \
 		--codebench-model=reference --codebench-model=reports/blind.jsonl --codebench-model=wrong \
 		--codebench-report=reports/demo.json --codebench-report=reports/demo.html
 
