@@ -97,3 +97,37 @@ def test_a_host_that_never_starts_fails_no_model(run):
     result.assert_outcomes(passed=5, failed=1)
     lost = run("--tx=popen//python=/nonexistent", "--codebench-store=empty")
     assert {attempt["reason"] for attempt in lost.report["attempts"]} == {"harness"}
+
+
+@pytest.fixture
+def on_a_small_disk(project):
+    """Runs pytest with a disk of 128 KiB at `small`, which only that run sees."""
+    (project.path / "small").mkdir()
+    mount = "mount -t tmpfs -o size=128k none small"
+    if subprocess.call(f"unshare -rm {mount}", shell=True):
+        pytest.skip("this user cannot mount a disk of their own")
+
+    def run(before, *options):
+        script = f'{mount} && {before} "$@"'
+        fixed = ["--codebench-model=samples.jsonl", "--codebench-checks=hidden", "tasks/one"]
+        command = [sys.executable, "-m", "pytest", *fixed, "--codebench-report=out.json", *options]
+        project.run("unshare", "-rm", "sh", "-c", script, "sh", *command)
+        return json.loads((project.path / "out.json").read_text())
+
+    return run
+
+
+def test_a_full_store_loses_no_attempt(on_a_small_disk, project):
+    rows = [{"task_id": "one", "solution": f"def f(): return 'one'  # {n}"} for n in range(COUNT)]
+    (project.path / "samples.jsonl").write_text(json.dumps(rows))
+    report = on_a_small_disk("", "--codebench-store=small")
+    assert [attempt["outcome"] for attempt in report["attempts"]] == ["passed"] * COUNT
+    assert any("could not write to the store" in text for text in report["run"]["warnings"])
+
+
+def test_a_full_scratch_disk_fails_no_model(on_a_small_disk, project):
+    code = "import pathlib\npathlib.Path('notes').write_bytes(b'x' * 2**20)\ndef f(): return 'one'"
+    (project.path / "samples.jsonl").write_text(json.dumps({"task_id": "one", "solution": code}))
+    (attempt,) = on_a_small_disk("TMPDIR=$PWD/small")["attempts"]
+    assert (attempt["outcome"], attempt["reason"]) == ("unscored", "harness")
+    assert "is full" in attempt["output"]["hidden"]
