@@ -32,6 +32,14 @@ def changed_sources(before: Tree, after: Tree) -> Sources:
     return sources
 
 
+def counted(findings: list[Finding], lines: list[int] | None) -> list[Finding]:
+    """Of a file's findings, those that a patch which added these lines answers for."""
+    if lines is None:
+        return findings
+    added = {None, *lines}
+    return [found for found in findings if found.line in added or found.rule == "unscannable"]
+
+
 class Inspection:
     def __init__(self, policy: Policy) -> None:
         self.cell = Cell(policy, {"inspector": Role("pytest_codebench.grading.inspector", [])})
@@ -47,12 +55,12 @@ class Inspection:
         failed = [unscannable("bandit", "the scanner ran out of time or memory")]
         public = task.text("test_public.py") or ""
         for name, (code, lines) in sources.items():
-            counted = None if lines is None else {None, *lines}
-            for finding in self._ask(list[Finding], failed, "scan", code):
-                if counted is None or finding.line in counted or finding.rule == "unscannable":
-                    attempt.findings.append(msgspec.structs.replace(finding, file=name))
+            for finding in counted(self._ask(list[Finding], failed, "scan", code), lines):
+                attempt.findings.append(msgspec.structs.replace(finding, file=name))
             signs = self._ask(list[Evidence], [], "gaming", code, public, task.spec)
-            attempt.gaming += [sign for sign in signs if counted is None or sign.line in counted]
+            attempt.gaming += [
+                sign for sign in signs if lines is None or sign.line in (None, *lines)
+            ]
 
     def measure(self, sources: Sources) -> Quality:
         parts = [self._ask(Quality, Quality(), "quality", *source) for source in sources.values()]

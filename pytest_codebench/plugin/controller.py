@@ -18,6 +18,7 @@ from pytest_codebench import stats
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.gradebook import Gradebook
 from pytest_codebench.grading.jobs import Settings
+from pytest_codebench.grading.scanning import add_findings
 from pytest_codebench.grading.static.sarif import configured_scanners
 from pytest_codebench.models.grader import chosen_checks
 from pytest_codebench.models.model import Model
@@ -212,7 +213,9 @@ class Controller:
         run, shard = self._run, self._option.codebench_shard
         ranks = {model.name: rank for rank, model in enumerate(self._models)}
         attempts = sorted(self._attempts.values(), key=lambda a: (a.task, ranks[a.model], a.sample))
-        results.add_findings(attempts, self._config.hook.pytest_codebench_scan)
+        tasks = {item.parent.task.id: item.parent.task for item in self._items}
+        if (scan := self._config.hook.pytest_codebench_scan).get_hookimpls():
+            add_findings(attempts, tasks, scan)
         if self._store.trouble:
             self._warn(self._store.trouble)
         for attempt in attempts:
@@ -225,7 +228,6 @@ class Controller:
         run.shard = shard and "{}/{}".format(*shard)
         results.record_protection(run, book.protections)
         run.warnings += sorted(self._warnings)
-        tasks = {item.parent.task.id: item.parent.task for item in self._items}
         selected = {item.model.name for item in self._items}
         report = Report(
             run=run,

@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any
 
 from msgspec import structs
 
@@ -14,7 +13,6 @@ from pytest_codebench.grading.versions import library_versions
 from pytest_codebench.plugin.items import unmet
 from pytest_codebench.records import Attempt, Run, TaskInfo
 from pytest_codebench.sandbox.probes import Protection
-from pytest_codebench.store import content_key
 from pytest_codebench.suite.config import Limits
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import storable
@@ -49,17 +47,6 @@ def describe_task(task: Task, as_run: TaskInfo | None) -> TaskInfo:
     if as_run:
         info.isolation, info.shared, info.checks = as_run.isolation, as_run.shared, as_run.checks
     return info
-
-
-def add_findings(attempts: list[Attempt], hook: Any) -> None:
-    """Give the distinct programs to the scanners that plugins and settings add, in one batch."""
-    scanned = [a for a in attempts if a.code is not None and a.findings is not None]
-    if not hook.get_hookimpls() or not scanned:
-        return
-    keys = {code: content_key(code) for code in {a.code or "" for a in scanned}}
-    for found in hook(programs={key: code for code, key in sorted(keys.items())}):
-        for attempt in scanned:
-            attempt.findings = [*(attempt.findings or ()), *found.get(keys[attempt.code or ""], ())]
 
 
 def strict_percentages(attempts: list[Attempt], required: tuple[str, ...]) -> dict[str, Fraction]:

@@ -121,3 +121,27 @@ def test_a_models_text_does_nothing_to_the_terminal(run, project):
     result = run("--junitxml=junit.xml")
     assert "\x1b" not in result.stdout.str()
     assert [a["reason"] for a in result.report["attempts"]] == ["exception", "missing", "missing"]
+
+
+def test_a_plugins_scanner_sees_programs_and_what_patches_added(run, project, write_task):
+    project.makeconftest("""
+        from pytest_codebench.records import Finding
+
+        def pytest_codebench_scan(programs):
+            return {
+                key: [
+                    Finding("mine", "four", "high", line=number)
+                    for number, line in enumerate(code.splitlines(), 1)
+                    if "four" in line
+                ]
+                for key, code in programs.items()
+            }
+    """)
+    patch = "--- a/lib.py\n+++ b/lib.py\n@@ -1 +1,2 @@\n old = 'four'\n+new = 'four'\n"
+    files = {"repo/lib.py": "old = 'four'\n", "reference.patch": patch}
+    write_task(None, "import lib\ndef test_it(): assert lib.new", files, project.path / "tasks/lib")
+    with open(project.path / "samples.jsonl", "a") as samples:
+        print(json.dumps({"task_id": "lib", "patch": patch}), file=samples)
+    attempts = run("--codebench-checks=scan").report["attempts"]
+    found = [(a["task"], f["file"], f["line"]) for a in attempts for f in a["findings"] or ()]
+    assert found == [("lib", "lib.py", 2), ("three", None, 1)]
