@@ -6,9 +6,9 @@ import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from importlib import import_module, util
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import pytest
@@ -17,6 +17,13 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading import patching
 from pytest_codebench.grading.awaiting import run_if_async
 from pytest_codebench.suite.discovery import load_task
+
+
+class _Uncached(SourceFileLoader):
+    """Cached bytecode would miss an edit of the same length, made within the same second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
 
 
 class _Imports:
@@ -45,8 +52,9 @@ class _Imports:
         self._other: dict[str, ModuleType] = {}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        is_ours = name in ("solution", "reference") and self._reference.is_file()
-        return util.spec_from_file_location(name, self._reference) if is_ours else None
+        if name not in ("solution", "reference") or not self._reference.is_file():
+            return None
+        return util.spec_from_loader(name, _Uncached(name, str(self._reference)))
 
     def _swap(self) -> None:
         names = [name for name in sys.modules if name.partition(".")[0] in self._names]

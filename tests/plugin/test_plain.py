@@ -1,5 +1,7 @@
 """With no model named."""
 
+import os
+
 from click.testing import CliRunner
 
 from pytest_codebench.cli import main
@@ -13,7 +15,10 @@ def test_tasks_are_plain_tests_of_their_references(project):
         "def test_it(solution): assert solution == 1"
     )
     project.runpytest_subprocess().assert_outcomes(passed=4)
-    (project.path / "tasks/two/reference.py").write_text("def f(): return 'too'")
+    reference = project.path / "tasks/two/reference.py"
+    written = reference.stat().st_mtime
+    reference.write_text("def f(): return 'too'")
+    os.utime(reference, (written, written))
     result = project.runpytest_subprocess("tasks")
     result.assert_outcomes(passed=2, failed=1)
     result.stdout.fnmatch_lines(["*assert 'too' == 'two'*"])
