@@ -3,8 +3,9 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
@@ -72,7 +73,7 @@ def top_level(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
             stack.extend(ast.iter_child_nodes(node))
 
 
-def bound(statements: Iterable[ast.stmt]) -> set[str]:
+def bound(statements: Iterable[ast.AST]) -> set[str]:
     names = set()
     for node in top_level(statements):
         if isinstance(node, Definition):
@@ -81,22 +82,65 @@ def bound(statements: Iterable[ast.stmt]) -> set[str]:
             names.add(node.asname or node.name.partition(".")[0])
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
+        elif isinstance(node, ast.ExceptHandler | ast.MatchAs | ast.MatchStar) and node.name:
+            names.add(node.name)
     return names
 
 
 def used(statements: Iterable[ast.stmt]) -> set[str]:
-    """The names that the statements read from the module."""
+    """The names that the statements read from the module, and not from a scope of their own."""
     names: set[str] = set()
-    for statement in statements:
-        nodes = list(ast.walk(statement))
-        read = {n.id for n in nodes if isinstance(n, ast.Name)}
-        if isinstance(statement, Function):
-            shared = {name for n in nodes if isinstance(n, ast.Global) for name in n.names}
-            arguments = {n.arg for n in ast.walk(statement.args) if isinstance(n, ast.arg)}
-            defaults = {n.id for n in ast.walk(statement.args) if isinstance(n, ast.Name)}
-            read -= (bound(statement.body) | arguments) - shared - defaults
-        names |= read
+    stack: list[tuple[ast.AST, _Scopes]] = [(statement, ()) for statement in statements]
+    while stack:
+        node, scopes = stack.pop()
+        if isinstance(node, ast.Name):
+            if not any(node.id in scope.names for scope in scopes):
+                names.add(node.id)
+            continue
+        if isinstance(node, ast.Global):
+            names.update(node.names)
+        inside, own = _scope(node)
+        # What a class binds is out of sight of the scopes within it.
+        nested = (*(s for s in scopes if not s.is_class), own) if own else scopes
+        stack += [(child, nested) for child in inside]
+        stack += [(child, scopes) for child in _parts(node) if child not in inside]
     return names
+
+
+class _Scope(NamedTuple):
+    names: set[str]
+    is_class: bool = False
+
+
+_Scopes = tuple[_Scope, ...]
+
+
+def _parts(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        yield from ast.iter_child_nodes(child) if isinstance(child, ast.comprehension) else [child]
+
+
+def _scope(node: ast.AST) -> tuple[set[ast.AST], _Scope | None]:
+    """The parts of a node that run in a scope of its own, and that scope."""
+    if isinstance(node, Function | ast.Lambda):
+        body: Sequence[ast.AST] = node.body if isinstance(node.body, list) else [node.body]
+        arguments = {n.arg for n in ast.iter_child_nodes(node.args) if isinstance(n, ast.arg)}
+        return set(body), _Scope(arguments | bound(body))
+    if isinstance(node, ast.ClassDef):
+        # Until a class has bound a name it reads the module's, as in `LIMIT = LIMIT`.
+        own: set[str] = set()
+        outer: set[str] = set()
+        for statement in node.body:
+            signature = [part for part in _parts(statement) if not isinstance(part, ast.stmt)]
+            parts = signature if isinstance(statement, Definition) else [statement]
+            names = (n for n in top_level(parts) if isinstance(n, ast.Name))
+            outer |= {n.id for n in names if isinstance(n.ctx, ast.Load)} - own
+            own |= bound([statement])
+        return set(node.body), _Scope(own - outer, is_class=True)
+    if isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp):
+        targets = bound(loop.target for loop in node.generators)
+        return set(_parts(node)) - {node.generators[0].iter}, _Scope(targets)
+    return set(), None
 
 
 def is_stub(node: ast.stmt) -> bool:

@@ -259,3 +259,34 @@ def test_any_reply_gives_code_or_a_reason(make_task):
         assert (answer.code is None) == (answer.reason is not None)
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("rest", "needed"),
+    [
+        ("class A:\n    def m(self):\n        helper = 1\n        return helper", False),
+        ("class A:\n    def m(self, helper):\n        return helper", False),
+        ("class A:\n    helper: int = 1", False),
+        (
+            "class A:\n    @property\n    def helper(s): 1\n    @helper.setter\n    def b(s): 1",
+            False,
+        ),
+        ("def g(xs):\n    return [helper for helper in xs]", False),
+        ("g = lambda helper: helper", False),
+        ("def g(helper):\n    def h():\n        return helper", False),
+        ("def g():\n    def h(helper):\n        return helper", False),
+        ("def g():\n    try: 1\n    except OSError as helper: return helper", False),
+        ("def g(x):\n    match x:\n        case [helper]: return helper", False),
+        ("class A:\n    def helper(self): 1\n    again = helper", False),
+        ("class A:\n    helper = helper", True),
+        ("class A:\n    @helper\n    def helper(self): 1", True),
+        ("class A:\n    def helper(self):\n        return helper(1)", True),
+        ("def g(helper=helper):\n    return helper", True),
+        ("def g():\n    return [helper for helper in helper(1)]", True),
+        ("def g():\n    global helper\n    helper = helper(1)", True),
+        ("def g():\n    def h(helper): 1\n    return helper", True),
+    ],
+)
+def test_a_local_name_brings_in_nothing_of_the_starter(make_task, rest, needed):
+    task = make_task({"starter.py": STARTER}, entry_points=["f"])
+    assert ("return x + STEP" in extract(task, block(f"{F}{rest}\n")).code) == needed
