@@ -1,55 +1,51 @@
 import unicodedata
+from bisect import bisect_right
+
+AFTER = b"\xff"  # sorts after every byte that UTF-8 uses
 
 
 def find_spans(text, terms):
-    table = {ord(char): _fold(char) for char in set(text).union(*terms)}
-    edges, fallback, lengths = _automaton([term.translate(table) for term in terms])
-    window = (1 << max(lengths).bit_length()) - 1
-    # Bit n of `whole` is set if a character starts n places back in the folded text.
-    spans, index_at, node, offset, whole = [], {}, 0, 0, 0
-    for index, char in enumerate(text):
+    # One character can fold to eighteen, so no loop here goes over the folded characters.
+    codes = _codes(set(text).union(*terms))
+    needles = {b"".join(map(codes.get, term)) for term in terms} - {b""}
+    keys, lengths = _prefix_index(needles)
+    width = max(map(len, needles), default=0)
+    pieces = [codes[char] for char in text]
+    folded = b"".join(pieces)
+    # Going backwards, bit n of `whole` is set if a character ends n bytes ahead.
+    offset, whole, window = len(folded), 0, (2 << width) - 1
+    spans, index_at = [], {offset: len(text)}
+    for index in reversed(range(len(text))):
+        if not pieces[index]:
+            continue
+        offset -= len(pieces[index])
         index_at[offset] = index
-        folded = table[ord(char)]
-        for part in folded:
-            node = _step(edges, fallback, node, part)
-        offset += len(folded)
-        whole = (whole | 1) << len(folded) & window
-        # A character that folds to nothing finds the same match again, and so extends it.
-        if found := whole & lengths[node] & ~1:
-            start = index_at[offset - found.bit_length() + 1]
-            while spans and spans[-1][1] >= start:
-                start = min(start, spans.pop()[0])
-            spans.append((start, index + 1))
-    return spans
+        whole = (whole | 1) << len(pieces[index]) & window
+        if found := whole & lengths[bisect_right(keys, folded[offset : offset + width])]:
+            end = index_at[offset + found.bit_length() - 1]
+            while spans and spans[-1][0] <= end:
+                end = max(end, spans.pop()[1])
+            spans.append((index, end))
+    return spans[::-1]
 
 
-def _automaton(terms):
-    """Aho-Corasick, with the lengths of all the terms that end at a node as a set of bits."""
-    edges, lengths = [{}], [0]
-    for term in terms:
-        node = 0
-        for char in term:
-            if char not in edges[node]:
-                edges[node][char] = len(edges)
-                edges.append({})
-                lengths.append(0)
-            node = edges[node][char]
-        lengths[node] = 1 << len(term)
-    fallback = [0] * len(edges)
-    queue = list(edges[0].values())
-    for node in queue:
-        inherited = lengths[fallback[node]]
-        lengths[node] = lengths[node] | inherited if lengths[node] else inherited
-        for char, child in edges[node].items():
-            fallback[child] = _step(edges, fallback, fallback[node], char)
-            queue.append(child)
-    return edges, fallback, lengths
+def _prefix_index(needles):
+    """Sorted keys, and for each gap, as bits, the lengths of the needles that start its strings."""
+    keys = sorted(needle + tail for needle in needles for tail in (b"", AFTER))
+    lengths = [0]
+    for key in keys:
+        lengths.append(lengths[-1] ^ 1 << len(key.removesuffix(AFTER)))
+    return keys, lengths
 
 
-def _step(edges, fallback, node, char):
-    while node and char not in edges[node]:
-        node = fallback[node]
-    return edges[node].get(char, 0)
+def _codes(chars):
+    """Each character's folding as bytes. The letters of the longest foldings get short codes."""
+    folds = {char: _fold(char) for char in chars}
+    letters = dict.fromkeys("".join(sorted(folds.values(), key=len, reverse=True)))
+    table = {ord(letter): code for code, letter in enumerate(letters)}
+    return {
+        char: fold.translate(table).encode(errors="surrogatepass") for char, fold in folds.items()
+    }
 
 
 def _fold(text):
