@@ -2,7 +2,8 @@ import re
 from html import escape
 
 TOKEN = re.compile(r"\\([\\`*\[])|`([^`]+)`|\[([^\[\]]+)\]\(([^() ]+)\)|.")
-SAFE_TARGET = re.compile(r"(?ai)https?:|mailto:|/")
+# To a browser, // and /\ start another host, and control characters may be dropped.
+SAFE_TARGET = re.compile(r"(?ai)(?:https?:|mailto:|/(?![/\\]))[^\x00-\x1f]*")
 
 
 def render(text: str) -> str:
@@ -16,7 +17,7 @@ def _line(line: str) -> str:
         literal, code, label, target = token.groups()
         if code:
             parts.append(f"<code>{escape(code)}</code>")
-        elif label and SAFE_TARGET.match(target):
+        elif label and SAFE_TARGET.fullmatch(target):
             parts.append(f'<a href="{escape(target)}">{escape(label)}</a>')
         else:
             if token[0] == "*":
