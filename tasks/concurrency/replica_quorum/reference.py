@@ -23,10 +23,11 @@ def quorum(futures, needed):
                 answers.append(replica.result())
             else:
                 errors.append(replica.exception())
-        for answer in answers:
-            if answers.count(answer) >= needed:
-                return outcome.set_result, answer
-        if max(map(answers.count, answers), default=0) + len(unfinished) < needed:
+        # Not `list.count`, for which an object agrees with itself even if it is NaN.
+        votes = [1 + sum(a == b for b in answers[n + 1 :]) for n, a in enumerate(answers)]
+        if needed in votes:
+            return outcome.set_result, answers[votes.index(needed)]
+        if max(votes, default=0) + len(unfinished) < needed:
             return outcome.set_exception, NoQuorum(errors)
         return None
 
