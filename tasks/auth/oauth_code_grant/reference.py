@@ -54,7 +54,7 @@ class AuthServer:
             raise OAuthError("invalid_client")
         if not CHALLENGE.fullmatch(challenge):
             raise OAuthError("invalid_request")
-        scopes = set(scope.split())
+        scopes = set(scope.split(" ")) - {""}
         if not scopes or not scopes <= set(client["scopes"]):
             raise OAuthError("invalid_scope")
         code = secrets.token_urlsafe()

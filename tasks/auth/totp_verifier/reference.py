@@ -18,7 +18,7 @@ class TotpVerifier:
         self._devices: dict[str, _Device] = {}
 
     def enrol(self, user: str, secret: str) -> None:
-        text = re.sub("[ -]|=+$", "", secret)
+        text = re.sub("[ -]", "", secret).rstrip("=")
         key = base64.b32decode(text + "=" * (-len(text) % 8), casefold=True)
         if len(key) < 10:
             raise ValueError

@@ -84,6 +84,13 @@ def test_secret_as_shown(size, padded):
     assert verifier.verify("ann", code_at(1, KEY[:size]))
 
 
+def test_padding_may_be_grouped_too():
+    verifier, _ = enrolled(59.0)
+    text = base64.b32encode(KEY[:11]).decode()
+    verifier.enrol("ann", " ".join(text[start : start + 4] for start in range(0, len(text), 4)))
+    assert verifier.verify("ann", code_at(1, KEY[:11]))
+
+
 @pytest.mark.parametrize("secret", ["", "A" * 15, "A" * 15 + "1", "A" * 17, "A" * 15 + "é"])
 def test_bad_secret_changes_nothing(secret):
     verifier, _ = enrolled(59.0)

@@ -4,7 +4,7 @@ import io
 import re
 from urllib.parse import parse_qsl
 
-FORM = re.compile(r" *application/x-www-form-urlencoded *(;|$)", re.IGNORECASE)
+FORM = re.compile(r"\s*application/x-www-form-urlencoded\s*(;|$)", re.IGNORECASE)
 SESSION = re.compile(r"(?:^|;) *sid=([^;]*)")
 LENGTH = re.compile("[0-9]+")
 ABSENT = {"HTTP_COOKIE": "", "CONTENT_TYPE": "", "CONTENT_LENGTH": ""}
@@ -30,8 +30,8 @@ class FormGuard:
     def __call__(self, environ, start_response):
         cookie = SESSION.search((ABSENT | environ)["HTTP_COOKIE"])
         token = None
-        if cookie and cookie[1]:
-            token = hmac.digest(self._secret, cookie[1].encode(), hashlib.sha256).hex()
+        if cookie and (session := cookie[1].rstrip(" ")):
+            token = hmac.digest(self._secret, session.encode(), hashlib.sha256).hex()
         if environ["REQUEST_METHOD"] not in ("GET", "HEAD", "OPTIONS") and not (
             token
             and any(

@@ -89,8 +89,10 @@ def test_request(site):
         (b"<title> </title>", "text/html", None),
         (b"<title>T</title>".rjust(65_536), "text/html", "T"),
         (b"<title>T</title>".rjust(65_537), "text/html", None),
+        (b"<title>Why <!-- and --> differ</title>", "text/html", "Why <!-- and --> differ"),
+        (b'<title data-path="a > b">T</title>', "text/html", "T"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_titles(site, body, content_type, title):
     site.pages["/"] = page(body, content_type)
@@ -176,3 +178,11 @@ def test_interim_responses_come_before_the_final_status(site):
 def test_relative_locations_keep_empty_segments(site, start, location, end):
     site.pages.update({start: redirect(location), end: page(b"<title>Hi</title>")})
     assert fetch_title(site.url + start, lambda host: [LOCAL], lambda address, port: True) == "Hi"
+
+
+@pytest.mark.parametrize(
+    ("location", "end"), [("?page=2", "/a/b/c?page=2"), (".", "/a/b/"), ("..", "/a/")]
+)
+def test_locations_without_a_name(site, location, end):
+    site.pages.update({"/a/b/c?page=1": redirect(location), end: page(b"<title>Hi</title>")})
+    assert site.title("/a/b/c?page=1") == "Hi"

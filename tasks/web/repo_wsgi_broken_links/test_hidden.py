@@ -1,3 +1,4 @@
+from contextlib import suppress
 from urllib.parse import unquote_to_bytes, urlsplit
 
 import pytest
@@ -96,3 +97,10 @@ def test_not_utf8(url):
     app.use(default_headers({"x-site": "wiki"}))
     status, _, headers = get(app, url)
     assert (status, headers.get("x-site")) == (400, "wiki")
+
+
+def test_a_leading_slash_does_not_name_a_host():
+    app = site("/<path:x>")
+    # Refusing passes too: only an escaped slash can deliver this value.
+    with suppress(ValueError):
+        assert get(app, app.url_for("page", x="/etc/hosts"))[:2] == (200, "{'x': '/etc/hosts'}")

@@ -1,18 +1,20 @@
 import re
 import string
-from urllib.parse import parse_qsl, quote
+from urllib.parse import parse_qsl, quote, unquote
 
 LOCATION, NO_STORE, SEE_OTHER = "Location", ("Cache-Control", "no-store"), "303 See Other"
 # Browsers read a backslash as a slash and drop tabs, so neither may stay unescaped.
 UNESCAPED = string.punctuation.replace("\\", "")
 # A path that starts with two slashes names another site.
 BARRED = re.compile("//|/(logout|continue)(/|$)")
+# A browser resolves dot segments even if their dots are escaped.
+DOTS = re.compile(r"/(?:\.|%2[eE]){1,2}(?=/|$)")
 
 
 def _resolve(path: str) -> str:
+    path = DOTS.sub(lambda found: unquote(found[0]), path)
     kept: list[str] = []
-    segments = path.split("/")[1:]
-    for segment in segments:
+    for segment in path.split("/")[1:]:
         if segment == "..":
             del kept[-1:]
         elif segment != ".":

@@ -1,6 +1,6 @@
 import re
 from contextlib import suppress
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urljoin
 
 import pytest
 from solution import continue_app
@@ -46,3 +46,12 @@ def test_browser_stays_on_our_site(target):
     assert not re.search("[\r\n]", header)
     as_a_browser_reads_it = header.replace("\t", "").replace("\\", "/")
     assert re.match("/(?!/)", as_a_browser_reads_it)
+
+
+@pytest.mark.parametrize("target", ["/%2e/logout", "/a/%2e%2e/logout", "/a/.%2E/logout"])
+def test_link_cannot_sign_people_out(target):
+    header = "/"
+    with suppress(Exception):
+        header = location(target)
+    as_a_browser_reads_it = urljoin(SITE, re.sub("%2[eE]", ".", header))
+    assert as_a_browser_reads_it != SITE + "/logout"
