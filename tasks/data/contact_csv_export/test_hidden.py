@@ -54,7 +54,7 @@ def test_empty_key(solution):
     assert export(solution, [{"": {"a": 1}, "a": 2}]) == ".a,a\r\n1,2\r\n"
 
 
-@pytest.mark.parametrize("value", [0.5, b"x", (1,)])
+@pytest.mark.parametrize("value", [0.5, b"x", (1,), Decimal("Infinity")])
 def test_other_values(solution, value):
     with pytest.raises(TypeError) as caught:
         solution.export_csv([{"a": value}])

@@ -1,4 +1,3 @@
-from copy import deepcopy
 from itertools import groupby
 from operator import itemgetter
 
@@ -23,7 +22,7 @@ def _rows(key, log):
         touched = {}
         for change in group:
             if change["op"] == "put":
-                state, touched = deepcopy(change["data"]), None
+                state, touched = _copy(change["data"]), None
             elif change["op"] == "delete":
                 state = touched = None
             elif state is not None:
@@ -32,7 +31,7 @@ def _rows(key, log):
             continue
         if before is not None:
             rows[-1]["to"] = at
-        before = deepcopy(state)
+        before = _copy(state)
         if state is not None:
             rows.append({"key": key, "from": at, "to": None, "data": before})
     return rows
@@ -52,6 +51,15 @@ def _merge(state, patch, touched):
             _merge(state[name], value, touched.setdefault(name, {}))
         else:
             state[name], touched[name] = value, None
+
+
+def _copy(value):
+    """Unlike deepcopy, makes two objects of one that occurs twice."""
+    if isinstance(value, dict):
+        return {name: _copy(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_copy(item) for item in value]
+    return value
 
 
 def _same(old, new, touched):

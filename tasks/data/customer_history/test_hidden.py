@@ -108,3 +108,17 @@ def test_an_equal_patch_still_applies(solution):
         log((0, "put", X), (1, "patch", {"v": 1.0}), (2, "patch", {"w": 0}))
     )
     assert [repr(row["data"]["v"]) for row in rows] == ["1", "1.0"]
+
+
+def test_a_patch_changes_only_the_attribute_that_it_names(solution):
+    address = {"city": "Oslo"}
+    rows = solution.build_history(
+        log(
+            (0, "put", {"billing": address, "shipping": address}),
+            (1, "patch", {"shipping": {"city": "Bergen"}}),
+        )
+    )
+    assert [row["data"] for row in rows] == [
+        {"billing": {"city": "Oslo"}, "shipping": {"city": "Oslo"}},
+        {"billing": {"city": "Oslo"}, "shipping": {"city": "Bergen"}},
+    ]

@@ -30,7 +30,8 @@ class LatencyWindow:
     def percentile(self, p):
         if not 0 <= p <= 100:
             raise ValueError(p)
-        wanted = Fraction(str(p)) / 100 * len(self)
+        # Not len(self), which overflows at 2**63.
+        wanted = Fraction(str(p)) / 100 * self._counts.total()
         for value in sorted(self._counts):
             wanted -= self._counts[value]
             if wanted <= 0:

@@ -49,3 +49,9 @@ def test_bad_count_leaves_the_clock(window):
         window.add(100, 1, 0)
     assert caught.value.args == (0,)
     assert window.add(1, 1)
+
+
+def test_many_of_the_largest_counts(window):
+    for value in range(1, 11):
+        window.add(0, value, 10**18)
+    assert [window.percentile(p) for p in (50, 50.1, 100)] == [5, 6, 10]

@@ -36,7 +36,7 @@ def move(path, user, folder, destination):
         db.execute(BEGIN)
         ids, name, levels = _lineage(db, user, folder)
         above, _, there = _lineage(db, user, destination)
-        if len(ids) == 1 or folder in above:
+        if len(ids) == 1 or ids[0] in above:
             raise ValueError
         if min(_nearest(levels), _nearest(levels[1:]), _nearest(there)) < 2:
             raise PermissionError
@@ -50,7 +50,10 @@ def move(path, user, folder, destination):
 
 def _lineage(db, user, folder):
     """The ids from the folder up to the top, its name, and the user's grant at each of them."""
-    rows = db.execute(LINEAGE, (folder, user)).fetchall()
+    try:
+        rows = db.execute(LINEAGE, (folder, user)).fetchall()
+    except OverflowError:  # No id is that large.
+        rows = []
     if not rows:
         raise LookupError
     return [row[0] for row in rows], rows[0][1], [row[2] for row in rows]

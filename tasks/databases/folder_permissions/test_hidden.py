@@ -107,3 +107,11 @@ def test_deep_nesting(solution, tmp_path):
     assert solution.tree(path, "ann", 0) == [(n, "f") for n in range(1100)]
     with pytest.raises(ValueError):
         solution.move(path, "ann", 1, 1099)
+
+
+def test_an_id_too_large_for_sqlite_is_unknown(solution, tmp_path):
+    path = make(tmp_path, {0: 2})
+    with pytest.raises(LookupError):
+        solution.tree(path, "ann", 2**63)
+    with pytest.raises(LookupError):
+        solution.move(path, "ann", 4, 2**63)
