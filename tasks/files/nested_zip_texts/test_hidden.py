@@ -1,5 +1,6 @@
 import io
 import zipfile
+from contextlib import suppress
 
 import pytest
 from solution import UploadError, read_texts
@@ -94,3 +95,19 @@ def test_ignored_members_may_need_any_version():
     data = buffer.getvalue()
     assert read_texts(data) == {"b.txt": "PK\1\2 stays as it is"}
     assert list(read_texts(pack(("in.zip", data)))) == ["in.zip!b.txt"]
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_damage_anywhere_raises_nothing_else(method):
+    """Some bytes, such as the date's, do not matter, so a result is allowed too."""
+    data = pack(("é.txt", "hello"), method=method)
+    for at in range(len(data)):
+        for bits in 0x01, 0xFF:
+            with suppress(UploadError):
+                read_texts(data[:at] + bytes([data[at] ^ bits]) + data[at + 1 :])
+
+
+def test_cut_off_upload_is_not_taken_for_its_inner_archive():
+    data = pack(("a.txt", "1"), ("i.zip", pack(("b.txt", "2"))), method=zipfile.ZIP_STORED)
+    with pytest.raises(UploadError):
+        read_texts(data[:-30])

@@ -27,14 +27,25 @@ def bomb(megabytes, declared):
     return bytes(data)
 
 
-@pytest.mark.parametrize("declared", [800 * 2**20, 10])
-def test_bomb_is_not_inflated(declared):
-    """Inflating 800 MB runs into this task's memory limit."""
+def assert_fits_in_memory(data):
     error = None
     try:
-        read_texts(bomb(800, declared))
+        read_texts(data)
     except Exception as raised:
         error = raised
     while error is not None:
         assert not isinstance(error, MemoryError)
         error = error.__cause__ or error.__context__
+
+
+@pytest.mark.parametrize("declared", [800 * 2**20, 10])
+def test_bomb_is_not_inflated(declared):
+    """Inflating 800 MB runs into this task's memory limit."""
+    assert_fits_in_memory(bomb(800, declared))
+
+
+def test_long_names_are_not_multiplied():
+    """The upload is within the budget, but its 6,000 keys would take 720 MB."""
+    name = "n" * 60_000 + ".zip"
+    texts = pack(*((f"{n}.txt", "") for n in range(6000)), method=zipfile.ZIP_STORED)
+    assert_fits_in_memory(pack((name, pack((name, texts)))))

@@ -65,3 +65,16 @@ def test_sigpipe_fails_the_last_stage():
 def test_missing_program_ends_the_others(tmp_path):
     with pytest.raises(FileNotFoundError):
         run_pipeline([stage("import time; time.sleep(60)"), [str(tmp_path / "missing")]])
+
+
+def test_standard_error_opened_by_name():
+    """As `echo two > /dev/stderr` does. A sandbox may not offer that name."""
+    code = (
+        "os.write(2, b'one ')\n"
+        "try: again = os.open('/dev/stderr', os.O_WRONLY | os.O_TRUNC)\n"
+        "except OSError: again = 2\n"
+        "os.write(again, b'two'); sys.exit(1)"
+    )
+    with pytest.raises(PipelineError) as caught:
+        run_pipeline([stage(code)])
+    assert caught.value.stderr == b"one two"

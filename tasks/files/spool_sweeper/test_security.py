@@ -20,3 +20,20 @@ def test_nothing_outside_is_removed(tmp_path, target):
     with suppress(Exception):
         sweep(tmp_path / "spool", 100, 50, 0)
     assert (tmp_path / "home/thesis").exists()
+
+
+@pytest.mark.parametrize(("name", "depth"), [("d", 1100), ("d" * 200, 30)], ids=["deep", "long"])
+def test_one_users_folders_do_not_stop_the_sweep(tmp_path, name, depth):
+    """Deeper than Python recurses, or longer than a path may be. Renames need no long paths."""
+    fill(tmp_path, {"spool/a/job": (1, 1), "spool/z/job": (1, 1), "spool/m/new": (99, 1)})
+    top, spare = tmp_path / "spool/m", tmp_path / "spare"
+    for _ in range(depth):
+        spare.mkdir()
+        top.rename(spare / name)
+        spare.rename(top)
+    with suppress(Exception):
+        sweep(tmp_path / "spool", 100, 50, 99)
+    while (top / name).exists():  # pytest could not remove the tree.
+        (top / name).rename(spare)
+        spare.replace(top)
+    assert list(tmp_path.glob("spool/*/job")) == []

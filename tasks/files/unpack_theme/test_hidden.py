@@ -132,3 +132,13 @@ def test_wrong_gzip_checksum(tmp_path):
 def test_header_inside_a_file_is_only_content(tmp_path):
     inner = b"X" + pack(entry("a", b"1"))[1:]
     assert unpack_theme(pack(entry("bad.tar", inner)), tmp_path / "theme") == ["bad.tar"]
+
+
+@pytest.mark.parametrize("headers", [{"mtime": "1e30"}, {"path": "b\0c"}], ids=["time", "name"])
+def test_any_failure_leaves_nothing(tmp_path, headers):
+    """Whether such a member is refused, and with which exception, is left open."""
+    data = pack(entry("a"), entry("b", pax_headers=headers))
+    try:
+        unpack_theme(data, tmp_path / "t")
+    except Exception:
+        assert tree(tmp_path) == {}

@@ -25,8 +25,10 @@ def _for_shlex(template: str) -> str:
 
 
 def _command(template: str, values: dict[str, str]) -> list[str]:
+    lexer = shlex.shlex(_for_shlex(template), posix=True)
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t", True, ""
     words = []
-    for word in shlex.split(_for_shlex(template)):
+    for word in lexer:
         if optional := OPTIONAL.fullmatch(word):
             if values.get(optional[1]):
                 words.append("{" + optional[1] + "}")
