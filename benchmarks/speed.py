@@ -19,6 +19,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import codeassay
@@ -91,10 +92,10 @@ class Race:
         by_task = defaultdict(list)
         for attempt in ours[1]["attempts"]:
             by_task[attempt["task"]].append(attempt["clean"])
-        same = sum(
-            by_task[r["task_id"]].pop(0) == label for r, label in zip(rows, labels, strict=True)
-        )
-        show(f"{what}, against {peer[0]}", ours[0], seconds, f"{same} of {len(rows)} labels agree")
+        tasks = (row["task_id"] for row in rows)
+        differ = [t for t, label in zip(tasks, labels, strict=True) if by_task[t].pop(0) != label]
+        note = f"{len(differ)} of {len(rows)} labels differ {sorted(set(differ))}"
+        show(f"{what}, against {peer[0]}", ours[0], seconds, note)
 
     def many(self) -> None:
         path, rows = self.samples(50)
@@ -144,9 +145,15 @@ class Race:
     def codeassay(self) -> None:
         suite = imported.import_suite("codeassay", self.clone, self.work / "codeassay")
         files = codeassay.write_samples(self.clone, self.work / "codeassay-samples")
+        if not (labels := self.work / "codeassay.json").exists():
+            models = [f"{name}={path}" for name, path in files.items()]
+            imported.grade(self.work, "codeassay", [suite], models, "hidden")
+        attempts = json.loads(labels.read_text())["attempts"]
+        endless = {(a["model"], a["task"]) for a in attempts if a["reason"] == "timeout"}
         programs = []
-        for path in files.values():
+        for name, path in files.items():
             rows = [json.loads(line) for line in path.read_text().splitlines()]
+            rows = [row for row in rows if (name, row["task_id"]) not in endless]
             for row in rows:
                 row["solution"] += f"\n# {path.stem}\n"
             path.write_text("".join(json.dumps(row) + "\n" for row in rows))
@@ -164,8 +171,6 @@ class Race:
         show("With scan and quality, against without", full, plain)
 
     def one_pytest_each(self, programs: list) -> float:
-        from concurrent.futures import ThreadPoolExecutor
-
         def run(number: int, row: dict) -> None:
             folder = self.work / "plain" / str(number)
             shutil.copytree(
