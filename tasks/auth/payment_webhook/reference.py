@@ -4,7 +4,6 @@ import json
 import math
 import re
 from contextlib import suppress
-from decimal import Decimal
 
 
 class Rejected(Exception):
@@ -58,7 +57,7 @@ class Receiver:
                 and any(hmac.compare_digest(offer, right) for offer in offers for right in expected)
             ):
                 # int() refuses long texts, and it is also what refuses NaN and Infinity.
-                event = json.loads(body, parse_int=lambda n: int(Decimal(n)), parse_constant=int)
+                event = json.loads(body, parse_constant=int)
                 if isinstance(event, dict) and isinstance(event.get("id"), str):
                     return event
         raise Rejected

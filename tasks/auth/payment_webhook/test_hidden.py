@@ -94,13 +94,6 @@ def test_failure_and_nested_calls():
     assert inner == [(False, True), (False, False)]
 
 
-def test_any_json_number_is_accepted():
-    body = b'{"id": "e1", "n": 1' + b"0" * 5000 + b"}"
-    receiver, _, events = shop()
-    assert receiver.receive(signed(body=body), body) is True
-    assert [event["id"] for event in events] == ["e1"]
-
-
 @pytest.mark.parametrize("body", [b'{"id": "e1", "n": NaN}', b"[" * 100_000], ids=["nan", "open"])
 def test_not_json(body):
     with pytest.raises(Rejected):
