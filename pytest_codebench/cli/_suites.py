@@ -1,6 +1,5 @@
 """What `audit`, `harden` and `probe` share."""
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
@@ -11,6 +10,7 @@ import click
 
 from pytest_codebench import report
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.grading.pool import cores
 from pytest_codebench.models.ask import asker
 from pytest_codebench.records import Message, Report
 from pytest_codebench.store import Store
@@ -31,8 +31,9 @@ workers_option = click.option(
     "--workers",
     "-n",
     type=click.IntRange(1),
-    default=lambda: len(getattr(os, "sched_getaffinity", lambda _: ())(0)) or os.cpu_count() or 1,
-    help="Programs graded at once.  [default: one a core]",
+    # Many mutants wait for a lock or a message until their time is up, and use no core meanwhile.
+    default=lambda: 2 * cores(),
+    help="Programs graded at once.  [default: two a core]",
 )
 base_url_option = click.option("--base-url", metavar="URL", help="The endpoint of an API model.")
 store_option = click.option(
