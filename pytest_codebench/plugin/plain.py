@@ -6,9 +6,9 @@ import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from importlib import import_module, util
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -16,14 +16,8 @@ import pytest
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading import patching
 from pytest_codebench.grading.awaiting import run_if_async
+from pytest_codebench.grading.loading import TextLoader
 from pytest_codebench.suite.discovery import load_task
-
-
-class _Uncached(SourceFileLoader):
-    """Cached bytecode would miss an edit of the same length, made within the same second."""
-
-    def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
 
 
 class _Imports:
@@ -32,7 +26,9 @@ class _Imports:
     def __init__(self, folder: Path) -> None:
         task = load_task(folder)
         self.working_folder: str | None = None
-        self._reference = folder / "reference.py"
+        # From its text: cached bytecode would miss an edit of the same length in the same second.
+        code = task.text("reference.py")
+        self._reference = None if code is None else TextLoader(code, str(folder / "reference.py"))
         depth = max((name.count("../") for name in task.support), default=0)
         self._path = [str(folder), *map(str, folder.parents[:depth])]
         files = [name.replace("../", "") for name in (*task.files, *task.support)]
@@ -52,9 +48,8 @@ class _Imports:
         self._other: dict[str, ModuleType] = {}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name not in ("solution", "reference") or not self._reference.is_file():
-            return None
-        return util.spec_from_loader(name, _Uncached(name, str(self._reference)))
+        is_ours = name in ("solution", "reference")
+        return self._reference.spec(name) if is_ours and self._reference else None
 
     def _swap(self) -> None:
         names = [name for name in sys.modules if name.partition(".")[0] in self._names]
