@@ -56,7 +56,7 @@ class Receiver:
                 and abs(self._clock() - int(sent)) <= self._tolerance
                 and any(hmac.compare_digest(offer, right) for offer in offers for right in expected)
             ):
-                # int() refuses long texts, and it is also what refuses NaN and Infinity.
+                # int() refuses NaN and Infinity, which are not JSON.
                 event = json.loads(body, parse_constant=int)
                 if isinstance(event, dict) and isinstance(event.get("id"), str):
                     return event
