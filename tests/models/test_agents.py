@@ -5,11 +5,13 @@ import os
 import shutil
 import socket
 import sys
+import threading
 
 import psutil
 import pytest
 
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.models.agents.workspace import Workspace
 from pytest_codebench.models.options import Options
 from pytest_codebench.models.patches import replay
 from pytest_codebench.models.providers.provider import Request, Unavailable
@@ -164,12 +166,23 @@ def test_an_agent_uses_a_model_without_its_key(run, endpoint):
     assert os.environ["OPENAI_API_KEY"] not in reply.text
 
 
-def test_a_streamed_replys_tokens_are_counted(run, endpoint):
+@pytest.mark.parametrize("length", [1, 100_000])
+def test_a_streamed_replys_tokens_are_counted_though_the_agent_hangs_up(run, endpoint, length):
     usages = [{"input_tokens": 7, "output_tokens": 1}, {"output_tokens": 9}]
-    events = [{"text": '{"output_tokens": 99}'}, *({"usage": usage} for usage in usages)]
+    events = [{"text": '{"output_tokens": 99}'}] * length + [{"usage": usage} for usage in usages]
     endpoint.play("".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())
     reply = run("", model=["openai:m"], agent=["python fetch.py {base_url}"], base_url=endpoint.url)
     assert (reply.input_tokens, reply.output_tokens) == (7, 9)
+
+
+def test_a_reply_that_comes_after_the_agents_end_is_counted(run, endpoint, monkeypatch):
+    has_ended = threading.Event()
+    endpoint.answer = lambda body: has_ended.wait(60) and "Late."
+    answer = Workspace.answer
+    monkeypatch.setattr(Workspace, "answer", lambda *args: has_ended.set() or answer(*args))
+    agent = "python fetch.py {base_url}"
+    reply = run("", model=["openai:m"], agent=[agent], base_url=endpoint.url, agent_timeout=5)
+    assert (reply.finish, reply.input_tokens, reply.output_tokens) == ("timeout", 70, 30)
 
 
 @pytest.mark.parametrize(("status", "error"), [(401, CodebenchError), (503, Unavailable)])

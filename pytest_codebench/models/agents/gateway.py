@@ -4,7 +4,10 @@ import re
 import secrets
 import socket
 import threading
+import time
 import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from http.client import HTTPException, HTTPResponse
 from http.server import BaseHTTPRequestHandler
 from typing import Any
@@ -36,16 +39,32 @@ class Gateway:
         # The model's answers, in order; 502 where it could not be reached.
         self.statuses: list[int] = []
         self._usage: list[tuple[int, int] | None] = []
-        self._lock = threading.Lock()
+        self._in_flight = 0
+        self._changed = threading.Condition()
 
     def serve(self, connection: socket.socket) -> None:
         _Handler(connection, ("127.0.0.1", 0), self)  # type: ignore[arg-type]
 
-    def tokens(self) -> tuple[int | None, int | None]:
-        """In and out. Unknown if any reply came without its usage."""
-        known = [usage for usage in self._usage if usage]
-        if len(known) < len(self._usage):
-            return None, None
+    @contextmanager
+    def asking(self) -> Iterator[None]:
+        with self._changed:
+            self._in_flight += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._in_flight -= 1
+                self._changed.notify_all()
+
+    def tokens(self, stop: threading.Event) -> tuple[int | None, int | None]:
+        """In and out, with the replies that outlast the agent. Unknown if any lacks its usage."""
+        deadline = time.monotonic() + self.model.settings.timeout
+        with self._changed:
+            while self._in_flight and time.monotonic() < deadline and not stop.is_set():
+                self._changed.wait(0.1)
+            if self._in_flight or None in self._usage:
+                return None, None
+            known = [usage for usage in self._usage if usage]
         return sum(usage[0] for usage in known), sum(usage[1] for usage in known)
 
     def forward(
@@ -72,7 +91,7 @@ class Gateway:
         cached = counts.get(b"cache_creation_input", 0) + counts.get(b"cache_read_input", 0)
         sent = counts.get(b"prompt", counts.get(b"input", 0) + cached)
         received = counts.get(b"completion", counts.get(b"output"))
-        with self._lock:
+        with self._changed:
             self._usage.append(None if received is None else (sent, received))
 
 
@@ -89,13 +108,14 @@ class _Handler(BaseHTTPRequestHandler):
         if route is None or gateway.password not in offered:
             return self.send_error(403)
         headers = {name: value for name, value in self.headers.items() if _PASSED.fullmatch(name)}
-        try:
-            response = gateway.forward(route[1] + (route[2] or ""), body, headers)
-        except (OSError, HTTPException):
-            gateway.statuses.append(502)
-            return self.send_error(502)
-        with response:
-            self._relay(response, body is not None and "count_tokens" not in route[1])
+        with gateway.asking():
+            try:
+                response = gateway.forward(route[1] + (route[2] or ""), body, headers)
+            except (OSError, HTTPException):
+                gateway.statuses.append(502)
+                return self.send_error(502)
+            with response:
+                self._relay(response, body is not None and "count_tokens" not in route[1])
 
     do_GET = do_POST
 
@@ -110,13 +130,18 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in response.headers.items():
             if _PASSED.fullmatch(name):
                 self.send_header(name, value)
-        self.end_headers()
         lines = []
-        for line in response:
-            lines.append(line)
-            self.wfile.write(line)
-        if generates and status == 200:
-            gateway.count(b"".join(lines))
+        try:
+            # A reply is paid for whether or not the agent stays to read it.
+            with suppress(OSError):
+                self.end_headers()
+            for line in response:
+                lines.append(line)
+                with suppress(OSError):
+                    self.wfile.write(line)
+        finally:
+            if generates and status == 200:
+                gateway.count(b"".join(lines))
 
     def log_message(self, format: str, *args: Any) -> None:
         """The agent's own transcript says what went wrong."""

@@ -114,7 +114,7 @@ class AgentProvider(Provider):
             reply.text += f"\n[The workspace was refused: {error}]"
             reply.finish = "patch"
         if gateway:
-            reply.input_tokens, reply.output_tokens = gateway.tokens()
+            reply.input_tokens, reply.output_tokens = gateway.tokens(self._stop)
             self._check_model(gateway)
         self._note_ending(reply, ending)
         return reply
