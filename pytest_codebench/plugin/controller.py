@@ -26,6 +26,7 @@ from pytest_codebench.plugin import model_options, results, selection
 from pytest_codebench.plugin.items import AttemptItem, TaskNode, marks
 from pytest_codebench.plugin.workers import Workers
 from pytest_codebench.records import Attempt, Report
+from pytest_codebench.report.figures import plural
 from pytest_codebench.report.terminal import summary
 from pytest_codebench.store import Store
 from pytest_codebench.suite.task import Task
@@ -273,6 +274,6 @@ class Controller:
                 f"{len(warnings) - _WARNINGS_SHOWN} more warnings are in the report"
             )
         if self._book and self._book.reused:
-            terminalreporter.line(f"{self._book.reused:,} grades came from the store")
+            terminalreporter.line(f"{plural(self._book.reused, 'grade')} came from the store")
         for last in filter(None, [model_options.progress(self._models), *self._closing_lines]):
             terminalreporter.line(printable(last))
