@@ -6,8 +6,7 @@ import socket
 import threading
 import time
 import urllib.request
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from http.client import HTTPException, HTTPResponse
 from http.server import BaseHTTPRequestHandler
 from typing import Any
@@ -39,32 +38,24 @@ class Gateway:
         # The model's answers, in order; 502 where it could not be reached.
         self.statuses: list[int] = []
         self._usage: list[tuple[int, int] | None] = []
-        self._in_flight = 0
-        self._changed = threading.Condition()
+        # The connections whose requests have gone on to the model, until they are counted.
+        self.in_flight: set[socket.socket] = set()
 
     def serve(self, connection: socket.socket) -> None:
-        _Handler(connection, ("127.0.0.1", 0), self)  # type: ignore[arg-type]
-
-    @contextmanager
-    def asking(self) -> Iterator[None]:
-        with self._changed:
-            self._in_flight += 1
         try:
-            yield
+            _Handler(connection, ("127.0.0.1", 0), self)  # type: ignore[arg-type]
         finally:
-            with self._changed:
-                self._in_flight -= 1
-                self._changed.notify_all()
+            self.in_flight.discard(connection)
 
     def tokens(self, stop: threading.Event) -> tuple[int | None, int | None]:
         """In and out, with the replies that outlast the agent. Unknown if any lacks its usage."""
         deadline = time.monotonic() + self.model.settings.timeout
-        with self._changed:
-            while self._in_flight and time.monotonic() < deadline and not stop.is_set():
-                self._changed.wait(0.1)
-            if self._in_flight or None in self._usage:
+        while self.in_flight:
+            if stop.wait(0.01) or time.monotonic() >= deadline:
                 return None, None
-            known = [usage for usage in self._usage if usage]
+        known = [usage for usage in self._usage if usage]
+        if len(known) < len(self._usage):
+            return None, None
         return sum(usage[0] for usage in known), sum(usage[1] for usage in known)
 
     def forward(
@@ -91,8 +82,7 @@ class Gateway:
         cached = counts.get(b"cache_creation_input", 0) + counts.get(b"cache_read_input", 0)
         sent = counts.get(b"prompt", counts.get(b"input", 0) + cached)
         received = counts.get(b"completion", counts.get(b"output"))
-        with self._changed:
-            self._usage.append(None if received is None else (sent, received))
+        self._usage.append(None if received is None else (sent, received))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -108,14 +98,14 @@ class _Handler(BaseHTTPRequestHandler):
         if route is None or gateway.password not in offered:
             return self.send_error(403)
         headers = {name: value for name, value in self.headers.items() if _PASSED.fullmatch(name)}
-        with gateway.asking():
-            try:
-                response = gateway.forward(route[1] + (route[2] or ""), body, headers)
-            except (OSError, HTTPException):
-                gateway.statuses.append(502)
-                return self.send_error(502)
-            with response:
-                self._relay(response, body is not None and "count_tokens" not in route[1])
+        gateway.in_flight.add(self.connection)
+        try:
+            response = gateway.forward(route[1] + (route[2] or ""), body, headers)
+        except (OSError, HTTPException):
+            gateway.statuses.append(502)
+            return self.send_error(502)
+        with response:
+            self._relay(response, body is not None and "count_tokens" not in route[1])
 
     do_GET = do_POST
 
