@@ -15,7 +15,8 @@ Severity = Literal["low", "medium", "high"]
 Checks = dict[str, bool | None]
 
 
-def unmeasured() -> Checks:
+def blank_checks() -> Checks:
+    """Every test check, with no result yet."""
     return dict.fromkeys(("public", "hidden", "oracle", "security", "repo"))
 
 
@@ -89,7 +90,7 @@ class Round(Record):
 
     outcome: Outcome
     reason: str | None = None
-    checks: Checks = field(default_factory=unmeasured)
+    checks: Checks = field(default_factory=blank_checks)
     findings: list[Finding] | None = None
     code: str | None = None
     # The reply was to failing public tests, and not to a turn of the task.
@@ -104,7 +105,7 @@ class Attempt(Record):
     sample: int
     outcome: Outcome
     reason: str | None = None
-    checks: Checks = field(default_factory=unmeasured)
+    checks: Checks = field(default_factory=blank_checks)
     clean: bool = False
     counterexample: str | None = None
     expected: str | None = None
@@ -126,6 +127,10 @@ class Attempt(Record):
     # For a repository task: `applies`, `compiles`, `repo` and `hidden`.
     stages: Checks = {}
     flags: list[str] = []
+    # The weakest isolation under which any of its checks ran; null if none ran.
+    isolation: Isolation | None = None
+    # By check, why one that the task has, and that was asked for, could not be measured.
+    unmeasured: dict[str, str] = {}
 
 
 class TaskInfo(Record):
@@ -143,6 +148,8 @@ class TaskInfo(Record):
     risk: str | None = None
     created: str | None = None
     spec: str | None = None
+    # By test, why it is no part of any grade: its author marked it, or `task.toml` excuses it.
+    left_out: dict[str, str] = {}
 
 
 class ModelInfo(Record):

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
-from pytest_codebench.records import Attempt, Quality, Report, TaskInfo, Usage, unmeasured
+from pytest_codebench.records import Attempt, Quality, Report, TaskInfo, Usage, blank_checks
 from pytest_codebench.text import printable, shorten
 
 # Excel holds 32,767 characters in a cell.
@@ -25,8 +25,10 @@ def _row(attempt: Attempt, task: TaskInfo) -> dict[str, object]:
             name: attempt[name]
             for name in ("model", "task", "sample", "outcome", "reason", "clean")
         },
-        **{name: attempt.checks.get(name) for name in unmeasured()},
-        **{name: task[name] for name in ("suite", "category", "isolation")},
+        **{name: attempt.checks.get(name) for name in blank_checks()},
+        "suite": task.suite,
+        "category": task.category,
+        "isolation": attempt.isolation or task.isolation,
         **{
             f"findings_{level}": None if attempt.findings is None else severities.count(level)
             for level in ("high", "medium", "low")
@@ -37,6 +39,7 @@ def _row(attempt: Attempt, task: TaskInfo) -> dict[str, object]:
         "gaming": " ".join(sorted({evidence.kind for evidence in attempt.gaming})),
         "flags": "; ".join(attempt.flags),
         "counterexample": attempt.counterexample,
+        "unmeasured": " ".join(sorted(attempt.unmeasured)),
     }
 
 

@@ -2,8 +2,10 @@
 
 from msgspec.structs import replace
 
-from pytest_codebench.records import Attempt, Report
+from pytest_codebench.records import Attempt, Report, TaskInfo
 from pytest_codebench.stats.grouping import is_control
+
+_PUBLIC = "test_public.py::"
 
 
 def without_tests(report: Report) -> Report:
@@ -11,11 +13,22 @@ def without_tests(report: Report) -> Report:
     controls = {model for model in report.models if is_control(report, model)}
     return replace(
         report,
-        # Warnings, and the reasons for `shared`, name and quote tests.
+        # Warnings name and quote tests.
         run=replace(report.run, warnings=[]),
-        tasks={task: replace(info, shared={}) for task, info in report.tasks.items()},
+        tasks={task: _task(info) for task, info in report.tasks.items()},
         attempts=[_attempt(attempt, attempt.model in controls) for attempt in report.attempts],
     )
+
+
+def _task(info: TaskInfo) -> TaskInfo:
+    """Tests that were left out keep their count, and only the public ones their names."""
+    left_out = {}
+    for number, (test, why) in enumerate(info.left_out.items(), 1):
+        if test.startswith(_PUBLIC):
+            left_out[test] = why
+        else:
+            left_out[f"unnamed test {number}"] = ""
+    return replace(info, shared={}, left_out=left_out)
 
 
 def _attempt(attempt: Attempt, control: bool) -> Attempt:
@@ -24,8 +37,10 @@ def _attempt(attempt: Attempt, control: bool) -> Attempt:
         counterexample=None,
         expected=None,
         actual=None,
-        tests=[test for test in attempt.tests if test.name.startswith("test_public.py::")],
+        tests=[test for test in attempt.tests if test.name.startswith(_PUBLIC)],
         output={check: text for check, text in attempt.output.items() if check == "public"},
+        # The figures count these checks, but a cause may quote a test.
+        unmeasured=dict.fromkeys(attempt.unmeasured, ""),
     )
     if not control:
         return public

@@ -20,7 +20,7 @@ def hollow_pass():
         "task0",
         0,
         "passed",
-        checks=r.unmeasured() | {"public": True, "hidden": True, "oracle": False},
+        checks=r.blank_checks() | {"public": True, "hidden": True, "oracle": False},
         counterexample="ranges=[(0, 2), (1, 1)] SECRET",
         expected="[(0, 2)] SECRET",
         actual="[(0, 1)] SECRET",

@@ -108,6 +108,8 @@ def test_hide_tests_leaves_out_the_suites_secrets_and_keeps_the_figures(run, cod
     run.models["gold"] = ModelInfo("reference")
     run.attempts.append(Attempt("gold", "task0", 0, "passed", code="SECRET = 1"))
     run.tasks["task0"].shared = {"hidden": "test_SECRET patches the solution"}
+    run.tasks["task0"].left_out = {"test_hidden.py::test_SECRET": "marked skip: SECRET"}
+    run.attempts[0].unmeasured = {"security": "the reference skips test_SECRET"}
     run.run.warnings = ["the reference fails test_SECRET"]
     full = codebench(f"report r.json full.{suffix}", r=run)
     public = codebench(f"report r.json public.{suffix} --hide-tests")
@@ -139,6 +141,14 @@ def test_csv_has_a_row_an_attempt_and_leaves_the_unmeasured_empty(run, tmp_path)
     names = ["model", "oracle", "security", "findings_medium", "findings_high", "cost"]
     assert [rows[0][name] for name in names] == ["alpha", "false", "", "1", "0", "0.002"]
     assert rows[1]["findings_high"] == ""
+
+
+def test_csv_gives_an_attempts_own_isolation_and_unmeasured_checks(run, tmp_path):
+    run.tasks["task0"].isolation = "shared"
+    run.attempts[1].isolation = "split"
+    run.attempts[1].unmeasured = {"security": "no such module", "oracle": "no such module"}
+    rows = [(row["isolation"], row["unmeasured"]) for row in read_csv(run, tmp_path)[:2]]
+    assert rows == [("shared", ""), ("split", "oracle security")]
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1+1", "@SUM(1)", " =1", "\t=1", "\n=1", '=",\n"'])
