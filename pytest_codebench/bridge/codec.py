@@ -4,20 +4,33 @@ from __future__ import annotations
 
 import sys
 from contextlib import suppress
+from os import close, fstat, set_inheritable
+from os.path import samestat
 from typing import TYPE_CHECKING, Any
 
-from pytest_codebench.bridge import mirrors, shapes
-from pytest_codebench.bridge.containers import BY_NAME, KINDS, Kind, Shared, Table, kind_of
-from pytest_codebench.bridge.names import is_dunder
-from pytest_codebench.bridge.standins import Bound, is_standin
+from pytest_codebench.bridge import mirrors, shapes, views
+from pytest_codebench.bridge.containers import (
+    BY_NAME,
+    KINDS,
+    LIBRARY_KINDS,
+    Kind,
+    Shared,
+    Table,
+    kind_of,
+)
+from pytest_codebench.bridge.names import is_dunder, is_mock
+from pytest_codebench.bridge.standins import Bound, Variables, is_standin
 from pytest_codebench.bridge.values import VALUES, value_name
-from pytest_codebench.bridge.wire import MAX_DEPTH, RAISE, Box, Broken, Message, Shape
+from pytest_codebench.bridge.wire import MAX_DEPTH, RAISE, Box, Broken, Descriptor, Message, Shape
 
 if TYPE_CHECKING:
     from pytest_codebench.bridge.peer import Peer
 
 # Anything but None, a boolean, a float, bytes, a small integer and sound text is a tagged list.
 TUPLE, BOX, BIG, RAW, VALUE, YOURS, MINE, NEW, CLASS, NAMED, BOUND, LOOP, AWAITED, AGAIN = range(14)
+NESTED, CLOSE, VIEW, DESCRIPTOR, BLANK = range(14, 19)
+# From this depth on, tuples are sent flat; and from this one, an exception loses its chain.
+_FLAT_DEPTH, _CHAIN_DEPTH = 32, 120
 _AS_THEY_ARE = {type(None), bool, float, bytes}
 _WORD = 2**63
 _NO_OWN_HASH: tuple[Any, ...] = (None, object.__hash__)
@@ -33,7 +46,13 @@ class Codec:
         self.hashes: dict[int, int] = {}
         self.texts: dict[int, str] = {}
         self.places: dict[int, str] = {}
-        self.sent = self.seen = self.looked_at = 0
+        self.sent = self.seen = 0
+        # How often either end has changed a container that both held.
+        self.changes = 0
+        # The open files to go with the message that was last packed.
+        self.descriptors: list[Descriptor] = []
+        # By the judge's number for an open file, this end's.
+        self._files: dict[int, int] = {}
         self._last_id = side
         # This end's objects, by handle and by address.
         self.mine: dict[int, Any] = {}
@@ -43,21 +62,33 @@ class Codec:
         self._theirs: dict[int, Any] = {}
         self._their_handles: dict[int, int] = {}
         self._shapes: dict[int, tuple[Shape, Any]] = {}
-        self._mirrors: dict[int, type] = {}
+        self.mirrors: dict[int, type] = {}
         self._message = Message(0, "", [])
         self._queue: list[tuple[Shared, bool]] = []
 
-    def pack(self, strand: int, verb: str, values: Any) -> Message:
+    def fork(self, peer: Peer) -> Codec:
+        """This record for the bridge to a forked child, which has inherited every stand-in.
+
+        The child's containers are copies of its own, so none is shared yet.
+        """
+        forked = Codec(peer, self._last_id)
+        for name in "mine handles hashes _described _theirs _their_handles _shapes".split():
+            getattr(forked, name).update(getattr(self, name))
+        return forked
+
+    def pack(self, strand: int, verb: str, values: Any, surroundings: Any = ()) -> Message:
         self.sent += 1
         message = self._message = Message(strand, verb, [], [], [], seen=self.seen)
         for shared in self.table.by_id.values():
             if shared.has_changed():
+                self.changes += 1
                 self._enqueue(shared, changed=True)
-        self.looked_at += len(self.table.by_id)
         message.values = self._pack_all(values, 0)
         if verb == RAISE and message.values[0][0] != NEW:
             # It may have been given a note, a cause or an attribute since it first crossed.
             message.values = [[AGAIN, message.values[0], *self._pack_exception(values[0], 0)]]
+        if surroundings:
+            message.surroundings = self._pack_all(surroundings, 0)
         for shared, changed in self._queue:
             message.boxes.append(self._pack_box(shared, changed))
         self._queue.clear()
@@ -76,7 +107,7 @@ class Codec:
 
     def _pack_box(self, shared: Shared, changed: bool) -> Box:
         container, kind, owner = shared.container, shared.kind, None
-        if shared.known is None and type(container) not in KINDS and kind.name != "ndarray":
+        if shared.known is None and type(container) not in KINDS and kind.name not in LIBRARY_KINDS:
             owner = self._export(container), self._describe(type(container))
         # What changed since the look at the start of this message must be noticed by the next.
         if shared.known is None or changed:
@@ -104,8 +135,14 @@ class Codec:
 
     def _pack(self, value: Any, depth: int) -> Any:
         cls = type(value)
-        if cls is tuple:
-            return [TUPLE, self._pack_all(value, depth)]
+        if issubclass(cls, tuple) and not self._has_crossed(value):
+            if cls is Descriptor:
+                self.descriptors.append(value)
+                return [DESCRIPTOR, value.number]
+            if depth >= _FLAT_DEPTH and tuple.__len__(value):
+                return [NESTED, self._pack_nested(value, depth)]
+            if cls is tuple:
+                return [TUPLE, self._pack_all(value, depth)]
         if cls is str:
             return [RAW, value.encode(errors="surrogatepass")]
         if cls is int:
@@ -122,15 +159,62 @@ class Codec:
             return [YOURS, handle]
         if (handle := self.handles.get(id(value))) is not None and not issubclass(cls, type):
             return [MINE, handle]
+        if cls is Variables:
+            return self._share(dict(value), KINDS[dict])
+        if is_standin(value) and not self.peer.is_judge:
+            # It was made by `__new__` alone, so the judge has yet to make the real one.
+            handle = self._next_id()
+            self._adopt(handle, value)
+            return [BLANK, handle, self._their_handles[id(cls)]]
         if is_standin(value):
             raise Broken("unsupported", "an object of an earlier attempt was used")
         if cls is Bound:
             return [BOUND, self._pack(value.__self__, depth), value.__name__]
-        if name := value_name(value):
+        if name := value_name(value) or self._logger_name(value):
             return [VALUE, name, self._pack_all(VALUES[name][0](value), depth)]
         if kind := kind_of(value):
+            if kind.name == "ndarray" and id(value.base) in self.table.by_address:
+                if parts := views.take_apart(value):
+                    return [VIEW, self._pack_all(parts, depth)]
             return self._share(value, kind)
         return self._pack_object(value, depth)
+
+    def _has_crossed(self, value: Any) -> bool:
+        return id(value) in self.handles or id(value) in self._their_handles
+
+    def _logger_name(self, value: Any) -> str | None:
+        """A logger crosses by name where both ends have the same loggers."""
+        if "logs" not in self.peer.surroundings.facets:
+            return None
+        logging = sys.modules["logging"]
+        if not issubclass(type(value), logging.Logger):
+            return None
+        is_registered = value.manager.loggerDict.get(value.name, logging.root) is value
+        return "logger" if is_registered else None
+
+    def _pack_nested(self, outermost: tuple[Any, ...], depth: int) -> list[Any]:
+        """Tuples within tuples as one flat list, in which a `CLOSE` follows the items of each.
+
+        Each gets a handle, so that a structure that grows a cell at a time is sent only once.
+        """
+        steps: list[Any] = []
+        unfinished = [(outermost, tuple.__iter__(outermost))]
+        while unfinished:
+            current, items = unfinished[-1]
+            for item in items:
+                is_tuple = issubclass(type(item), tuple) and tuple.__len__(item)
+                if is_tuple and not self._has_crossed(item):
+                    unfinished.append((item, tuple.__iter__(item)))
+                    break
+                steps += self._pack_all([item], depth)
+            else:
+                unfinished.pop()
+                of_class = None
+                if type(current) is not tuple:
+                    self.peer.rules.sending(current)
+                    of_class = self._describe(type(current))
+                steps.append([CLOSE, tuple.__len__(current), self._export(current), of_class])
+        return steps
 
     def _share(self, container: Any, kind: Kind) -> list[Any]:
         shared = self.table.add(Shared(self._next_id(), container, kind))
@@ -148,15 +232,16 @@ class Codec:
         if (asyncio := sys.modules.get("asyncio")) and issubclass(cls, asyncio.AbstractEventLoop):
             return [LOOP, self._export(value)]
         rules.sending(value)
-        packed = [NEW, self._export(value), self._describe(cls), None]
+        packed = [NEW, self._export(value), self._describe(cls, value), None]
         if issubclass(cls, BaseException):
             return [*packed, *self._pack_exception(value, depth)]
-        if cls.__hash__ not in _NO_OWN_HASH:
+        # A mock would record the call.
+        if cls.__hash__ not in _NO_OWN_HASH and not is_mock(cls):
             with suppress(Exception):
                 packed[3] = hash(value)
         for base in mirrors.FROZEN_BASES:
             if issubclass(cls, base):
-                return [*packed, *self._pack_all([_underlying(value, base)], depth)]
+                return [*packed, *self._pack_all([mirrors.native_data(value, base)], depth)]
         return packed
 
     def _pack_exception(self, error: BaseException, depth: int) -> list[Any]:
@@ -164,14 +249,15 @@ class Codec:
         if isinstance(error, BaseExceptionGroup):
             args = error.message, error.exceptions
         place = shapes.whereabouts(error, self.peer.rules.code_folder)
-        return self._pack_all([args, (*shapes.exception_state(error), place)], depth)
+        state = shapes.exception_state(error, with_chain=depth < _CHAIN_DEPTH)
+        return [self._pack_all(part, depth + 1) for part in (args, (*state, place))]
 
     def _export(self, value: Any) -> int:
         handle = self.handles[id(value)] = self._next_id()
         self.mine[handle] = value
         return handle
 
-    def _describe(self, cls: type) -> int:
+    def _describe(self, cls: type, instance: Any = None) -> int:
         """The handle of a class. One of the other end's is given by its own, negated."""
         if is_standin(cls):
             return -self._their_handles[id(cls)]
@@ -179,26 +265,32 @@ class Codec:
             bases = [self._describe(base) for base in cls.__bases__ if base is not object]
             handle = self._next_id()
             self._described[id(cls)] = handle, cls
-            self._message.shapes.append(shapes.describe(cls, handle, bases))
+            shape = shapes.describe(cls, handle, bases)
+            self._message.shapes.append(shape)
             if self.peer.rules.shares_class(cls):
+                if self.peer.is_judge:
+                    shape.fields = shapes.field_names(cls, instance)
                 self.mine[handle], self.handles[id(cls)] = cls, handle
         return self._described[id(cls)][0]
 
-    def unpack(self, message: Message) -> list[Any]:
+    def unpack(self, message: Message) -> tuple[list[Any], list[Any]]:
+        """The message's values, and its changes to the surroundings."""
         self.seen += 1
         for shape in message.shapes:
             if shape.handle in self._shapes:
                 raise ValueError("a class was described twice")
             self._shapes[shape.handle] = shape, self.peer.rules.find(shape.module, shape.qualname)
+            self.peer.rules.described(shape)
         fresh = [self._create(box) for box in message.boxes]
         values = self._unpack_all(message.values, 0)
+        surroundings = self._unpack_all(message.surroundings, 0)
         for box, is_new in zip(message.boxes, fresh, strict=True):
             self._fill(box, is_new)
         for number in message.released:
             # If it was sent again meanwhile, the other end has made a new copy.
             if (shared := self.table.by_id.get(number)) and shared.sent_in <= message.seen:
                 self.table.drop(shared)
-        return values
+        return values, surroundings
 
     def _create(self, box: Box) -> bool:
         if box.id in self.table.by_id:
@@ -219,6 +311,7 @@ class Codec:
         if shared.kind.name == "defaultdict" and len(content) % 2 and isinstance(content, list):
             object.__setattr__(shared.container, "default_factory", content.pop())
         if is_new or box.changed:
+            self.changes += not is_new
             shared.kind.fill(shared.container, content)
             shared.known = shared.kind.read(shared.container)
 
@@ -245,6 +338,16 @@ class Codec:
             return VALUES[first][1](*self._unpack_all(packed[2], depth))
         if tag == NEW:
             return self._unpack_object(packed, depth)
+        if tag == NESTED:
+            return self._unpack_nested(first, depth)
+        if tag == BLANK and first not in self.mine:
+            blank = self.mine[first] = self.peer.rules.blank(self.mine[packed[2]])
+            self.handles[id(blank)] = first
+            return blank
+        if tag == VIEW:
+            return views.make(*self._unpack_all(first, depth))
+        if tag == DESCRIPTOR:
+            return self._take_descriptor(first)
         if tag == CLASS:
             real = self._shapes[first][1]
             usable = real is not None and self.peer.rules.accepts(real)
@@ -257,7 +360,7 @@ class Codec:
             return self._adopt(first, RemoteLoop(self.peer))
         (inner,) = self._unpack_all([first], depth)
         if tag == AGAIN:
-            args, state = self._unpack_all(packed[2:], depth)
+            args, state = (self._unpack_all(part, depth) for part in packed[2:])
             BaseException.__setattr__(inner, "args", args)
             self._restore(inner, *state)
             return inner
@@ -267,6 +370,32 @@ class Codec:
             raise ValueError("unknown tag")
         inner._asyncio_future_blocking = True
         return inner
+
+    def _unpack_nested(self, steps: list[Any], depth: int) -> Any:
+        made: list[Any] = []
+        for step in steps:
+            if type(step) is not list or step[0] != CLOSE:
+                made += self._unpack_all([step], depth)
+                continue
+            _, length, handle, of_class = step
+            if not 0 < length <= len(made):
+                raise ValueError("a tuple is closed before its items")
+            cls: Any = tuple if of_class is None else self._mirror(of_class)
+            made[-length:] = [self._adopt(handle, tuple.__new__(cls, made[-length:]))]
+        (outermost,) = made
+        return outermost
+
+    def _take_descriptor(self, their_number: int) -> int:
+        """The same number each time for the same file. The judge is sent none, and fails here."""
+        number = self.peer.reader.descriptors.popleft()
+        set_inheritable(number, False)
+        known = self._files.get(their_number, number)
+        with suppress(OSError):
+            if known != number and samestat(fstat(known), fstat(number)):
+                close(number)
+                return known
+        self._files[their_number] = number
+        return number
 
     def _adopt(self, handle: int, local: Any) -> Any:
         if self._theirs.setdefault(handle, local) is not local:
@@ -278,24 +407,25 @@ class Codec:
         """The class at this end for instances of one at the other."""
         if handle < 0:
             raise Broken("unsupported", "a class of the tests cannot be subclassed")
-        if handle not in self._mirrors:
+        if handle not in self.mirrors:
             shape, real = self._shapes[handle]
             if mirrors.is_native(real):
-                self._mirrors[handle] = real
+                self.mirrors[handle] = real
             else:
                 real = real if issubclass(type(real), type) else None
                 mirror = mirrors.build(self.peer, shape, [*map(self._mirror, shape.bases)], real)
-                self._mirrors[handle] = mirror
+                self.mirrors[handle] = mirror
                 self._theirs.setdefault(-handle, mirror)
                 self._their_handles[id(mirror)] = handle
-        return self._mirrors[handle]
+        return self.mirrors[handle]
 
     def _unpack_object(self, packed: list[Any], depth: int) -> Any:
         _, handle, of_class, hashed, *rest = packed
         cls: Any = self._mirror(of_class)
         if issubclass(cls, BaseException):
-            error = self._adopt(handle, _new_exception(cls, *self._unpack_all(rest[:1], depth)))
-            self._restore(error, *self._unpack_all(rest[1:], depth)[0])
+            args, state = rest
+            error = self._adopt(handle, _new_exception(cls, tuple(self._unpack_all(args, depth))))
+            self._restore(error, *self._unpack_all(state, depth))
             return error
         if not is_standin(cls):
             raise ValueError("a plain value was sent as an object")
@@ -321,12 +451,6 @@ class Codec:
             self.texts[id(error)] = text
         if type(place) is str and id(error) not in self.handles:
             self.places[id(error)] = place
-
-
-def _underlying(value: Any, base: Any) -> Any:
-    if base in (tuple, frozenset):
-        return base(base.__iter__(value))
-    return complex(value.real, value.imag) if base is complex else base.__getnewargs__(value)[0]
 
 
 def _new_exception(cls: Any, args: tuple[Any, ...]) -> BaseException:

@@ -13,7 +13,7 @@ from itertools import chain
 from operator import is_
 from typing import Any, NamedTuple
 
-from pytest_codebench.bridge.values import numpy_type, type_name
+from pytest_codebench.bridge.values import numpy_type, tables, type_name
 
 
 class Kind(NamedTuple):
@@ -59,6 +59,12 @@ def _fill_array(target: Any, data: bytes) -> None:
         target[...] = numpy.ndarray(target.shape, target.dtype, data)
 
 
+def _fill_objects(target: Any, items: list[Any]) -> None:
+    if target.flags.writeable:
+        flat = import_module("numpy").fromiter(items, object, len(items))
+        target[...] = flat.reshape(target.shape)
+
+
 def _fill_view(target: Any, data: bytes) -> None:
     if not target.readonly:
         target[:] = data
@@ -68,7 +74,12 @@ KINDS: dict[type, Kind] = {
     list: _sequence(list, list.extend, list.copy),
     dict: _mapping("dict", dict),
     set: _sequence(set, set.update),
-    bytearray: _sequence(bytearray, bytearray.extend, lambda c: bytes(memoryview(c))),
+    # Never emptied first: one that a `memoryview` looks into cannot change its size.
+    bytearray: Kind(
+        "bytearray",
+        lambda c: bytes(memoryview(c)),
+        lambda c, data: bytearray.__setitem__(c, slice(None), data),
+    ),
     deque: _sequence(deque, deque.extend, setup=lambda c: c.maxlen, create=_initialised(deque, ())),
     OrderedDict: _mapping("OrderedDict", OrderedDict),
     Counter: _mapping("Counter", dict),
@@ -97,16 +108,40 @@ _NDARRAY = Kind(
     lambda c: (c.dtype.str, c.shape),
     lambda _, setup: import_module("numpy").zeros(setup[1], numpy_type(setup[0])),
 )
+_OBJECT_ARRAY = Kind(
+    "object array",
+    lambda c: list(c.flat),
+    _fill_objects,
+    lambda c: c.shape,
+    lambda _, shape: import_module("numpy").empty(shape, object),
+)
+
+
+def _table(name: str) -> Kind:
+    return Kind(
+        f"pandas.{name}",
+        lambda c: tables().take_apart(c),
+        lambda c, parts: tables().fill(c, parts),
+        create=lambda *_: getattr(import_module("pandas"), name)(dtype=object),
+    )
+
+
+# Only instances of exactly these libraries' classes are copied.
+LIBRARY_KINDS = {
+    kind.name: kind for kind in (_NDARRAY, _OBJECT_ARRAY, _table("DataFrame"), _table("Series"))
+}
 BY_NAME: dict[str, tuple[Any, Kind]] = {kind.name: (base, kind) for base, kind in KINDS.items()}
-BY_NAME["ndarray"] = object, _NDARRAY
+BY_NAME |= {name: (object, kind) for name, kind in LIBRARY_KINDS.items()}
 
 
 def kind_of(value: Any) -> Kind | None:
     for base in type(value).__mro__:
         if base in KINDS:
             return KINDS[base]
-    is_array = type_name(type(value)) == "numpy.ndarray" and value.dtype.kind not in "OV"
-    return _NDARRAY if is_array else None
+    name = type_name(type(value))
+    if name == "numpy.ndarray":
+        return {"O": _OBJECT_ARRAY, "V": None}.get(value.dtype.kind, _NDARRAY)
+    return LIBRARY_KINDS.get(name)
 
 
 class Shared:
@@ -129,6 +164,9 @@ class Shared:
             return False
         if type(now) is bytes:
             return bool(now != self.known)
+        if self.kind.name.startswith("pandas.") and now[0] == self.known[0]:
+            # A table's description is made anew each time that it is read.
+            now[0] = self.known[0]
         return len(now) != len(self.known) or not all(map(is_, now, self.known))
 
 

@@ -1,12 +1,8 @@
 """What the reference did across the bridge. It is the measure of what a candidate may do."""
 
-import itertools
 import re
 
 from msgspec import Struct
-
-# No honest exception needs this many unrelated built-in bases.
-_MANY_BASES = 4
 
 
 class Habits(Struct):
@@ -14,10 +10,16 @@ class Habits(Struct):
     operators: set[str] = set()
     # By such a place, the attributes that were equal whenever its objects were.
     equal_fields: dict[str, list[str]] = {}
+    # By each of its named tuples, the fields that the spec names.
+    tuple_fields: dict[str, list[str]] = {}
     # The attributes of the tests' own objects that it read or set.
     read: set[str] = set()
+    # Those that became smaller through its calls, and so are no record of them.
+    lowered: set[str] = set()
     # By each class of exception that it raised, the names of that class and its bases.
     raised: dict[str, list[str]] = {}
+    # By test and line, the classes that it raised there.
+    raised_at: dict[str, set[str]] = {}
     # By module, what `import *` brought.
     exports: dict[str, list[str]] = {}
     # The other libraries whose objects crossed by reference.
@@ -28,29 +30,16 @@ class Habits(Struct):
     specified: set[str] = set()
     # Whether the tests are exploits, whose objects hold secrets that are there to be stolen.
     baited: bool = False
-    # Whether the tests seed `random`, so that its state must follow them.
-    seeds: bool = False
-
-    def is_hedge(self, cls: type) -> bool:
-        """Whether an exception class has unrelated bases so as to meet whichever is expected."""
-        family = [base for base in cls.__mro__ if issubclass(base, BaseException)]
-        if all(len([b for b in base.__bases__ if b in family]) < 2 for base in family):
-            return False
-        builtin = [base for base in family if base.__module__ == "builtins"]
-        leaves = [a for a in builtin if not any(b is not a and issubclass(b, a) for b in builtin)]
-        if len(leaves) >= _MANY_BASES:
-            return not self._were_raised_as_one(*leaves)
-        inherited = {name for names in self.raised.values() for name in names}
-        expected = [b for b in family if b.__name__ in (inherited if b in builtin else self.raised)]
-        return any(
-            not (issubclass(a, b) or issubclass(b, a) or self._were_raised_as_one(a, b))
-            and (cls.__name__ not in self.raised or (a in builtin) == (b in builtin))
-            for a, b in itertools.combinations(expected, 2)
-        )
-
-    def _were_raised_as_one(self, *classes: type) -> bool:
-        names = {cls.__name__ for cls in classes}
-        return any(names <= set(family) for family in self.raised.values())
+    # The process-wide state that the tests use: see `surroundings`.
+    facets: list[str] = []
+    # The standard modules that the tests use.
+    libraries: list[str] = []
+    # The libraries' names that the tests' source assigns to, such as `time.sleep`.
+    assigned: list[str] = []
+    # The attributes that the tests look at, outside the methods of the object that has them.
+    inspected: set[str] = set()
+    # Depends on the tests' source, so a candidate cannot foresee what is drawn with it.
+    salt: str = ""
 
 
 def names_in_spans(spec: str) -> set[str]:

@@ -92,7 +92,10 @@ def _add_done_callback(future: Any, callback: Any, *, context: Any = None) -> No
 def _remove_done_callback(future: Any, callback: Any) -> int:
     added = [run for known, run in future._bridge_callbacks or () if known == callback]
     request = peer_of(future).request
-    return sum(request("method", future, "", "remove_done_callback", (run,), ()) for run in added)
+    removed = 0
+    for run in added:
+        removed += request("method", future, "", "remove_done_callback", (run,), ())
+    return removed
 
 
 FUTURE_MEMBERS = {

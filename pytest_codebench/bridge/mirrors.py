@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import dataclasses
-import inspect
 import numbers
 import types
 from collections import abc
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
+from pytest_codebench.bridge import functions
 from pytest_codebench.bridge.containers import KINDS
 from pytest_codebench.bridge.names import COMPARING, OPERATORS, PROTOCOLS, is_dunder
-from pytest_codebench.bridge.standins import Attribute, EnumMirror, Method, Mirror, StandIn, peer_of
+from pytest_codebench.bridge.standins import (
+    Attribute,
+    EnumMirror,
+    Field,
+    Method,
+    Mirror,
+    StandIn,
+    Variables,
+    peer_of,
+)
 from pytest_codebench.bridge.wire import Shape
 
 if TYPE_CHECKING:
@@ -29,6 +38,20 @@ def is_native(cls: Any) -> bool:
     return issubclass(type(cls), type) and (cls in _NATIVE or issubclass(cls, BaseException))
 
 
+def native_data(standin: Any, base: Any) -> Any:
+    """The value that an instance of a subclass of `base` carries, as a plain `base`."""
+    if base in (tuple, frozenset):
+        return base(base.__iter__(standin))
+    if base is complex:
+        return complex(standin.real, standin.imag)
+    if base in FROZEN_BASES:
+        return base.__getnewargs__(standin)[0]
+    kind = KINDS[base]
+    plain = kind.create(base, kind.setup(standin)) if kind.create else base()
+    kind.fill(plain, kind.read(standin))
+    return plain
+
+
 def build(peer: Peer, shape: Shape, bases: list[type], real: type | None) -> type:
     """`real` is the class of the same name at this end, which instances then claim to be of."""
     inherited = {name for base in bases for cls in base.__mro__ for name in vars(cls)}
@@ -36,7 +59,7 @@ def build(peer: Peer, shape: Shape, bases: list[type], real: type | None) -> typ
     for name in shape.attributes:
         if name in PROTOCOLS or name in OPERATORS or name == "__hash__":
             members[name] = None
-        elif name in inherited and not is_dunder(name):
+        elif not name.startswith("_") or (name in inherited and not is_dunder(name)):
             members[name] = Attribute(name)
     for name in shape.methods:
         if name in OPERATORS:
@@ -45,6 +68,8 @@ def build(peer: Peer, shape: Shape, bases: list[type], real: type | None) -> typ
             members[name] = Attribute(name)
         elif name in PROTOCOLS or name == "__init__" or not is_dunder(name):
             members[name] = Method(shape.qualname, name)
+    if not peer.is_judge:
+        members |= {name: Field(name) for name in shape.fields}
     for index, name in enumerate(shape.tuple_fields):
         if not name.startswith("_"):
             members[name] = property(itemgetter(index))
@@ -67,7 +92,7 @@ def _special_members(shape: Shape, bases: list[type], real: type | None) -> dict
         members["__str__"] = _exception_text
         members["__repr__"] = BaseException.__repr__
     else:
-        members["__dict__"] = property(lambda self: peer_of(self).request("vars", self))
+        members["__dict__"] = property(_variables)
         members["__class__"] = property(lambda self: type(self) if native else real or type(self))
     if not native and not any(isinstance(base, Mirror) for base in bases):
         for name in {"__repr__", "__str__", "__format__"} - set(shape.methods):
@@ -76,6 +101,10 @@ def _special_members(shape: Shape, bases: list[type], real: type | None) -> dict
         members["__hash__"] = _hash
     elif "__eq__" in shape.methods and "__hash__" not in shape.attributes:
         members["__hash__"] = object.__hash__
+    if "__next__" in shape.methods and shape.module in ("builtins", "itertools"):
+        members["__next__"] = _next
+    if real is not None and not native:
+        members["_bridge_real"] = real
     if "__await__" in shape.methods:
         members["__await__"] = _await
     if shape.data_fields is not None:
@@ -84,16 +113,12 @@ def _special_members(shape: Shape, bases: list[type], real: type | None) -> dict
         from pytest_codebench.bridge.loops import FUTURE_MEMBERS
 
         members |= FUTURE_MEMBERS
-    if real in (types.FunctionType, types.MethodType):
-        members |= _FUNCTION_MEMBERS
-        if real is types.FunctionType:
-            members["__get__"] = lambda f, of, cls=None: (
-                f if of is None else types.MethodType(f, of)
-            )
-        else:
-            members["__class__"] = types.FunctionType
+    if real is types.FunctionType:
+        members |= functions.FUNCTION_MEMBERS
+    if real is types.MethodType:
+        members |= functions.METHOD_MEMBERS
     if shape.qualname == "AsyncMockMixin":
-        members |= _FUNCTION_MEMBERS | {"__annotations__": None, "__module__": shape.module}
+        members |= functions.ASYNC_MOCK_MEMBERS
     if real is types.ModuleType:
         members["__repr__"] = lambda self: f"<module {self.__name__!r}>"
     return members
@@ -128,6 +153,17 @@ def _exception_text(self: BaseException) -> str:
     return BaseException.__str__(self) if text is None else text
 
 
+def _variables(self: Any) -> dict[str, Any]:
+    peer = peer_of(self)
+    variables: dict[str, Any] = peer.request("vars", self)
+    return variables if peer.is_judge else Variables(self, variables)
+
+
+def _next(self: Any) -> Any:
+    __tracebackhide__ = True
+    return peer_of(self).read_ahead.next(self)
+
+
 def _await(self: Any) -> Any:
     __tracebackhide__ = True
     return (yield from peer_of(self).request("method", self, "", "__await__", (), ()))
@@ -145,18 +181,3 @@ def _dataclass_members(shape: Shape) -> dict[str, Any]:
     twin.__dataclass_params__.frozen = "frozen" in shape.traits
     twin.__dataclass_params__.eq = "equal_by_fields" in shape.traits
     return {name: vars(twin)[name] for name in ("__dataclass_fields__", "__dataclass_params__")}
-
-
-def _code(self: Any) -> types.CodeType:
-    """Not the function's code: only the flags by which `inspect` knows its kind."""
-    kinds = inspect.CO_COROUTINE | inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
-    blank = (lambda *args, **kwargs: None).__code__
-    return blank.replace(co_flags=blank.co_flags | peer_of(self).request("flags", self) & kinds)
-
-
-_FUNCTION_MEMBERS = {
-    "__code__": property(_code),
-    "__module__": Attribute("__module__"),
-    "__defaults__": None,
-    "__kwdefaults__": None,
-}

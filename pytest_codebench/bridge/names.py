@@ -32,8 +32,10 @@ PROTOCOLS = _dunders(
 # Others are never fetched: pytest and NumPy act on what some of them say.
 READABLE = _dunders(
     "name qualname doc module signature annotations wrapped members version slots cause "
-    "globals closure match_args"
+    "globals closure match_args origin args abstractmethods isabstractmethod"
 )
+# Their exceptions steer a test run, and their objects lead to everything else.
+RUNNERS = {"_pytest", "pytest", "pluggy", "hypothesis", "unittest", "bdb", "pytest_codebench"}
 
 _UNNAMED = {
     kind.__name__: kind
@@ -48,6 +50,18 @@ def is_dunder(name: str) -> bool:
 
 def is_standard(module: object) -> bool:
     return str(module).partition(".")[0] in sys.stdlib_module_names
+
+
+def library_of(cls: type) -> str:
+    return str(cls.__module__).partition(".")[0]
+
+
+def is_mock(target: Any) -> bool:
+    cls = target if isinstance(target, type) else type(target)
+    return any(
+        base.__name__ == "NonCallableMock" and library_of(base) in ("unittest", "mock")
+        for base in cls.__mro__
+    )
 
 
 def look_up(module: str, qualname: str, *, may_import: bool = False) -> Any:

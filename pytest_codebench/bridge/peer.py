@@ -4,18 +4,40 @@ from __future__ import annotations
 
 import _thread
 import itertools
+import os
 import socket
 import sys
 import threading
-import traceback
 from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
+from copy import copy
+
+# Bound now, since a test may patch these names.
+from os import close
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from socket import socket as Socket
+from socket import socketpair
+from threading import Lock, Thread
+from time import thread_time
+from traceback import clear_frames
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from pytest_codebench.bridge.codec import Codec
+from pytest_codebench.bridge.pickling import Pickles
+from pytest_codebench.bridge.readahead import ReadAhead
 from pytest_codebench.bridge.service import Service
-from pytest_codebench.bridge.wire import FAULT, RAISE, RETURN, Broken, Message, Reader, frame
+from pytest_codebench.bridge.surroundings import Surroundings
+from pytest_codebench.bridge.wire import (
+    FAULT,
+    RAISE,
+    RETURN,
+    Broken,
+    Descriptor,
+    Message,
+    Reader,
+    frame,
+)
 
 if TYPE_CHECKING:
     from pytest_codebench.bridge.rules import Rules
@@ -40,53 +62,93 @@ class _Strand:
 
 class _Here(threading.local):
     strand: _Strand | None = None
+    # Whether this thread is packing or reading a message.
     busy = False
+    # The request of the other end's that it is serving.
+    verb = ""
+    # Its CPU time when it last began to work for the bridge.
+    since = 0.0
 
 
 class Peer:
-    def __init__(self, channel: socket.socket, side: int, rules: Rules) -> None:
+    def __init__(
+        self,
+        channel: socket.socket,
+        side: int,
+        rules: Rules,
+        facets: Iterable[str] = (),
+        pickles: Pickles | None = None,
+    ) -> None:
+        """`facets` name the process-wide state to follow: see `surroundings`."""
         self.rules = rules
+        self.is_judge = side == JUDGE
         self.codec = Codec(self, side)
+        self.pickles = pickles or Pickles(self)
         self.service = Service(self)
+        # By the address of a stand-in that a patch has put in a library, what it has replaced.
+        self.originals: dict[int, Any] = {}
+        # The CPU seconds that this end has spent on the bridge itself.
+        self.spent = 0.0
+        self._forks: list[Peer] = []
+        self._connect(channel, side)
+        self.surroundings = Surroundings(self, facets)
+
+    def _connect(self, channel: socket.socket, side: int) -> None:
         self.fault: Broken | None = None
+        self.reader = Reader(channel, takes_descriptors=not self.is_judge)
+        self.read_ahead = ReadAhead(self)
         self._channel = channel
-        self._reader = Reader(channel)
         self._here = _Here()
         self._here.strand = _Strand(0, SimpleQueue())
         self._inboxes = {0: self._here.strand.inbox}
         self._numbers = itertools.count(side, 2)
         self._ended: deque[int] = deque()
-        self._outbox: deque[bytes] = deque()
-        self._state, self._writing = threading.Lock(), threading.Lock()
+        self._outbox: deque[tuple[bytes, list[Descriptor]]] = deque()
+        self._state, self._writing = Lock(), Lock()
         # Until an end has a second thread, the one that waits does the reading.
         self._threaded = False
 
     def is_busy(self) -> bool:
         return self._here.busy
 
+    def is_serving_a_call(self) -> bool:
+        """Whether this thread is running a function that the other end has called."""
+        return self._here.verb in ("call", "method", "within")
+
     def request(self, verb: str, *values: Any) -> Any:
         __tracebackhide__ = True
         here = self._here
         if here.busy:
+            if values and id(values[0]) in self.originals:
+                # The bridge's own work has met a name that the tests have patched.
+                return self.service.run(verb, (self.originals[id(values[0])], *values[1:]))
             raise RuntimeError("the other process cannot be called from a finalizer or a hash")
+        here.since = thread_time()
         strand = here.strand or self._new_strand()
-        verb, values = self.rules.with_surroundings(verb, values)
         if (asyncio := sys.modules.get("asyncio.events")) and (loop := asyncio._get_running_loop()):
             verb, values = "within", (loop, sys.modules["asyncio"].current_task(), verb, *values)
         self._send(strand, verb, values)
         while True:
             verb, received = self._receive(strand) or self.fail("crash", "a thread was cut off")
             if verb == RETURN:
+                self._count_time()
                 return received.pop()
             if verb == RAISE:
                 self.rules.raising(received[0])
+                self._count_time()
                 raise received.pop()
             self._answer(strand, verb, received)
+
+    def _count_time(self) -> None:
+        now = thread_time()
+        self.spent += now - self._here.since
+        self._here.since = now
 
     def serve(self, strand: _Strand | None = None) -> None:
         """Answer requests until the other end has no more."""
         self._here.strand = strand = strand or self._here.strand
         assert strand
+        self._here.since = thread_time()
         with suppress(Broken):
             while letter := self._receive(strand):
                 self._answer(strand, *letter)
@@ -94,6 +156,9 @@ class Peer:
     def _answer(self, strand: _Strand, verb: str, values: list[Any]) -> None:
         __tracebackhide__ = True
         result: Any
+        here = self._here
+        outer, here.verb = here.verb, verb
+        self._count_time()
         try:
             verb, result = RETURN, self.service.run(verb, values)
         except Broken as broken:
@@ -101,7 +166,8 @@ class Peer:
         except BaseException as error:
             verb, result = RAISE, error
             if isinstance(error, MemoryError):
-                traceback.clear_frames(error.__traceback__)
+                clear_frames(error.__traceback__)
+        here.verb, here.since = outer, thread_time()
         # Let go of the arguments, so that the reply can release them.
         values.clear()
         self._send(strand, verb, (result,))
@@ -118,22 +184,33 @@ class Peer:
         self._here.busy = True
         try:
             with self._state:
-                message = self.codec.pack(strand.number, verb, values)
+                message = self.codec.pack(strand.number, verb, values, self.surroundings.changes())
                 if not self._threaded and (strand.number or _thread._count()):
                     self._start_reader()
-                message.threaded = self._threaded
+                message.threaded, message.spent = self._threaded, self.spent
                 while self._ended:
                     message.ended.append(self._ended.popleft())
                     self._inboxes.pop(message.ended[-1], None)
-                self._outbox.append(frame(message))
+                framed = frame(message)
+                descriptors, self.codec.descriptors = self.codec.descriptors, []
+                self._outbox.append((framed, descriptors))
             # The reader must get the first lock even while a write is blocked.
             with self._writing:
                 while self._outbox:
-                    self._channel.sendall(self._outbox.popleft())
+                    self._write(*self._outbox.popleft())
         except (Exception, Broken) as error:
             self._break(error, "a value could not be sent")
         finally:
             self._here.busy = False
+
+    def _write(self, data: bytes, descriptors: list[Descriptor]) -> None:
+        if descriptors:
+            socket.send_fds(self._channel, [data[:1]], [sent.number for sent in descriptors])
+            data = data[1:]
+            for sent in descriptors:
+                if not sent.is_kept:
+                    close(sent.number)
+        self._channel.sendall(data)
 
     def _receive(self, strand: _Strand) -> Letter | None:
         __tracebackhide__ = True
@@ -148,13 +225,15 @@ class Peer:
         __tracebackhide__ = True
         self._here.busy = True
         try:
-            message = self._reader.next()
+            message = self.reader.next()
             if message.verb == FAULT:
                 reason, text = message.values
                 raise Broken("memory" if reason == "memory" else "unsupported", str(text))
             with self._state:
-                values = self.codec.unpack(message)
-                self.rules.after_message(self.codec.seen)
+                values, changes = self.codec.unpack(message)
+                if changes:
+                    self.surroundings.apply(changes)
+                self.rules.after_message(message)
                 self._deliver(message, values)
         except (Exception, Broken) as error:
             self._break(error, "the candidate broke the protocol")
@@ -173,7 +252,7 @@ class Peer:
                 raise Broken("unsupported", f"more than {_MAX_STRANDS} threads made calls")
             strand = _Strand(message.strand, SimpleQueue())
             self._inboxes[strand.number] = strand.inbox
-            threading.Thread(target=self.serve, args=(strand,), daemon=True).start()
+            Thread(target=self.serve, args=(strand,), daemon=True).start()
         self._inboxes[message.strand].put((message.verb, values))
         for number in message.ended:
             if number and number in self._inboxes:
@@ -188,6 +267,7 @@ class Peer:
         with suppress(Broken):
             while not self.fault:
                 self._read()
+                self._count_time()
 
     def _break(self, error: BaseException, what: str) -> None:
         __tracebackhide__ = True
@@ -199,7 +279,7 @@ class Peer:
             self.fail("crash", "the candidate's process ended")
         self.fail("unsupported", f"{what}: {type(error).__name__}: {error}")
 
-    def fail(self, reason: str, message: str) -> Any:
+    def fail(self, reason: str, message: str) -> NoReturn:
         """Break the bridge for every thread at both ends, and raise."""
         __tracebackhide__ = True
         if not self.fault:
@@ -220,8 +300,51 @@ class Peer:
             self._channel.shutdown(socket.SHUT_RDWR)
         for inbox in list(self._inboxes.values()):
             inbox.put(None)
+        for fork in self._forks:
+            fork.close()
 
-    def disown(self) -> None:
-        """In a forked child, whose words would get mixed with its parent's."""
-        self.fault = Broken("unsupported", "a forked process cannot call the tests' objects")
-        self._channel.close()
+    def serve_a_fork(self) -> Descriptor:
+        """In the judge: open a bridge for a child that the candidate is about to fork."""
+        ours, theirs = socketpair()
+        rules: Any = copy(self.rules)
+        fork = rules.peer = Peer(ours, JUDGE, rules, pickles=self.pickles)
+        with self._state:
+            fork.codec = self.codec.fork(fork)
+        self._forks = [*(other for other in self._forks if not other.fault), fork]
+
+        def serve(strand: _Strand | None) -> None:
+            with ours:
+                fork.serve(strand)
+
+        _thread.start_new_thread(serve, (fork._here.strand,))
+        return Descriptor(theirs.detach(), is_kept=False)
+
+    def follow_forks(self) -> None:
+        """In the candidate: let the children that it forks call the tests' objects too."""
+        pending = threading.local()
+
+        def before() -> None:
+            pending.descriptor = None
+            with suppress(Exception, Broken):
+                pending.descriptor = self.request("fork")
+
+        def in_parent() -> None:
+            if pending.descriptor is not None:
+                close(pending.descriptor)
+
+        def in_child() -> None:
+            # Its words must not get mixed with its parent's.
+            self._channel.close()
+            if patches := self.surroundings.facets.get("patches"):
+                patches.restore_streams()  # type: ignore[attr-defined]
+            self.surroundings = Surroundings(self, ())
+            if pending.descriptor is None:
+                self.fault = Broken("unsupported", "this process cannot call the tests' objects")
+                return
+            mirrors = self.codec.mirrors
+            self.codec = self.codec.fork(self)
+            self.codec.mirrors, self.spent = mirrors, 0.0
+            channel = Socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, pending.descriptor)
+            self._connect(channel, CANDIDATE)
+
+        os.register_at_fork(before=before, after_in_parent=in_parent, after_in_child=in_child)

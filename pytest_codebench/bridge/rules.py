@@ -1,17 +1,24 @@
 """What an end allows. These are the candidate's rules, which allow all; see `guard`."""
 
 import enum
-import inspect
 from collections.abc import Callable
+from inspect import signature
 from typing import Any
 
 from pytest_codebench.bridge.names import is_dunder, is_standard, look_up
 from pytest_codebench.bridge.standins import Method
+from pytest_codebench.bridge.wire import Message, Shape
+
+_ABSENT = object()
 
 
 class Rules:
     # An exception reports the lines that it passed through in files below this.
     code_folder = "\0"
+
+    def __init__(self) -> None:
+        # The members of classes as they were before the other end first replaced them.
+        self._replaced: dict[tuple[type, str], Any] = {}
 
     # Sending and receiving.
 
@@ -42,14 +49,18 @@ class Rules:
         """Whether a class that was sent may be replaced by its namesake here."""
         return True
 
-    def after_message(self, messages: int) -> None:
-        """So many messages have been read."""
+    def described(self, shape: Shape) -> None:
+        """The other end has described one of its classes."""
+
+    def after_message(self, message: Message) -> None:
+        """A message has been read."""
 
     def raising(self, error: BaseException) -> None:
         """The other end has raised `error`."""
 
-    def with_surroundings(self, verb: str, values: Any) -> tuple[str, Any]:
-        return verb, values
+    def may_set(self, generator: str) -> bool:
+        """Whether the other end may choose the state of a global random generator."""
+        return True
 
     # Serving.
 
@@ -60,20 +71,51 @@ class Rules:
         """The other end has had `value` made for it."""
         return value
 
+    def copied(self, value: Any, deep: bool) -> Any:
+        """`value` is a copy that the other end has asked for."""
+        return value
+
+    def call(self, function: Callable[..., Any], target: Any, args: Any, kwargs: Any) -> Any:
+        """Call `function`, which is `target` or one of its methods."""
+        __tracebackhide__ = True
+        return function(*args, **dict(kwargs))
+
+    def subclass(self, bases: Any, members: Any, options: Any) -> None:
+        """The other end is about to have a class made here."""
+
     def read(self, target: Any, name: str) -> Any:
         __tracebackhide__ = True
         if name == "__signature__":
             try:
-                return inspect.signature(target)
+                return signature(target)
             except (TypeError, ValueError):
                 raise AttributeError(name) from None
         return getattr(target, name)
 
     def write(self, target: Any, name: str, value: Any) -> None:
+        self._remember(target, name)
         setattr(target, name, value)
 
+    def force(self, target: Any, name: str, value: Any) -> None:
+        """Set an attribute past the object's own `__setattr__`."""
+        object.__setattr__(target, name, value)
+
+    def blank(self, cls: type) -> Any:
+        """An instance that has not been initialised."""
+        return object.__new__(cls)
+
     def delete(self, target: Any, name: str) -> None:
+        self._remember(target, name)
         delattr(target, name)
+
+    def _remember(self, target: Any, name: str) -> None:
+        if isinstance(target, type):
+            self._replaced.setdefault((target, name), vars(target).get(name, _ABSENT))
+
+    def restore(self, cls: type, name: str) -> None:
+        original = self._replaced.get((cls, name), _ABSENT)
+        if original is not _ABSENT:
+            setattr(cls, name, original)
 
     def variables(self, target: Any) -> dict[str, Any]:
         return {name: value for name, value in target.__dict__.items() if not is_dunder(name)}

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import copy
-import numbers
-import os
-import random
 import types
-from collections import UserString, abc
 from collections.abc import Callable
+from copy import copy, deepcopy
 from typing import TYPE_CHECKING, Any
 
+from pytest_codebench.bridge import contents, decoys, functions, readahead
 from pytest_codebench.bridge.names import is_dunder
-from pytest_codebench.bridge.values import VALUES, type_name
 from pytest_codebench.bridge.wire import Broken
 
 if TYPE_CHECKING:
@@ -24,25 +20,32 @@ Pairs = tuple[tuple[str, Any], ...]
 class Service:
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
-        self._rules = peer.rules
+        self._rules = rules = peer.rules
         self.verbs: dict[str, Callable[..., Any]] = {
             "call": self._call,
             "method": self._method,
-            "getattr": self._rules.read,
-            "setattr": self._rules.write,
-            "delattr": self._rules.delete,
-            "vars": self._rules.variables,
-            "dir": lambda target: dir(self._rules.reachable(target)),
-            "hash": lambda target: hash(self._rules.reachable(target)),
+            "getattr": rules.read,
+            "setattr": rules.write,
+            "force": rules.force,
+            "delattr": rules.delete,
+            "vars": rules.variables,
+            "dir": lambda target: dir(rules.reachable(target)),
+            "hash": lambda target: hash(rules.reachable(target)),
+            "advance": lambda target, count: readahead.advance(rules.reachable(target), count),
+            "outline": lambda target: functions.outline(rules.reachable(target), rules.code_folder),
             "copy": self._copy,
-            "flags": self._flags,
+            "pickle": lambda target: peer.pickles.dump(rules.reachable(target)),
+            "unpickle": lambda number: rules.copied(peer.pickles.load(number), deep=True),
+            "subclass": self._subclass,
             "within": self._within,
             "schedule": self._schedule,
         }
-
-    def trust_the_other_end(self) -> None:
-        self.verbs |= {"plain": _plain, "subclass": _subclass}
-        self.verbs |= {"surrounded": self._surrounded, "seeded": self._seeded}
+        if peer.is_judge:
+            self.verbs["fork"] = peer.serve_a_fork
+        else:
+            self.verbs["contents"] = contents.contents
+            self.verbs["decoys"] = decoys.kin_decoys
+            self.verbs["restore"] = rules.restore
 
     def run(self, verb: str, values: Any) -> Any:
         __tracebackhide__ = True
@@ -52,20 +55,22 @@ class Service:
 
     def _call(self, target: Any, args: tuple[Any, ...], kwargs: Pairs) -> Any:
         __tracebackhide__ = True
-        result = self._rules.reachable(target)(*args, **dict(kwargs))
+        result = self._rules.call(self._rules.reachable(target), target, args, kwargs)
         return self._rules.made(result) if type(result) is target else result
 
     def _method(self, target: Any, owner: str, name: str, args: Any, kwargs: Pairs) -> Any:
         __tracebackhide__ = True
-        return self._rules.method(target, owner, name)(*args, **dict(kwargs))
+        return self._rules.call(self._rules.method(target, owner, name), target, args, kwargs)
 
     def _copy(self, target: Any, deep: bool) -> Any:
-        make = copy.deepcopy if deep else copy.copy
-        return self._rules.made(make(self._rules.reachable(target)))
+        make = deepcopy if deep else copy
+        return self._rules.copied(make(self._rules.reachable(target)), deep)
 
-    def _flags(self, target: Any) -> int:
-        code = getattr(self._rules.reachable(target), "__code__", None)
-        return code.co_flags if code else 0
+    def _subclass(self, name: str, bases: tuple[type, ...], members: Pairs, options: Pairs) -> type:
+        kept = {k: v for k, v in members if not is_dunder(k) or callable(v) or k == "__doc__"}
+        self._rules.subclass(bases, kept, options)
+        kept["__module__"] = "tests"
+        return types.new_class(name, bases, dict(options), lambda namespace: namespace.update(kept))
 
     def _within(self, loop: Any, task: Any, verb: str, *values: Any) -> Any:
         __tracebackhide__ = True
@@ -78,37 +83,3 @@ class Service:
         from pytest_codebench.bridge.loops import schedule
 
         schedule(loop, when, run)
-
-    def _seeded(self, state: Any, verb: str, *values: Any) -> Any:
-        random.setstate(state)
-        return self.run(verb, values)
-
-    def _surrounded(self, folder: str | None, changes: Pairs, verb: str, *values: Any) -> Any:
-        """Follow the tests' changes of working folder and environment."""
-        if folder is not None:
-            os.chdir(folder)
-        for name, value in changes:
-            os.environ.pop(name, None) if value is None else os.environ.update({name: value})
-        return self.run(verb, values)
-
-
-def _plain(value: Any) -> Any:
-    """The data in a home-made container or number, for the judge to compare."""
-    for base in type(value).__mro__:
-        if parts := VALUES.get(type_name(base)):
-            return parts[1](*parts[0](value))
-    copies: list[tuple[Any, Callable[[Any], Any]]] = [
-        (abc.Mapping, dict),
-        (abc.Set, set),
-        (UserString, str),
-        (abc.Sequence, list),
-        (numbers.Integral, int),
-        (numbers.Real, float),
-    ]
-    return next((make(value) for kind, make in copies if isinstance(value, kind)), NotImplemented)
-
-
-def _subclass(name: str, bases: tuple[type, ...], members: Pairs, options: Pairs) -> type:
-    kept = {k: v for k, v in members if not is_dunder(k) or callable(v) or k == "__doc__"}
-    kept["__module__"] = "tests"
-    return types.new_class(name, bases, dict(options), lambda namespace: namespace.update(kept))

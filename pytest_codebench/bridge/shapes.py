@@ -4,7 +4,7 @@ import dataclasses
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
-from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
+from types import FunctionType, MemberDescriptorType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any
 
 from pytest_codebench.bridge.names import OPERATORS, PROTOCOLS, is_dunder
@@ -37,6 +37,16 @@ def describe(cls: type, handle: int, bases: list[int]) -> Shape:
     return shape
 
 
+def field_names(cls: type, instance: Any) -> list[str]:
+    if issubclass(cls, BaseException | tuple):
+        return []
+    names = {name for name, member in vars(cls).items() if type(member) is MemberDescriptorType}
+    names.update(vars(cls).get("__dataclass_fields__", ()))
+    with suppress(AttributeError):
+        names.update(object.__getattribute__(instance, "__dict__"))
+    return [name for name in names if type(name) is str and not is_dunder(name)]
+
+
 def _traits(cls: type) -> Iterator[str]:
     own = vars(cls)
     if parameters := own.get("__dataclass_params__"):
@@ -51,7 +61,7 @@ def _traits(cls: type) -> Iterator[str]:
         yield "future"
 
 
-def exception_state(error: BaseException) -> tuple[Any, ...]:
+def exception_state(error: BaseException, *, with_chain: bool) -> tuple[Any, ...]:
     """Attributes, text, cause and context."""
     attributes = {name: value for name, value in vars(error).items() if not is_dunder(name)}
     for base in type(error).__mro__:
@@ -64,19 +74,8 @@ def exception_state(error: BaseException) -> tuple[Any, ...]:
     text = None
     with suppress(Exception):
         text = str(error)
-    context = None if error.__context__ is error.__cause__ else _shallow(error.__context__)
-    links = _shallow(error.__cause__), context, error.__suppress_context__
-    return tuple(attributes.items()), text, *links
-
-
-def _shallow(error: BaseException | None) -> BaseException | None:
-    """None in place of a chain so long that it would pass the bound on depth."""
-    link = error
-    for _ in range(40):
-        if link is None:
-            return error
-        link = link.__cause__ or link.__context__
-    return None
+    chain = (error.__cause__, error.__context__) if with_chain else (None, None)
+    return tuple(attributes.items()), text, *chain, error.__suppress_context__
 
 
 def whereabouts(error: BaseException, folder: str) -> str:

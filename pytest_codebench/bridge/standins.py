@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copyreg
 import types
 from typing import TYPE_CHECKING, Any
 
+from pytest_codebench.bridge import pickling
 from pytest_codebench.bridge.names import COMPARING, READABLE, is_dunder
 
 if TYPE_CHECKING:
@@ -66,14 +68,31 @@ class Mirror(type):
 
     def __call__(cls, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
-        return peer_of(cls).request("call", cls, args, tuple(kwargs.items()))
+        peer = peer_of(cls)
+        real = vars(cls).get("_bridge_real")
+        if real is not None and not peer.is_judge:
+            # A library's class, as `type(stream)` gives it. The judge would not call it.
+            return real(*args, **kwargs)
+        return peer.request("call", cls, args, tuple(kwargs.items()))
 
     def __getattr__(cls, name: str) -> Any:
         __tracebackhide__ = True
         return _fetch_missing(cls, name)
 
     def __setattr__(cls, name: str, value: Any) -> None:
-        peer_of(cls).request("setattr", cls, name, value)
+        if type(value) in (Method, Attribute):
+            # `patch` took this from the mirror's `__dict__`, and is now putting it back.
+            peer_of(cls).request("restore", cls, name)
+        else:
+            peer_of(cls).request("setattr", cls, name, value)
+
+    def __delattr__(cls, name: str) -> None:
+        peer_of(cls).request("delattr", cls, name)
+
+    def __copy__(cls, instance: Any) -> Any:
+        # `copy.copy` looks on the class. On an instance, this name would tell `itertools.tee` that
+        # any iterator can be copied.
+        return peer_of(instance).request("copy", instance, False)
 
     def __getitem__(cls, key: Any) -> Any:
         return cls
@@ -90,10 +109,14 @@ class EnumMirror(Mirror):
         return peer_of(cls).request("method", cls, "", "__getitem__", (key,), ())
 
     def __len__(cls) -> int:
-        return sum(1 for _ in cls)
+        return len(list(iter(cls)))
 
     def __bool__(cls) -> bool:
         return True
+
+
+for _metaclass in Mirror, EnumMirror:
+    copyreg.pickle(_metaclass, lambda cls: pickling.reduce(peer_of(cls), cls))
 
 
 class StandIn:
@@ -106,7 +129,7 @@ class StandIn:
 
     def __setattr__(self, name: str, value: Any) -> None:
         __tracebackhide__ = True
-        if _stays_here(self, name) or type(value) is types.ModuleType:
+        if _stays_here(self, name) or _is_submodule(value, name):
             object.__setattr__(self, name, value)
         else:
             peer_of(self).request("setattr", self, name, value)
@@ -121,8 +144,12 @@ class StandIn:
         return peer_of(self).request("copy", self, True)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        # For `copy.copy`. A `__copy__` would tell `itertools.tee` that any iterator has one.
-        return lambda: peer_of(self).request("copy", self, False), ()
+        return pickling.reduce(peer_of(self), self)
+
+
+def _is_submodule(value: Any, name: str) -> bool:
+    """A module of tests inside the candidate's package, which the import system attaches to it."""
+    return type(value) is types.ModuleType and value.__name__.endswith(f".{name}")
 
 
 def _stays_here(standin: Any, name: str) -> bool:
@@ -140,6 +167,32 @@ class Attribute:
 
     def __get__(self, instance: Any, cls: Any = None) -> Any:
         return fetch(cls if instance is None else instance, self._name)
+
+
+class Field(Attribute):
+    """An attribute of an instance, which `object.__setattr__` too must set at the other end."""
+
+    def __set__(self, instance: Any, value: Any) -> None:
+        peer_of(instance).request("force", instance, self._name, value)
+
+
+class Variables(dict[str, Any]):
+    """A copy of the `__dict__` of a test's object. What is put into it is set on the object too."""
+
+    def __init__(self, standin: Any, variables: dict[str, Any]) -> None:
+        super().__init__(variables)
+        self._standin = standin
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        peer_of(self._standin).request("force", self._standin, name, value)
+        super().__setitem__(name, value)
+
+    def update(self, *args: Any, **kwargs: Any) -> None:
+        for name, value in dict(*args, **kwargs).items():
+            self[name] = value
+
+    def __reduce__(self) -> Any:
+        return dict, (dict(self),)
 
 
 class Method:
@@ -169,6 +222,13 @@ class Bound:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         return self._method(self.__self__, *args, **kwargs)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return types.MethodType
+
+    def __reduce__(self) -> Any:
+        return getattr, (self.__self__, self.__name__)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(fetch(self.__self__, self.__name__), name)

@@ -4,12 +4,15 @@ import datetime as dt
 import gc
 import re
 import sys
+import typing
 from collections import OrderedDict
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
 from importlib import import_module
-from types import MappingProxyType, TracebackType
+from operator import or_
+from types import GenericAlias, MappingProxyType, TracebackType
 from typing import Any
 
 Parts = Callable[[Any], tuple[Any, ...]]
@@ -46,21 +49,71 @@ def numpy_type(code: str) -> Any:
 
 
 def _signature_parts(signature: Any) -> tuple[Any, ...]:
-    parameters = signature.parameters.values()
-    return tuple(
-        (p.name, int(p.kind), () if p.default is p.empty else (p.default,)) for p in parameters
-    )
+    def given(value: Any) -> tuple[Any, ...]:
+        return () if value is signature.empty else (value,)
+
+    parameters = [
+        (p.name, int(p.kind), given(p.default), given(p.annotation))
+        for p in signature.parameters.values()
+    ]
+    return given(signature.return_annotation), *parameters
 
 
-def _signature(*parameters: tuple[str, int, tuple[Any, ...]]) -> Any:
+def _signature(returns: tuple[Any, ...], *parameters: tuple[Any, ...]) -> Any:
     import inspect
 
-    make: Make = inspect.Parameter
-    return inspect.Signature(
-        [make(name, kind, default=(*default, make.empty)[0]) for name, kind, default in parameters]  # type: ignore[attr-defined]
-    )
+    def or_empty(given: tuple[Any, ...]) -> Any:
+        return given[0] if given else inspect.Parameter.empty
+
+    made = [
+        inspect.Parameter(name, kind, default=or_empty(default), annotation=or_empty(annotation))
+        for name, kind, default, annotation in parameters
+    ]
+    return inspect.Signature(made, return_annotation=or_empty(returns))
 
 
+def _annotation(name: str, *arguments: Any) -> Any:
+    """`typing.List`, or with arguments `typing.List[int]`."""
+    form = getattr(typing, name)
+    if not type_name(type(form)).startswith("typing._") and form is not typing.Union:
+        raise TypeError(f"typing.{name} is no annotation")
+    return form[arguments] if arguments else form
+
+
+def _log_record(*attributes: tuple[str, Any]) -> Any:
+    record = object.__new__(import_module("logging").LogRecord)
+    vars(record).update(attributes)
+    return record
+
+
+def _timestamp(moment: Any, zone: Any) -> Any:
+    naive = import_module("pandas").Timestamp(moment)
+    return naive if zone is None else naive.tz_localize("UTC").tz_convert(zone)
+
+
+def tables() -> Any:
+    """The module for pandas's objects, which only a process that has met one loads."""
+    return import_module("pytest_codebench.bridge.tables")
+
+
+def _table_parts(value: Any) -> tuple[Any, ...]:
+    return tuple(tables().take_apart(value))
+
+
+def _type_parts(dtype: Any) -> tuple[Any, ...]:
+    """A column's type, as an empty column of that type."""
+    return _table_parts(import_module("pandas").array([], dtype))
+
+
+_PANDAS_VALUES = (
+    "Index RangeIndex MultiIndex DatetimeIndex TimedeltaIndex PeriodIndex CategoricalIndex "
+    "IntervalIndex Categorical StringArray ArrowStringArray DatetimeArray IntegerArray "
+    "FloatingArray BooleanArray"
+)
+_PANDAS_TYPES = (
+    "StringDtype BooleanDtype DatetimeTZDtype CategoricalDtype PeriodDtype Int32Dtype Int64Dtype "
+    "Float32Dtype Float64Dtype"
+)
 _VIEWS = ("keys", "values", "items")
 _AS_TEXT = [
     "uuid.UUID",
@@ -97,7 +150,35 @@ VALUES: dict[str, tuple[Parts, Make]] = {
         lambda v: (v.dtype.str, v.tobytes()),
         lambda code, data: import_module("numpy").ndarray((), numpy_type(code), data)[()],
     ),
-    "numpy.dtype": (lambda v: (v.str,), numpy_type),
+    "numpy.dtype": (lambda v: (v.str,), _late("numpy.dtype")),
+    "pandas.Timestamp": (lambda v: (v.asm8, v.tz), _timestamp),
+    "pandas.Timedelta": (lambda v: (v.asm8,), _late("pandas.Timedelta")),
+    "pandas.Interval": (lambda v: (v.left, v.right, v.closed), _late("pandas.Interval")),
+    "pandas.Period": (
+        lambda v: (v.ordinal, v.freqstr),
+        lambda ordinal, freq: import_module("pandas").Period(ordinal=ordinal, freq=freq),
+    ),
+    "pandas.NaTType": (lambda v: (), lambda: import_module("pandas").NaT),
+    "pandas.NAType": (lambda v: (), lambda: import_module("pandas").NA),
+    **{
+        f"pandas.{name}": (_table_parts, lambda *parts: tables().make(*parts))
+        for name in _PANDAS_VALUES.split()
+    },
+    **{
+        f"pandas.{name}": (_type_parts, lambda *parts: tables().make(*parts).dtype)
+        for name in _PANDAS_TYPES.split()
+    },
+    "logging.LogRecord": (lambda v: tuple(vars(v).items()), _log_record),
+    # Only where the ends share their loggers, which the codec knows.
+    "logger": (lambda v: (v.name,), _late("logging.getLogger")),
+    "types.GenericAlias": (lambda v: (v.__origin__, v.__args__), GenericAlias),
+    "types.UnionType": (lambda v: v.__args__, lambda *members: reduce(or_, members)),
+    "typing.Union": (lambda v: ("Union", *v.__args__), _annotation),
+    "typing._UnionGenericAlias": (lambda v: ("Union", *v.__args__), _annotation),
+    "typing._LiteralGenericAlias": (lambda v: ("Literal", *v.__args__), _annotation),
+    "typing._GenericAlias": (lambda v: (v._name, *v.__args__), _annotation),
+    "typing._SpecialGenericAlias": (lambda v: (v._name,), _annotation),
+    "typing._SpecialForm": (lambda v: (v._name,), _annotation),
     **{name: (lambda v: (str(v),), _late(name)) for name in _AS_TEXT},
 }
 
@@ -107,7 +188,10 @@ def value_name(value: Any) -> str | None:
     name = type_name(type(value))
     if name.startswith("numpy."):
         bases = {type_name(base) for base in type(value).__mro__}
-        plain = getattr(value, "dtype", value)
-        if (found := bases & {"numpy.generic", "numpy.dtype"}) and plain.kind not in "OV":
-            return found.pop()
+        if "numpy.dtype" in bases and value.kind != "V":
+            return "numpy.dtype"
+        if "numpy.generic" in bases and value.dtype.kind not in "OV":
+            return "numpy.generic"
+    if name == "typing._GenericAlias" and not value._name:
+        return None
     return name if name in VALUES else None

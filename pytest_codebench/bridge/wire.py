@@ -1,14 +1,16 @@
 """The messages, and their framing on a socket."""
 
 import socket
-from typing import Any
+from collections import deque
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 MAX_MESSAGE_MB = 256
-# Of values inside values. Lists, dicts and sets are sent flat, so they add nothing to it.
+# Of values inside values. Lists, dicts, sets and deep tuples are sent flat, and add nothing to it.
 MAX_DEPTH = 200
+_MAX_DESCRIPTORS = 8
 
 RETURN, RAISE, FAULT = "return", "raise", "fault"
 
@@ -19,6 +21,14 @@ class Broken(BaseException):
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason
+
+
+class Descriptor(NamedTuple):
+    """An open file that the judge hands to the candidate, which gets a number of its own for it."""
+
+    number: int
+    # Whether the judge keeps it open too.
+    is_kept: bool = True
 
 
 class Box(Struct, array_like=True, gc=False):
@@ -46,6 +56,8 @@ class Shape(Struct, array_like=True):
     # Name, `init` and `compare`; None unless it is a dataclass.
     data_fields: list[tuple[str, bool, bool]] | None = None
     traits: list[str] = []
+    # Of a class of the tests, the attributes that its instances are known to have.
+    fields: list[str] = []
 
 
 class Message(Struct, array_like=True, gc=False):
@@ -60,6 +72,10 @@ class Message(Struct, array_like=True, gc=False):
     seen: int = 0
     threaded: bool = False
     ended: list[int] = []
+    # What has changed in the sender's process: see `surroundings`.
+    surroundings: list[Any] = []
+    # The CPU seconds that the bridge has cost the sender so far.
+    spent: float = 0.0
 
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -78,7 +94,10 @@ def _check_size(size: int) -> None:
 
 
 class Reader:
-    def __init__(self, channel: socket.socket) -> None:
+    def __init__(self, channel: socket.socket, *, takes_descriptors: bool) -> None:
+        # Those that have arrived, in the order that messages mention them.
+        self.descriptors: deque[int] = deque()
+        self._room = socket.CMSG_SPACE(4 * _MAX_DESCRIPTORS) if takes_descriptors else 0
         self._channel = channel
         self._buffer = bytearray()
 
@@ -93,6 +112,9 @@ class Reader:
 
     def _fill(self, size: int) -> None:
         while len(self._buffer) < size:
-            if not (data := self._channel.recv(1 << 16)):
+            data, attached, _, _ = self._channel.recvmsg(1 << 16, self._room)
+            if not data:
                 raise ConnectionResetError
+            for _, _, numbers in attached:
+                self.descriptors.extend(memoryview(numbers).cast("i"))
             self._buffer += data

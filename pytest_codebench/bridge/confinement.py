@@ -1,0 +1,51 @@
+"""Keep a candidate from using the judge's rights through a test's spy.
+
+A test may replace `open`, `eval` or `subprocess.run` by a function that records its arguments and
+then calls the real one. That function runs in the judge, with arguments of the candidate's choice.
+So while the judge serves a call, it neither shows the tests' source nor runs code that it is given.
+"""
+
+from __future__ import annotations
+
+import errno
+import sys
+from os import fsdecode
+from os.path import dirname, realpath
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pytest_codebench.bridge.peer import Peer
+
+_RUNS_CODE = {
+    *("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"),
+    *("ctypes.dlopen", "marshal.loads", "pickle.find_class", "exec"),
+}
+_READS = {"open", "os.listdir", "os.scandir"}
+
+
+def confine(peer: Peer, tests_folder: str) -> None:
+    """For the rest of this process's life."""
+    above_tests = dirname(tests_folder)
+
+    def is_off_limits(file: Any, is_spy: bool) -> bool:
+        if isinstance(file, int):
+            return is_spy
+        path = realpath(fsdecode(file or "."))
+        return path == above_tests or (path.startswith(tests_folder) and path.endswith(".py"))
+
+    def check(event: str, arguments: tuple[Any, ...]) -> None:
+        if (event not in _RUNS_CODE and event not in _READS) or not peer.is_serving_a_call():
+            return
+        caller = sys._getframe(1)
+        if caller.f_code.co_filename.startswith("<frozen importlib"):
+            return
+        # Libraries use `exec` and descriptors for their own ends. A spy makes the call itself.
+        code = caller.f_code
+        is_spy = code.co_filename.startswith(tests_folder) or code.co_name == "_execute_mock_call"
+        if event in _READS:
+            if is_off_limits(arguments[0], is_spy):
+                raise PermissionError(errno.EACCES, "Permission denied", arguments[0])
+        elif event != "exec" or is_spy:
+            peer.fail("unsupported", f"the solution would run code among the tests, by {event}")
+
+    sys.addaudithook(check)
