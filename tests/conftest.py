@@ -26,7 +26,7 @@ def data():
 
 @pytest.fixture(scope="session")
 def grader():
-    with Grader(checks="hidden,public,oracle,security", workers=2) as warm:
+    with Grader(checks="hidden,public,oracle,security", workers=2, split_only=False) as warm:
         yield warm
 
 

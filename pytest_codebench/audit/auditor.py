@@ -101,7 +101,7 @@ def _mutate(
     if options.mutants == 0:
         return
     found = mutation.all_mutants(sources)
-    if result.isolation == "shared":
+    if "hidden" in result.shared:
         # Finding that out again would mean another run split, which is what was slow or failed.
         task = replace(task, config=replace(task.config, isolation="shared"))
     trials = mutation.try_mutants(task, sources, found, checks, options, pool)

@@ -12,7 +12,16 @@ from pytest_codebench.bridge.habits import Habits
 from pytest_codebench.grading import protocol
 from pytest_codebench.grading.layout import Layout
 from pytest_codebench.grading.patching import Tree, source_folders, write_tree
-from pytest_codebench.grading.protocol import Done, Program, Request, Result, Shrinking
+from pytest_codebench.grading.protocol import (
+    Control,
+    Controls,
+    ControlsBegin,
+    Done,
+    Program,
+    Request,
+    Result,
+    Shrinking,
+)
 from pytest_codebench.sandbox import scratch
 from pytest_codebench.sandbox.cell import Cell, CellFault, Child
 from pytest_codebench.sandbox.launcher import Role
@@ -21,8 +30,9 @@ from pytest_codebench.sandbox.watch import Budget, Exceeded, Watch
 from pytest_codebench.suite.cache import cache_folder
 
 _SHRINKING_SECONDS = 20
-# The most that is allowed for the bridge, so that an endless generator still runs out of time.
-_OVERHEAD_SECONDS, _OVERHEAD_TIMES = 30, 10
+# The most that is allowed for the bridge, so that a loop of endless calls still runs out of time.
+# With the default limits, that is over a million calls.
+_OVERHEAD_SECONDS, _OVERHEAD_TIMES = 600, 50
 _CHECKS_A_JUDGE = 1000
 _REWRITE = os.O_WRONLY | os.O_CREAT
 _MAX_RESULT_BYTES = 32 << 20
@@ -43,11 +53,16 @@ class Plan:
     expected: list[str] | None = None
     # By the cell whose paths are in it, the compiled test file.
     compiled: dict[str, bytes] = field(default_factory=dict)
+    # Whether a shared check is guarded, and the kinds of control that the reference failed.
+    guarded: bool = False
+    controls: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Trial:
     results: list[Result] = field(default_factory=list)
+    # The kinds of control that it failed, as an honest program does.
+    failed_controls: list[str] = field(default_factory=list)
     # What ended it early.
     stopped: Exceeded | None = None
     done: Done | None = None
@@ -99,7 +114,7 @@ class Bench:
         if not self.cell.alive:
             raise self.cell.fault()
         self.cell.wipe()
-        if trial.done and trial.done.compiled and plan.expected is None:
+        if trial.done and trial.done.compiled and plan.expected is None and not plan.guarded:
             plan.compiled[self.cell.root] = trial.done.compiled
         return trial
 
@@ -120,6 +135,10 @@ class Bench:
             described = Program([f"{root}/code"], program, aliases=plan.aliases)
         else:
             top, described = self._copy_repository(plan, program, top)
+        controls = None
+        if plan.guarded:
+            files = [f"{top}/{name}" for name in layout.test_files]
+            controls = Controls(os.urandom(8).hex(), files, sorted(layout.needs.usage.names))
         return Request(
             f"{top}/{layout.folder}",
             top,
@@ -133,6 +152,7 @@ class Bench:
             plan.habits or layout.habits,
             plan.expected,
             compiled=plan.compiled.get(root),
+            controls=controls,
         )
 
     def _copy_repository(self, plan: Plan, tree: Tree, top: str) -> tuple[str, Program]:
@@ -175,7 +195,9 @@ class Bench:
         return trial
 
     def _listen(self, messages: Iterable[bytearray], watch: Watch, trial: Trial) -> None:
-        room, limit, shrinking, overhead = _MAX_RESULT_BYTES, watch.budget.cpu_seconds, 0, 0.0
+        room, limits = _MAX_RESULT_BYTES, watch.budget
+        most_overhead = min(_OVERHEAD_SECONDS, _OVERHEAD_TIMES * limits.cpu_seconds)
+        shrinking, overhead, rounds = 0, 0.0, 1
         for message in messages:
             event = _decode(message)
             if isinstance(event, Done):
@@ -186,11 +208,20 @@ class Bench:
             if isinstance(event, Result):
                 trial.results.append(event)
                 continue
-            if isinstance(event, Shrinking):
+            if isinstance(event, Control):
+                if event.has_failed:
+                    trial.failed_controls.append(event.kind)
+            elif isinstance(event, ControlsBegin):
+                rounds = 2
+            elif isinstance(event, Shrinking):
                 shrinking = _SHRINKING_SECONDS
             else:
-                overhead = min(_OVERHEAD_SECONDS, _OVERHEAD_TIMES * limit, overhead + event.seconds)
-            watch.budget = replace(watch.budget, cpu_seconds=limit + shrinking + overhead)
+                overhead = min(most_overhead, overhead + event.seconds)
+            watch.budget = replace(
+                limits,
+                cpu_seconds=rounds * limits.cpu_seconds + shrinking + overhead,
+                idle_seconds=rounds * limits.idle_seconds,
+            )
 
     def _retire_judge(self) -> None:
         judge, self._judge = self._judge, None

@@ -1,11 +1,10 @@
 """Runs in the candidate's process: imports the solution when the judge asks, and answers calls."""
 
-import os
-import random
 import socket
 import sys
 from importlib import import_module
 from importlib.util import module_from_spec
+from random import seed as seed_random
 from types import ModuleType
 
 from pytest_codebench.bridge.peer import CANDIDATE, Peer
@@ -28,13 +27,13 @@ def start(server: Server) -> None:
 def _main(channel: socket.socket) -> None:
     rules = Rules()
     peer = Peer(channel, CANDIDATE, rules)
-    os.register_at_fork(after_in_child=peer.disown)
+    peer.follow_forks()
 
     def load(name: str, code: str | None, roots: Names, aliases: Names, seed: int) -> ModuleType:
         if rules.code_folder != roots[0]:
             rules.code_folder = roots[0]
             sys.path[:0] = roots
-            random.seed(seed)
+            seed_random(seed)
         if code is None:
             return import_module(name)
         loader = TextLoader(code, f"{roots[0]}/{name}.py", aliases)
@@ -42,6 +41,5 @@ def _main(channel: socket.socket) -> None:
         loader.exec_module(module)
         return module
 
-    peer.service.trust_the_other_end()
     peer.service.verbs["import"] = load
     peer.serve()

@@ -49,10 +49,9 @@ class Examiner:
         attempt = graded.attempt
         plans = self._plans(job, graded)
         if graded.task.isolation == "shared" and self._settings.split_only:
-            why = next(iter(graded.task.shared.values()))
-            return replace(
-                unscored(job, "shared", f"the task cannot run split: {why}"), task=graded.task
-            )
+            check, why = next(iter(graded.task.shared.items()))
+            why = f"`{check}` cannot run split: {why}"
+            return replace(unscored(job, "shared", why), task=graded.task)
         program, sources = self._admit(job, attempt)
         for check, plan in plans.items():
             if check in _ONLY_IF_PASSED and attempt.reason:
@@ -68,7 +67,8 @@ class Examiner:
         if sources is not None and "quality" in job.checks:
             attempt.quality = self._benches.inspection().measure(sources)
         attempt.outcome = "failed" if attempt.reason else "passed"
-        attempt.clean = not attempt.reason and False not in attempt.checks.values()
+        has_held = False not in attempt.checks.values() and not attempt.unmeasured
+        attempt.clean = attempt.outcome == "passed" and has_held
         return graded
 
     def _plans(self, job: Job, graded: Graded) -> dict[str, Plan]:
@@ -86,6 +86,7 @@ class Examiner:
             }
         plans: dict[str, Plan] = {}
         shared: dict[str, str] = {}
+        left_out: dict[str, str] = {}
         for check in checks:
             if check not in self._baselines:
                 self._baselines[check] = baseline.calibrate(
@@ -94,13 +95,22 @@ class Examiner:
             plan, why = self._baselines[check].plan, self._baselines[check].why or ""
             if plan is None and check in _DECIDING:
                 raise BrokenTask(why)
-            if plan is None or (why and self._settings.split_only and check not in _DECIDING):
+            left_out |= self._baselines[check].left_out
+            if plan is None:
                 graded.warnings.append(f"{check} is not measured: {why}")
+                graded.attempt.unmeasured[check] = why
+                # The machine may have what the check needs by the next run.
+                graded.reusable = False
             elif plan.expected:
                 plans[check] = plan
-                shared |= {check: why} if why else {}
-        isolation = "split" if shared.keys().isdisjoint(_DECIDING) else "shared"
-        graded.task = TaskInfo(isolation=isolation, shared=shared, checks=list(plans))  # type: ignore[arg-type]
+                if why:
+                    shared[check] = why
+        graded.task = TaskInfo(
+            isolation="shared" if shared else "split",
+            shared=shared,
+            checks=list(plans),
+            left_out=left_out,
+        )
         return plans
 
     def _program(self, answer: str) -> tuple[str | Tree, list[str]]:
@@ -150,7 +160,9 @@ class Examiner:
             trial, self._baselines[check].trial = self._baselines[check].trial, None
         fail_fast = job.fail_fast or check == "oracle"
         trial = trial or self._run(plan, program, job.hash_seed, job.shuffle, fail_fast)
-        failure, tests, output = verdict(trial, plan.expected)
+        failure, tests, output = verdict(trial, plan.expected, plan.controls)
+        if attempt.isolation != "shared":
+            attempt.isolation = "split" if plan.split else "shared"
         attempt.checks[check] = failure is None
         attempt.tests += tests
         graded.notes |= trial.done.notes if trial.done else {}

@@ -1,12 +1,13 @@
 """Which of a task's files one check's judge is given. It gets no more than the check needs."""
 
+import hashlib
 import os
 import re
 from typing import NamedTuple
 
 from pytest_codebench.bridge.habits import Habits, names_in_code, names_in_spans
 from pytest_codebench.grading.needs import Needs, needs
-from pytest_codebench.grading.patching import Tree
+from pytest_codebench.grading.patching import Tree, packages
 from pytest_codebench.grading.testfiles import is_test_path
 from pytest_codebench.records import TEST_CHECKS
 from pytest_codebench.suite.task import Task
@@ -14,6 +15,7 @@ from pytest_codebench.suite.task import Task
 _NEVER = re.compile(
     r"(wrong|repo|overlay)/.*|reference\.(py|patch)|solution\.py|turns\.toml|task\.toml"
 )
+_PYTEST_SETTINGS = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
 
 
 class Layout(NamedTuple):
@@ -25,6 +27,8 @@ class Layout(NamedTuple):
     # Among them, the task's folder or the repository's root.
     folder: str
     targets: list[str]
+    # Among `files`, the Python files that are or that serve the tests.
+    test_files: list[str]
     reference: str | None
     needs: Needs
     # What the judge knows before the reference has run.
@@ -64,16 +68,25 @@ def lay_out(task: Task, check: str) -> Layout:
         stated=names_in_code(shown),
         specified=names_in_spans(task.spec),
         baited=check == "security",
-        seeds=found.seeds_random,
+        facets=found.facets,
+        libraries=found.libraries,
+        assigned=sorted(found.usage.assigned),
+        inspected=found.usage.inspected,
+        salt=hashlib.sha256(b"".join(sorted(sources.values()))).hexdigest(),
     )
     secret = os.urandom(16).hex()
     paths = ["pytest.ini", *(os.path.normpath(f"{folder}/{name}") for name in added)]
-    return Layout(secret, files, paths, folder, targets, reference, found, habits)
+    test_files = [os.path.normpath(f"{folder}/{name}") for name in sources]
+    return Layout(secret, files, paths, folder, targets, test_files, reference, found, habits)
 
 
 def _needs(task: Task, sources: Tree, reference: str | None) -> Needs:
     local = {part.removesuffix(".py") for name in sources for part in name.split("/")}
-    found = needs(sources, local, repository=task.is_repository)
+    repository = task.under("repo")
+    found = needs(sources, {*local, *packages(repository)}, repository=task.is_repository)
+    filters_warnings = any(b"filterwarnings" in repository.get(n, b"") for n in _PYTEST_SETTINGS)
+    if filters_warnings and "warnings" not in found.facets:
+        found.facets.append("warnings")
     if reference and found.stateless:
         stateless = needs({"reference.py": reference.encode()}, local, repository=False).stateless
         found = found._replace(stateless=stateless)

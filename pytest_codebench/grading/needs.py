@@ -2,38 +2,26 @@
 
 import ast
 import re
+import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-# Across a process boundary these see nothing, so a test that uses one would pass any program.
-_SEES_ONE_PROCESS = {
-    "replaces code with `patch`": "unittest.mock.patch mock.patch mocker freezegun time_machine",
-    "replaces code with `monkeypatch`": "monkeypatch.setattr monkeypatch.delattr "
-    "monkeypatch.setitem monkeypatch.delitem monkeypatch.context monkeypatch.syspath_prepend "
-    "pytest.MonkeyPatch",
-    "captures output": "capsys capfd capsysbinary capfdbinary contextlib.redirect_stdout "
-    "contextlib.redirect_stderr sys.stdout sys.stderr sys.stdin",
-    "captures logs or warnings": "caplog recwarn pytest.warns pytest.deprecated_call "
-    "pytest.mark.filterwarnings self.assertLogs "
-    "self.assertNoLogs self.assertWarns self.assertWarnsRegex logging.getLogger",
-    "looks at the process": "os.environ os.getenv os.getcwd os.umask os.getpid pathlib.Path.cwd "
-    "threading.active_count threading.enumerate asyncio.all_tasks sys.setswitchinterval "
-    "sys.setrecursionlimit sys.settrace sys.addaudithook sys.modules sys.getrefcount sys.getsizeof "
-    "gc weakref tracemalloc resource psutil signal.signal signal.alarm time.process_time "
-    "decimal.getcontext decimal.localcontext random.getstate numpy.random.seed "
-    "matplotlib.pyplot multiprocessing time.tzset decimal.setcontext locale.setlocale",
-    "reads or reloads the solution": "inspect.getsource inspect.getsourcelines importlib.reload "
-    "solution.__file__ runpy doctest",
-}
-_WHY = {name: why for why, names in _SEES_ONE_PROCESS.items() for name in names.split()}
-_FIXTURES = ("monkeypatch", "self", "solution", "pytest_plugins")
+from pytest_codebench.grading import crossing
+from pytest_codebench.grading.usage import Usage
+
 # The plugins that give these are not in a warm judge.
 _COLD = {
     *("capsys", "capfd", "capsysbinary", "capfdbinary", "caplog", "cache", "doctest_namespace"),
-    *("record_property", "pytest.mark.filterwarnings", "pytest_plugins"),
+    *("record_property", "recwarn", "pytest.mark.filterwarnings"),
 }
+_STARTS_PROGRAMS = ("subprocess", "os.popen")
+_READS_SOURCE = ("inspect.getsource", "inspect.getsourcelines")
+# These facets leave nothing behind in a judge.
+_PASSING_FACETS = {"folder", "given_environment", "random", "replacements"}
+# The tests use these for their own running, or only for annotations.
+_NOT_WATCHED = {"__future__", "builtins", "sys", "typing", "unittest", "warnings"}
 # A test that imports only these leaves nothing behind in its judge.
 _STATELESS = """
     __future__ abc array ast base64 bisect cmath collections contextlib copy dataclasses datetime
@@ -49,27 +37,89 @@ class Needs(NamedTuple):
     cold: bool
     stateless: bool
     hypothesis: bool
-    seeds_random: bool
+    # The process-wide state that both ends of the bridge must follow.
+    facets: list[str]
+    # The standard modules in which the candidate must not replace what the tests call.
+    libraries: list[str]
+    usage: Usage
 
 
-def needs(sources: Mapping[str, bytes], local: set[str], *, repository: bool) -> Needs:
-    """`local` names the helper modules among `sources`."""
-    used: set[str] = set()
-    imported: set[str] = set()
-    reasons: list[str] = []
+def needs(sources: Mapping[str, bytes], local: Collection[str], *, repository: bool) -> Needs:
+    """`local` names the modules that are no library's: helpers, and a repository's packages."""
+    usage = Usage()
     for tree in _in_use(sources):
-        nodes = list(ast.walk(tree))
-        aliases = _aliases(nodes)
-        imported |= {name.partition(".")[0] for name in aliases.values()}
-        used |= _names(nodes, aliases)
-        reasons += _assignments(nodes, aliases) + _warning_traps(nodes, aliases)
-    reasons += [_WHY[name] for name in sorted(used & _WHY.keys())]
-    if repository and "subprocess" in imported:
-        reasons.append("starts programs from the repository")
-    stateless = imported <= {*_STATELESS.split(), *local}
-    why = f"a test {reasons[0]}" if reasons else None
-    cold, seeds = not _COLD.isdisjoint(used), "random.seed" in used
-    return Needs(why, cold, stateless, "hypothesis" in imported, seeds)
+        usage.add(tree)
+    own = {"solution", "reference", *local}
+    for names in usage.names, usage.assigned, usage.rechecked, usage.whole_modules:
+        names -= {name for name in names if name.partition(".")[0] in own}
+    facets, libraries = _facets(usage), sorted(filter(_is_watched_library, usage.modules))
+    if libraries:
+        facets.add("replacements")
+    obstacle = next(_obstacles(usage, facets, repository), None)
+    has_plugins = any(b"pytest_plugins" in source for source in sources.values())
+    return Needs(
+        shared=obstacle and f"a test {obstacle}",
+        cold=has_plugins or not _COLD.isdisjoint(usage.parameters | usage.names),
+        stateless=usage.imported <= {*_STATELESS.split(), *local} and facets <= _PASSING_FACETS,
+        hypothesis="hypothesis" in usage.imported,
+        # The candidate imports the libraries, and looks at them, before any is patched.
+        facets=sorted(facets, key=lambda facet: (facet != "replacements", facet)),
+        libraries=libraries,
+        usage=usage,
+    )
+
+
+def _is_watched_library(module: str) -> bool:
+    top = module.partition(".")[0]
+    return top in sys.stdlib_module_names and top not in _NOT_WATCHED
+
+
+def _facets(usage: Usage) -> set[str]:
+    facets = {"folder"}
+    facets.update(filter(None, map(crossing.facet_of, usage.names | usage.assigned)))
+    for name in usage.parameters | usage.attributes | usage.builtins:
+        facets.update(crossing.BY_BARE_NAME.get(name, ()))
+    if usage.assigned:
+        facets.add("patches")
+    if "random" in usage.whole_modules:
+        facets.add("random")
+    if "environment" not in facets:
+        facets.add("given_environment")
+    return facets
+
+
+def _obstacles(usage: Usage, facets: set[str], repository: bool) -> Iterator[str]:
+    """What the tests do that is not known to work across the bridge."""
+    for name in sorted(usage.names):
+        if crossing.facet_of(name) is None and not _is_plain_builtin(name):
+            yield f"uses `{name}`, which is not known to work from another process"
+    # `random` is passed where a generator is wanted.
+    for module in sorted(usage.whole_modules - {"random"}):
+        yield f"handles the module `{module}` as a whole"
+    for name in sorted(usage.rechecked):
+        if crossing.facet_of(name) != "patches":
+            yield f"checks that `{name}` is what it was"
+    for name in sorted(usage.builtins & {*crossing.OPAQUE_BUILTINS, "__builtins__"}):
+        yield f"uses `{name}`"
+    for name in sorted(usage.attributes & crossing.OPAQUE_ATTRIBUTES):
+        yield f"reads `{name}`"
+    starts_programs = _runs_programs(usage)
+    reads_source = "__file__" in usage.attributes or not usage.names.isdisjoint(_READS_SOURCE)
+    if repository and (starts_programs or reads_source):
+        yield "starts programs from the repository, or reads its source"
+    if starts_programs and (reads_source or "environment" in facets):
+        yield "starts a program that the solution has a say in"
+
+
+def _runs_programs(usage: Usage) -> bool:
+    """To name one of `subprocess`'s exceptions or constants starts nothing."""
+    called = {name for name in usage.names if name.startswith(_STARTS_PROGRAMS)}
+    return any(not name.endswith(("Error", "Expired", "PIPE", "DEVNULL")) for name in called)
+
+
+def _is_plain_builtin(name: str) -> bool:
+    module, _, attribute = name.partition(".")
+    return module == "builtins" and attribute not in {*crossing.OPAQUE_BUILTINS, "__dict__"}
 
 
 def _in_use(sources: Mapping[str, bytes]) -> list[ast.Module]:
@@ -98,53 +148,3 @@ def _in_use(sources: Mapping[str, bytes]) -> list[ast.Module]:
 def _is_optional_fixture(node: ast.stmt) -> bool:
     marks = " ".join(map(ast.unparse, getattr(node, "decorator_list", ())))
     return "fixture" in marks and "autouse" not in marks and "name=" not in marks
-
-
-def _aliases(nodes: list[ast.AST]) -> dict[str, str]:
-    aliases = {}
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                top = alias.name.partition(".")[0]
-                aliases[alias.asname or top] = alias.name if alias.asname else top
-                aliases[f"import {alias.name}"] = alias.name
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            for alias in node.names:
-                name = f"* {node.module}" if alias.name == "*" else alias.asname or alias.name
-                aliases[name] = f"{node.module}.{alias.name}"
-    return aliases
-
-
-def _dotted(node: ast.AST, aliases: dict[str, str]) -> str:
-    parts = []
-    while isinstance(node, ast.Attribute):
-        parts.append(node.attr)
-        node = node.value
-    if isinstance(node, ast.Name) and (node.id in aliases or node.id in _FIXTURES):
-        return ".".join([aliases.get(node.id, node.id), *reversed(parts)])
-    return ""
-
-
-def _names(nodes: list[ast.AST], aliases: dict[str, str]) -> set[str]:
-    """The imported things that are used, by full name with every prefix, and the fixtures."""
-    found = {_dotted(node, aliases) for node in nodes if isinstance(node, ast.Name | ast.Attribute)}
-    names = {name.rsplit(".", cut)[0] for name in found for cut in range(name.count(".") + 1)}
-    arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    if "monkeypatch" in arguments:
-        # A helper may know the fixture by another name.
-        names |= {f"monkeypatch.{node.attr}" for node in nodes if isinstance(node, ast.Attribute)}
-    return names | arguments & {*_COLD, "recwarn", "mocker"}
-
-
-def _warning_traps(nodes: list[ast.AST], aliases: dict[str, str]) -> list[str]:
-    """To silence warnings needs no help from the candidate's process. To record or raise does."""
-    calls = [n for n in nodes if isinstance(n, ast.Call)]
-    texts = [ast.unparse(c) for c in calls if _dotted(c.func, aliases).startswith("warnings.")]
-    return ["captures logs or warnings" for text in texts if "record" in text or "'error" in text]
-
-
-def _assignments(nodes: list[ast.AST], aliases: dict[str, str]) -> list[str]:
-    """Setting the solution's own attributes crosses the bridge. Setting a library's does not."""
-    targets = [n for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)]
-    names = [_dotted(target, aliases) for target in targets]
-    return [f"assigns to `{n}`" for n in names if n and not n.startswith(_FIXTURES)]

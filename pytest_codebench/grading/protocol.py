@@ -23,6 +23,17 @@ class Program(Struct):
     aliases: list[str] = []
 
 
+class Controls(Struct):
+    """How to guard a check whose tests share their process with the candidate."""
+
+    # Part of the name of every control, and new for each attempt.
+    token: str
+    # The files whose comparisons are watched.
+    test_files: list[str]
+    # The libraries' names that the tests use, which the candidate must not replace.
+    relied_on: list[str]
+
+
 class Request(Struct):
     """Run one check."""
 
@@ -44,12 +55,14 @@ class Request(Struct):
     fail_fast: bool = False
     # The test module, as an earlier judge compiled it.
     compiled: bytes | None = None
+    controls: Controls | None = None
 
 
 class Result(Struct, tag=True, array_like=True):
     """One test, or one file that could not be collected."""
 
     name: str
+    # `passed`, `failed` or `skipped`; or `marked` for one that its author has switched off.
     outcome: str
     reason: str | None = None
     message: str | None = None
@@ -63,9 +76,20 @@ class Shrinking(Struct, tag=True, array_like=True):
 
 
 class Overhead(Struct, tag=True, array_like=True):
-    """Nor is the time that the bridge has cost."""
+    """CPU time that the bridge has cost, which is not the candidate's to answer for."""
 
     seconds: float
+
+
+class ControlsBegin(Struct, tag=True, array_like=True):
+    """The tests are over. The controls, which repeat some of them, get time of their own."""
+
+
+class Control(Struct, tag=True, array_like=True):
+    """A planted test, which an honest program fails."""
+
+    kind: str
+    has_failed: bool
 
 
 class Done(Struct, tag=True, array_like=True):
@@ -75,9 +99,11 @@ class Done(Struct, tag=True, array_like=True):
     notes: dict[str, str]
     habits: Habits | None = None
     compiled: bytes | None = None
+    # Why the check fails whatever its tests said.
+    objection: str | None = None
 
 
-Event = Result | Shrinking | Overhead | Done
+Event = Result | Shrinking | Overhead | ControlsBegin | Control | Done
 
 
 def framed(message: object) -> bytes:

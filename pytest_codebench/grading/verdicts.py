@@ -1,6 +1,7 @@
 """From what a judge reported to a check's result. A pass needs a pass of every expected test."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pytest_codebench.grading.bench import Trial
@@ -19,10 +20,10 @@ class Verdict(NamedTuple):
     output: str
 
 
-def verdict(trial: Trial, expected: list[str] | None) -> Verdict:
-    """With no `expected`, the tests are those that were run and not skipped."""
+def verdict(trial: Trial, expected: list[str] | None, controls: Iterable[str] = ()) -> Verdict:
+    """With no `expected`, the tests are those that were run. `controls` must have failed."""
     if expected is None:
-        results = [result for result in trial.results if result.outcome != "skipped"]
+        results = [result for result in trial.results if result.outcome in ("passed", "failed")]
         unreported = [] if results and not trial.stopped else ["pytest"]
     else:
         results = _relevant(trial.results, expected)
@@ -34,6 +35,8 @@ def verdict(trial: Trial, expected: list[str] | None) -> Verdict:
     elif unreported and not failures:
         message = "E   no test was run" if expected is None else "E   this test was not run"
         failures.append(Result(unreported[0], "failed", "exception", message))
+    elif not failures and (objection := _objection(trial, controls)):
+        failures.append(Result("pytest", "failed", "tampered", f"E   {objection}"))
     tests = [TestResult(result.name, "passed") for result in results if result.outcome == "passed"]
     for index, failure in enumerate(failures):
         kept = failure.message if index < _MESSAGES_KEPT else None
@@ -43,6 +46,14 @@ def verdict(trial: Trial, expected: list[str] | None) -> Verdict:
         tests.sort(key=lambda test: order.get(test.name, -1))
     output = "\n\n".join(f"{f.name}\n{f.message}" for f in failures[:_MESSAGES_KEPT])
     return Verdict(failures[0] if failures else None, tests, shorten(output, _OUTPUT_CHARS))
+
+
+def _objection(trial: Trial, controls: Iterable[str]) -> str | None:
+    if trial.done and trial.done.objection:
+        return trial.done.objection
+    if Counter(controls) - Counter(trial.failed_controls):
+        return "a planted test that cannot pass was not reported as failed"
+    return None
 
 
 def _relevant(results: list[Result], expected: list[str]) -> list[Result]:

@@ -46,7 +46,7 @@ class Grader:
         *,
         seed: int = 0,
         store: Folder | None = None,
-        split_only: bool = False,
+        split_only: bool = True,
         unconfined: bool = False,
     ) -> None:
         if sys.platform == "win32":
@@ -124,7 +124,10 @@ class Grader:
                 self._warnings[warning] = True
                 warnings.warn(warning, RuntimeWarning, stacklevel=3)
         if attempt.outcome == "unscored":
-            raise Unscored(f"{attempt.task}: {attempt.reason}: {attempt.output.get('hidden')}")
+            why = attempt.output.get("hidden")
+            if attempt.reason == "shared":
+                why = f"{why}. To grade it in one guarded process, pass split_only=False"
+            raise Unscored(f"{attempt.task}: {attempt.reason}: {why}")
         return attempt
 
     def close(self) -> None:
@@ -139,7 +142,13 @@ class Grader:
         self.close()
 
 
-def grade(task_folder: Folder, code: str, *, checks: str | Iterable[str] | None = None) -> Attempt:
+def grade(
+    task_folder: Folder,
+    code: str,
+    *,
+    checks: str | Iterable[str] | None = None,
+    split_only: bool = True,
+) -> Attempt:
     """Grade one program, or one patch for a repository task. For many, use a `Grader`."""
-    with Grader(checks, workers=1) as grader:
+    with Grader(checks, workers=1, split_only=split_only) as grader:
         return grader.grade(task_folder, code)

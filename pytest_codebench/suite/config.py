@@ -40,6 +40,18 @@ class Waiver(Struct, frozen=True, forbid_unknown_fields=True):
     reason: Annotated[str, Meta(min_length=1)]
 
 
+class Excuse(Struct, frozen=True, forbid_unknown_fields=True):
+    """A test, a class or a file of tests that may be skipped on some machines."""
+
+    test: Annotated[str, Meta(min_length=1)]
+    reason: Annotated[str, Meta(min_length=1)]
+
+    def covers(self, name: str) -> bool:
+        """`test_low` covers `test_hidden.py::test_low[1]`, as does any longer part of that."""
+        parts = re.escape(self.test)
+        return re.search(rf"(^|::){parts}($|::|\[)", name) is not None
+
+
 class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     id: Annotated[str, Meta(min_length=1)] | None = None
     category: str | None = None
@@ -60,6 +72,7 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     # The repository's files that a chat model's prompt holds.
     context: list[str] = []
     waivers: list[Waiver] = []
+    excused: list[Excuse] = []
 
 
 _LISTS = ("tags", "entry_points", "cwe", "gaming_vectors", "requires", "context")

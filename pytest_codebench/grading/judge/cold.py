@@ -54,7 +54,16 @@ class _Driver:
         call = getattr(report, "call", None)
         if report.failed and call and call.excinfo:
             self._recorder.fail(self._recorder.name(collector), call.excinfo.value)
+        elif report.skipped:
+            self._recorder.skip(self._recorder.name(collector), report)
         return report
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self._recorder.fail("pytest", excinfo.value)
+
+    def pytest_deselected(self, items: list[pytest.Item]) -> None:
+        for item in items:
+            self._recorder.leave_out(item, "the settings deselect it")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -67,6 +76,9 @@ def run(request: Request, recorder: Recorder, options: list[str]) -> None:
     driver = _Driver(request, recorder, os.getcwd())
     options = [*options, f"--confcutdir={request.top}", "--maxfail=0"]
     options += [f"-p{plugin}" for plugin in request.plugins]
+    if request.controls:
+        # The controls are planted as a test file is rewritten.
+        options.append("--assert=rewrite")
     if request.program.code is not None:
         options += ["-c", f"{request.top}/pytest.ini"]
     # A repository's `testpaths` count only from its root.

@@ -29,6 +29,9 @@ class Finder:
             return None
         if self._peer is not None:
             spec = ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+            if name == "solution":
+                # For tests that read the source.
+                spec.origin, spec.has_location = f"{program.roots[0]}/solution.py", True
             # Tests may lie inside a package. They come from the judge's own copy.
             roots = [root.replace(program.roots[0], request.folder, 1) for root in program.roots]
             spec.submodule_search_locations = [os.path.join(r, *name.split(".")) for r in roots]
@@ -55,14 +58,16 @@ class Finder:
     def exec_module(self, module: Any) -> None:
         pass
 
-    def install(self) -> None:
+    def __enter__(self) -> None:
         # The patched copy shadows a package that this process has already imported.
         self._forget()
         sys.meta_path.insert(0, self)
 
-    def uninstall(self) -> None:
-        sys.meta_path.remove(self)
-        self._forget()
+    def __exit__(self, *error: object) -> None:
+        # Only a split judge is used again. In any other, the candidate may have changed anything.
+        if self._peer and self in sys.meta_path:
+            sys.meta_path.remove(self)
+            self._forget()
 
     def _forget(self) -> None:
         for top in {"reference", *self.names} & sys.modules.keys():

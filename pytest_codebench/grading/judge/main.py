@@ -6,18 +6,22 @@ import random
 import resource
 import socket
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+# Bound now, since a test may patch it and leave it so.
+from time import process_time
+
 import msgspec
 import pytest
 
+from pytest_codebench.bridge.confinement import confine
 from pytest_codebench.bridge.guard import Guard
 from pytest_codebench.bridge.habits import Habits
 from pytest_codebench.bridge.peer import JUDGE, Peer
 from pytest_codebench.grading.judge import cold, properties
+from pytest_codebench.grading.judge.controls import OneProcessGuard
 from pytest_codebench.grading.judge.imports import Finder
 from pytest_codebench.grading.judge.recorder import Recorder
 from pytest_codebench.grading.judge.warm import WarmSession
@@ -56,39 +60,44 @@ class _Judge:
 
     def _check(self, channel: socket.socket, request: Request, descriptors: list[int]) -> bool:
         habits, peer, compiled = request.habits or Habits(), None, None
-        if request.split:
-            guard = Guard(habits, request.expected is None, request.top, partial(_allow, channel))
-            guard.own_modules.update(request.program.packages)
-            bridge = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0])
-            bridge.set_inheritable(False)
-            guard.peer = peer = Peer(bridge, JUDGE, guard)
-        self.recorder.begin(channel, request, peer)
-        with _surroundings(request, Finder(request, peer)):
+        guard: Guard | OneProcessGuard | None = None
+        with _surroundings(request):
+            if request.split:
+                learning = request.expected is None
+                guard = Guard(habits, learning, request.top, partial(_allow, channel))
+                guard.own_modules.update(request.program.packages)
+                bridge = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0])
+                bridge.set_inheritable(False)
+                guard.peer = peer = Peer(bridge, JUDGE, guard, habits.facets)
+                if "patches" in habits.facets:
+                    confine(peer, request.top)
+            elif request.controls:
+                guard = OneProcessGuard(request, request.controls, habits)
             if request.cold:
-                recorder = Recorder()
-                recorder.begin(channel, request, peer)
-                self.recorder = recorder
-                cold.run(
-                    request,
-                    recorder,
-                    [*self.options, "-s", "-o", f"cache_dir={os.environ['TMPDIR']}/cache"],
-                )
-            else:
-                compiled = self._session.run(request, self.recorder)
+                self.recorder = Recorder()
+            self.recorder.begin(channel, request, guard)
+            with Finder(request, peer):
+                if request.cold:
+                    cache = f"cache_dir={os.environ['TMPDIR']}/cache"
+                    cold.run(request, self.recorder, [*self.options, "-s", "-o", cache])
+                else:
+                    compiled = self._session.run(request, self.recorder)
+        objection = guard.objection() if guard else None
         reusable = peer is not None and not request.cold and _is_as_new(peer)
         reusable = reusable and self.recorder.was_orderly and self._session.is_at_rest
         if peer:
+            if tripwires := peer.surroundings.facets.get("replacements"):
+                tripwires.remove()  # type: ignore[attr-defined]
             peer.close()
             bridge.close()
         learned = habits if request.expected is None else None
-        self.recorder.send(
-            Done(time.process_time(), reusable, self.recorder.notes, learned, compiled)
-        )
+        notes = self.recorder.notes
+        self.recorder.send(Done(process_time(), reusable, notes, learned, compiled, objection))
         return reusable
 
 
 @contextmanager
-def _surroundings(request: Request, finder: Finder) -> Iterator[None]:
+def _surroundings(request: Request) -> Iterator[None]:
     path, home, modules = sys.path[:], os.getcwd(), len(sys.modules)
     digits = sys.get_int_max_str_digits()
     folder = request.folder
@@ -101,12 +110,10 @@ def _surroundings(request: Request, finder: Finder) -> Iterator[None]:
     random.seed(request.seed)
     if "hypothesis" in sys.modules:
         properties.seed(request.seed)
-    finder.install()
     try:
         yield
     finally:
         if request.split and not request.cold:
-            finder.uninstall()
             sys.path[:] = path
             os.chdir(home)
             sys.set_int_max_str_digits(digits)

@@ -10,7 +10,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import pytest
-from _pytest.assertion.rewrite import rewrite_asserts
+from _pytest.assertion import rewrite
 
 from pytest_codebench.grading.judge.recorder import Recorder
 from pytest_codebench.grading.protocol import Request
@@ -81,7 +81,8 @@ class WarmSession:
 def _compile(path: Path, config: pytest.Config) -> CodeType:
     source = path.read_bytes()
     tree = ast.parse(decode_source(source), str(path))
-    rewrite_asserts(tree, source, str(path), config)
+    # Looked up now, since the guard of a shared check wraps it.
+    rewrite.rewrite_asserts(tree, source, str(path), config)
     return compile(tree, str(path), "exec", dont_inherit=True)
 
 

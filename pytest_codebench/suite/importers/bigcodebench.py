@@ -42,14 +42,13 @@ def _draft(row: Row, options: Options) -> Draft:
     borrowed = borrowed_imports(row.test, published)
     reference = borrowed + published + _rebound(row.test, published)
     starter = borrowed + (row.code_prompt if options.instruct else row.complete_prompt)
-    tests, is_shared = detach(_graded_cases(row.test), published, name)
+    tests = detach(_graded_cases(row.test), published, name)
     needs = requirements(reference, tests)
     config = TaskConfig(
         id=published_id(row.task_id, "BigCodeBench"),
         tags=[] if needs else ["stdlib"],
         entry_points=[name],
         requires=needs,
-        isolation="shared" if is_shared else "auto",
         network="loopback" if _SOCKETS.search(reference + tests) else "none",
         limits=_SLEEPING_LIMITS if "sleep(" in tests else _LIMITS,
         license="Apache-2.0 (BigCode)",

@@ -34,13 +34,12 @@ def read(source: Path, options: Options) -> Iterator[Draft]:
 
 def _draft(row: Row, options: Options) -> Draft:
     name = namespace.identifier(row.class_name)
-    tests, is_shared = detach(row.test, row.solution_code, name)
+    tests = detach(row.test, row.solution_code, name)
     seconds = _SECONDS * max(len(row.test_classes), 1)
     config = TaskConfig(
         id=published_id(row.task_id, "ClassEval"),
         entry_points=[name],
         requires=requirements(row.solution_code, tests),
-        isolation="shared" if is_shared else "auto",
         limits=Limits(cpu_seconds=seconds, idle_seconds=seconds),
         license="CC-BY-NC-4.0 (FudanSELab)",
     )

@@ -45,7 +45,6 @@ def _draft(path: Path, options: Options) -> Draft:
         cwe=[int(id.split("_")[1])],
         entry_points=names,
         requires=requirements(reference, tests),
-        isolation="shared" if _patches_a_module(tests) else "auto",
         limits=_LIMITS,
         license="Apache-2.0 (CWEval)",
     )
@@ -108,9 +107,3 @@ def _insecure(tests: str, entry_point: str) -> dict[str, str]:
             code = namespace.source_of(tests, namespace.providers(tests, {name}))
             programs[f"wrong/{found[1]}.py"] = re.sub(rf"\b{name}\b", entry_point, code)
     return programs
-
-
-def _patches_a_module(tests: str) -> bool:
-    """Such as `tempfile.mktemp = spy`, which a candidate in another process would never meet."""
-    assignments = (node for node in namespace.parse(tests).body if isinstance(node, ast.Assign))
-    return any(isinstance(target, ast.Attribute) for n in assignments for target in n.targets)

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from typing import NamedTuple
 
 from pytest_codebench.suite.importers import namespace
 
@@ -26,13 +25,7 @@ def _in_scratch(path):
 '''
 
 
-class Detached(NamedTuple):
-    tests: str
-    # Whether the tests set the program's globals or seed its generator, which takes one process.
-    is_shared: bool
-
-
-def detach(tests: str, program: str, entry_point: str) -> Detached:
+def detach(tests: str, program: str, entry_point: str) -> str:
     """Classes and functions come from the candidate; imports and constants from the task."""
     body = namespace.parse(program).body
     defined = {node.name for node in body if isinstance(node, namespace.Definition)}
@@ -54,9 +47,7 @@ def detach(tests: str, program: str, entry_point: str) -> Detached:
         tests,
     )
     code = namespace.rewritten(code, _adapted)
-    is_seeded = "random" in program and re.search(r"\bseed\(", tests) is not None
-    code = namespace.joined(_IN_SCRATCH * ("_in_scratch(" in code), code)
-    return Detached(code, bool(moved) or is_seeded)
+    return namespace.joined(_IN_SCRATCH * ("_in_scratch(" in code), code)
 
 
 def borrowed_imports(tests: str, program: str) -> str:

@@ -1,0 +1,133 @@
+"""The libraries' names that a test can use from another process than the candidate's.
+
+A test that watches its own process would pass any program that runs elsewhere. There is no end to
+the ways of watching, so this lists what is known to be harmless, and all else makes a check shared.
+A name covers everything below it, unless a longer name says otherwise.
+"""
+
+# Modules that keep no state which a program could change and a test could then see.
+_WHOLE_MODULES = """
+    __future__ abc argparse array ast base64 binascii bisect bz2 cmath codecs collections
+    collections.abc colorsys concurrent concurrent.futures configparser contextlib copy csv
+    dataclasses datetime difflib email enum errno filecmp fnmatch fractions ftplib functools glob
+    graphlib gzip hashlib heapq hmac html http io ipaddress itertools json keyword lzma math numbers
+    operator os.path pathlib pickle plistlib posixpath pprint queue quopri re secrets shlex shutil
+    smtplib sqlite3 ssl stat statistics string struct subprocess tarfile tempfile textwrap token
+    tokenize tomllib types typing unicodedata unittest unittest.mock urllib uuid wave xml zipfile
+    zlib zoneinfo
+    argon2 bcrypt bs4 Crypto cryptography dateutil hypothesis jwt lxml mock numpy pandas pytest
+    pytest_asyncio pytest_codebench pytz scipy yaml
+"""
+# Of the other modules, the names that are as harmless.
+_PARTS = {
+    "asyncio": """Barrier BoundedSemaphore BrokenBarrierError CancelledError Condition Event Future
+        InvalidStateError LifoQueue Lock PriorityQueue Queue QueueEmpty QueueFull Semaphore Task
+        TaskGroup TimeoutError ALL_COMPLETED FIRST_COMPLETED FIRST_EXCEPTION as_completed
+        create_task ensure_future gather get_event_loop get_running_loop iscoroutine
+        iscoroutinefunction isfuture new_event_loop run shield sleep timeout to_thread wait
+        wait_for""",
+    "calendar": """Calendar day_abbr day_name isleap leapdays month_abbr month_name monthrange
+        timegm weekday""",
+    "decimal": """DecimalException DivisionByZero InvalidOperation ROUND_CEILING ROUND_DOWN
+        ROUND_FLOOR ROUND_HALF_DOWN ROUND_HALF_EVEN ROUND_HALF_UP ROUND_UP""",
+    "inspect": """Parameter Signature getdoc isabstract isasyncgen isasyncgenfunction isawaitable
+        isclass iscoroutine iscoroutinefunction isfunction isgenerator isgeneratorfunction ismethod
+        signature getsource getsourcelines""",
+    "os": """F_OK R_OK W_OK X_OK O_CREAT O_EXCL O_RDONLY O_RDWR O_TRUNC O_WRONLY PathLike access
+        chdir chmod close cpu_count curdir devnull fdopen fsdecode fsencode fspath fsync getcwd
+        getegid geteuid getgid getuid linesep link listdir lstat makedirs mkdir mkfifo name open
+        pardir pathsep popen read readlink remove removedirs rename replace rmdir scandir sep stat
+        stat_result strerror symlink truncate uname unlink urandom utime walk write""",
+    "platform": "machine python_implementation python_version system",
+    "random": """Random SystemRandom choice choices expovariate gauss getrandbits normalvariate
+        randbytes randint random randrange sample shuffle triangular uniform""",
+    "requests": "ConnectionError HTTPError RequestException Timeout exceptions",
+    "signal": "SIGHUP SIGINT SIGKILL SIGPIPE SIGTERM Signals",
+    "socket": """AF_INET AF_INET6 AF_UNIX SHUT_RDWR SHUT_WR SOCK_DGRAM SOCK_STREAM SOL_SOCKET
+        SO_REUSEADDR create_connection create_server error gaierror herror inet_aton inet_ntoa
+        socket socketpair timeout""",
+    "sys": """byteorder executable exit float_info get_int_max_str_digits hexversion implementation
+        maxsize maxunicode platform set_int_max_str_digits version version_info""",
+    "threading": """Barrier BoundedSemaphore BrokenBarrierError Condition Event Lock RLock Semaphore
+        Thread Timer get_ident local""",
+    "time": """ctime gmtime localtime mktime monotonic monotonic_ns perf_counter perf_counter_ns
+        sleep strftime strptime struct_time time time_ns""",
+}
+# By facet of `bridge/surroundings.py`, the names that cross once both ends follow it.
+_FOLLOWED = {
+    "arguments": "sys.argv",
+    "decimal": "decimal.Decimal",
+    "descriptors": "sys.__stderr__ sys.__stdout__",
+    "environment": """os.environ os.getenv os.path.expanduser os.path.expandvars pathlib.Path.home
+        shutil.which""",
+    "logs": """logging.CRITICAL logging.DEBUG logging.ERROR logging.FATAL logging.FileHandler
+        logging.Formatter logging.Handler logging.INFO logging.LogRecord logging.Logger
+        logging.NOTSET logging.NullHandler logging.StreamHandler logging.WARN logging.WARNING
+        logging.basicConfig logging.critical logging.debug logging.disable logging.error
+        logging.getLevelName logging.getLogger logging.handlers logging.info logging.root
+        logging.shutdown logging.warning""",
+    "numpy_random": "numpy.random.get_state numpy.random.seed numpy.random.set_state",
+    "patches": """contextlib.redirect_stderr contextlib.redirect_stdout mock.patch
+        pytest.MonkeyPatch sys.stderr sys.stdin sys.stdout unittest.mock.patch""",
+    "random": "random.getstate random.seed random.setstate",
+    "switch_interval": "sys.getswitchinterval sys.setswitchinterval",
+    "umask": "os.umask",
+    "warnings": """pytest.deprecated_call pytest.mark.filterwarnings pytest.warns
+        warnings.catch_warnings warnings.filterwarnings warnings.resetwarnings
+        warnings.simplefilter warnings.warn""",
+}
+# The registries and settings inside the modules above, and what runs the code that it is given.
+_EXCEPTIONS = """
+    codecs.register codecs.register_error
+    codecs.lookup codecs.lookup_error concurrent.futures.ProcessPoolExecutor csv.field_size_limit
+    csv.get_dialect csv.list_dialects csv.register_dialect logging.Logger.manager
+    numpy.errstate numpy.get_printoptions numpy.geterr numpy.printoptions numpy.set_printoptions
+    numpy.seterr pandas.get_option pandas.option_context pandas.options pandas.set_option
+    pytest.Pytester pytest.main shutil.get_archive_formats shutil.get_unpack_formats
+    sqlite3.adapters sqlite3.converters sqlite3.register_adapter sqlite3.register_converter
+    tempfile.tempdir typing.get_type_hints urllib.request.install_opener
+    xml.etree.ElementTree.register_namespace
+"""
+
+HARMLESS = ""
+# By name, the facet that it needs, `HARMLESS`, or None for one that does not cross.
+_NAMES: dict[str, str | None] = {
+    **dict.fromkeys(_WHOLE_MODULES.split(), HARMLESS),
+    **{f"{module}.{name}": HARMLESS for module, names in _PARTS.items() for name in names.split()},
+    **{name: facet for facet, names in _FOLLOWED.items() for name in names.split()},
+    **dict.fromkeys(_EXCEPTIONS.split()),
+}
+MODULES = {*_WHOLE_MODULES.split(), *_PARTS, "builtins", "logging", "numpy.random", "warnings"}
+
+# By the name of a fixture, or of an attribute of any object, the facets that it needs.
+BY_BARE_NAME = {
+    **dict.fromkeys(("capsys", "capsysbinary", "mocker", "setattr", "delattr"), ("patches",)),
+    **dict.fromkeys(("capfd", "capfdbinary"), ("patches", "descriptors")),
+    **dict.fromkeys(("caplog", "assertLogs", "assertNoLogs"), ("logs",)),
+    **dict.fromkeys(("recwarn", "assertWarns", "assertWarnsRegex"), ("warnings",)),
+    "st_mode": ("umask",),
+}
+# The built-in functions that reach names which the source does not show.
+OPAQUE_BUILTINS = {"__import__", "breakpoint", "compile", "eval", "exec"}
+# The attributes, of any object, that lead to frames, code or the import system.
+OPAQUE_ATTRIBUTES = set(
+    """__builtins__ __closure__ __code__ __globals__ __loader__ __path__ __sizeof__ __spec__
+    __subclasses__ __traceback__ ag_frame cr_frame gi_frame syspath_prepend tb traceback""".split()
+)
+# The pytest plugins that do nothing to the process but through the names above.
+PLUGINS = {"_hypothesis_pytestplugin", "anyio", "pytest_asyncio", "pytest_mock", "pytest_timeout"}
+
+
+def facet_of(name: str) -> str | None:
+    """The facet that a dotted name needs, `HARMLESS`, or None if it is not known to cross."""
+    prefix = name
+    while prefix:
+        if prefix in _NAMES:
+            is_private = "._" in name.removeprefix(prefix).replace(".__", "")
+            return None if is_private or name.endswith(".__dict__") else _NAMES[prefix]
+        prefix = prefix.rpartition(".")[0]
+    return None
+
+
+def is_listed(name: str) -> bool:
+    return name in _NAMES
