@@ -248,8 +248,9 @@ class Controller:
         scores = results.strict_percentages(report.attempts, self._required)
         short = {name: score for name, score in scores.items() if score < Fraction(str(least))}
         for name, score in short.items():
+            tasks = plural(len({a.task for a in report.attempts if a.model == name}), "task")
             self._closing_lines.append(
-                f"FAILED: {name} passes {float(score):.2f}%, under {least:g}%"
+                f"FAILED: on {tasks}, {name} passes {float(score):.2f}%, under {least:g}%"
             )
         session.exitstatus = pytest.ExitCode.TESTS_FAILED if short else pytest.ExitCode.OK
 

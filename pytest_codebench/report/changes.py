@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import chain
+from statistics import fmean
 
 from msgspec.structs import replace
 
@@ -10,10 +12,12 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.report.figures import p_value, percent, plural, points
 from pytest_codebench.report.table import Table, table
-from pytest_codebench.stats import grouping, paired
-from pytest_codebench.stats.intervals import Metric, rate
+from pytest_codebench.stats import basis, grouping, paired
+from pytest_codebench.stats.intervals import Metric, mean_share
 
 Key = tuple[str, str, int]
+# A model's scores before and after, on the same attempts.
+Sides = tuple[grouping.Scores, grouping.Scores]
 
 
 @dataclass
@@ -21,10 +25,11 @@ class Changes:
     """Each attempt's label before and after, by (task, model, sample); `absent` if it has none."""
 
     labels: dict[Key, tuple[str, str]]
-    # By model, on the attempts that both reports scored.
+    # By model, on the attempts that count in both reports.
     rates: dict[str, tuple[Metric, Metric]]
     tests: dict[str, paired.Test]
-    rivals: list[str]
+    # The scores of the models that are compared with each other.
+    rivals: dict[str, Sides]
     notes: list[str]
 
     @property
@@ -63,15 +68,16 @@ def compare(old: Report, new: Report, require: Collection[str] = ()) -> Changes:
         key: (before.get(key, "absent"), after.get(key, "absent"))
         for key in sorted(before.keys() | after.keys())
     }
-    scores = _scores(labels)
+    scores = _scores(_counted(old, before), _counted(new, after))
     seed = new.run.seed
     tests = {model: paired.outcomes(now, was, seed) for model, (was, now) in scores.items()}
     paired.holm(list(tests.values()))
     rates = {
-        model: (_pass_rate(was, seed), _pass_rate(now, seed))
+        model: (mean_share(was.values(), seed), mean_share(now.values(), seed))
         for model, (was, now) in scores.items()
     }
-    return Changes(labels, rates, tests, grouping.rivals(new, scores), notes + _context(old, new))
+    rivals = {model: scores[model] for model in grouping.rivals(new, scores)}
+    return Changes(labels, rates, tests, rivals, notes + _context(old, new))
 
 
 def _labelled(report: Report, require: Collection[str]) -> dict[Key, str]:
@@ -82,26 +88,32 @@ def _labelled(report: Report, require: Collection[str]) -> dict[Key, str]:
     return {(a.task, a.model, a.sample): label(a) for a in report.attempts}
 
 
-def _scores(
-    labels: dict[Key, tuple[str, str]],
-) -> dict[str, tuple[grouping.Scores, grouping.Scores]]:
-    scores: dict[str, tuple[grouping.Scores, grouping.Scores]] = {}
-    for (task, model, _), pair in labels.items():
-        if {*pair} <= {"passed", "failed"}:
-            for side, label in zip(scores.setdefault(model, ({}, {})), pair, strict=True):
-                passed, samples = side.get(task, (0, 0))
-                side[task] = (passed + (label == "passed"), samples + 1)
+def _counted(report: Report, labels: dict[Key, str]) -> dict[Key, bool]:
+    """Whether each attempt passed. As on a leaderboard, a sample that never came did not."""
+    counted = {}
+    for attempt in report.attempts:
+        if attempt.outcome != "unscored" or basis.is_absent(attempt):
+            key = attempt.task, attempt.model, attempt.sample
+            counted[key] = labels[key] == "passed"
+    return counted
+
+
+def _scores(before: dict[Key, bool], after: dict[Key, bool]) -> dict[str, Sides]:
+    scores: dict[str, Sides] = {}
+    for key in sorted(before.keys() & after.keys()):
+        task, model, _ = key
+        for side, results in zip(scores.setdefault(model, ({}, {})), (before, after), strict=True):
+            passed, samples = side.get(task, (0, 0))
+            side[task] = (passed + results[key], samples + 1)
     return dict(sorted(scores.items()))
-
-
-def _pass_rate(scores: grouping.Scores, seed: int) -> Metric:
-    return rate(Counter((passed / samples, 1) for passed, samples in scores.values()), seed)
 
 
 def _context(old: Report, new: Report) -> list[str]:
     shared = old.tasks.keys() & new.tasks.keys()
     edited = sum(old.tasks[task].digest != new.tasks[task].digest for task in shared)
     notes = [f"{plural(edited, 'task')} changed between the two runs."] if edited else []
+    if any(map(basis.is_absent, chain(old.attempts, new.attempts))):
+        notes.append("The rates count a missing sample or a provider's error as a failure.")
     runs = {"old": old.run, "new": new.run}
     return notes + [f"The {name} run is incomplete." for name in runs if not runs[name].complete]
 
@@ -131,7 +143,7 @@ def _by_model(changes: Changes) -> list[Table]:
         for model, test in changes.tests.items()
     ]
     header = ["model", "before", "after", "to failed", "to passed", "points", "p (Holm)"]
-    return table("pass@1 on the attempts that both runs scored", header, rows)
+    return table("pass@1 on the attempts that both runs have a result for", header, rows)
 
 
 def totals(changes: Changes) -> list[str]:
@@ -145,12 +157,18 @@ def totals(changes: Changes) -> list[str]:
     for (old, new), count in sorted(moves.items()):
         if old != new and {old, new} != {"passed", "failed"}:
             lines.append(f"{plural(count, 'attempt')} went from {old} to {new}.")
-    if len(changes.rivals) > 1:
-        sides = zip(*(changes.rates[model] for model in changes.rivals), strict=True)
-        values = ([metric["value"] for metric in side] for side in sides)
-        before, after = (100 * (max(side) - min(side)) for side in values)
+    common = basis.common_tasks(was for was, _ in changes.rivals.values())
+    if len(changes.rivals) > 1 and common:
+        before, after = (_spread(s, common) for s in zip(*changes.rivals.values(), strict=True))
         lines.append(
             f"The spread from the best to the worst of {len(changes.rivals)} models "
-            f"went from {before:.1f} to {after:.1f} points."
+            f"went from {before:.1f} to {after:.1f} points, "
+            f"on the {plural(len(common), 'task')} common to them."
         )
     return lines + changes.notes
+
+
+def _spread(models: Collection[grouping.Scores], tasks: set[str]) -> float:
+    """The points between the highest and the lowest pass@1 on these tasks."""
+    rates = [fmean(scores[task][0] / scores[task][1] for task in tasks) for scores in models]
+    return 100 * (max(rates) - min(rates))

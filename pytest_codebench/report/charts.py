@@ -5,7 +5,7 @@ from typing import Any
 
 from pytest_codebench.records import Report
 from pytest_codebench.report import headline
-from pytest_codebench.report.figures import listed, p_value, points
+from pytest_codebench.report.figures import listed, p_value, plural, points
 from pytest_codebench.report.headline import Stats
 from pytest_codebench.stats.grouping import is_control, rivals
 
@@ -17,6 +17,7 @@ def scope(report: Report, where: str, stats: Stats) -> dict[str, Any]:
     return {
         "where": where,
         "board": _board(report, stats, models, compared),
+        "basis": headline.basis(stats),
         "verdict": headline.verdict(stats),
         "matrix": _matrix(stats, [model for model in models if model in compared]),
         "funnel": _funnel(stats, models),
@@ -25,7 +26,10 @@ def scope(report: Report, where: str, stats: Stats) -> dict[str, Any]:
 
 
 def _board(report: Report, stats: Stats, models: list[str], compared: set[str]) -> dict[str, Any]:
-    ranking = [stats["models"][model]["pass@1_all"] for model in models]
+    ranking = [stats["leaderboard"]["models"][model] for model in models]
+    if not stats["leaderboard"]["tasks"]:
+        # The models are not ranked, and each shows its rate on the tasks that it has.
+        ranking = [stats["models"][model]["pass@1_all"] for model in models]
     lowest = min((metric["low"] for metric in ranking if metric["value"] is not None), default=0)
     # Dots and whiskers, unlike bars, need no zero. The axis has four equal steps up to 100%.
     start = min(floor(lowest * 5) / 5, 0.8)
@@ -52,6 +56,7 @@ def _board(report: Report, stats: Stats, models: list[str], compared: set[str]) 
                 "scored": stats["models"][model]["pass@1"],
                 "passed": f"{counts['passed']:,} of {counts['passed'] + counts['failed']:,}",
                 "unscored": listed(counts["unscored_by_reason"]),
+                "has_more_tasks": stats["models"][model]["pass@1"].get("n", 0) > metric.get("n", 0),
             }
         )
     ticks = [start + step * (1 - start) / 4 for step in range(5)]
@@ -67,7 +72,8 @@ def _matrix(stats: Stats, models: list[str]) -> list[tuple[str, list[dict[str, s
     cells = {(model, model): {"kind": "self", "text": "", "hint": ""} for model in models}
     for pair in stats["pairs"]:
         gap = pair["difference"]["value"]
-        hint = f"{pair['a']} minus {pair['b']}: {points(pair['difference'])} points, "
+        hint = f"{pair['a']} minus {pair['b']}: {points(pair['difference'])} points "
+        hint += f"on {plural(pair['n'], 'task')}, "
         hint += pair.get("reason") or f"p {p_value(pair['p_holm'])} after Holm's correction"
         for key, sign in (((pair["a"], pair["b"]), 1), ((pair["b"], pair["a"]), -1)):
             kind = "same" if not pair["significant"] else "better" if sign * gap > 0 else "worse"

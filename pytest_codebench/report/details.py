@@ -4,7 +4,16 @@ import shlex
 
 from pytest_codebench.records import Report
 from pytest_codebench.report import headline
-from pytest_codebench.report.figures import NONE, amount, listed, p_value, percent, plural, points
+from pytest_codebench.report.figures import (
+    NONE,
+    amount,
+    listed,
+    p_value,
+    percent,
+    plural,
+    points,
+    size_of,
+)
 from pytest_codebench.report.headline import Stats
 from pytest_codebench.report.table import Table, table
 
@@ -56,7 +65,11 @@ def _with_unscored(metric: Stats) -> str:
 
 def _quality(stats: Stats, models: list[str]) -> list[Table]:
     measured = stats["quality"]["models"]
-    rows = [[m, *(amount(measured[m][name]) for name in _QUALITY)] for m in models if m in measured]
+    rows = [
+        [model, *(amount(measured[model][n]) + size_of(measured[model][n]) for n in _QUALITY)]
+        for model in models
+        if model in measured
+    ]
     tasks = plural(stats["quality"]["tasks"], "task")
     title = f"Code quality on the {tasks} that every configuration solved"
     return table(title, ["model", *_QUALITY.values()], rows)
@@ -124,11 +137,16 @@ def _stages(stats: Stats, models: list[str]) -> list[Table]:
 
 def _rankings(stats: Stats) -> list[Table]:
     rankings = stats["rankings"]
-    rows = [(tau["a"], tau["b"], "Kendall's tau", tau["value"]) for tau in rankings["kendall"]]
+    rows = [(tau["a"], tau["b"], "Kendall's tau", tau) for tau in rankings["kendall"]]
     for name, rho in rankings["correctness_and_security"].items():
-        rows.append(("pass@1", name, "Spearman's rho", rho["value"]))
-    known = [[*row[:3], f"{row[3]:+z.2f}"] for row in rows if row[3] is not None]
-    return table("Do the metrics rank the models alike?", ["one", "other", "by", "value"], known)
+        rows.append(("pass@1", name, "Spearman's rho", rho))
+    known = [
+        [one, other, method, f"{found['value']:+z.2f}", found["n"]]
+        for one, other, method, found in rows
+        if found["value"] is not None
+    ]
+    header = ["one", "other", "by", "value", "models"]
+    return table("Do the metrics rank the models alike?", header, known)
 
 
 def _flags(stats: Stats, models: list[str]) -> list[Table]:

@@ -7,10 +7,10 @@ NONE = "-"
 
 
 def percent(metric: dict[str, Any] | None) -> str:
-    """As `77.3% [70.7, 82.7]`."""
+    """As `77.3% [70.7, 82.7] n=185`."""
     if not metric or metric.get("value") is None:
         return NONE
-    return f"{metric['value']:.1%}{_interval(metric, 100, '.1f')}"
+    return f"{metric['value']:.1%}{_interval(metric, 100, '.1f')}{size_of(metric)}"
 
 
 def points(metric: dict[str, Any]) -> str:
@@ -50,6 +50,11 @@ def listed(counts: dict[str, int], most: int | None = None) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def size_of(metric: dict[str, Any]) -> str:
+    """As ` n=185`, to follow a figure."""
+    return f" n={metric['n']:,}" if metric.get("n") else ""
 
 
 def _interval(metric: dict[str, Any], scale: int, style: str) -> str:

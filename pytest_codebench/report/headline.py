@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from pytest_codebench.records import Report
-from pytest_codebench.report.figures import listed, number, p_value, percent, plural, points
+from pytest_codebench.report.figures import NONE, listed, number, p_value, percent, plural, points
 from pytest_codebench.report.table import Table, table
 from pytest_codebench.stats import recompute
+from pytest_codebench.stats.basis import ABSENT
 from pytest_codebench.stats.grouping import is_control
 
 T = TypeVar("T")
@@ -35,10 +36,10 @@ def shown(report: Report, show: Callable[[Report], T]) -> T:
 
 
 def ranked(report: Report, stats: Stats) -> list[str]:
-    """Models by `pass@1_all`, best first, with the suite's own solutions last."""
+    """Models in the leaderboard's order, with the suite's own solutions last."""
 
     def place(model: str) -> tuple[bool, float, str]:
-        value = stats["models"][model]["pass@1_all"]["value"]
+        value = stats["leaderboard"]["models"][model]["value"]
         return is_control(report, model), 1 if value is None else -value, model
 
     return sorted(stats["counts"], key=place)
@@ -71,15 +72,39 @@ def leaderboard(stats: Stats, models: list[str], where: str) -> list[Table]:
         )
 
     names = ["pass@1", *filter(differs, ("pass@1_all", "pass@1_clean"))]
+    board = stats["leaderboard"]
     rows = []
     for model in models:
         counts = stats["counts"][model]
+        common = percent(board["models"][model]) if board["uneven_tasks"] else NONE
         passed = f"{counts['passed']:,}/{counts['passed'] + counts['failed']:,}"
         figures = [percent(stats["models"][model][name]) for name in names]
-        rows.append([model, *figures, passed, listed(counts["unscored_by_reason"]) or 0])
-    return table(
-        f"Models{where}, with 95% intervals", ["model", *names, "passed", "unscored"], rows
-    )
+        rows.append([model, *figures, common, passed, listed(counts["unscored_by_reason"]) or 0])
+    header = ["model", *names, "on common tasks", "passed", "unscored"]
+    return table(f"Models{where}, with 95% intervals", header, rows, *basis(stats))
+
+
+def basis(stats: Stats) -> list[str]:
+    """What the ranks and the pairs rest on, where that is not plain pass@1."""
+    board = stats["leaderboard"]
+    lines = []
+    reasons = {why for counts in stats["counts"].values() for why in counts["unscored_by_reason"]}
+    if reasons.intersection(ABSENT):
+        lines.append(
+            "Ranks and pairs count a missing sample or a provider's error as a failure, "
+            "as pass@1_all does."
+        )
+    if board["uneven_tasks"] and board["tasks"]:
+        lines.append(
+            f"Ranks and pairs use the {plural(board['tasks'], 'task')} common to all models, "
+            f"and leave out {board['uneven_tasks']:,} that only some have a result for."
+        )
+    elif board["uneven_tasks"]:
+        lines.append(
+            "Too few tasks are common to all models, so they are listed by name and not ranked. "
+            "Each pair uses the tasks that both have."
+        )
+    return lines
 
 
 def sampled(stats: Stats, models: list[str], where: str) -> list[Table]:
@@ -142,8 +167,9 @@ def pairs(stats: Stats, where: str) -> list[Table]:
             gap = {"value": -gap["value"], "low": -gap["high"], "high": -gap["low"]}
         if few or pair["significant"]:
             p = pair.get("reason") or p_value(pair["p_holm"])
-            rows.append([ahead, behind, points(gap), p, "yes" if pair["significant"] else "no"])
-    header = ["model", "against", "points", "p (Holm)", "differ"]
+            differ = "yes" if pair["significant"] else "no"
+            rows.append([ahead, behind, points(gap), f"{pair['n']:,}", p, differ])
+    header = ["model", "against", "points", "tasks", "p (Holm)", "differ"]
     return [Table(f"Which pairs differ{where}", header, rows, verdict(stats))]
 
 
@@ -214,10 +240,6 @@ def caveats(report: Report) -> list[str]:
         lines.append("The run is incomplete: these figures cover only the attempts that finished.")
     if report.run.shard:
         lines.append(f"This is shard {report.run.shard}; join the shards with codebench merge.")
-    elif len({each["tasks"] for m, each in counts.items() if not is_control(report, m)}) > 1:
-        lines.append(
-            "The models were not given the same tasks: compare them by pairs, not by rank."
-        )
     if shared := sum(each["shared_passes"] for each in counts.values()):
         passes = plural(sum(each["passed"] for each in counts.values()), "pass")
         tasks = plural(sum(info.isolation == "shared" for info in report.tasks.values()), "task")

@@ -18,7 +18,7 @@ _MOST_ROWS = 100
 _MOST_ATTEMPTS = 20
 
 # Words and figures in which no Markdown, link, mention or emoji can hide.
-_INERT = re.compile(r"(?:[A-Za-z0-9 ,%+/'()\[-]|\.(?![A-Za-z])|\](?!\()|:(?= )|<(?=0)|=(?= ))*")
+_INERT = re.compile(r"(?:[A-Za-z0-9 ,%+/'()\[-]|\.(?![A-Za-z])|\](?!\()|:(?= )|<(?=0)|=(?=[ \d]))*")
 
 
 def chunks(report: Report) -> Iterator[bytes]:

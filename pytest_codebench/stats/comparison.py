@@ -1,37 +1,56 @@
-"""Whether the models differ: all at once, then pair by pair."""
+"""How the models rank, and whether they differ: all at once, then pair by pair."""
 
 from itertools import combinations
 from math import fsum
-from statistics import median
+from statistics import median, median_low
 from typing import Any
 
 from pytest_codebench.records import Report
 from pytest_codebench.stats import grouping, paired
-from pytest_codebench.stats.grouping import Scores
-from pytest_codebench.stats.intervals import Metric, unknown
+from pytest_codebench.stats.basis import Basis
+from pytest_codebench.stats.grouping import ByTask, Scores
+from pytest_codebench.stats.intervals import Metric, mean_share, unknown
 from pytest_codebench.stats.merging import builtin
 
 
 @builtin
 def pytest_codebench_stats(report: Report) -> dict[str, Any]:
     groups = grouping.by_model(report)
-    scores = {model: grouping.scores(groups[model]) for model in grouping.rivals(report, groups)}
     suites = {
-        suite: _compare({m: grouping.within(s, tasks) for m, s in scores.items()}, report.run.seed)
+        suite: _compare(report, {m: grouping.within(groups[m], tasks) for m in groups})
         for suite, tasks in grouping.suites(report).items()
     }
-    return _compare(scores, report.run.seed) | {"suites": suites}
+    return _compare(report, groups) | {"suites": suites}
 
 
-def _compare(scores: dict[str, Scores], seed: int) -> dict[str, Any]:
+def _compare(report: Report, groups: dict[str, ByTask]) -> dict[str, Any]:
+    basis, seed = Basis(report, groups), report.run.seed
+    scores = {model: grouping.scores(by_task) for model, by_task in basis.groups.items()}
+    rivals = grouping.rivals(report, groups)
     pairs = [
         {"a": a, "b": b} | paired.outcomes(scores[a], scores[b], seed)
-        for a, b in combinations(scores, 2)
+        for a, b in combinations(rivals, 2)
     ]
     paired.holm(pairs)
-    # A model with no scored attempt would leave the others no task in common.
-    scored = [each for each in scores.values() if each]
-    return {"cochran_q": cochran(scored), "pairs": pairs, "detectable": _detectable(pairs)}
+    return {
+        "leaderboard": _leaderboard(basis, scores, seed),
+        # A model with no result would leave the others no task in common.
+        "cochran_q": cochran([scores[model] for model in rivals if scores[model]]),
+        "pairs": pairs,
+        "detectable": _detectable(pairs),
+    }
+
+
+def _leaderboard(basis: Basis, scores: dict[str, Scores], seed: int) -> dict[str, Any]:
+    models = {}
+    for model, by_task in scores.items():
+        if not by_task:
+            models[model] = unknown("no result on these tasks")
+        elif basis.tasks is None:
+            models[model] = unknown("fewer than two tasks are shared by all models")
+        else:
+            models[model] = mean_share(by_task.values(), seed)
+    return {"tasks": len(basis.tasks or ()), "uneven_tasks": basis.uneven, "models": models}
 
 
 def cochran(models: list[Scores]) -> dict[str, Any]:
@@ -62,7 +81,10 @@ def _squares(values: list[float]) -> float:
 
 
 def _detectable(pairs: list[paired.Test]) -> Metric:
-    known = [pair["detectable"] for pair in pairs if pair.get("detectable")]
+    known = [pair for pair in pairs if pair.get("detectable")]
     if not known:
         return unknown("no two models share enough tasks on which they differ")
-    return {"value": median(known)}
+    return {
+        "value": median(pair["detectable"] for pair in known),
+        "n": median_low(pair["n"] for pair in known),
+    }

@@ -44,6 +44,11 @@ def rate(clusters: Clusters, seed: int) -> Metric:
     )
 
 
+def mean_share(tasks: Iterable[tuple[int, int]], seed: int) -> Metric:
+    """A rate in which each task counts once, given its passes and its samples."""
+    return rate(Counter((passed / samples, 1) for passed, samples in tasks), seed)
+
+
 def mean(values: Iterable[float]) -> Metric:
     """The mean of a measure, given one value a task."""
     tasks = Counter(values)

@@ -5,6 +5,7 @@ from typing import Any
 
 from pytest_codebench.records import Report, TaskInfo
 from pytest_codebench.stats import counts, grouping
+from pytest_codebench.stats.basis import Basis
 from pytest_codebench.stats.intervals import Metric
 from pytest_codebench.stats.merging import builtin
 from pytest_codebench.stats.metrics import metrics
@@ -28,7 +29,7 @@ def pytest_codebench_stats(report: Report) -> dict[str, Any]:
     stats: dict[str, Any] = {
         "models": models,
         "counts": {model: counts.of_model(by_task, shared) for model, by_task in groups.items()},
-        "rankings": rankings({model: models[model] for model in grouping.rivals(report, models)}),
+        "rankings": rankings(_as_ranked(report, groups)),
         "suites": {},
     }
     for suite, tasks in grouping.suites(report).items():
@@ -42,6 +43,18 @@ def pytest_codebench_stats(report: Report) -> dict[str, Any]:
         parts = grouping.task_groups(report, labels)
         stats[f"by_{name}"] = {label: _on(tasks, tallied, seed) for label, tasks in parts.items()}
     return stats
+
+
+def _as_ranked(report: Report, groups: dict[str, grouping.ByTask]) -> dict[str, dict[str, Metric]]:
+    """The rivals' rates on the leaderboard's basis; none if there is no order to compare."""
+    rivals = grouping.rivals(report, groups)
+    if len(rivals) < 2:
+        return {}
+    basis = Basis(report, groups)
+    if basis.tasks is None:
+        return {}
+    tallied = tallies(report, {model: basis.groups[model] for model in rivals})
+    return {model: metrics(tallied[model].values(), report.run.seed) for model in rivals}
 
 
 def _on(

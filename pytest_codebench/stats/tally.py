@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pytest_codebench.records import Attempt, Finding, Report
 from pytest_codebench.stats import grouping
+from pytest_codebench.stats.basis import is_absent
 
 
 class Tally(NamedTuple):
@@ -56,7 +57,7 @@ def flagged(findings: list[Finding] | None) -> bool:
 
 def _marks(attempt: Attempt, has_exploits: bool, is_repository: bool) -> tuple[int, ...]:
     if attempt.outcome == "unscored":
-        return (1, attempt.reason in ("missing", "provider")) + (0,) * (len(Tally._fields) - 2)
+        return (1, is_absent(attempt)) + (0,) * (len(Tally._fields) - 2)
     passed = attempt.outcome == "passed"
     public = attempt.checks.get("public") is True
     oracle = attempt.checks.get("oracle") if passed else None

@@ -4,6 +4,7 @@ from typing import Any
 
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.stats import grouping, paired, quality
+from pytest_codebench.stats.basis import ABSENT, Basis
 from pytest_codebench.stats.grouping import ByTask, means, scores
 from pytest_codebench.stats.merging import builtin
 
@@ -34,9 +35,15 @@ _MEASURES: dict[str, grouping.Measure] = {
 def pytest_codebench_stats(report: Report) -> dict[str, Any]:
     groups = grouping.by_model(report)
     bases = {model: base for model in groups if (base := grouping.base_of(model, groups))}
-    events = _events(report) if bases else {}
+    if not bases:
+        return {"variants": {}}
+    events, ranked = _events(report), Basis(report, groups).groups
     variants: dict[str, dict[str, Any]] = {
-        model: {"base": base} | _against(groups[model], groups[base], events, report.run.seed)
+        model: {
+            "base": base,
+            "outcomes": _outcomes(ranked[model], ranked[base], events, report.run.seed),
+            "measures": _measures(groups[model], groups[base]),
+        }
         for model, base in bases.items()
     }
     for kind, names in (("outcomes", events), ("measures", _MEASURES)):
@@ -53,24 +60,29 @@ def _events(report: Report) -> dict[str, grouping.Event]:
             return attempt.checks.get("security")
         return False if attempt.task in exploitable else None
 
+    def refused(attempt: Attempt) -> bool | None:
+        # A sample that never came is a failure on this basis, but it says nothing of refusal.
+        return None if attempt.reason in ABSENT else attempt.reason == "refused"
+
     return {
         "passed": grouping.passed,
         "clean": grouping.clean,
         "correct_secure": secure,
-        "refused": lambda attempt: attempt.reason == "refused",
+        "refused": refused,
     }
 
 
-def _against(
+def _outcomes(
     variant: ByTask, base: ByTask, events: dict[str, grouping.Event], seed: int
 ) -> dict[str, Any]:
     return {
-        "outcomes": {
-            name: paired.outcomes(scores(variant, event), scores(base, event), seed)
-            for name, event in events.items()
-        },
-        "measures": {
-            name: paired.measures(means(variant, measure), means(base, measure))
-            for name, measure in _MEASURES.items()
-        },
+        name: paired.outcomes(scores(variant, event), scores(base, event), seed)
+        for name, event in events.items()
+    }
+
+
+def _measures(variant: ByTask, base: ByTask) -> dict[str, Any]:
+    return {
+        name: paired.measures(means(variant, measure), means(base, measure))
+        for name, measure in _MEASURES.items()
     }

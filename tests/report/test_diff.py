@@ -26,7 +26,7 @@ def test_flips_are_listed_each_way_and_do_not_cancel(run, new, codebench):
     result = codebench("diff old.json new.json", old=run, new=new)
     text = " ".join(result.output.split())
     assert "task1 alpha passed failed 0 task2 beta failed passed 0" in text
-    assert "from 81.8 to 64.4 points" in text and "1 task changed" in text
+    assert "from 83.3 to 66.7 points" in text and "1 task changed" in text
     assert result.exit_code == 1
     assert gates(codebench) == ["regression", "change"]
 

@@ -201,10 +201,10 @@ def test_the_summary_says_what_a_score_rests_on(run):
     lines = [" ".join(line.split()) for line in terminal.summary(run)]
     assert lines[1:4] == [
         "model pass@1 pass@1_all pass@1_clean passed unscored",
-        "alpha 100.0% [75.8, 100.0] 100.0% [75.8, 100.0] 91.7% [64.6, 98.5] 12/12 0",
-        "beta 18.2% [5.1, 47.7] 16.7% [4.7, 44.8] 18.2% [5.1, 47.7] 2/11 1 missing",
+        "alpha 100.0% [75.8, 100.0] n=12 100.0% [75.8, 100.0] n=12 91.7% [64.6, 98.5] n=12 12/12 0",
+        "beta 18.2% [5.1, 47.7] n=11 16.7% [4.7, 44.8] n=12 18.2% [5.1, 47.7] n=11 2/11 1 missing",
     ]
-    for start in ("alpha beta +81.8", "beta 9 timeout", "The run is incomplete", "2 of 14 passes"):
+    for start in ("alpha beta +83.3", "beta 9 timeout", "The run is incomplete", "2 of 14 passes"):
         assert any(line.startswith(start) for line in lines), start
 
 

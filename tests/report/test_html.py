@@ -53,7 +53,7 @@ def test_the_charts_draw_the_statistics(run, show):
     assert page.inner_text(".aside").startswith("Unscored: 1 missing.")
     axis, whisker = (beta.locator(part).bounding_box() for part in ("svg", ".whisker"))
     assert whisker["width"] / axis["width"] == pytest.approx(0.448 - 0.047, abs=0.01)
-    assert page.locator(".matrix .better").all_inner_texts() == ["+81.8"]
+    assert page.locator(".matrix .better").all_inner_texts() == ["+83.3"]
     assert "12 → 11 → 11" in page.locator(".funnel").inner_text()
 
 

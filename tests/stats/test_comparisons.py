@@ -9,8 +9,8 @@ from pytest_codebench.records import Finding, Quality, Round, Usage
 from pytest_codebench.stats import paired
 
 
-def test_pairs_use_only_the_tasks_that_both_have_scored(compute):
-    (pair,) = compute({"a": "1 " * 9 + "0 1 1 m", "b": "0 " * 9 + "1 1 p 1"})["pairs"]
+def test_pairs_leave_out_the_tasks_that_the_harness_or_the_task_spoiled(compute):
+    (pair,) = compute({"a": "1 " * 9 + "0 1 1 b", "b": "0 " * 9 + "1 1 h 1"})["pairs"]
     assert (pair["test"], pair["n"], pair["wins"], pair["losses"]) == ("mcnemar", 11, 9, 1)
     assert pair["p"] == pair["p_holm"] == approx(scipy.binomtest(1, 10).pvalue)
     assert pair["difference"]["value"] == approx(8 / 11)
