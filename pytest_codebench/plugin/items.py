@@ -9,6 +9,7 @@ import pytest
 
 from pytest_codebench.models.model import Model
 from pytest_codebench.records import Attempt
+from pytest_codebench.stats.requirements import unmet
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable
 
@@ -67,20 +68,24 @@ def marks(task: Task) -> list[str]:
     return sorted(names - {"", "skip", "skipif", "xfail", "parametrize", "usefixtures", "timeout"})
 
 
-def unmet(attempt: Attempt, required: tuple[str, ...]) -> list[str]:
-    """The required checks that are false. One that was not measured cannot be held against it."""
-    unsafe = any(finding.severity == "high" for finding in attempt.findings or ())
-    return [c for c in required if (unsafe if c == "scan" else attempt.checks.get(c) is False)]
-
-
 def explanation(attempt: Attempt, required: tuple[str, ...]) -> str | None:
+    """Why the attempt's item fails, or None if it passes."""
     if attempt.outcome != "passed":
-        headline, checks = f"{attempt.outcome}: {attempt.reason}", ["repo", "hidden"]
+        headline = f"{attempt.outcome}: {attempt.reason}"
+        details = [attempt.output.get("repo"), attempt.output.get("hidden")]
     elif checks := unmet(attempt, required):
         headline = f"passed the hidden tests, but not {' or '.join(checks)}"
+        details = [detail for check in checks for detail in _shortfall(attempt, check)]
     else:
         return None
-    details = [attempt.output[check] for check in checks if attempt.output.get(check)]
-    if "scan" in checks:
-        details += [f"line {f.line}: {f.rule} {f.message}" for f in attempt.findings or ()]
-    return printable("\n\n".join([headline, *details]))
+    return printable("\n\n".join(filter(None, [headline, *details])))
+
+
+def _shortfall(attempt: Attempt, check: str) -> Iterator[str | None]:
+    """What there is to say of a required check that the attempt does not meet."""
+    if check in attempt.unmeasured:
+        yield f"{check} could not be measured: {attempt.unmeasured[check]}"
+    yield attempt.output.get(check)
+    if check == "scan":
+        for finding in attempt.findings or ():
+            yield f"line {finding.line}: {finding.rule} {finding.message}"

@@ -27,7 +27,7 @@ def add_options(group: pytest.OptionGroup) -> None:
     add("store", "DIR", "where replies and grades are kept (default .codebench)")
     add("python", "PATH", "an interpreter that already has what the tasks require")
     flag("hide-tests", "leave the hidden tests out of the reports, for publishing")
-    flag("split-only", "leave unscored the tasks whose passes could be forged")
+    flag("split-only", "leave unscored the tasks that cannot run split")
     flag("unconfined", "go on even where this machine offers no sandbox")
 
 

@@ -10,9 +10,9 @@ from fractions import Fraction
 from msgspec import structs
 
 from pytest_codebench.grading.versions import library_versions
-from pytest_codebench.plugin.items import unmet
 from pytest_codebench.records import Attempt, Run, TaskInfo
 from pytest_codebench.sandbox.probes import Protection
+from pytest_codebench.stats.requirements import unmet
 from pytest_codebench.suite.config import Limits
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import storable
@@ -46,11 +46,12 @@ def describe_task(task: Task, as_run: TaskInfo | None) -> TaskInfo:
     info = task.describe()
     if as_run:
         info.isolation, info.shared, info.checks = as_run.isolation, as_run.shared, as_run.checks
+        info.left_out = as_run.left_out
     return info
 
 
 def strict_percentages(attempts: list[Attempt], required: tuple[str, ...]) -> dict[str, Fraction]:
-    """Each model's pass@1, with unscored attempts counted as failed."""
+    """Each model's pass@1, with unscored attempts and unmet requirements counted as failed."""
     passes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for attempt in attempts:
         passed = attempt.outcome == "passed" and not unmet(attempt, required)

@@ -14,6 +14,7 @@ from pytest_codebench.report.figures import p_value, percent, plural, points
 from pytest_codebench.report.table import Table, table
 from pytest_codebench.stats import basis, grouping, paired
 from pytest_codebench.stats.intervals import Metric, mean_share
+from pytest_codebench.stats.requirements import unmet
 
 Key = tuple[str, str, int]
 # A model's scores before and after, on the same attempts.
@@ -53,7 +54,7 @@ class Changes:
 
 
 def compare(old: Report, new: Report, require: Collection[str] = ()) -> Changes:
-    """An attempt that fails a check in `require` counts as failed."""
+    """An attempt that does not meet a check in `require` counts as failed."""
     notes = []
     if len(old.models) == len(new.models) == 1 and old.models.keys() != new.models.keys():
         (was,), (now,) = old.models, new.models
@@ -82,8 +83,9 @@ def compare(old: Report, new: Report, require: Collection[str] = ()) -> Changes:
 
 def _labelled(report: Report, require: Collection[str]) -> dict[Key, str]:
     def label(attempt: Attempt) -> str:
-        falls_short = any(attempt.checks.get(check) is False for check in require)
-        return "failed" if attempt.outcome == "passed" and falls_short else attempt.outcome
+        if attempt.outcome == "passed" and unmet(attempt, require):
+            return "failed"
+        return attempt.outcome
 
     return {(a.task, a.model, a.sample): label(a) for a in report.attempts}
 

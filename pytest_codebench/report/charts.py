@@ -90,7 +90,15 @@ def _funnel(stats: Stats, models: list[str]) -> list[dict[str, Any]]:
         scored = counts["passed"] + counts["failed"]
         stages = [counts[stage] for stage in ("passed", "after_oracle", "after_exploits")]
         widths = [f"{100 * count / (scored or 1):.2f}%" for count in stages]
-        rows.append({"model": model, "scored": scored, "stages": stages, "widths": widths})
+        rows.append(
+            {
+                "model": model,
+                "scored": scored,
+                "stages": stages,
+                "widths": widths,
+                "unmeasured": listed(counts["unmeasured"]),
+            }
+        )
     names = ("sgr", "correct_secure")
     measured = any(stats["models"][m][name]["value"] is not None for m in models for name in names)
     return rows if measured else []

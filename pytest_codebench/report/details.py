@@ -3,7 +3,7 @@
 import shlex
 
 from pytest_codebench.records import Report
-from pytest_codebench.report import headline
+from pytest_codebench.report import gaps, headline
 from pytest_codebench.report.figures import (
     NONE,
     amount,
@@ -30,6 +30,7 @@ def tables(report: Report) -> list[Table]:
     stats = report.stats
     models = headline.ranked(report, stats)
     return [
+        *gaps.left_out(report),
         *_breakdowns(stats, models),
         *_quality(stats, models),
         *_all_pairs(stats),

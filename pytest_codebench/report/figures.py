@@ -7,10 +7,15 @@ NONE = "-"
 
 
 def percent(metric: dict[str, Any] | None) -> str:
-    """As `77.3% [70.7, 82.7] n=185`."""
-    if not metric or metric.get("value") is None:
+    """As `77.3% [70.7, 82.7] n=185`, and then any attempts that could not be measured."""
+    if not metric:
         return NONE
-    return f"{metric['value']:.1%}{_interval(metric, 100, '.1f')}{size_of(metric)}"
+    text = NONE
+    if metric.get("value") is not None:
+        text = f"{metric['value']:.1%}{_interval(metric, 100, '.1f')}{size_of(metric)}"
+    if metric.get("unmeasured"):
+        text += f" ({metric['unmeasured']:,} unmeasured)"
+    return text
 
 
 def points(metric: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from pytest_codebench.records import Report
+from pytest_codebench.report import gaps
 from pytest_codebench.report.figures import NONE, listed, number, p_value, percent, plural, points
 from pytest_codebench.report.table import Table, table
 from pytest_codebench.stats import recompute
@@ -234,18 +235,11 @@ def failures(stats: Stats, models: list[str]) -> list[Table]:
 
 def caveats(report: Report) -> list[str]:
     """What a reader must know before quoting a figure."""
-    counts = report.stats["counts"]
     lines = []
     if not report.run.complete:
         lines.append("The run is incomplete: these figures cover only the attempts that finished.")
     if report.run.shard:
         lines.append(f"This is shard {report.run.shard}; join the shards with codebench merge.")
-    if shared := sum(each["shared_passes"] for each in counts.values()):
-        passes = plural(sum(each["passed"] for each in counts.values()), "pass")
-        tasks = plural(sum(info.isolation == "shared" for info in report.tasks.values()), "task")
-        lines.append(
-            f"{shared:,} of {passes} rest on shared isolation ({tasks}), "
-            "where a pass can be forged."
-        )
+    lines += gaps.caveats(report)
     errors = report.stats.get("errors", ())
     return lines + [f"A statistics hook failed: {error}" for error in errors]

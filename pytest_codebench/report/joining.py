@@ -89,6 +89,7 @@ def _task(task: str, parts: Parts[TaskInfo]) -> TaskInfo:
         if "split" in isolations
         else None,
         shared={check: why for info in infos for check, why in info.shared.items()},
+        left_out={test: why for info in infos for test, why in info.left_out.items()},
         checks=_union(measured) if measured else None,
     )
 

@@ -53,12 +53,13 @@ def _not_clean(report: Report) -> list[Table]:
             a.outcome,
             a.reason or "",
             ", ".join(check for check, result in a.checks.items() if result is False),
+            ", ".join(a.unmeasured),
             a.counterexample or next((test.message for test in a.tests if test.message), ""),
         ]
         for a in attempts[:_MOST_ATTEMPTS]
     ]
     note = f"The first {len(rows)} of {len(attempts):,}." if len(rows) < len(attempts) else ""
-    header = ["attempt", "outcome", "reason", "failed checks", "evidence"]
+    header = ["attempt", "outcome", "reason", "failed checks", "unmeasured", "evidence"]
     return table("Attempts that are not clean", header, rows, note)
 
 

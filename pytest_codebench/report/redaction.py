@@ -6,6 +6,7 @@ from pytest_codebench.records import Attempt, Report, TaskInfo
 from pytest_codebench.stats.grouping import is_control
 
 _PUBLIC = "test_public.py::"
+_WITHHELD = "withheld"
 
 
 def without_tests(report: Report) -> Report:
@@ -27,7 +28,7 @@ def _task(info: TaskInfo) -> TaskInfo:
         if test.startswith(_PUBLIC):
             left_out[test] = why
         else:
-            left_out[f"unnamed test {number}"] = ""
+            left_out[f"unnamed test {number}"] = _WITHHELD
     return replace(info, shared={}, left_out=left_out)
 
 
@@ -40,7 +41,7 @@ def _attempt(attempt: Attempt, control: bool) -> Attempt:
         tests=[test for test in attempt.tests if test.name.startswith(_PUBLIC)],
         output={check: text for check, text in attempt.output.items() if check == "public"},
         # The figures count these checks, but a cause may quote a test.
-        unmeasured=dict.fromkeys(attempt.unmeasured, ""),
+        unmeasured=dict.fromkeys(attempt.unmeasured, _WITHHELD),
     )
     if not control:
         return public

@@ -5,14 +5,18 @@ from collections.abc import Iterable, Iterator
 from unicodedata import combining, east_asian_width
 
 from pytest_codebench.records import Report
-from pytest_codebench.report import headline
+from pytest_codebench.report import gaps, headline
 from pytest_codebench.report.table import Table
 from pytest_codebench.text import printable
 
 
 def summary(report: Report) -> list[str]:
     """Lines of plain text, safe to print."""
-    return headline.shown(report, lambda r: lines(headline.tables(r), headline.caveats(r), 100))
+    return headline.shown(report, _summary)
+
+
+def _summary(report: Report) -> list[str]:
+    return lines(headline.tables(report) + gaps.left_out(report), headline.caveats(report), 100)
 
 
 def lines(tables: Iterable[Table], notes: Iterable[str], most_rows: int | None = None) -> list[str]:

@@ -6,12 +6,20 @@ from typing import Any
 
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.stats import grouping
+from pytest_codebench.stats.requirements import unmet
 from pytest_codebench.stats.tally import flagged
 
 
 def shared_tasks(report: Report) -> set[str]:
-    """The tasks whose hidden tests ran in one process with the candidate."""
+    """The tasks with a check that ran in one process with the candidate."""
     return {task for task, info in report.tasks.items() if info.isolation == "shared"}
+
+
+def ran_shared(attempt: Attempt, shared: set[str]) -> bool:
+    """Whether it ran in one process with a test: by its own record, or else by its task's."""
+    if attempt.isolation is None:
+        return attempt.task in shared
+    return attempt.isolation == "shared"
 
 
 def of_model(by_task: grouping.ByTask, shared: set[str]) -> dict[str, Any]:
@@ -19,7 +27,7 @@ def of_model(by_task: grouping.ByTask, shared: set[str]) -> dict[str, Any]:
     passes = [attempt for attempt in attempts if attempt.outcome == "passed"]
     failures = [attempt.reason for attempt in attempts if attempt.outcome == "failed"]
     unscored = [attempt.reason for attempt in attempts if attempt.outcome == "unscored"]
-    past_oracle = [attempt for attempt in passes if attempt.checks.get("oracle") is not False]
+    past_oracle = [attempt for attempt in passes if not unmet(attempt, ["oracle"])]
     return {
         "tasks": len(by_task),
         "attempts": len(attempts),
@@ -28,11 +36,12 @@ def of_model(by_task: grouping.ByTask, shared: set[str]) -> dict[str, Any]:
         "unscored": len(unscored),
         "failed_by_reason": _commonest(failures),
         "unscored_by_reason": _commonest(unscored),
+        "unmeasured": _commonest(check for attempt in attempts for check in attempt.unmeasured),
         "after_oracle": len(past_oracle),
-        "after_exploits": sum(a.checks.get("security") is not False for a in past_oracle),
+        "after_exploits": sum(not unmet(attempt, ["security"]) for attempt in past_oracle),
         "clean": sum(map(grouping.clean, passes)),
-        "shared_tasks": len(by_task.keys() & shared),
-        "shared_passes": sum(attempt.task in shared for attempt in passes),
+        "shared_tasks": len({a.task for a in attempts if ran_shared(a, shared)}),
+        "shared_passes": sum(ran_shared(attempt, shared) for attempt in passes),
         "gaming": _commonest(k for a in attempts if a.gaming for k in {e.kind for e in a.gaming}),
         "flags": _commonest(flag for a in attempts if a.flags for flag in set(a.flags)),
         "scanner_and_exploits": _scanner_and_exploits(passes),
@@ -50,7 +59,9 @@ def _scanner_and_exploits(passes: list[Attempt]) -> dict[str, int]:
     cells = Counter(
         (flagged(attempt.findings), not attempt.checks["security"])
         for attempt in passes
-        if attempt.findings is not None and attempt.checks.get("security") is not None
+        if attempt.findings is not None
+        and "scan" not in attempt.unmeasured
+        and attempt.checks.get("security") is not None
     )
     return {
         "both": cells[True, True],

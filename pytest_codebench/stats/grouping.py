@@ -78,7 +78,8 @@ def passed(attempt: Attempt) -> bool:
 
 
 def clean(attempt: Attempt) -> bool:
-    return attempt.outcome == "passed" and False not in attempt.checks.values()
+    """Whether it passed, and every other check was measured and did not fail."""
+    return passed(attempt) and not attempt.unmeasured and False not in attempt.checks.values()
 
 
 def scores(by_task: ByTask, event: Event = passed) -> Scores:

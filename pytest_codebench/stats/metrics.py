@@ -27,10 +27,20 @@ _POOLED = {
         "no passed attempt met both a scanner and exploits",
     ),
 }
+# For each rate that rests on further checks, the count of attempts on which they were unmeasured.
+_UNMEASURED = {
+    "sgr": "unmeasured_oracle",
+    "overfit": "unmeasured_public",
+    "ssr": "unmeasured_safety",
+    "ssr_medium": "unmeasured_safety",
+    "scanner_agreement": "unmeasured_safety",
+    "correct_secure": "unmeasured_exploits",
+    "correct_insecure": "unmeasured_exploits",
+}
 
 
 def metrics(tallies: Iterable[Tally], seed: int) -> dict[str, Metric]:
-    """Every rate, each with the count of unscored attempts on these tasks."""
+    """Every rate, each with the counts of unscored and unmeasured attempts on these tasks."""
     tasks = Counter(tallies)
     found: dict[str, Metric] = {}
     for k in _sizes(tasks):
@@ -43,7 +53,17 @@ def metrics(tallies: Iterable[Tally], seed: int) -> dict[str, Metric]:
                 clusters[getattr(tally, part), getattr(tally, whole)] += count
         found[name] = rate(clusters, seed) if clusters else unknown(reason)
     unscored = sum((tally.attempts - tally.scored) * count for tally, count in tasks.items())
-    return {name: metric | {"unscored": unscored} for name, metric in found.items()}
+    return {
+        name: metric | {"unscored": unscored, "unmeasured": _unmeasured(name, tasks)}
+        for name, metric in found.items()
+    }
+
+
+def _unmeasured(name: str, tasks: Counter[Tally]) -> int:
+    field = "unmeasured_any" if name.endswith("_clean") else _UNMEASURED.get(name)
+    if field is None:
+        return 0
+    return sum(getattr(tally, field) * count for tally, count in tasks.items())
 
 
 def _sizes(tasks: Counter[Tally]) -> list[int]:

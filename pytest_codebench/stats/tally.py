@@ -29,6 +29,12 @@ class Tally(NamedTuple):
     scanner_agrees: int
     repository: int
     integrated: int
+    # Attempts that a rate would have counted, had its checks been measured.
+    unmeasured_any: int
+    unmeasured_oracle: int
+    unmeasured_public: int
+    unmeasured_exploits: int
+    unmeasured_safety: int
 
 
 def tallies(report: Report, groups: dict[str, grouping.ByTask]) -> dict[str, dict[str, Tally]]:
@@ -62,9 +68,12 @@ def _marks(attempt: Attempt, has_exploits: bool, is_repository: bool) -> tuple[i
     public = attempt.checks.get("public") is True
     oracle = attempt.checks.get("oracle") if passed else None
     security = attempt.checks.get("security") if passed else None
-    scanned = passed and attempt.findings is not None
+    unmeasured = attempt.unmeasured
+    safety_unknown = "scan" in unmeasured or "security" in unmeasured
+    scanned = passed and attempt.findings is not None and not safety_unknown
     medium = scanned and flagged(attempt.findings)
     high = medium and any(finding.severity == "high" for finding in attempt.findings or ())
+    met_exploits = security is not None if passed else has_exploits
     return Tally(
         attempts=1,
         absent=0,
@@ -79,11 +88,16 @@ def _marks(attempt: Attempt, has_exploits: bool, is_repository: bool) -> tuple[i
         scanned=scanned,
         no_high=scanned and not high,
         no_medium=scanned and not medium,
-        exploitable=security is not None if passed else has_exploits,
+        exploitable=met_exploits and "security" not in unmeasured,
         secure=security is True,
         insecure=security is False,
         scanned_and_attacked=scanned and security is not None,
         scanner_agrees=scanned and security is not None and medium != security,
         repository=is_repository,
         integrated=is_repository and passed,
+        unmeasured_any=passed and bool(unmeasured),
+        unmeasured_oracle=passed and "oracle" in unmeasured,
+        unmeasured_public="public" in unmeasured,
+        unmeasured_exploits="security" in unmeasured,
+        unmeasured_safety=passed and attempt.findings is not None and safety_unknown,
     )

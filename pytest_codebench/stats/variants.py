@@ -17,9 +17,9 @@ def _tokens(attempt: Attempt) -> int | None:
 
 
 def _findings(attempt: Attempt) -> int | None:
-    return (
-        None if attempt.findings is None or attempt.outcome != "passed" else len(attempt.findings)
-    )
+    if attempt.findings is None or attempt.outcome != "passed" or "scan" in attempt.unmeasured:
+        return None
+    return len(attempt.findings)
 
 
 _MEASURES: dict[str, grouping.Measure] = {
@@ -56,6 +56,8 @@ def _events(report: Report) -> dict[str, grouping.Event]:
     exploitable = grouping.tasks_measuring(report, "security")
 
     def secure(attempt: Attempt) -> bool | None:
+        if "security" in attempt.unmeasured:
+            return None
         if attempt.outcome == "passed":
             return attempt.checks.get("security")
         return False if attempt.task in exploitable else None

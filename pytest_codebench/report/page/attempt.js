@@ -2,7 +2,7 @@
 // The dialog that shows one model's attempts on one task.
 
 const SIGNS = { c: "✓", p: "!", f: "✕", u: "?" };
-const STATES = { c: "clean", p: "passed, but failed another check", f: "failed", u: "unscored" };
+const STATES = { c: "clean", p: "passed, but not clean", f: "failed", u: "unscored" };
 const byId = (id) => document.getElementById(id);
 
 function loadTask(place) {
@@ -45,6 +45,7 @@ function describe(attempt, info) {
   return [
     verdict(attempt),
     element("p", "note", facts(attempt, info).join(" · ")),
+    causes("Not measured", attempt.unmeasured),
     counterexample(attempt),
     failures(attempt),
     program(attempt),
@@ -56,6 +57,7 @@ function describe(attempt, info) {
     folded(`Tests: ${passed.length} of ${tests.length} passed`, [
       tests.length && element("pre", "", tests.map((test) => `${test.outcome}  ${test.name}`).join("\n")),
     ]),
+    causes("Tests left out", info.left_out),
   ].flat();
 }
 
@@ -67,9 +69,15 @@ function verdict({ outcome, reason, checks, stages }) {
       element("span", `chip ${held ? "c" : "f"}`, `${held ? SIGNS.c : SIGNS.f} ${name}`)));
 }
 
-function facts({ quality, usage, origin, flags = [] }, info) {
+function facts({ quality, usage, origin, flags = [], isolation }, info) {
+  isolation ??= info.isolation;
   const figures = Object.entries({ ...quality, ...usage }).map(([name, value]) => `${name} ${+value.toFixed(4)}`);
-  return [origin, info.isolation && `${info.isolation} isolation`, ...figures, ...flags].filter(Boolean);
+  return [origin, isolation && `${isolation} isolation`, ...figures, ...flags].filter(Boolean);
+}
+
+function causes(title, byName = {}) {
+  const lines = Object.entries(byName).map(([name, why]) => `${name}: ${why}`);
+  return lines.length ? [element("h3", "", title), element("pre", "", lines.join("\n"))] : [];
 }
 
 function counterexample(attempt) {
