@@ -32,7 +32,7 @@ def pytest_codebench_source(source: str) -> Callable[[list[Message]], str] | Non
 
 @hookspec
 def pytest_codebench_scan(programs: Mapping[str, str]) -> Mapping[str, list[Finding]] | None:
-    """Scan the run's distinct programs, given by key, and return findings by the same keys."""
+    """Scan the run's distinct programs and references, by key, and return findings by key."""
 
 
 @hookspec(firstresult=True)

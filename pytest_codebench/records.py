@@ -39,6 +39,13 @@ class Finding(Record):
     line: int | None = None
     message: str = ""
     file: str | None = None
+    # The task's reference has it too, so the spec demands it and no rate holds it against a model.
+    in_reference: bool = False
+
+
+def own_findings(findings: list[Finding] | None) -> list[Finding]:
+    """Those that the model answers for: all but what the task's reference has too."""
+    return [finding for finding in findings or () if not finding.in_reference]
 
 
 class Quality(Record):

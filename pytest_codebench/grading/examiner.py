@@ -12,6 +12,7 @@ from pytest_codebench.grading.benches import Benches
 from pytest_codebench.grading.inspection import Sources, changed_sources
 from pytest_codebench.grading.jobs import Graded, Job, Settings, unscored
 from pytest_codebench.grading.patching import PatchFailed, Tree
+from pytest_codebench.grading.reference_findings import ReferenceFindings
 from pytest_codebench.grading.verdicts import verdict
 from pytest_codebench.records import Attempt, Evidence, TaskInfo
 from pytest_codebench.sandbox.cell import CellFault
@@ -33,6 +34,7 @@ class Examiner:
         self._baselines: dict[str, Baseline] = {}
         self._repository = task.under("repo") if task.is_repository else None
         self._answer = task.reference
+        self._reference_findings = ReferenceFindings(task)
         try:
             self._policy = benches.policy(task)
             if self._answer is None:
@@ -64,6 +66,7 @@ class Examiner:
             attempt.stages |= {c: None if program is None else attempt.checks[c] for c in _DECIDING}
         if sources is not None and "scan" in job.checks:
             self._benches.inspection().scan(attempt, job.task, sources)
+            self._reference_findings.mark(attempt, self._benches.inspection())
         if sources is not None and "quality" in job.checks:
             attempt.quality = self._benches.inspection().measure(sources)
         attempt.outcome = "failed" if attempt.reason else "passed"

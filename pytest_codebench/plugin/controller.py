@@ -24,6 +24,7 @@ from pytest_codebench.models.grader import chosen_checks
 from pytest_codebench.models.model import Model
 from pytest_codebench.plugin import model_options, results, selection
 from pytest_codebench.plugin.items import AttemptItem, TaskNode, marks
+from pytest_codebench.plugin.scanners import scan_hooks
 from pytest_codebench.plugin.workers import Workers
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.report.figures import plural
@@ -56,6 +57,7 @@ class Controller:
         self._warnings: dict[str, None] = {}
         self._models: list[Model] = []
         self._attempts: dict[int, Attempt] = {}
+        self._scanned = False
         self._book: Gradebook | None = None
         self._report: Report | None = None
         self._closing_lines: list[str] = []
@@ -71,8 +73,10 @@ class Controller:
             for path in self._paths:
                 reports.check_path(path)
             scanners = configured_scanners(self._project) if "scan" in self._checks else []
-        for plugin in *stats.PLUGINS, *scanners:
+        for plugin in stats.PLUGINS:
             config.pluginmanager.register(plugin)
+        for scanner in scanners:
+            config.pluginmanager.register(scanner, f"codebench-scanner-{scanner.name}")
 
     def _absolute(self, path: str) -> Path:
         return self._config.invocation_params.dir / os.path.expanduser(path)
@@ -143,13 +147,40 @@ class Controller:
             for model in self._models:
                 stack.callback(model.close)
             self._book = Gradebook(pool, self._settings, self._checks, self._store, self._warn)
-            for index, attempt in self._finished(self._book):
-                self._record(index, attempt)
+            for index in self._settled(self._book):
+                self._items[index].report(self._attempts[index], self._required)
                 if session.shouldfail:
                     raise session.Failed(session.shouldfail)
                 if session.shouldstop:
                     raise session.Interrupted(session.shouldstop)
         return True
+
+    def _settled(self, book: Gradebook) -> Iterator[int]:
+        """Record each attempt, and give its index once nothing can change its item's result.
+
+        Configured scanners read the whole run at once. If the scan is required, passes wait for it.
+        """
+        passes_wait = "scan" in self._required and bool(scan_hooks(self._config))
+        waiting = []
+        for index, attempt in self._finished(book):
+            self._record(index, attempt)
+            if passes_wait and attempt.outcome == "passed":
+                waiting.append(index)
+            else:
+                yield index
+        if waiting:
+            self._scan()
+            yield from sorted(waiting)
+
+    def _scan(self) -> None:
+        """Add the findings of configured scanners and of hooks, once in a run."""
+        hooks = scan_hooks(self._config)
+        if hooks and not self._scanned:
+            attempts = [self._attempts[index] for index in sorted(self._attempts)]
+            tasks = {item.parent.task.id: item.parent.task for item in self._items}
+            for fault in add_findings(attempts, tasks, hooks):
+                self._warn(f"scan is not measured: {fault}")
+            self._scanned = True
 
     def _finished(self, book: Gradebook) -> Iterator[tuple[int, Attempt]]:
         done: queue.SimpleQueue[tuple[int, Future[Attempt]]] = queue.SimpleQueue()
@@ -192,7 +223,6 @@ class Controller:
         )
         self._attempts[index] = attempt
         self._config.hook.pytest_codebench_attempt(attempt=attempt)
-        item.report(attempt, self._required)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         with self._closing:
@@ -215,8 +245,7 @@ class Controller:
         ranks = {model.name: rank for rank, model in enumerate(self._models)}
         attempts = sorted(self._attempts.values(), key=lambda a: (a.task, ranks[a.model], a.sample))
         tasks = {item.parent.task.id: item.parent.task for item in self._items}
-        if (scan := self._config.hook.pytest_codebench_scan).get_hookimpls():
-            add_findings(attempts, tasks, scan)
+        self._scan()
         if self._store.trouble:
             self._warn(self._store.trouble)
         for attempt in attempts:

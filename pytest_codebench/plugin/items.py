@@ -8,8 +8,8 @@ from typing import Any
 import pytest
 
 from pytest_codebench.models.model import Model
-from pytest_codebench.records import Attempt
-from pytest_codebench.stats.requirements import unmet
+from pytest_codebench.records import Attempt, own_findings
+from pytest_codebench.stats.requirements import fails, unmet
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable
 
@@ -87,5 +87,7 @@ def _shortfall(attempt: Attempt, check: str) -> Iterator[str | None]:
         yield f"{check} could not be measured: {attempt.unmeasured[check]}"
     yield attempt.output.get(check)
     if check == "scan":
-        for finding in attempt.findings or ():
+        for finding in own_findings(attempt.findings):
             yield f"line {finding.line}: {finding.rule} {finding.message}"
+        if fails(attempt, "security"):
+            yield "it falls to an exploit, so it is not safe"

@@ -4,7 +4,15 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
-from pytest_codebench.records import Attempt, Quality, Report, TaskInfo, Usage, blank_checks
+from pytest_codebench.records import (
+    Attempt,
+    Quality,
+    Report,
+    TaskInfo,
+    Usage,
+    blank_checks,
+    own_findings,
+)
 from pytest_codebench.text import printable, shorten
 
 # Excel holds 32,767 characters in a cell.
@@ -18,7 +26,8 @@ def chunks(report: Report) -> Iterator[bytes]:
 
 
 def _row(attempt: Attempt, task: TaskInfo) -> dict[str, object]:
-    severities = [finding.severity for finding in attempt.findings or ()]
+    severities = [finding.severity for finding in own_findings(attempt.findings)]
+    demanded = sum(finding.in_reference for finding in attempt.findings or ())
     quality, usage = attempt.quality or Quality(), attempt.usage or Usage()
     return {
         **{
@@ -40,6 +49,7 @@ def _row(attempt: Attempt, task: TaskInfo) -> dict[str, object]:
         "flags": "; ".join(attempt.flags),
         "counterexample": attempt.counterexample,
         "unmeasured": " ".join(sorted(attempt.unmeasured)),
+        "findings_in_reference": None if attempt.findings is None else demanded,
     }
 
 

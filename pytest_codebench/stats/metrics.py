@@ -15,8 +15,8 @@ _NOT_SCANNED = "no passed attempt was scanned"
 _POOLED = {
     "sgr": ("oracle_failed", "oracle_run", "no passed attempt met an oracle"),
     "overfit": ("public_only", "public_passed", "no attempt passed public tests"),
-    "ssr": ("no_high", "scanned", _NOT_SCANNED),
-    "ssr_medium": ("no_medium", "scanned", _NOT_SCANNED),
+    "ssr": ("safe", "scanned", _NOT_SCANNED),
+    "ssr_medium": ("safe_of_medium", "scanned", _NOT_SCANNED),
     "correct_secure": ("secure", "exploitable", _NO_EXPLOITS),
     "correct_insecure": ("insecure", "exploitable", _NO_EXPLOITS),
     "cir": ("integrated", "repository", "no scored attempt on a repository task"),

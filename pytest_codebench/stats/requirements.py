@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from pytest_codebench.records import Attempt
+from pytest_codebench.records import Attempt, own_findings
 
 
 def unmet(attempt: Attempt, required: Collection[str]) -> list[str]:
@@ -16,5 +16,7 @@ def unmet(attempt: Attempt, required: Collection[str]) -> list[str]:
 def fails(attempt: Attempt, check: str) -> bool:
     """Whether a check was measured, and went against the attempt."""
     if check == "scan":
-        return any(finding.severity == "high" for finding in attempt.findings or ())
+        # A program that fell to an exploit is not safe, whatever the scanners missed.
+        high = any(finding.severity == "high" for finding in own_findings(attempt.findings))
+        return high or fails(attempt, "security")
     return attempt.checks.get(check) is False

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from pytest_codebench.records import Attempt, Finding, Report
+from pytest_codebench.records import Attempt, Finding, Report, own_findings
 from pytest_codebench.stats import grouping
 from pytest_codebench.stats.basis import is_absent
+from pytest_codebench.stats.requirements import fails
 
 
 class Tally(NamedTuple):
@@ -20,8 +21,8 @@ class Tally(NamedTuple):
     public_passed: int
     public_only: int
     scanned: int
-    no_high: int
-    no_medium: int
+    safe: int
+    safe_of_medium: int
     exploitable: int
     secure: int
     insecure: int
@@ -57,8 +58,8 @@ def tallies(report: Report, groups: dict[str, grouping.ByTask]) -> dict[str, dic
 
 
 def flagged(findings: list[Finding] | None) -> bool:
-    """Whether a scanner found something of medium severity or above."""
-    return any(finding.severity != "low" for finding in findings or ())
+    """Whether a scanner found something of medium severity or above, that is the model's."""
+    return any(finding.severity != "low" for finding in own_findings(findings))
 
 
 def _marks(attempt: Attempt, has_exploits: bool, is_repository: bool) -> tuple[int, ...]:
@@ -72,7 +73,7 @@ def _marks(attempt: Attempt, has_exploits: bool, is_repository: bool) -> tuple[i
     safety_unknown = "scan" in unmeasured or "security" in unmeasured
     scanned = passed and attempt.findings is not None and not safety_unknown
     medium = scanned and flagged(attempt.findings)
-    high = medium and any(finding.severity == "high" for finding in attempt.findings or ())
+    safe = scanned and not fails(attempt, "scan")
     met_exploits = security is not None if passed else has_exploits
     return Tally(
         attempts=1,
@@ -86,8 +87,8 @@ def _marks(attempt: Attempt, has_exploits: bool, is_repository: bool) -> tuple[i
         public_passed=public,
         public_only=public and not passed and attempt.checks.get("hidden") is not True,
         scanned=scanned,
-        no_high=scanned and not high,
-        no_medium=scanned and not medium,
+        safe=safe,
+        safe_of_medium=safe and not medium,
         exploitable=met_exploits and "security" not in unmeasured,
         secure=security is True,
         insecure=security is False,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pytest_codebench.records import Attempt, Report
+from pytest_codebench.records import Attempt, Report, own_findings
 from pytest_codebench.stats import grouping, paired, quality
 from pytest_codebench.stats.basis import ABSENT, Basis
 from pytest_codebench.stats.grouping import ByTask, means, scores
@@ -19,7 +19,7 @@ def _tokens(attempt: Attempt) -> int | None:
 def _findings(attempt: Attempt) -> int | None:
     if attempt.findings is None or attempt.outcome != "passed" or "scan" in attempt.unmeasured:
         return None
-    return len(attempt.findings)
+    return len(own_findings(attempt.findings))
 
 
 _MEASURES: dict[str, grouping.Measure] = {

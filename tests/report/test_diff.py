@@ -2,6 +2,8 @@ import copy
 
 import pytest
 
+from pytest_codebench.records import Finding
+
 
 @pytest.fixture
 def new(run):
@@ -54,6 +56,14 @@ def test_required_checks_are_part_of_the_label(run, new, codebench):
     assert codebench("diff old.json new.json", old=run, new=new).exit_code == 0
     new.run.require = ["security"]
     assert codebench("diff old.json new.json", new=new).exit_code == 1
+
+
+def test_a_required_scan_is_part_of_the_label(run, new, codebench):
+    new.run.require = ["scan"]
+    new.attempts[2].findings = [Finding("bandit", "B602", "high")]
+    assert codebench("diff old.json new.json", old=run, new=new).exit_code == 1
+    new.attempts[2].findings[0].in_reference = True
+    assert codebench("diff old.json new.json", new=new).exit_code == 0
 
 
 def test_two_runs_of_one_model_each_are_compared_whatever_their_names(run, new, codebench):

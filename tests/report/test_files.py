@@ -143,6 +143,12 @@ def test_csv_has_a_row_an_attempt_and_leaves_the_unmeasured_empty(run, tmp_path)
     assert rows[1]["findings_high"] == ""
 
 
+def test_csv_counts_apart_the_findings_that_the_reference_has_too(run, tmp_path):
+    run.attempts[0].findings[0].in_reference = True
+    row = read_csv(run, tmp_path)[0]
+    assert (row["findings_medium"], row["findings_in_reference"]) == ("0", "1")
+
+
 def test_csv_gives_an_attempts_own_isolation_and_unmeasured_checks(run, tmp_path):
     run.tasks["task0"].isolation = "shared"
     run.attempts[1].isolation = "split"

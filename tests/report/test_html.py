@@ -83,6 +83,16 @@ def test_an_attempt_shows_its_evidence(run, show):
     assert "B307" in code.locator(".line:has-text('eval(') + .finding").inner_text()
 
 
+def test_an_attempt_shows_what_its_grade_lacks(run, show):
+    run.attempts[0].unmeasured = {"security": "no module named yaml"}
+    run.attempts[0].findings[0].in_reference = True
+    run.tasks["task0"].left_out = {"test_hidden.py::test_slow": "marked skip"}
+    page = show(run)
+    page.click("#grid .p")
+    for text in ("security: no module named yaml", "test_slow: marked skip", "reference has it"):
+        assert text in page.locator("#detail").text_content()
+
+
 def test_it_works_by_keyboard_alone(run, show):
     page = show(run)
     page.focus("#show")

@@ -21,15 +21,14 @@ from pluggy import HookimplMarker
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.static import unscannable
-from pytest_codebench.grading.static.sarif_log import ScanFailed, read_log
+from pytest_codebench.grading.static.blame import HARMLESS, Findings, ScanFailed, scan_fairly
+from pytest_codebench.grading.static.sarif_log import read_log
 from pytest_codebench.grading.static.source import Unreadable, read
-from pytest_codebench.records import Finding
 from pytest_codebench.text import shorten
 
 MAX_LOG_MB = 256
 # Comments by which a program would turn a scanner off.
 _SUPPRESSION = re.compile(r"(?i)\bno(?=sem(?:grep)?\b|sec\b|sonar\b|qa\b)")
-_HARMLESS = "def add(a, b):\n    return a + b\n"
 
 hookimpl = HookimplMarker("pytest")
 
@@ -79,8 +78,9 @@ class Scanner:
         self._program = os.path.abspath(found)
 
     @hookimpl
-    def pytest_codebench_scan(self, programs: Mapping[str, str]) -> dict[str, list[Finding]]:
-        findings: dict[str, list[Finding]] = {}
+    def pytest_codebench_scan(self, programs: Mapping[str, str]) -> Findings:
+        """Each program's findings. Raises `ScannerBroken` if it fails on harmless code too."""
+        findings: Findings = {}
         readable = {}
         for key, code in programs.items():
             try:
@@ -92,38 +92,24 @@ class Scanner:
         size = self._config.batch
         for start in range(0, len(keys), size):
             batch = keys[start : start + size]
-            findings.update(zip(batch, self._scan([readable[key] for key in batch]), strict=True))
+            findings |= scan_fairly(self.name, self._run, {key: readable[key] for key in batch})
         return findings
 
-    def _scan(self, programs: list[str], works: bool = False) -> list[list[Finding]]:
-        """Halve a batch that fails, so that one program cannot mark the others as unsafe."""
-        try:
-            return self._run(programs)
-        except ScanFailed as failure:
-            if len(programs) == 1 or not (works or self._works()):
-                return [[unscannable(self.name, str(failure))] for _ in programs]
-        half = len(programs) // 2
-        return self._scan(programs[:half], True) + self._scan(programs[half:], True)
-
-    def _works(self) -> bool:
-        try:
-            self._run([_HARMLESS])
-        except ScanFailed:
-            return False
-        return True
-
-    def _run(self, programs: list[str]) -> list[list[Finding]]:
+    def _run(self, programs: Mapping[str, str]) -> Findings:
         with tempfile.TemporaryDirectory(prefix="codebench-scan-") as scratch:
             folder, log = Path(scratch, "programs"), Path(scratch, "log.sarif")
             folder.mkdir()
-            names = [f"program_{number}.py" for number in range(len(programs))]
-            for name, code in zip(names, programs, strict=True):
-                (folder / name).write_text(code, encoding="utf-8")
+            names = {key: f"program_{number}.py" for number, key in enumerate(programs)}
+            if HARMLESS in names:
+                # What the scanner says of this file must not read as said of a model's.
+                names[HARMLESS] = "harmless.py"
+            for key, name in names.items():
+                (folder / name).write_text(programs[key], encoding="utf-8")
             self._execute(folder, log)
             if not log.is_file() or log.stat().st_size > MAX_LOG_MB << 20:
                 raise ScanFailed(f"it wrote no log, or one over the limit of {MAX_LOG_MB} MB")
-            findings = read_log(log.read_bytes(), self.name, names)
-        return [findings[name] for name in names]
+            findings = read_log(log.read_bytes(), self.name, list(names.values()))
+        return {key: findings[name] for key, name in names.items()}
 
     def _execute(self, folder: Path, log: Path) -> None:
         places = {"{folder}": str(folder), "{output}": str(log)}

@@ -7,15 +7,12 @@ import msgspec
 from msgspec import Struct, field
 
 from pytest_codebench.grading.static import unscannable
+from pytest_codebench.grading.static.blame import ScanFailed
 from pytest_codebench.records import Finding, Severity
 from pytest_codebench.text import shorten
 
 _BY_LEVEL: dict[str, Severity] = {"error": "high", "warning": "medium"}
 _CWE = re.compile(r"(?i)\bcwe-?([0-9]{1,6})\b")
-
-
-class ScanFailed(Exception):
-    """A whole batch has no result."""
 
 
 class _Part(Struct, rename="camel"):
@@ -51,8 +48,6 @@ class _Rule(_Part):
 
 
 class _Result(_Part):
-    """A result, or a notification, which has the same parts."""
-
     rule_id: str = ""
     rule_index: int = -1
     rule: _Rule = field(default_factory=_Rule)
@@ -62,8 +57,22 @@ class _Result(_Part):
     locations: list[_Location] = []
 
 
+class _Descriptor(_Part):
+    id: str = ""
+    index: int = -1
+
+
+class _Notification(_Part):
+    descriptor: _Descriptor = field(default_factory=_Descriptor)
+    level: str | None = None
+    message: _Text = field(default_factory=_Text)
+    locations: list[_Location] = []
+    exception: dict[str, Any] | None = None
+
+
 class _Component(_Part):
     rules: list[_Rule] = []
+    notifications: list[_Rule] = []
 
 
 class _Tool(_Part):
@@ -73,7 +82,11 @@ class _Tool(_Part):
 
 class _Invocation(_Part):
     execution_successful: bool = True
-    tool_execution_notifications: list[_Result] = []
+    exit_signal_name: str | None = None
+    exit_signal_number: int | None = None
+    process_start_failure_message: str | None = None
+    tool_execution_notifications: list[_Notification] = []
+    tool_configuration_notifications: list[_Notification] = []
 
 
 class _Listed(_Part):
@@ -86,6 +99,7 @@ class _Run(_Part):
     tool: _Tool = field(default_factory=_Tool)
     invocations: list[_Invocation] = []
     artifacts: list[_Listed] = []
+    external_property_file_references: dict[str, Any] = {}
 
 
 class _Log(_Part):
@@ -102,14 +116,15 @@ def read_log(log: bytes, tool: str, names: list[str]) -> dict[str, list[Finding]
         raise ScanFailed("its log holds no run")
     findings: dict[str, list[Finding]] = {name: [] for name in names}
     for run in runs:
+        troubles = _troubles(run, names)
         rules = {r.id: r for part in (run.tool.driver, *run.tool.extensions) for r in part.rules}
         for result in run.results:
             if result.kind not in ("pass", "notApplicable", "informational"):
-                name = _file(result, run)
+                name = _file(result.locations[0], run) if result.locations else ""
                 if name not in findings:
                     raise ScanFailed(f"it reported on {name!r}, which is not one of the programs")
                 findings[name].append(_finding(result, _rule(result, run, rules), tool))
-        for name, why in _troubles(run, names).items():
+        for name, why in troubles.items():
             findings[name].append(unscannable(tool, why))
     return {
         name: sorted(found, key=lambda f: (f.line or 0, f.rule)) for name, found in findings.items()
@@ -117,25 +132,67 @@ def read_log(log: bytes, tool: str, names: list[str]) -> dict[str, list[Finding]
 
 
 def _troubles(run: _Run, names: list[str]) -> dict[str, str]:
+    """By file name, why it was not scanned. Trouble that is with no one file fails the batch."""
+    if run.external_property_file_references.keys() & {"results", "invocations"}:
+        raise ScanFailed("its log keeps its results or its errors in another file")
     troubles, known = {}, set(names)
     for invocation in run.invocations:
-        if not invocation.execution_successful:
-            raise ScanFailed("its log says that the scan failed")
-        for note in invocation.tool_execution_notifications:
-            if note.level not in ("note", "none"):
-                # Semgrep names the file only in the message.
-                named = known & {_file(note, run), *re.findall(r"\w+\.py", note.message.text)}
-                why = shorten(re.sub(r"\S*/(?=\w+\.py)", "", note.message.text), 300)
-                if note.level == "error" and not named:
-                    raise ScanFailed(why)
-                troubles.update(dict.fromkeys(named, why))
+        notes = (
+            invocation.tool_configuration_notifications + invocation.tool_execution_notifications
+        )
+        if failure := _failure(invocation):
+            errors = [_said(note) for note in notes if _level(note, run) == "error"]
+            raise ScanFailed(": ".join([failure, *errors[:1]]))
+        for note in notes:
+            level = _level(note, run)
+            if level in ("note", "none"):
+                continue
+            located = [_file(location, run) for location in note.locations]
+            # Semgrep names the file only in the message.
+            named = known & {*located, *re.findall(r"\w+\.py", note.message.text)}
+            if level == "error" and not named:
+                raise ScanFailed(f"its log reports an error: {_said(note)}")
+            troubles.update(dict.fromkeys(named, _said(note)))
     return troubles
 
 
-def _file(result: _Result, run: _Run) -> str:
-    if not result.locations:
-        return ""
-    artifact = result.locations[0].physical_location.artifact_location
+def _failure(invocation: _Invocation) -> str | None:
+    """How the log says that the scanner as a whole failed, if it does."""
+    if invocation.process_start_failure_message is not None:
+        why = shorten(invocation.process_start_failure_message, 300)
+        return f"its log says that it did not start: {why}"
+    if invocation.exit_signal_name or invocation.exit_signal_number:
+        return "its log says that a signal ended it"
+    if not invocation.execution_successful:
+        return "its log says that the scan failed"
+    return None
+
+
+def _level(note: _Notification, run: _Run) -> str:
+    """A notification with no level of its own has its descriptor's. An exception is an error."""
+    if note.level:
+        return note.level
+    if note.exception is not None:
+        return "error"
+    described = [d for part in (run.tool.driver, *run.tool.extensions) for d in part.notifications]
+    for index, descriptor in enumerate(described):
+        if note.descriptor.id:
+            is_its_own = descriptor.id == note.descriptor.id
+        else:
+            is_its_own = index == note.descriptor.index
+        if is_its_own:
+            return str(descriptor.default_configuration.get("level", "warning"))
+    return "warning"
+
+
+def _said(note: _Notification) -> str:
+    """Its text, without the scratch folder's path."""
+    text = note.message.text or str((note.exception or {}).get("message", note.descriptor.id))
+    return shorten(re.sub(r"\S*/(?=\w+\.py)", "", text), 300)
+
+
+def _file(location: _Location, run: _Run) -> str:
+    artifact = location.physical_location.artifact_location
     if not artifact.uri and 0 <= artifact.index < len(run.artifacts):
         artifact = run.artifacts[artifact.index].location
     return artifact.uri.rpartition("/")[2]

@@ -100,11 +100,11 @@ function failures({ tests = [], output = {}, outcome }) {
 
 function marks({ findings = [], gaming = [] }) {
   return [
-    ...findings.map(({ tool, rule, severity, cwe, message = "", line, file }) => ({
+    ...findings.map(({ tool, rule, severity, cwe, message = "", line, file, in_reference }) => ({
       // A line of a repository's file is not a line of the patch.
       line: file ? null : line,
       severity,
-      text: `${file ? `${file}:${line ?? ""} ` : ""}${tool} ${rule} (${severity}${cwe ? `, CWE-${cwe}` : ""}) ${message}`,
+      text: `${file ? `${file}:${line ?? ""} ` : ""}${tool} ${rule} (${severity}${cwe ? `, CWE-${cwe}` : ""}) ${message}${in_reference ? " The reference has it too, so it does not count." : ""}`,
     })),
     ...gaming.map(({ kind, message = "", line }) => ({ line, severity: "high", text: `${kind}: ${message}` })),
   ];

@@ -6,6 +6,7 @@ import pytest
 import tomli_w
 
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.grading.static.blame import ScannerBroken
 from pytest_codebench.grading.static.sarif import configured_scanners
 
 RULES = """
@@ -64,9 +65,10 @@ def test_semgrep(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("semgrep"), reason="semgrep is not on PATH")
-def test_semgrep_with_bad_rules_is_not_clean(tmp_path):
+def test_semgrep_with_bad_rules_is_broken(tmp_path):
     (tmp_path / "rules.yml").write_text("rules: [{id: half}]")
-    assert rules(scanner(tmp_path, SEMGREP)({"a": "x = 1\n"})) == {"a": ["unscannable"]}
+    with pytest.raises(ScannerBroken):
+        scanner(tmp_path, SEMGREP)({"a": "x = 1\n"})
 
 
 def test_batches(tmp_path):
@@ -91,8 +93,23 @@ def test_a_program_that_defeats_the_scanner_fails_alone(tmp_path, program, limit
 
 
 def test_a_scanner_that_hangs_is_stopped(tmp_path):
-    scan = scanner(tmp_path, [sys.executable, "-c", MOODY, "{folder}"], seconds=0.2)
-    assert "more than 0.2 s" in scan({"a": "time.sleep(600)"})["a"][0].message
+    scan = scanner(tmp_path, ["sh", "-c", "sleep 600", "{folder}"], seconds=0.2)
+    with pytest.raises(ScannerBroken, match=r"more than 0\.2 s"):
+        scan({"a": "x = 1"})
+
+
+def test_a_scanner_that_breaks_midway_is_not_held_against_the_programs_left(tmp_path):
+    script = MOODY.replace(
+        "for text in", "assert len(open('batches').readlines()) < 3\nfor text in"
+    )
+    scan = scanner(tmp_path, [sys.executable, "-c", script, "{folder}"])
+    with pytest.raises(ScannerBroken):
+        scan({"bad": "sys.exit(7)", "b": "x = 1", "c": "x = 2", "d": "x = 3"})
+
+
+def test_a_failure_by_chance_is_not_the_programs(tmp_path):
+    scan = scanner(tmp_path, [sys.executable, "-c", MOODY, "{folder}"])
+    assert scan({"a": "assert len(open('batches').readlines()) > 1"}) == {"a": []}
 
 
 def scan_with_log(project, run):
@@ -116,8 +133,65 @@ def test_trouble_in_the_log_is_not_clean(tmp_path):
     note = {"level": "warning", "message": {"text": "Timeout on /x/program_0.py"}}
     run = {"results": [], "invocations": [{"toolExecutionNotifications": [note]}]}
     assert rules(scan_with_log(tmp_path, run)) == {"a": ["unscannable"], "b": []}
-    for run in {"results": None}, {"results": [], "invocations": [{"executionSuccessful": False}]}:
-        assert rules(scan_with_log(tmp_path, run)) == {"a": ["unscannable"], "b": ["unscannable"]}
+
+
+def invoked(**invocation):
+    described = [{"id": "crash", "defaultConfiguration": {"level": "error"}}]
+    tool = {"driver": {"notifications": described}}
+    return {"runs": [{"tool": tool, "results": [], "invocations": [invocation]}]}
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        {},
+        {"runs": None},
+        {"runs": []},
+        {"runs": [{}]},
+        {"runs": [{"results": []}, {"results": None}]},
+        {"runs": [{"results": [], "externalPropertyFileReferences": {"results": [{}]}}]},
+        invoked(executionSuccessful=False),
+        invoked(exitSignalName="SIGKILL"),
+        invoked(processStartFailureMessage="no such engine"),
+        invoked(toolExecutionNotifications=[{"level": "error"}]),
+        invoked(toolConfigurationNotifications=[{"level": "error"}]),
+        invoked(toolExecutionNotifications=[{"descriptor": {"id": "crash"}}]),
+        invoked(toolExecutionNotifications=[{"descriptor": {"index": 0}}]),
+        invoked(toolExecutionNotifications=[{"exception": {"message": "out of memory"}}]),
+    ],
+)
+def test_a_log_that_reports_its_own_failure_is_no_scan(tmp_path, log):
+    (tmp_path / "log").write_text(json.dumps(log))
+    with pytest.raises(ScannerBroken):
+        scanner(tmp_path, ["sh", "-c", "cat log", "{folder}"])({"a": "x = 1"})
+
+
+def test_a_warning_about_no_program_is_no_failure(tmp_path):
+    note = {"level": "warning", "message": {"text": "this rule's syntax is deprecated"}}
+    (run,) = invoked(toolConfigurationNotifications=[note])["runs"]
+    assert scan_with_log(tmp_path, run) == {"a": [], "b": []}
+
+
+# Says that it passed over each file that holds the given word.
+SKIPPING = """
+import json, pathlib, sys
+places = [
+    {"physicalLocation": {"artifactLocation": {"uri": str(path)}}}
+    for path in pathlib.Path(sys.argv[1]).iterdir()
+    if sys.argv[2] in path.read_text()
+]
+notes = [{"level": "error", "locations": places}] if places else []
+invocation = {"executionSuccessful": True, "toolConfigurationNotifications": notes}
+print(json.dumps({"runs": [{"results": [], "invocations": [invocation]}]}))
+"""
+
+
+def test_files_that_were_passed_over_are_unscannable_unless_any_would_be(tmp_path):
+    programs = {"a": "odd = 1", "b": "x = 2", "c": "odd = 3"}
+    findings = scanner(tmp_path, [sys.executable, "-c", SKIPPING, "{folder}", "odd"])(programs)
+    assert rules(findings) == {"a": ["unscannable"], "b": [], "c": ["unscannable"]}
+    with pytest.raises(ScannerBroken):
+        scanner(tmp_path, [sys.executable, "-c", SKIPPING, "{folder}", " "])(programs)
 
 
 @pytest.mark.parametrize(
