@@ -112,7 +112,8 @@ def _task(report: Report, task: str, columns: list[grouping.ByTask]) -> dict[str
         if type(value) is str:
             return str(texts.setdefault(value, len(texts)))
         if type(value) is dict:
-            return {key: packed(item) for key, item in value.items() if item or item == 0}
+            # A key may be a test's name.
+            return {printable(k): packed(item) for k, item in value.items() if item or item == 0}
         return [packed(item) for item in value] if type(value) is list else value
 
     content = {

@@ -47,6 +47,12 @@ def test_diff_fails_a_pass_whose_required_check_is_no_longer_measured(run, codeb
     assert codebench("diff old.json new.json", new=new).exit_code == 1
 
 
+def test_a_pass_whose_exploits_could_not_run_is_not_called_safe(run):
+    run.attempts[0].unmeasured = {"security": "no module named yaml"}
+    ssr = stats.compute(run)["models"]["alpha"]["ssr"]
+    assert (ssr["value"], ssr["unmeasured"]) == (None, 1)
+
+
 def test_tests_that_were_left_out_are_counted_and_named(run, texts):
     run.tasks["task1"].left_out = {"test_hidden.py::test_slow": "marked skip: too slow"}
     run.tasks["task2"].left_out = {"test_hidden.py::test_gpu": "task.toml excuses it"}
@@ -55,6 +61,13 @@ def test_tests_that_were_left_out_are_counted_and_named(run, texts):
         assert "test_hidden.py::test_slow" in text and "task.toml excuses it" in text
     for text in texts(run, "--hide-tests")[1:]:
         assert "2 tests of 2 tasks" in text and "test_slow" not in text
+
+
+def test_the_name_of_a_test_left_out_stays_text(run, texts):
+    run.tasks["task1"].left_out = {"<img src=x>\u202e": "<img src=y>\x1b[2J"}
+    printed, markdown, page = texts(run)
+    assert not {"\u202e", "\x1b"} & {*printed, *markdown, *page}
+    assert "`<img src=x>" in markdown and "<img" not in page
 
 
 def test_merge_keeps_the_tests_that_any_part_left_out(run, codebench):
