@@ -49,6 +49,7 @@ _NOT_PRIVATE = {
     *("_fields", "_asdict", "_replace", "_make", "__match_args__", "__slots__"),
     *("__annotations__", *_DEFAULTS, "__origin__", "__args__"),
 }
+_MOCK_PARTS = ("_mock_", "_spec_")
 _MOCK_CONTROLS = {
     *("reset_mock", "configure_mock", "attach_mock", "mock_add_spec", "return_value", "called"),
     *("side_effect", "call_count", "call_args", "call_args_list", "mock_calls", "method_calls"),
@@ -242,6 +243,9 @@ class Guard(Comparisons):
         definer = next((base for base in cls.__mro__ if name in vars(base)), None)
         # `concurrent.futures.wait` works on a future's private parts, which hold no secret.
         is_open = type_name(cls) == "concurrent.Future" and not is_dunder(name)
+        # A mock stands for the private parts of a library's object too, and has some of its own.
+        if is_mock(target) and definer is None and not name.startswith(_MOCK_PARTS):
+            is_open = not is_dunder(name)
         if (
             type(name) is not str
             or (name.startswith("_") and name not in _NOT_PRIVATE and not is_open)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
+import io
 import numbers
 import types
+from abc import ABCMeta
 from collections import abc
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
@@ -80,8 +82,11 @@ def build(peer: Peer, shape: Shape, bases: list[type], real: type | None) -> typ
     enumerable = "enumerable" in shape.traits or any(isinstance(b, EnumMirror) for b in bases)
     name = shape.qualname.rpartition(".")[2]
     mirror = type.__new__(EnumMirror if enumerable else Mirror, name, tuple(bases), members)
-    if real is not None and real.__module__ in ABSTRACT_MODULES and hasattr(real, "register"):
-        real.register(mirror)
+    if real is not None:
+        # So that `isinstance` knows the mirror, and those of its subclasses, where it can.
+        for abstract in real, io.RawIOBase, io.BufferedIOBase, io.TextIOBase:
+            if isinstance(abstract, ABCMeta) and (abstract is real or issubclass(real, abstract)):
+                abstract.register(mirror)
     return mirror
 
 
