@@ -6,7 +6,7 @@ import platform
 import sys
 import threading
 from collections.abc import Callable, Collection
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -70,17 +70,27 @@ class Gradebook:
         return future
 
     def _finish(self, key: str, job: Job, done: Future[Graded]) -> None:
-        error = None if done.cancelled() else done.exception()
-        graded = None if done.cancelled() or error else done.result()
-        if graded and graded.reusable and self._store:
-            self._store.put("grade", key, graded)
-        with self._lock:
-            futures = self._waiting.pop(key)
-        if graded:
+        """Resolve every future that waits for this grade, whatever goes wrong.
+
+        This is a future's callback, so an error that left it would be logged and lost.
+        """
+        futures: list[Future[Attempt]] = []
+        try:
+            try:
+                graded = done.result()
+                if graded.reusable and self._store:
+                    self._store.put("grade", key, graded)
+            finally:
+                with self._lock:
+                    futures = self._waiting.pop(key)
             self._hand_out(job, graded, futures)
-        for future in () if graded else futures:
-            with suppress(InvalidStateError):
-                future.set_exception(error) if error else future.cancel()
+        except CancelledError:
+            for future in futures:
+                future.cancel()
+        except BaseException as error:
+            for future in futures:
+                with suppress(InvalidStateError):
+                    future.set_exception(error)
 
     def _hand_out(self, job: Job, graded: Graded, futures: list[Future[Attempt]]) -> None:
         task = job.task

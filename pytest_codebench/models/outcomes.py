@@ -44,10 +44,13 @@ def when_done(first: Future[Attempt], change: Callable[[Attempt], Attempt]) -> F
         with suppress(InvalidStateError):
             if first.cancelled():
                 second.cancel()
-            elif error := first.exception():
+                return
+            try:
+                attempt = change(first.result())
+            except BaseException as error:
                 second.set_exception(error)
             else:
-                second.set_result(change(first.result()))
+                second.set_result(attempt)
 
     first.add_done_callback(forward)
     return second
