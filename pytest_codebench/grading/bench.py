@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pytest_codebench.bridge.habits import Habits
 from pytest_codebench.grading import protocol
 from pytest_codebench.grading.layout import Layout
-from pytest_codebench.grading.patching import Tree, source_folders, write_tree
+from pytest_codebench.grading.patching import Tree, overlaid, source_folders, write_tree
 from pytest_codebench.grading.protocol import (
     Control,
     Controls,
@@ -164,7 +164,7 @@ class Bench:
             # In one process the tests lie in the patched copy, as they would for a developer.
             top = work
             patched = {f"{layout.folder}/{name}": body for name, body in tree.items()}
-            write_tree(work, patched | {name: layout.files[name] for name in layout.added})
+            write_tree(work, overlaid(patched, {name: layout.files[name] for name in layout.added}))
         roots = [os.path.normpath(f"{copy}/{folder}") for folder in source_folders(tree)]
         return top, Program(roots, None, plan.packages, copy)
 

@@ -3,21 +3,29 @@
 import configparser
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
 import tomllib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.testfiles import is_test_path
-from pytest_codebench.suite.files import read_tree
+from pytest_codebench.sandbox import scratch
+from pytest_codebench.suite.files import MAX_TASK_MB, read_tree
+from pytest_codebench.text import shorten, storable
 
 Tree = dict[str, bytes]
 
 _APPLY_SECONDS = 30
+# A path within these bounds fits below any scratch folder, and no walk of it runs out of stack.
+_MAX_PATH_BYTES, _MAX_PATH_DEPTH = 768, 100
+# The parsers of settings take time that grows with the square of a line's length.
+_MAX_SETTINGS_LINE_BYTES = 2000
 _SOURCE_FOLDERS = ("", "src/", "lib/")
 _RUNNER = {"pytest", "_pytest", "pluggy", "py", "hypothesis", "iniconfig", "pytest_codebench"}
 _STARTUP = re.compile(
@@ -48,6 +56,21 @@ def write_tree(root: str, tree: Tree) -> None:
             file.write(content)
 
 
+def overlaid(tree: Tree, overlay: Tree) -> Tree:
+    """Both trees as one. Where a name is a file in one and a folder in the other, `overlay` wins."""
+    folders = _folders(overlay)
+    kept = {
+        name: content
+        for name, content in tree.items()
+        if name not in folders and overlay.keys().isdisjoint(_folders([name]))
+    }
+    return kept | overlay
+
+
+def _folders(names: Iterable[str]) -> set[str]:
+    return {name[: slash.start()] for name in names for slash in re.finditer("/", name)}
+
+
 def apply(before: Tree, patch: str) -> Patched:
     after = _git_apply(before, patch) if patch.strip() else dict(before)
     modules = set(packages(before))
@@ -57,8 +80,7 @@ def apply(before: Tree, patch: str) -> Patched:
         if old != new and _is_the_judges(name, old, new, modules):
             dropped.append(name)
             after.pop(name) if old is None else after.update({name: old})
-    folders = {str(parent) for name in after for parent in Path(name).parents}
-    if clash := folders & after.keys():
+    if clash := _folders(after) & after.keys():
         raise PatchFailed(f"{min(clash)} takes the place of a folder of tests")
     return Patched(after, dropped)
 
@@ -68,7 +90,9 @@ def _git_apply(before: Tree, patch: str) -> Tree:
         raise PatchFailed("binary patches are not applied")
     if found := re.search(r"^(?:\+\+\+|---) \"?(/(?!dev/null\b)\S+)", patch, re.MULTILINE):
         raise PatchFailed(f"{found[1]} is outside the repository")
-    with tempfile.TemporaryDirectory(prefix="codebench-") as temporary:
+    _check_copies(before, patch)
+    temporary = tempfile.mkdtemp(prefix="codebench-")
+    try:
         root = os.path.realpath(f"{temporary}/repo")
         os.mkdir(root)
         write_tree(root, before)
@@ -76,14 +100,49 @@ def _git_apply(before: Tree, patch: str) -> Tree:
         # A patch that was saved on Windows, for files that were not.
         if error and ("\r\n" not in patch or _run_git(root, patch.replace("\r\n", "\n"))):
             raise PatchFailed(error)
-        for folder, children, names in os.walk(root):
-            for path in (f"{folder}/{name}" for name in (*children, *names)):
-                if not os.path.realpath(path).startswith(f"{root}/"):
-                    raise PatchFailed(f"{path[len(root) + 1 :]} links out of the repository")
+        _check_entries(root, known=before.keys() | _folders(before))
         try:
             return read_tree(Path(root))
         except CodebenchError:
             raise PatchFailed("the patched repository is too large") from None
+    finally:
+        scratch.remove(temporary)
+
+
+def _check_copies(before: Tree, patch: str) -> None:
+    """Refuse a short patch that would have git fill the memory or the disk with copies."""
+    sources = re.findall(r"^copy from (.*?)\r?$", patch, re.MULTILINE)
+    largest = max([len(patch), *map(len, before.values())])
+    copied = sum(len(before[name]) if name in before else largest for name in sources)
+    if copied > MAX_TASK_MB << 20:
+        raise PatchFailed("the patched repository is too large")
+
+
+def _check_entries(root: str, known: set[str]) -> None:
+    """Refuse a name or a link that git made. Each folder is checked before it is entered."""
+    for folder, children, names in os.walk(root):
+        for path in (f"{folder}/{name}" for name in (*children, *names)):
+            name = path[len(root) + 1 :]
+            if name not in known:
+                _check_name(name)
+            try:
+                target = os.path.realpath(path)
+            except RecursionError:
+                raise PatchFailed(f"{name} begins too long a chain of links") from None
+            if not target.startswith(f"{root}/"):
+                raise PatchFailed(f"{name} links out of the repository")
+
+
+def _check_name(name: str) -> None:
+    shown = shorten(storable(name), 200)
+    try:
+        size = len(name.encode())
+    except UnicodeEncodeError:
+        raise PatchFailed(f"the name {shown} is not UTF-8") from None
+    if size > _MAX_PATH_BYTES:
+        raise PatchFailed(f"the path {shown} is longer than {_MAX_PATH_BYTES} bytes")
+    if name.count("/") > _MAX_PATH_DEPTH:
+        raise PatchFailed(f"the path {shown} is more than {_MAX_PATH_DEPTH} folders deep")
 
 
 def _run_git(root: str, patch: str) -> str | None:
@@ -107,6 +166,9 @@ def _run_git(root: str, patch: str) -> str | None:
         return f"git took over {_APPLY_SECONDS} s to apply it"
     except FileNotFoundError:
         raise CodebenchError("repository tasks need git, which is not on PATH") from None
+    # These come from outside, or from an inherited limit.
+    if -done.returncode in (signal.SIGKILL, signal.SIGTERM, signal.SIGXCPU, signal.SIGXFSZ):
+        raise OSError(f"git was ended by {signal.Signals(-done.returncode).name}")
     return (
         (done.stderr.decode(errors="replace").strip() or "git refused it")
         if done.returncode
@@ -119,6 +181,9 @@ def _is_the_judges(name: str, old: bytes | None, new: bytes | None, modules: set
         return True
     base = name.rpartition("/")[2]
     if base == "pyproject.toml" or base in _PYTEST_SECTIONS:
+        added = set((new or b"").split(b"\n")) - set((old or b"").split(b"\n"))
+        if any(len(line) > _MAX_SETTINGS_LINE_BYTES for line in added):
+            raise PatchFailed(f"{name} gets a line of over {_MAX_SETTINGS_LINE_BYTES} bytes")
         return _pytest_settings(base, old) != _pytest_settings(base, new)
     shadows = {_top_module(name.removeprefix(folder)) for folder in _SOURCE_FOLDERS}
     return not (shadows - modules).isdisjoint(_RUNNER | sys.stdlib_module_names)
