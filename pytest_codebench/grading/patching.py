@@ -1,6 +1,7 @@
 """Apply a patch to a clean copy of a repository, and drop what would change its judge."""
 
 import configparser
+import errno
 import os
 import re
 import signal
@@ -57,7 +58,7 @@ def write_tree(root: str, tree: Tree) -> None:
 
 
 def overlaid(tree: Tree, overlay: Tree) -> Tree:
-    """Both trees as one. Where a name is a file in one and a folder in the other, `overlay` wins."""
+    """Both trees as one. `overlay` wins, even where one has a file and the other a folder."""
     folders = _folders(overlay)
     kept = {
         name: content
@@ -125,12 +126,24 @@ def _check_entries(root: str, known: set[str]) -> None:
             name = path[len(root) + 1 :]
             if name not in known:
                 _check_name(name)
-            try:
-                target = os.path.realpath(path)
-            except RecursionError:
-                raise PatchFailed(f"{name} begins too long a chain of links") from None
-            if not target.startswith(f"{root}/"):
-                raise PatchFailed(f"{name} links out of the repository")
+            if os.path.islink(path):
+                _check_link(root, name)
+
+
+def _check_link(root: str, name: str) -> None:
+    too_long = PatchFailed(f"{name} begins a loop or too long a chain of links")
+    try:
+        os.stat(f"{root}/{name}")
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise too_long from None
+    try:
+        target = os.path.realpath(f"{root}/{name}")
+    except RecursionError:
+        # Unlike the kernel, `realpath` goes on past a folder that is missing.
+        raise too_long from None
+    if not target.startswith(f"{root}/"):
+        raise PatchFailed(f"{name} links out of the repository")
 
 
 def _check_name(name: str) -> None:

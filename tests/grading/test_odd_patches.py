@@ -62,7 +62,6 @@ REFUSED = {
     "deep path": [new_file("d/" * 1500 + "f.py")],
     "not UTF-8": [new_file(r"caf\351.py"), new_file(r"\377/data.txt"), link(r"\377", "/")],
     "chain of links": ["".join(link(f"link{n}", f"link{n + 1}") for n in range(1500))],
-    "many copies": ["".join(copy(f"copy{n}") for n in range(300))],
     "settings too slow to parse": [new_file("setup.cfg", "a" + " " * 10_000 + "b")],
 }
 
@@ -75,6 +74,14 @@ def test_a_patch_that_cannot_be_held_fails(grader, repository, kind, tmp_path, m
         attempt = grader.grade(task, patch=GIT_RIGHT + extra)
         assert (attempt.outcome, attempt.reason) == ("failed", "patch")
     assert not list(tmp_path.glob("codebench-*"))
+
+
+def test_git_is_not_asked_to_fill_the_disk_with_copies(grader, repository, monkeypatch):
+    task = repository("split")
+    assert grader.grade(task, patch=GIT_RIGHT + copy("twin")).outcome == "passed"
+    monkeypatch.setenv("PATH", "")
+    attempt = grader.grade(task, patch="".join(copy(f"copy{n}") for n in range(300)))
+    assert "too large" in attempt.output["hidden"]
 
 
 def test_unusual_names_that_can_be_held_are_kept(grader, repository):
