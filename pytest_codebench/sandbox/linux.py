@@ -16,7 +16,7 @@ from pytest_codebench.sandbox.policy import DEVICES, Policy, grants
 libc = ctypes.CDLL(None, use_errno=True)
 
 # The versions of Landlock that first covered these.
-ABI_TRUNCATE, ABI_SIGNALS, ABI_PATHNAME_SOCKETS = 3, 6, 9
+ABI_MOVES, ABI_TRUNCATE, ABI_SIGNALS, ABI_PATHNAME_SOCKETS = 2, 3, 6, 9
 
 _READ_FILE = AccessFS.READ_FILE | AccessFS.EXECUTE
 _NEWUSER, _NEWNET, _NEWIPC = 0x10000000, 0x40000000, 0x08000000
@@ -32,10 +32,25 @@ def checked(result: int) -> int:
 
 
 def landlock_abi(policy: Policy) -> int:
+    """The newest version of Landlock whose rules the kernel accepts, or 0.
+
+    That may be less than it claims: RHEL 9 reports version 6, and rejects its scope for signals.
+    """
+    claimed = 0
     if "landlock" not in policy.without:
         with suppress(OSError, landlockpy.LandlockError):
-            return min(landlockpy.abi_version(), policy.landlock_abi)
+            claimed = min(landlockpy.abi_version(), policy.landlock_abi)
+    for abi in range(claimed, 0, -1):
+        with suppress(OSError, landlockpy.LandlockError), _ruleset(abi):
+            return abi
     return 0
+
+
+def _ruleset(abi: int) -> Ruleset:
+    scoped = Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET if abi >= ABI_SIGNALS else Scope.NONE
+    return Ruleset(
+        handled_fs=landlockpy.flags.fs_for_abi(abi), handled_net=AccessNet(0), scoped=scoped
+    )
 
 
 def landlock(
@@ -43,8 +58,7 @@ def landlock(
 ) -> Callable[[], None]:
     """Build the rules once. Each process that calls the result enters a domain of its own."""
     every = landlockpy.flags.fs_for_abi(abi)
-    scoped = Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET if abi >= ABI_SIGNALS else Scope.NONE
-    rules = Ruleset(handled_fs=every, handled_net=AccessNet(0), scoped=scoped)
+    rules = _ruleset(abi)
     for root in read:
         for path, files in grants(root, secrets):
             listing = AccessFS.READ_DIR if os.path.isdir(path) else AccessFS.NONE
