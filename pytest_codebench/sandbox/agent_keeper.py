@@ -100,11 +100,11 @@ def _spawn(
     theirs.close()
     with ours:
         for listener in socket.recv_fds(ours, 1, 1)[1]:
-            from pytest_codebench.sandbox import seccomp, warden
+            from pytest_codebench.sandbox import linux, seccomp, warden
 
             os.set_inheritable(listener, False)
-            names = {seccomp.number(name): name for name in warden.CALLS}
-            return pid, warden.Warden(listener, os.getpid(), names, order.root, _PROCESSES)
+            numbers, abi = seccomp.numbers(), linux.landlock_abi(Policy())
+            return pid, warden.Warden(listener, os.getpid(), numbers, order.root, _PROCESSES, abi)
     return pid, None
 
 

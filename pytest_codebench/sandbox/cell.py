@@ -1,18 +1,21 @@
 """A cell as its owner sees it: warm servers that fork confined children, and their scratch."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from typing import cast
 
 import msgspec
 from msgspec.structs import replace
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.sandbox import scratch, server
-from pytest_codebench.sandbox.launcher import Launch, Role, Started
+from pytest_codebench.sandbox.endings import KILLS, Descendants, Kill, Sender
+from pytest_codebench.sandbox.launcher import WHO_KILLED, Launch, Role, Started
 from pytest_codebench.sandbox.policy import PACKAGE, Policy, site_folders
 
 _WRITABLE = ("work", "tmp", "shm")
@@ -37,6 +40,9 @@ class Child:
         self.exit_code: int | None = None
         # With all that it started. Final once reaped.
         self.cpu_seconds = 0.0
+        # Its processes that SIGKILL or SIGTERM had ended before it was reaped. Set once it is.
+        self.kills: list[Kill] = []
+        self.descendants = Descendants()
         self._pid = 0
         try:
             nursery.order(order, memory_mb << 20, disk_mb << 20, [theirs.fileno(), sink])
@@ -56,9 +62,15 @@ class Child:
         """End it and all that it started."""
         if self.exit_code is None:
             self.exit_code = -1
+            killed = self.descendants.finish()
             self.nursery.order(server.REAP)
             assert self.pid
-            self.exit_code, self.cpu_seconds = self.nursery.answer()
+            self.exit_code, self.cpu_seconds, had_ended = self.nursery.answer()
+            if had_ended and -self.exit_code in KILLS:
+                killed[self.pid] = -self.exit_code
+            for pid, number in killed.items():
+                sender = self.nursery.who_killed(pid, is_first=pid == self.pid)
+                self.kills.append(Kill(signal.Signals(number), sender))
 
     def close(self) -> None:
         try:
@@ -100,12 +112,16 @@ class Nursery:
         except OSError:
             raise self._cell.fault() from None
 
-    def answer(self) -> tuple[int, float]:
+    def answer(self) -> tuple[int, float, bool]:
         with suppress(OSError):
             if answer := self._control.recv(server.ANSWER.size):
-                number, seconds = server.ANSWER.unpack(answer)
-                return number, seconds
+                number, seconds, had_ended = server.ANSWER.unpack(answer)
+                return number, seconds, had_ended
         raise self._cell.fault()
+
+    def who_killed(self, pid: int, *, is_first: bool) -> Sender:
+        """Of a process of the latest child's. `is_first` says that it is that child itself."""
+        return cast(Sender, self._cell.ask(WHO_KILLED.pack(self.pid, pid, is_first)))
 
 
 class Cell:
@@ -179,6 +195,14 @@ class Cell:
     def fault(self, otherwise: str = "a fork server was killed") -> CellFault:
         printed = os.pread(self._log.fileno(), 1 << 16, 0).decode(errors="replace").strip()
         return CellFault(printed.splitlines()[-1] if printed else otherwise)
+
+    def ask(self, question: bytes) -> str:
+        """The launcher's answer."""
+        with suppress(OSError):
+            self._sockets[0].sendall(question)
+            if answer := self._sockets[0].recv(64):
+                return answer.decode()
+        raise self.fault()
 
     def disk_used(self) -> int:
         return sum(map(scratch.size, self._writable))

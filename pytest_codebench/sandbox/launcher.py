@@ -4,6 +4,7 @@ import os
 import resource
 import select
 import socket
+import struct
 import sys
 import traceback
 from collections.abc import Callable
@@ -15,13 +16,19 @@ from typing import TYPE_CHECKING, NoReturn
 import msgspec
 from msgspec import Struct
 
+from pytest_codebench.sandbox.endings import Sender
 from pytest_codebench.sandbox.policy import PACKAGE, Policy, exposed, is_below, readable_roots
 from pytest_codebench.sandbox.processes import end_descendants
+from pytest_codebench.sandbox.resources import lift_soft_limits
 from pytest_codebench.sandbox.scratch import remove
 from pytest_codebench.sandbox.server import Server
 
 if TYPE_CHECKING:
     from pytest_codebench.sandbox.warden import Warden
+
+# Asked on the lifeline about a process that was killed: its server, its id, and whether it is that
+# server's own child. The answer is a `Sender`.
+WHO_KILLED = struct.Struct("qq?")
 
 
 class Role(Struct):
@@ -80,7 +87,7 @@ class _Launcher:
         if self.watched and "warden" in self.policy.without:
             return False
         try:
-            code = seccomp.program(self.abi, network, with_warden=self.watched)
+            code = seccomp.program(self.abi, network, with_warden=self.watched, graded=True)
         except OSError:
             return False
         if not (trial := os.fork()):
@@ -109,9 +116,10 @@ class _Launcher:
             for listener in socket.recv_fds(ours, 1, 1)[1]:
                 from pytest_codebench.sandbox import seccomp, warden
 
-                names = {seccomp.number(name): name for name in warden.CALLS}
                 root, processes = self.launch.root, self.policy.processes
-                self.wardens.append(warden.Warden(listener, pid, names, root, processes))
+                self.wardens.append(
+                    warden.Warden(listener, pid, seccomp.numbers(), root, processes, self.abi)
+                )
         return pid
 
     def _become_server(self, role: Role, parent: socket.socket) -> None:
@@ -160,18 +168,38 @@ class _Launcher:
 
     def watch(self) -> None:
         """Until the starter goes away, or a server does."""
+        lifeline = self.launch.lifeline
+        handlers: dict[int, Callable[[], None]] = {w.listener: w.answer for w in self.wardens}
+        if self.wardens:
+            from pytest_codebench.sandbox import restarts, seccomp, warden
+
+            prompt = {seccomp.number(name) for name in warden.PROMPT}
+            restarter = restarts.Restarter(prompt, seccomp.number("openat"))
+            handlers[restarter.descriptor] = restarter.resume_all
         poll = select.poll()
-        wardens = {warden.listener: warden for warden in self.wardens}
-        for descriptor in self.launch.lifeline, *wardens:
+        for descriptor in lifeline, *handlers:
             poll.register(descriptor, select.POLLIN)
         while True:
             for descriptor, event in poll.poll():
-                if descriptor not in wardens or not event & select.POLLIN:
+                if event != select.POLLIN:
                     return
-                wardens[descriptor].answer()
+                if descriptor != lifeline:
+                    handlers[descriptor]()
+                elif question := os.read(lifeline, WHO_KILLED.size):
+                    os.write(lifeline, self._who_killed(*WHO_KILLED.unpack(question)).encode())
+                else:
+                    return
+
+    def _who_killed(self, server: int, pid: int, is_first: bool) -> Sender:
+        for warden in self.wardens:
+            if warden.server == server:
+                return "attempt" if warden.own_signals.may_have_ended(pid, is_first) else "outside"
+        return "unknown"
 
 
 def main() -> NoReturn:
+    if lift_soft_limits():
+        os.execv(sys.executable, sys.orig_argv)
     launch = msgspec.json.decode(sys.stdin.buffer.read(), type=Launch)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.umask(0o022)

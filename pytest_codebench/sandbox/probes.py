@@ -58,7 +58,7 @@ def probe(cell: Cell, nursery: Nursery) -> Protection:
             child.channel.sendall(msgspec.json.encode(Targets(folder, os.getpid(), *ports)))
             broken = set(msgspec.json.decode(child.channel.recv(4096), type=list[str]))
         except (OSError, msgspec.DecodeError):
-            raise cell.fault("the sandbox did not start") from None
+            raise cell.fault(_last_words(child) or "a confined process ended at once") from None
         child.kill()
         # For these, what arrived is the evidence. A survivor would hold the output open.
         broken -= {"tcp", "udp", "unix_sockets", "survivors"}
@@ -67,6 +67,11 @@ def probe(cell: Cell, nursery: Nursery) -> Protection:
         if not _readable(child.output, 2000):
             broken.add("survivors")
     return Protection(cell.mechanisms, [name for name in PROTECTIONS if name in broken])
+
+
+def _last_words(child: Child) -> str:
+    printed = os.read(child.output, 1 << 16) if _readable(child.output, 2000) else b""
+    return printed.decode(errors="replace").strip().rpartition("\n")[2]
 
 
 def _listen(

@@ -10,13 +10,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
+from pytest_codebench.sandbox.endings import exit_status
 from pytest_codebench.sandbox.processes import end_descendants, kill
 
 # What to do, and for a new child its bytes of memory and of a file.
 ORDER = struct.Struct("cqq")
 SPAWN, PROBE, REAP, WARM = b"s", b"p", b"r", b"w"
-# A child's id; then, once reaped, its exit code and the CPU seconds of all that it started.
-ANSWER = struct.Struct("qd")
+# A child's id; then, once reaped, its exit code, the CPU seconds of all that it started, and
+# whether it had ended before the server came to end it.
+ANSWER = struct.Struct("qd?")
 
 
 class Server:
@@ -38,7 +40,7 @@ class Server:
                 if order == WARM:
                     warm()
                     gc.freeze()
-                    self._control.sendall(ANSWER.pack(0, 0))
+                    self._control.sendall(ANSWER.pack(0, 0, False))
                 elif order == REAP:
                     self._control.sendall(_reap(child))
                 else:
@@ -47,7 +49,7 @@ class Server:
                         self._become_child(run, received[1], memory, file_size)
                     for descriptor in received[1]:
                         os.close(descriptor)
-                    self._control.sendall(ANSWER.pack(child, 0))
+                    self._control.sendall(ANSWER.pack(child, 0, False))
         except ConnectionError:
             pass
         except BaseException:
@@ -90,8 +92,11 @@ def _load_probes() -> Callable[[socket.socket], None]:
 
 
 def _reap(child: int) -> bytes:
+    collected, status, usage = os.wait4(child, os.WNOHANG)
+    status_before = status if collected else exit_status(child)
     kill(-child)
-    kill(child)
-    _, status, usage = os.wait4(child, 0)
+    if not collected:
+        kill(child)
+        _, status, usage = os.wait4(child, 0)
     seconds = usage.ru_utime + usage.ru_stime + end_descendants()
-    return ANSWER.pack(os.waitstatus_to_exitcode(status), seconds)
+    return ANSWER.pack(os.waitstatus_to_exitcode(status), seconds, status == status_before)
