@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from pytest_codebench.bridge.habits import Habits
-from pytest_codebench.grading import protocol
+from pytest_codebench.grading import overtime, protocol
 from pytest_codebench.grading.layout import Layout
 from pytest_codebench.grading.patching import Tree, overlaid, source_folders, write_tree
 from pytest_codebench.grading.protocol import (
@@ -24,6 +24,7 @@ from pytest_codebench.grading.protocol import (
 )
 from pytest_codebench.sandbox import scratch
 from pytest_codebench.sandbox.cell import Cell, CellFault, Child
+from pytest_codebench.sandbox.endings import Kill
 from pytest_codebench.sandbox.launcher import Role
 from pytest_codebench.sandbox.policy import Policy
 from pytest_codebench.sandbox.watch import Budget, Exceeded, Watch
@@ -68,6 +69,10 @@ class Trial:
     done: Done | None = None
     cpu_seconds: float = 0.0
     idle_seconds: float = 0.0
+    # What `faults` needs to tell whose fault a failure was, and whether it could not tell.
+    kills: list[Kill] = field(default_factory=list)
+    disk_ran_short: bool = False
+    is_in_doubt: bool = False
 
 
 class Bench:
@@ -111,6 +116,7 @@ class Bench:
         trial.cpu_seconds += candidate.cpu_seconds if candidate else 0
         if not (may_share_judge and trial.done and trial.done.reusable):
             self._retire_judge()
+        trial.kills = judge.kills + (candidate.kills if candidate else [])
         if not self.cell.alive:
             raise self.cell.fault()
         self.cell.wipe()
@@ -171,14 +177,14 @@ class Bench:
     def _follow(
         self, request: Request, judge: Child, candidate: Child | None, budget: Budget
     ) -> Trial:
-        trial = Trial()
+        trial, spent_before = Trial(), judge.cpu_seconds
         watch = Watch(self.cell, [judge, candidate] if candidate else [judge], budget)
         try:
             protocol.send(judge.channel, request, [candidate.channel.fileno()] if candidate else [])
         except OSError:
             raise CellFault("the judge was killed") from None
         try:
-            self._listen(protocol.frames(watch.read(judge)), watch, trial)
+            self._listen(overtime.in_time(protocol.frames(watch.read(judge)), watch), watch, trial)
         except Exceeded as exceeded:
             trial.stopped = exceeded
         except msgspec.DecodeError:
@@ -188,10 +194,11 @@ class Bench:
             judge.cpu_seconds = trial.done.cpu_seconds
         elif not trial.stopped:
             judge.kill()
+            trial.cpu_seconds = judge.cpu_seconds - spent_before
             why = f"the tests' process ended with status {judge.exit_code}"
             # A split judge runs none of the candidate's code, so this may be nobody's fault.
-            trial.stopped = Exceeded("crash", why, by_clock=request.split or judge.exit_code == -9)
-        trial.idle_seconds = watch.idle_seconds
+            trial.stopped = Exceeded("crash", why, by_clock=request.split)
+        trial.idle_seconds, trial.disk_ran_short = watch.idle_seconds, watch.disk_ran_short
         return trial
 
     def _listen(self, messages: Iterable[bytearray], watch: Watch, trial: Trial) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import closing
 from functools import lru_cache
 
 from pytest_codebench.errors import CodebenchError
@@ -90,6 +91,21 @@ class Benches:
                 "`codebench doctor` says more, and --codebench-unconfined goes on without one"
             )
         return bench
+
+    def require_start(self) -> None:
+        """Raise the cause, unless a cell that has nothing of any task's can start a judge."""
+        settings = self._settings
+        policy = Policy(
+            python=settings.python or sys.executable,
+            without=settings.without,
+            landlock_abi=settings.landlock_abi,
+        )
+        try:
+            if not self._aborted:
+                with closing(Bench(policy)) as bench:
+                    probe(bench.cell, bench.cell.nurseries["judge"])
+        except (CellFault, OSError) as fault:
+            raise CodebenchError(f"the sandbox does not start: {fault}") from None
 
     def inspection(self) -> Inspection:
         if self._inspection is None:

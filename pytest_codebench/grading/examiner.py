@@ -1,11 +1,10 @@
 """Grade the attempts at one task."""
 
-import shutil
-from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
-from pytest_codebench.grading import baseline, environments, patching
+from pytest_codebench.grading import baseline, environments, faults, patching
 from pytest_codebench.grading.baseline import Baseline
 from pytest_codebench.grading.bench import Plan, Trial
 from pytest_codebench.grading.benches import Benches
@@ -15,7 +14,6 @@ from pytest_codebench.grading.patching import PatchFailed, Tree
 from pytest_codebench.grading.reference_findings import ReferenceFindings
 from pytest_codebench.grading.verdicts import verdict
 from pytest_codebench.records import Attempt, Evidence, TaskInfo
-from pytest_codebench.sandbox.cell import CellFault
 from pytest_codebench.suite.task import Task
 
 _DECIDING = ("repo", "hidden")
@@ -169,7 +167,7 @@ class Examiner:
         attempt.checks[check] = failure is None
         attempt.tests += tests
         graded.notes |= trial.done.notes if trial.done else {}
-        graded.reusable &= not (trial.stopped and trial.stopped.by_clock)
+        graded.reusable &= not (trial.stopped and trial.stopped.by_clock) and not trial.is_in_doubt
         if failure:
             attempt.output[check] = output
             if check in _DECIDING:
@@ -187,20 +185,5 @@ class Examiner:
         bench = self._benches.bench(
             replace(self._policy, hash_seed=hash_seed) if hash_seed else self._policy
         )
-        trial = bench.run(plan, program, self._settings.seed, shuffle, fail_fast)
-        if trial.stopped and trial.stopped.reason == "crash" and trial.stopped.by_clock:
-            trial = bench.run(plan, program, self._settings.seed, shuffle, fail_fast)
-        if any(result.outcome == "failed" for result in trial.results):
-            _require_room(bench.cell.root, plan.budget.disk_mb, trial)
-        return trial
-
-
-def _require_room(folder: str, disk_mb: int, trial: Trial) -> None:
-    """A failure on a disk with less room than the candidate was promised is not the candidate's."""
-    if any(
-        "No space left" in (r.message or "") or "disk is full" in (r.message or "")
-        for r in trial.results
-    ):
-        with suppress(FileNotFoundError):
-            if shutil.disk_usage(folder).free < disk_mb << 20:
-                raise CellFault(f"the disk that holds {folder.rpartition('/')[0]} is full")
+        run = partial(bench.run, plan, program, self._settings.seed, shuffle, fail_fast)
+        return faults.run_fairly(run, plan.budget)

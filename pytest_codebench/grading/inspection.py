@@ -91,6 +91,8 @@ class Inspection:
                 exceeded = isinstance(error, Exceeded) and error.reason == "timeout"
             self._child = None
             child.close()
+            if any(kill.sender == "outside" for kill in child.kills):
+                raise CellFault("the inspector was ended by a signal from outside the sandbox")
             if exceeded:
                 break
         return otherwise

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from pytest_codebench.grading.benches import Benches
 from pytest_codebench.grading.examiner import BrokenTask, Examiner
+from pytest_codebench.grading.faults import require_resources
 from pytest_codebench.grading.jobs import Graded, Job, Settings, unscored
 from pytest_codebench.sandbox.cell import CellFault
+from pytest_codebench.sandbox.resources import Shortage
 from pytest_codebench.store import content_key
 from pytest_codebench.suite.task import Task
 
@@ -19,6 +21,7 @@ class Worker:
         self._benches = Benches(settings)
         self._examiners: dict[str, tuple[Examiner, int]] = {}
         self._bytes = 0
+        self._has_graded = False
 
     def grade_all(self, jobs: list[Job]) -> Iterator[Graded]:
         """The jobs are of one task."""
@@ -32,13 +35,26 @@ class Worker:
     def _grade(self, key: str, job: Job) -> Graded:
         for _ in range(_TRIES):
             try:
-                return self._examiner(key, job.task).grade(job)
+                return self._grade_once(key, job)
             except BrokenTask as broken:
                 return unscored(job, "broken_task", str(broken))
+            except Shortage as shortage:
+                return unscored(job, "harness", str(shortage))
             except (CellFault, OSError) as error:
                 fault = str(error)
                 self._benches.close()
+        if not self._has_graded:
+            self._benches.require_start()
         return unscored(job, "harness", fault)
+
+    def _grade_once(self, key: str, job: Job) -> Graded:
+        require_resources(job.task.config.limits)
+        graded = self._examiner(key, job.task).grade(job)
+        if graded.attempt.reason == "patch":
+            # git fails in the same way on a disk that has filled meanwhile.
+            require_resources(job.task.config.limits)
+        self._has_graded = True
+        return graded
 
     def _examiner(self, key: str, task: Task) -> Examiner:
         if key not in self._examiners:

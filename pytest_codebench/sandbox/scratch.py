@@ -1,6 +1,8 @@
 """Measure and empty folders that a candidate has had its way with."""
 
 import os
+import stat
+from collections.abc import Iterable
 from contextlib import suppress
 
 
@@ -39,3 +41,16 @@ def size(folder: str) -> int:
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
     return total
+
+
+def unnamed_size(pids: Iterable[int]) -> int:
+    """Bytes in the files that these processes hold open, and that no folder lists. Linux only."""
+    sizes = {}
+    for pid in pids:
+        with suppress(OSError):
+            for descriptor in os.listdir(f"/proc/{pid}/fd"):
+                with suppress(OSError):
+                    file = os.stat(f"/proc/{pid}/fd/{descriptor}")
+                    if stat.S_ISREG(file.st_mode) and not file.st_nlink:
+                        sizes[file.st_ino] = max(file.st_blocks * 512, 4096)
+    return sum(sizes.values())

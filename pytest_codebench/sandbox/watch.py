@@ -15,13 +15,16 @@ from msgspec import Struct
 
 from pytest_codebench.sandbox.cell import Cell, Child
 from pytest_codebench.sandbox.processes import descendants
+from pytest_codebench.sandbox.resources import Room
+from pytest_codebench.sandbox.scratch import unnamed_size
 
 _TICK_SECONDS = 0.1
 _READY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 # For a process that is always ready and never runs.
 _WALL_FACTOR = 60
-# The first touch of a page is slow in a virtual machine. Without this allowance, a program that
-# fills memory would run out of time on one machine and out of memory on another.
+# The first touch of a page is slow in a virtual machine, so a program that fills memory would run
+# out of time on one machine and out of memory on another. It may therefore run on for so long past
+# its limit, to show which it is. It is overdue meanwhile, and can no longer pass.
 _SECONDS_A_GIB = 12
 
 
@@ -45,6 +48,8 @@ class Exceeded(Exception):
 class Watch:
     def __init__(self, cell: Cell, children: list[Child], budget: Budget) -> None:
         self.idle_seconds = 0.0
+        # Whether the disk was ever seen to have less room than the budget promises.
+        self.disk_ran_short = False
         self._cell = cell
         self._children = children
         self.budget = budget
@@ -53,6 +58,12 @@ class Watch:
         self._spent_before = sum(child.cpu_seconds for child in children)
         self._cpu_seconds = 0.0
         self._most_memory = 0
+        # By id, the CPU seconds that each process had itself used when it was last seen.
+        self._own_seconds: dict[int, float] = {}
+
+    @property
+    def is_overdue(self) -> bool:
+        return self._cpu_seconds > self.budget.cpu_seconds
 
     def read(self, speaker: Child) -> Iterator[bytes]:
         """What `speaker` sends, until it ends or a limit is `Exceeded`."""
@@ -84,10 +95,14 @@ class Watch:
 
     def _look(self) -> None:
         budget = self.budget
+        # First, since it can be slow, and time that passes after the CPU's reading is not seen.
+        self._look_at_disk()
         seconds, ready = -self._spent_before, False
         for child in self._children:
             used, child_ready = self._measure(child)
             seconds, ready = seconds + used, ready or child_ready
+        # The time of a child that nobody waits for is added to no parent's.
+        seconds = max(seconds, sum(self._own_seconds.values()) - self._spent_before)
         now = time.monotonic()
         if not ready:
             # A long gap between looks means that this process was stopped, or the machine slept.
@@ -100,9 +115,15 @@ class Watch:
         wall = _WALL_FACTOR * budget.cpu_seconds + 2 * budget.idle_seconds
         if self.idle_seconds > budget.idle_seconds or now - self._began > wall:
             raise Exceeded("timeout", "slept or waited for too long", by_clock=True)
-        if self._cell.disk_used() > budget.disk_mb << 20:
-            raise Exceeded("disk", f"wrote more than {budget.disk_mb} MB")
         self._looked = time.monotonic()
+
+    def _look_at_disk(self) -> None:
+        room, disk_mb = Room(self._cell.root), self.budget.disk_mb
+        pids = [pid for child in self._children for pid in descendants(child.nursery.pid)]
+        used = self._cell.disk_used() + unnamed_size(pids)
+        if used > disk_mb << 20:
+            raise Exceeded("disk", f"wrote more than {disk_mb} MB")
+        self.disk_ran_short |= not room.holds(disk_mb, used)
 
     def _measure(self, child: Child) -> tuple[float, bool]:
         """The CPU seconds of a child and its descendants, and whether any is ready to run."""
@@ -113,11 +134,14 @@ class Watch:
         pids = descendants(child.nursery.pid)
         if len(pids) > 2 * self.budget.processes:
             raise Exceeded("processes", f"started more than {self.budget.processes} processes")
+        child.descendants.follow([pid for pid in pids if pid != leader])
         seconds, ready, ended, living = 0.0, False, leader not in pids, []
         for pid in pids:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
-                seconds += sum(process.cpu_times()[:4])
+                times = process.cpu_times()
+                seconds += sum(times[:4])
+                self._own_seconds[pid] = times.user + times.system
                 ended |= pid == leader and process.status() == psutil.STATUS_ZOMBIE
                 ready = ready or _is_ready(process)
                 living.append(process)
