@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from pytest_codebench.bridge.habits import Habits
 from pytest_codebench.grading import overtime, protocol
 from pytest_codebench.grading.layout import Layout
+from pytest_codebench.grading.missing import with_advice
 from pytest_codebench.grading.patching import Tree, overlaid, source_folders, write_tree
 from pytest_codebench.grading.protocol import (
     Control,
@@ -82,7 +83,9 @@ class Bench:
         cache = str(cache_folder() / "hypothesis")
         roles = {
             "candidate": Role("pytest_codebench.grading.candidate", ["code"]),
-            "judge": Role("pytest_codebench.grading.judge.main", ["code", "tests"], [cache]),
+            "judge": Role(
+                "pytest_codebench.grading.judge.main", ["code", "tests"], [cache], runs_tests=True
+            ),
         }
         self.cell = Cell(policy, roles)
         self._judge: Child | None = None
@@ -213,6 +216,7 @@ class Bench:
             if (room := room - len(message)) < 0:
                 raise Exceeded("output", "its failures are too long to keep")
             if isinstance(event, Result):
+                event.message = event.message and with_advice(event.message, self.cell.policy)
                 trial.results.append(event)
                 continue
             if isinstance(event, Control):

@@ -1,21 +1,30 @@
 """A worker's cells: one for each policy in use, each probed before it runs anything."""
 
 import os
-import sys
 from contextlib import closing
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading import environments
-from pytest_codebench.grading.bench import Bench
+from pytest_codebench.grading.bench import Bench, Plan
 from pytest_codebench.grading.inspection import Inspection
 from pytest_codebench.grading.jobs import Settings
+from pytest_codebench.grading.visibility import Visibility
 from pytest_codebench.sandbox.cell import CellFault
-from pytest_codebench.sandbox.policy import Policy, exposed, readable_roots, site_folders
+from pytest_codebench.sandbox.policy import (
+    Packages,
+    Policy,
+    exposed,
+    readable_roots,
+    site_folders,
+)
 from pytest_codebench.sandbox.probes import Protection, probe
 from pytest_codebench.suite.task import Task
 
-_KEPT = 4
+_KEPT = 6
+_CHECKS_KEPT = 1024
 
 
 def _suite_around(folder: str) -> str:
@@ -37,28 +46,60 @@ class Benches:
         self._inspection: Inspection | None = None
         self._roots = readable_roots()
         self._libraries: dict[tuple[str, ...], tuple[str, ...] | environments.BuildFailed] = {}
-        self._exposed = lru_cache(64)(self._exposed_with)
+        self._visibilities = lru_cache(16)(lambda libraries, changed: Visibility(libraries))
+        self._outside = lru_cache(16)(self._outside_roots)
+        self._shared: dict[str, Policy] = {}
         self._aborted = False
 
     def policy(self, task: Task) -> Policy:
         settings, config = self._settings, task.config
+        libraries = self._requires(tuple(config.requires))
+        requires = [] if settings.python else environments.parsed(config.requires)
+        packages = self._visibility(libraries).of_task(task, requires)
         return Policy(
-            python=settings.python or sys.executable,
-            libraries=self._requires(tuple(config.requires)),
-            secrets=self._exposed(os.path.dirname(task.folder), task.folder),
+            python=settings.python,
+            libraries=libraries,
+            packages=packages,
+            secrets=self._exposed(task.folder, self._outside(packages)),
             loopback=config.network == "loopback",
             processes=config.limits.processes,
             without=settings.without,
             landlock_abi=settings.landlock_abi,
         )
 
-    def _exposed_with(self, parent: str, folder: str) -> tuple[str, ...]:
+    def for_check(self, policy: Policy, plan: Plan) -> Policy:
+        """The task's policy, narrowed if the candidate will see all that the tests do."""
+        if plan.split or policy.packages is None:
+            return policy
+        layout = plan.layout
+        if layout.secret not in self._shared:
+            if len(self._shared) >= _CHECKS_KEPT:
+                self._shared.clear()
+            packages = self._visibility(policy.libraries).in_one_process(
+                policy.packages, layout.files, layout.needs.hypothesis
+            )
+            self._shared[layout.secret] = replace(policy, packages=packages)
+        return self._shared[layout.secret]
+
+    def _visibility(self, libraries: tuple[str, ...]) -> Visibility:
+        """Read again once something has been installed or removed, as it may be in a notebook."""
+        changed = tuple(os.stat(folder).st_mtime_ns for folder in site_folders())
+        return self._visibilities(libraries, changed)
+
+    def _outside_roots(self, packages: Packages) -> list[str]:
+        """The packages that lie outside the interpreter's folders, as editable installs do."""
+        targets = {link.target for link in (*packages.common, *packages.for_tests)}
+        return sorted(targets - {*exposed(targets, self._roots), *self._roots})
+
+    def _exposed(self, folder: str, packages: list[str]) -> tuple[str, ...]:
         """Only the secrets that need carving out, so that most tasks share one cell."""
-        settings = self._settings
-        roots = self._roots + (
-            [os.path.dirname(os.path.dirname(settings.python))] if settings.python else []
-        )
+        settings, parent = self._settings, os.path.dirname(folder)
+        roots = [*self._roots, *packages]
+        if settings.python:
+            roots.append(os.path.dirname(os.path.dirname(settings.python)))
         around = exposed([*settings.secrets, parent, _suite_around(parent)], roots)
+        if os.path.realpath(parent) in packages:
+            around.append(os.path.realpath(parent))
         own = [] if os.path.realpath(parent) in around else exposed([folder], roots)
         return tuple(sorted({*around, *own}))
 
@@ -67,7 +108,8 @@ class Benches:
             return ()
         if requires not in self._libraries:
             try:
-                self._libraries[requires] = environments.libraries(list(requires))
+                installed = self._visibility(()).installed
+                self._libraries[requires] = environments.libraries(list(requires), installed)
             except environments.BuildFailed as failure:
                 self._libraries[requires] = failure
         if isinstance(found := self._libraries[requires], Exception):

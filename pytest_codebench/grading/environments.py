@@ -10,7 +10,9 @@ import sysconfig
 from importlib import metadata
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
+from pytest_codebench.grading.installed import Installed
 from pytest_codebench.store import content_key
 from pytest_codebench.suite.cache import cache_folder
 
@@ -22,13 +24,17 @@ class BuildFailed(Exception):
     pass
 
 
-def libraries(requires: list[str]) -> tuple[str, ...]:
-    """The folders to put on `sys.path`: none if this interpreter has it all."""
+def parsed(requires: list[str]) -> list[Requirement]:
     try:
-        wanted = [Requirement(text) for text in sorted(set(requires))]
+        return [Requirement(text) for text in sorted(set(requires))]
     except InvalidRequirement as error:
         raise BuildFailed(f"`requires`: {str(error).splitlines()[0]}") from None
-    if all(map(_is_installed, wanted)):
+
+
+def libraries(requires: list[str], installed: Installed) -> tuple[str, ...]:
+    """The folders to put on `sys.path`: none if it is all `installed` already."""
+    wanted = parsed(requires)
+    if all(_is_installed(requirement, installed) for requirement in wanted):
         return ()
     names = [str(requirement) for requirement in wanted]
     folder = (
@@ -43,15 +49,14 @@ def libraries(requires: list[str]) -> tuple[str, ...]:
     return (str(folder),)
 
 
-def _is_installed(requirement: Requirement) -> bool:
+def _is_installed(requirement: Requirement, installed: Installed) -> bool:
     if requirement.marker and not requirement.marker.evaluate():
         return True
-    try:
-        version = metadata.version(requirement.name)
-    except metadata.PackageNotFoundError:
+    found = installed.distributions.get(canonicalize_name(requirement.name))
+    if found is None:
         return False
     is_plain = not (requirement.url or requirement.extras)
-    return is_plain and requirement.specifier.contains(version, prereleases=True)
+    return is_plain and requirement.specifier.contains(found.version, prereleases=True)
 
 
 def _install(names: list[str], folder: str) -> None:

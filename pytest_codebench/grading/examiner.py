@@ -182,8 +182,7 @@ class Examiner:
     def _run(
         self, plan: Plan, program: str | Tree, hash_seed: int, shuffle: int | None, fail_fast: bool
     ) -> Trial:
-        bench = self._benches.bench(
-            replace(self._policy, hash_seed=hash_seed) if hash_seed else self._policy
-        )
+        policy = self._benches.for_check(self._policy, plan)
+        bench = self._benches.bench(replace(policy, hash_seed=hash_seed) if hash_seed else policy)
         run = partial(bench.run, plan, program, self._settings.seed, shuffle, fail_fast)
         return faults.run_fairly(run, plan.budget)

@@ -17,6 +17,7 @@ from pytest_codebench.sandbox import scratch, server
 from pytest_codebench.sandbox.endings import KILLS, Descendants, Kill, Sender
 from pytest_codebench.sandbox.launcher import WHO_KILLED, Launch, Role, Started
 from pytest_codebench.sandbox.policy import PACKAGE, Policy, site_folders
+from pytest_codebench.sandbox.view import View
 
 _WRITABLE = ("work", "tmp", "shm")
 _PATIENCE_SECONDS = 120
@@ -157,13 +158,19 @@ class Cell:
 
     def _launch(self, launch: Launch) -> None:
         paths = [*launch.fallback, os.path.dirname(PACKAGE)]
+        python = self.policy.python or sys.executable
+        if self.policy.packages:
+            view = View(self.root, self.policy.packages)
+            view.build()
+            python = self.policy.python or view.python
+            paths += self.policy.packages.folders
         self._launcher = subprocess.Popen(
-            [self.policy.python, "-P", "-c", _BOOT, *paths],
+            [python, "-P", "-c", _BOOT, *paths],
             stdin=subprocess.PIPE,
             stdout=self._log,
             stderr=self._log,
             pass_fds=[launch.lifeline, *(role.control for role in launch.roles)],
-            env=self._environment(),
+            env=self._environment(python),
             cwd="/",
             # Out of the way of Ctrl-C. In a session of its own it would escape `nice` too.
             process_group=0,
@@ -172,11 +179,11 @@ class Cell:
         with self._launcher.stdin as pipe:
             pipe.write(msgspec.json.encode(launch))
 
-    def _environment(self) -> dict[str, str]:
+    def _environment(self, python: str) -> dict[str, str]:
         # An interpreter from a cluster's modules does not start without this one.
         kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
         return kept | {
-            "PATH": f"{os.path.dirname(self.policy.python)}:/usr/local/bin:/usr/bin:/bin",
+            "PATH": f"{os.path.dirname(python)}:/usr/local/bin:/usr/bin:/bin",
             "HOME": f"{self.root}/tmp",
             "TMPDIR": f"{self.root}/tmp",
             "LANG": "C.UTF-8",

@@ -22,6 +22,7 @@ from pytest_codebench.sandbox.processes import end_descendants
 from pytest_codebench.sandbox.resources import lift_soft_limits
 from pytest_codebench.sandbox.scratch import remove
 from pytest_codebench.sandbox.server import Server
+from pytest_codebench.sandbox.view import View
 
 if TYPE_CHECKING:
     from pytest_codebench.sandbox.warden import Warden
@@ -39,6 +40,8 @@ class Role(Struct):
     reads: list[str]
     arguments: list[str] = []
     control: int = -1
+    # Whether it sees the packages that only tests need.
+    runs_tests: bool = False
 
 
 class Launch(Struct):
@@ -148,9 +151,13 @@ class _Launcher:
 
     def _restriction(self, role: Role) -> Callable[[], None]:
         root = self.launch.root
-        roots = readable_roots([*self.policy.libraries, *self.launch.fallback])
+        packages, hidden = self.launch.fallback, []
+        if self.policy.packages:
+            view = View(root, self.policy.packages)
+            packages, hidden = view.enter(role.runs_tests, self.policy.secrets), view.hidden()
+        roots = readable_roots([*self.policy.libraries, *packages])
         sys.path[:] = [p for p in sys.path if any(is_below(f"{realpath(p)}/", r) for r in roots)]
-        hidden = [*self.policy.secrets, os.path.dirname(root), f"{PACKAGE}/core"]
+        hidden += [*self.policy.secrets, os.path.dirname(root), f"{PACKAGE}/core"]
         secrets = exposed(filter(os.path.exists, hidden), roots)
         read = [*roots, *(f"{root}/{folder}" for folder in role.reads)]
         write = [f"{root}/work", f"{root}/tmp"]

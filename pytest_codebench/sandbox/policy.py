@@ -19,10 +19,30 @@ _SYSTEM = (
 )
 
 
+class Link(Struct, frozen=True, order=True, array_like=True):
+    """An installed file or folder: its path from a folder of packages, and its real path."""
+
+    name: str
+    target: str
+
+
+class Packages(Struct, frozen=True):
+    """The part of what is installed that a cell's processes see."""
+
+    common: tuple[Link, ...]
+    # Seen besides by the processes that run tests.
+    for_tests: tuple[Link, ...]
+    # The folders that packages are installed in. What no link leads to cannot be read there.
+    folders: tuple[str, ...]
+
+
 class Policy(Struct, frozen=True):
-    python: str = sys.executable
+    # The interpreter that the user named. None for the owner's.
+    python: str | None = None
     # Folders of packages, put first on `sys.path`.
     libraries: tuple[str, ...] = ()
+    # None shows all of the owner's packages. A `python` shows all of its own in any case.
+    packages: Packages | None = None
     # Never readable, even where they lie inside the interpreter's own folders.
     secrets: tuple[str, ...] = ()
     loopback: bool = False

@@ -6,12 +6,14 @@ from contextlib import suppress
 
 _LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
+if not _LISTS_CHILDREN:
+    # It reads every process of the machine, and makes a fork server larger. A server could not
+    # import it later, when it sees only the task's packages.
+    import psutil
+
 
 def descendants(ancestor: int) -> list[int]:
     if not _LISTS_CHILDREN:
-        # It reads every process of the machine, and makes a fork server larger.
-        import psutil
-
         with suppress(psutil.Error):
             return [child.pid for child in psutil.Process(ancestor).children(recursive=True)]
         return []

@@ -185,7 +185,7 @@ def test_a_suite_among_the_installed_packages_is_unreadable(write_task):
                 job = Job(load_task(task), f"def act(): {deed}")
                 return pool.submit(job).result().attempt.checks["hidden"]
 
-            assert passes(f"open({pytest.__file__!r}); import radon")
+            assert passes(f"open({pytest.__file__!r}); import numpy")
             assert not passes(f"open('{task}/test_hidden.py')")
             assert not passes(f"open('{other}/reference.py')")
 

@@ -44,4 +44,9 @@ def requirements(*programs: str) -> list[str]:
     packages = {module.partition(".")[0] for module in modules}
     packages -= {*sys.stdlib_module_names, *_PROVIDED}
     packages.update(name for name, sign in _ENGINES.items() if any(map(sign.search, programs)))
-    return sorted({_DISTRIBUTIONS.get(name, name.lower().replace("_", "-")) for name in packages})
+    return sorted(set(map(distribution_of, packages)))
+
+
+def distribution_of(module: str) -> str:
+    """The name under which a top-level module is most likely published."""
+    return _DISTRIBUTIONS.get(module, module.lower().replace("_", "-"))
