@@ -1,8 +1,9 @@
 """A worker's cells: one for each policy in use, each probed before it runs anything."""
 
 import os
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import lru_cache
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -10,6 +11,7 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading import environments
 from pytest_codebench.grading.bench import Bench, Plan
 from pytest_codebench.grading.inspection import Inspection
+from pytest_codebench.grading.installed import Installed
 from pytest_codebench.grading.jobs import Settings
 from pytest_codebench.grading.visibility import Visibility
 from pytest_codebench.sandbox.cell import CellFault
@@ -49,6 +51,7 @@ class Benches:
         self._visibilities = lru_cache(16)(lambda libraries, changed: Visibility(libraries))
         self._outside = lru_cache(16)(self._outside_roots)
         self._shared: dict[str, Policy] = {}
+        self._versions: dict[tuple[str, ...], dict[str, str]] = {}
         self._aborted = False
 
     def policy(self, task: Task) -> Policy:
@@ -66,6 +69,21 @@ class Benches:
             without=settings.without,
             landlock_abi=settings.landlock_abi,
         )
+
+    def versions(self, task: Task) -> dict[str, str]:
+        """What its `requires` resolve to here, with their dependencies. Empty if they cannot."""
+        requires = tuple(task.config.requires)
+        if requires and requires not in self._versions:
+            with suppress(environments.BuildFailed, OSError):
+                needed = self._installed(requires).needed_by(environments.parsed(list(requires)))
+                self._versions[requires] = {each.name: each.version for each in needed}
+        return self._versions.get(requires, {})
+
+    def _installed(self, requires: tuple[str, ...]) -> Installed:
+        if self._settings.python:
+            prefix = Path(self._settings.python).parents[1]
+            return Installed(map(str, sorted(prefix.glob("lib/python*/*-packages"))))
+        return self._visibility(self._requires(requires)).installed
 
     def for_check(self, policy: Policy, plan: Plan) -> Policy:
         """The task's policy, narrowed if the candidate will see all that the tests do."""

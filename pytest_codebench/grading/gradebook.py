@@ -48,6 +48,7 @@ class Gradebook:
         )
         self._lock = threading.Lock()
         self._waiting: dict[str, list[Future[Attempt]]] = {}
+        self._resolved: dict[tuple[str, ...], Future[Graded]] = {}
 
     def grade(self, task: Task, answer: str, *, also: Collection[str] = ()) -> Future[Attempt]:
         checks = tuple(c for c in ALL_CHECKS if c == "hidden" or c in self._checks or c in also)
@@ -58,16 +59,38 @@ class Gradebook:
             if key in self._waiting:
                 self._waiting[key].append(future)
                 return future
-            stored = self._store and self._store.get("grade", key, Graded)
-            if stored:
-                self.reused += 1
-            else:
-                self._waiting[key] = [future]
-        if stored:
-            self._hand_out(job, stored, [future])
+            resolved = self._resolve(task) if self._store and task.config.requires else None
+            self._waiting[key] = [future]
+        if resolved:
+            resolved.add_done_callback(partial(self._start, key, job))
         else:
-            self._pool.submit(job).add_done_callback(partial(self._finish, key, job))
+            self._start(key, job, None)
         return future
+
+    def _resolve(self, task: Task) -> Future[Graded]:
+        """Ask a worker what `requires` resolve to, since it may be on another host."""
+        requires = tuple(task.config.requires)
+        if requires not in self._resolved:
+            self._resolved[requires] = self._pool.submit(Job(task, "", versions_only=True))
+        return self._resolved[requires]
+
+    def _start(self, key: str, job: Job, resolved: Future[Graded] | None) -> None:
+        """Hand out the stored grade, or have the job graded."""
+        try:
+            versions = resolved.result().versions if resolved else {}
+            stored = self._store and self._store.get("grade", content_key(key, versions), Graded)
+            submitted = None if stored else self._pool.submit(job)
+        except Exception as error:
+            # This may be a future's callback, whose exception would reach nobody.
+            submitted = Future()
+            submitted.set_exception(error)
+        if submitted:
+            submitted.add_done_callback(partial(self._finish, key, job))
+        elif stored:
+            with self._lock:
+                self.reused += 1
+                futures = self._waiting.pop(key)
+            self._hand_out(job, stored, futures)
 
     def _finish(self, key: str, job: Job, done: Future[Graded]) -> None:
         """Resolve every future that waits for this grade, whatever goes wrong.
@@ -79,7 +102,8 @@ class Gradebook:
             try:
                 graded = done.result()
                 if graded.reusable and self._store:
-                    self._store.put("grade", key, graded)
+                    # Hosts may differ, so these are the versions of the one that graded it.
+                    self._store.put("grade", content_key(key, graded.versions), graded)
             finally:
                 with self._lock:
                     futures = self._waiting.pop(key)

@@ -36,6 +36,8 @@ class Job(Struct):
     hash_seed: int = 0
     # If false the reference is not run first, and the answer runs in one process with the tests.
     calibrate: bool = True
+    # Grade nothing, and only answer with `Graded.versions`.
+    versions_only: bool = False
 
 
 class Graded(Struct):
@@ -47,6 +49,8 @@ class Graded(Struct):
     # Whether the same job would always end the same way.
     reusable: bool = True
     protection: Protection | None = None
+    # What the task's `requires` and their dependencies resolved to on the worker's host.
+    versions: dict[str, str] = {}
 
 
 def unscored(job: Job, reason: str, why: str) -> Graded:

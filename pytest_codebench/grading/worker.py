@@ -28,7 +28,11 @@ class Worker:
         task = jobs[0].task
         key = content_key(task.digest, task.config, task.folder.encode(errors="replace"))
         for job in jobs:
-            graded = self._grade(key, job)
+            if job.versions_only:
+                graded = unscored(job, "harness", "only the versions were asked for")
+            else:
+                graded = self._grade(key, job)
+            graded.versions = self._benches.versions(task)
             graded.protection = self._benches.protection
             yield graded
 
