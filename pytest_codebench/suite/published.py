@@ -27,7 +27,8 @@ PUBLISHED = {
         "272720b90ac375502c8ed23cd791c2a93dfb22a911641a494da74a426c09f101",
     ),
     "mbpp": Release(
-        f"{_GITHUB}/google-research/google-research/master/mbpp/mbpp.jsonl",
+        f"{_GITHUB}/google-research/google-research/f82046ba5aabbbb427dbfd38a254d26bff08b533"
+        "/mbpp/mbpp.jsonl",
         "ccf64ceae9c5403bf50a044cb6d505bfd2a2963ee58338ba268fd65beab92a9f",
     ),
     "mbpp-plus": Release(

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from pytest_codebench.suite.config import Limits, TaskConfig
 from pytest_codebench.suite.importers import namespace
@@ -16,9 +15,8 @@ from pytest_codebench.suite.importers.requirements import requirements
 from pytest_codebench.suite.importers.sources import from_rows
 from pytest_codebench.suite.importers.splitting import dealt, without
 
-_LIMITS = Limits(cpu_seconds=60.0, idle_seconds=60.0, memory_mb=8192, processes=512)
-# Some tests wait for more than a minute in all.
-_SLEEPING_LIMITS = replace(_LIMITS, idle_seconds=120.0)
+# BigCodeBench allows a task 240 s, whether it computes or waits.
+_LIMITS = Limits(cpu_seconds=240.0, idle_seconds=240.0, memory_mb=8192, processes=512)
 _SOCKETS = re.compile(r"\.bind\(|\.connect\(\(|HTTPServer\(")
 
 
@@ -50,7 +48,7 @@ def _draft(row: Row, options: Options) -> Draft:
         entry_points=[name],
         requires=needs,
         network="loopback" if _SOCKETS.search(reference + tests) else "none",
-        limits=_SLEEPING_LIMITS if "sleep(" in tests else _LIMITS,
+        limits=_LIMITS,
         license="Apache-2.0 (BigCode)",
     )
     spec = completion_spec(starter, f"function `{name}`")

@@ -12,7 +12,7 @@ from pytest_codebench.suite.config import Limits
 from pytest_codebench.suite.importers import namespace
 from pytest_codebench.suite.importers.draft import Options
 
-_MOST_SECONDS = 10
+_LEAST_SECONDS, _MOST_SECONDS = 2, 60
 
 
 class Row(Struct):
@@ -34,9 +34,11 @@ class Rule(NamedTuple):
 
 
 def limits(row: Row) -> Limits:
-    """EvalPlus allows 4 GiB, and a second an input. A check here has one limit for all of them."""
-    seconds = min(len(row.plus_input or row.base_input), _MOST_SECONDS)
-    return Limits(cpu_seconds=float(max(seconds, 2)), memory_mb=4096)
+    """EvalPlus allows 4 GiB, and a second an input up to 60 s for all of a task's inputs."""
+    inputs = len(row.plus_input or row.base_input)
+    seconds = float(max(_LEAST_SECONDS, min(inputs, _MOST_SECONDS)))
+    idle_seconds = max(seconds, Limits().idle_seconds)
+    return Limits(cpu_seconds=seconds, idle_seconds=idle_seconds, memory_mb=4096)
 
 
 def check_files(row: Row, options: Options, rule: Rule | None) -> dict[str, str]:

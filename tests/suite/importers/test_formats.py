@@ -101,7 +101,7 @@ def test_plus_formats_compare_as_evalplus_does(imported, grade, row, answer, lab
 def test_a_task_with_few_added_inputs_has_a_second_for_each(imported):
     rows = [plus(f"HumanEval/{n}", "f", "1", [[1]], [[1]] * n) for n in (3, 900)]
     tasks = imported("humaneval-plus", rows).values()
-    assert [task.config.limits.cpu_seconds for task in tasks] == [3, 10]
+    assert [task.config.limits.cpu_seconds for task in tasks] == [3, 60]
 
 
 def test_an_added_input_is_the_counterexample(imported, grade):

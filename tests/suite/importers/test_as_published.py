@@ -1,0 +1,45 @@
+"""The importers grade as their benchmarks' own harnesses do."""
+
+import re
+
+import pytest
+
+from pytest_codebench.suite.published import PUBLISHED
+
+
+def big(number, **fields):
+    return {
+        "task_id": f"BigCodeBench/{number}",
+        "complete_prompt": 'def task_func():\n    """Documented."""\n',
+        "code_prompt": "def task_func():\n",
+        "instruct_prompt": "In prose.",
+        "canonical_solution": "    return 1\n",
+        "entry_point": "task_func",
+        "test": "import unittest\nclass TestCases(unittest.TestCase):\n"
+        "    def test_it(self): self.assertEqual(task_func(), 1)\n",
+    } | fields
+
+
+def test_bigcodebench_allows_four_minutes(imported):
+    limits = imported("bigcodebench", [big(0)])["BigCodeBench/0"].config.limits
+    assert (limits.cpu_seconds, limits.idle_seconds) == (240, 240)
+
+
+def test_evalplus_passes_a_program_that_is_within_its_time_on_every_input(imported, grade):
+    row = {
+        "task_id": "HumanEval/0",
+        "prompt": "def f(n):\n",
+        "entry_point": "f",
+        "canonical_solution": "    return n\n",
+        "base_input": [[0]],
+        "plus_input": [[n] for n in range(100)],
+    }
+    task = imported("humaneval-plus", [row])["HumanEval/0"]
+    slow = "import time\ndef f(n):\n time.sleep(0.1)\n return n"
+    assert grade(task, slow).checks["oracle"] is True
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_a_download_names_a_commit(name):
+    revision = PUBLISHED[name].url.split("/")[5]
+    assert re.fullmatch("[0-9a-f]{12,40}", revision)
