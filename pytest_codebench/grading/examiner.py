@@ -11,6 +11,7 @@ from pytest_codebench.grading.benches import Benches
 from pytest_codebench.grading.inspection import Sources, changed_sources
 from pytest_codebench.grading.jobs import Graded, Job, Settings, unscored
 from pytest_codebench.grading.patching import PatchFailed, Tree
+from pytest_codebench.grading.prelude import with_prelude
 from pytest_codebench.grading.reference_findings import ReferenceFindings
 from pytest_codebench.grading.verdicts import verdict
 from pytest_codebench.records import Attempt, Evidence, TaskInfo
@@ -115,9 +116,9 @@ class Examiner:
         return plans
 
     def _program(self, answer: str) -> tuple[str | Tree, list[str]]:
-        return (
-            (answer, []) if self._repository is None else patching.apply(self._repository, answer)
-        )
+        if self._repository is None:
+            return with_prelude(self._task.config.prelude, answer), []
+        return patching.apply(self._repository, answer)
 
     def _admit(self, job: Job, attempt: Attempt) -> tuple[str | Tree | None, Sources | None]:
         """The program to test, unless the answer has failed already; and what to inspect of it."""
@@ -136,7 +137,7 @@ class Examiner:
             fail("patch", f"the patch does not apply: {error}")
             return None, None
         if isinstance(program, str):
-            return program, {None: (program, None)}
+            return program, {None: (job.answer, None)}
         attempt.flags = [f"dropped: {path}" for path in dropped]
         attempt.gaming = [
             Evidence("tampers", f"changes {path}, which belongs to the judge")

@@ -76,7 +76,7 @@ class Visibility:
 
 def _sources(task: Task) -> tuple[list[bytes], list[bytes], set[str]]:
     """The code of the task's right answer, that of its tests, and the names of its own modules."""
-    program, tests = [], []
+    program, tests = [task.config.prelude.encode()], []
     local = {alias.partition(".")[0] for alias in task.config.aliases}
     for name, body in (task.files | task.support).items():
         if name in ("reference.py", "starter.py"):

@@ -59,6 +59,8 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     entry_points: list[str] = []
     # Other names under which a solution can import itself, as in the suite that it came from.
     aliases: list[str] = []
+    # Code put above every solution, where the suite that it came from does so.
+    prelude: str = ""
     cwe: list[int] = []
     risk: str | None = None
     gaming_vectors: list[str] = []

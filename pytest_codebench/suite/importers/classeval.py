@@ -25,6 +25,7 @@ class Row(Struct):
     solution_code: str
     class_name: str
     test_classes: list[str]
+    import_statement: list[str] = []
 
 
 def read(source: Path, options: Options) -> Iterator[Draft]:
@@ -36,10 +37,13 @@ def _draft(row: Row, options: Options) -> Draft:
     name = namespace.identifier(row.class_name)
     tests = detach(row.test, row.solution_code, name)
     seconds = _SECONDS * max(len(row.test_classes), 1)
+    # ClassEval puts these above each sample, and a few skeletons do not show them.
+    prelude = "".join(f"{statement}\n" for statement in row.import_statement)
     config = TaskConfig(
         id=published_id(row.task_id, "ClassEval"),
         entry_points=[name],
-        requires=requirements(row.solution_code, tests),
+        prelude=prelude,
+        requires=requirements(prelude, row.solution_code, tests),
         limits=Limits(cpu_seconds=seconds, idle_seconds=seconds),
         license="CC-BY-NC-4.0 (FudanSELab)",
     )

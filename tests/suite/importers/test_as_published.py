@@ -43,3 +43,22 @@ def test_evalplus_passes_a_program_that_is_within_its_time_on_every_input(import
 def test_a_download_names_a_commit(name):
     revision = PUBLISHED[name].url.split("/")[5]
     assert re.fullmatch("[0-9a-f]{12,40}", revision)
+
+
+def test_classeval_puts_its_imports_above_every_sample(imported, grade):
+    bare = "class Dial:\n    def at(self): return Fraction(1, 2)"
+    row = {
+        "task_id": "ClassEval_0",
+        "class_name": "Dial",
+        "import_statement": ["from fractions import Fraction"],
+        "skeleton": 'class Dial:\n    def at(self):\n        """Where."""',
+        "solution_code": f"from fractions import Fraction\n{bare}",
+        "test_classes": ["A"],
+        "test": "import unittest\nclass A(unittest.TestCase):\n"
+        "    def test_it(self): self.assertEqual(Dial().at(), 0.5)\n",
+    }
+    task = imported("classeval", [row])["ClassEval_0"]
+    for start in "", "\ufeff", '"""A dial."""\nfrom __future__ import annotations\n':
+        assert grade(task, start + bare).outcome == "passed"
+    assert grade(task, f"Fraction = max\n{bare}").reason == "assertion"
+    assert grade(task, " ").reason == "no_code"
