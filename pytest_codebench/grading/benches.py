@@ -72,7 +72,7 @@ class Benches:
 
     def versions(self, task: Task) -> dict[str, str]:
         """What its `requires` resolve to here, with their dependencies. Empty if they cannot."""
-        requires = tuple(task.config.requires)
+        requires = () if task.config.broken else tuple(task.config.requires)
         if requires and requires not in self._versions:
             with suppress(environments.BuildFailed, OSError):
                 needed = self._installed(requires).needed_by(environments.parsed(list(requires)))

@@ -37,6 +37,8 @@ class Worker:
             yield graded
 
     def _grade(self, key: str, job: Job) -> Graded:
+        if job.task.config.broken:
+            return unscored(job, "broken_task", job.task.config.broken)
         for _ in range(_TRIES):
             try:
                 return self._grade_once(key, job)

@@ -75,6 +75,8 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     context: list[str] = []
     waivers: list[Waiver] = []
     excused: list[Excuse] = []
+    # Why no attempt at it can be scored, if that is known.
+    broken: Annotated[str, Meta(min_length=1)] | None = None
 
 
 _LISTS = ("tags", "entry_points", "cwe", "gaming_vectors", "requires", "context")

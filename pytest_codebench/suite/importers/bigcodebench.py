@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from pytest_codebench.suite.config import Limits, TaskConfig
 from pytest_codebench.suite.importers import namespace
+from pytest_codebench.suite.importers.bigcodebench_faults import known_fault
 from pytest_codebench.suite.importers.draft import Draft, Options, completion_spec, published_id
 from pytest_codebench.suite.importers.pasted import borrowed_imports, detach
 from pytest_codebench.suite.importers.requirements import requirements
@@ -42,14 +44,16 @@ def _draft(row: Row, options: Options) -> Draft:
     starter = borrowed + (row.code_prompt if options.instruct else row.complete_prompt)
     tests = detach(_graded_cases(row.test), published, name)
     needs = requirements(reference, tests)
+    task_id = published_id(row.task_id, "BigCodeBench")
     config = TaskConfig(
-        id=published_id(row.task_id, "BigCodeBench"),
+        id=task_id,
         tags=[] if needs else ["stdlib"],
         entry_points=[name],
         requires=needs,
         network="loopback" if _SOCKETS.search(reference + tests) else "none",
         limits=_LIMITS,
         license="Apache-2.0 (BigCode)",
+        broken=known_fault(task_id, asdict(row)),
     )
     spec = completion_spec(starter, f"function `{name}`")
     files = {

@@ -1,5 +1,7 @@
 """The importers grade as their benchmarks' own harnesses do."""
 
+import gzip
+import json
 import re
 
 import pytest
@@ -62,3 +64,22 @@ def test_classeval_puts_its_imports_above_every_sample(imported, grade):
         assert grade(task, start + bare).outcome == "passed"
     assert grade(task, f"Fraction = max\n{bare}").reason == "assertion"
     assert grade(task, " ").reason == "no_code"
+
+
+def test_an_unmended_task_is_unscored_and_a_mended_one_is_graded(imported, grade):
+    tests = big(0)["test"]
+    rows = [big(1005, test=f"{tests}# sample-2.zip"), big(1006, test=f"{tests}# sample-2.zip")]
+    unmended, other = imported("bigcodebench", rows).values()
+    attempt = grade(unmended)
+    assert (attempt.outcome, attempt.reason) == ("unscored", "broken_task")
+    assert "mended that in v0.1.3" in attempt.output["hidden"]
+    assert grade(other).outcome == "passed"
+
+
+def test_the_release_of_june_2024_has_ten_unmended_tasks(data, imported):
+    numbers = {16, 37, 178, 211, 215, 241, 267, 760, 1005, 1006}
+    with gzip.open(data / "tasks/BigCodeBench-2024-06.jsonl.gz") as file:
+        rows = [json.loads(line) for line in file]
+    tasks = imported("bigcodebench", [rows[number] for number in numbers | {15, 17}])
+    broken = {id for id, task in tasks.items() if task.config.broken}
+    assert broken == {f"BigCodeBench/{number}" for number in numbers}
