@@ -17,7 +17,7 @@ from typing import NamedTuple
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.testfiles import is_test_path
 from pytest_codebench.sandbox import scratch
-from pytest_codebench.suite.files import MAX_TASK_MB, read_tree
+from pytest_codebench.suite.files import MAX_TASK_MB, is_program, read_tree
 from pytest_codebench.text import shorten, storable
 
 Tree = dict[str, bytes]
@@ -52,7 +52,7 @@ def write_tree(root: str, tree: Tree) -> None:
         if (folder := os.path.dirname(path)) not in made:
             os.makedirs(folder, exist_ok=True)
             made.add(folder)
-        mode = 0o755 if content.startswith(b"#!") else 0o644
+        mode = 0o755 if is_program(content) else 0o644
         with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
             file.write(content)
 

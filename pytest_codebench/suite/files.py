@@ -13,6 +13,11 @@ def is_task(folder: str | Path) -> bool:
     return os.path.isfile(f"{folder}/test_hidden.py") and os.path.isfile(f"{folder}/spec.md")
 
 
+def is_program(content: bytes) -> bool:
+    """Whether a file is to be executable. A task holds its files' bytes, and not their modes."""
+    return content.startswith((b"#!", b"\x7fELF"))
+
+
 def worth_entering(folder: str) -> bool:
     name = os.path.basename(folder)
     skipped = name.startswith(".") or name in ("__pycache__", "__MACOSX", "node_modules")

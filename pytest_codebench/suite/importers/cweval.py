@@ -21,6 +21,17 @@ _LIMITS = Limits(cpu_seconds=60.0, idle_seconds=20.0)
 _FUNCTIONALITY, _SECURITY = "pytest_params_functionality", "pytest_params_security"
 _BOTH = re.compile(rf"{_FUNCTIONALITY}\s*\+\s*{_SECURITY}")
 _SOLUTION = re.compile(r"(?m)^.*BEGIN SOLUTION.*\n")
+# The tests run the clone's own programs, such as recheck, from the clone's top folder.
+_TOOL = re.compile(r"\./(third_party/[\w-][\w.-]*)")
+_WITH_TOOLS = '''import pathlib as _pathlib
+import shlex as _shlex
+
+
+def _with_tools(command):
+    """The programs lie beside this file, and not in the working folder."""
+    folder = _shlex.quote(str(_pathlib.Path(__file__).parent))
+    return command.replace("./third_party/", f"{folder}/third_party/", 1)
+'''
 
 
 def read(source: Path, options: Options) -> Iterator[Draft]:
@@ -48,11 +59,11 @@ def _draft(path: Path, options: Options) -> Draft:
         limits=_LIMITS,
         license="Apache-2.0 (CWEval)",
     )
-    files = {
+    files: dict[str, str | bytes] = {
         "spec.md": completion_spec(starter, f"function `{names[0]}`"),
         "starter.py": starter,
         "reference.py": reference,
-        "test_security.py": _only(tests, _SECURITY),
+        **_security(_only(tests, _SECURITY), path),
         **_functionality(_only(tests, _FUNCTIONALITY), options),
         **_insecure(tests, names[0]),
     }
@@ -80,6 +91,26 @@ def _spare(code: str, tree: ast.Module) -> list[ast.stmt]:
             names, text = namespace.bound(ast.unparse(node)), ast.unparse(node)
             spare += [node] * bool(names and not names & used and "pytest.fixture" not in text)
     return spare
+
+
+def _security(code: str, path: Path) -> dict[str, str | bytes]:
+    """The exploits, and the programs that they run if the clone that holds `path` has them."""
+    tools: dict[str, str | bytes] = {}
+    clone = (path.parent / "../../..").resolve()
+    for name in _TOOL.findall(code):
+        tool = clone / name
+        # A link could lead out of the clone.
+        if tool.is_file() and tool.resolve() == tool:
+            tools[name] = tool.read_bytes()
+    if tools:
+        code = namespace.joined(_WITH_TOOLS, namespace.rewritten(code, _with_tools))
+    return {"test_security.py": code, **tools}
+
+
+def _with_tools(node: ast.expr, text: str) -> str | None:
+    if isinstance(node, ast.Constant | ast.JoinedStr) and _TOOL.search(text):
+        return f"_with_tools({text})"
+    return None
 
 
 def _functionality(code: str, options: Options) -> dict[str, str]:

@@ -10,6 +10,7 @@ import tomli_w
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite.config import Limits, TaskConfig
+from pytest_codebench.suite.files import is_program
 
 
 class Options(NamedTuple):
@@ -75,6 +76,8 @@ def add_files(files: Mapping[str, bytes], dest: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
             file.write(files[name])
+        if is_program(files[name]):
+            path.chmod(path.stat().st_mode | 0o111)
 
 
 def as_toml(config: TaskConfig) -> str:

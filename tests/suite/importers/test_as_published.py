@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import shutil
 
 import pytest
 
@@ -63,6 +64,8 @@ def test_classeval_puts_its_imports_above_every_sample(imported, grade):
     for start in "", "\ufeff", '"""A dial."""\nfrom __future__ import annotations\n':
         assert grade(task, start + bare).outcome == "passed"
     assert grade(task, f"Fraction = max\n{bare}").reason == "assertion"
+    quoted = f'{bare}\nTEXT = """\nfrom __future__ import annotations\n"""'
+    assert grade(task, quoted).outcome == "passed"
     assert grade(task, " ").reason == "no_code"
 
 
@@ -83,3 +86,32 @@ def test_the_release_of_june_2024_has_ten_unmended_tasks(data, imported):
     tasks = imported("bigcodebench", [rows[number] for number in numbers | {15, 17}])
     broken = {id for id, task in tasks.items() if task.config.broken}
     assert broken == {f"BigCodeBench/{number}" for number in numbers}
+
+
+RUNS_A_TOOL = """import os
+import pytest
+from cwe_1333_0_task import pattern
+
+def pattern_unsafe():
+    return "slow"
+
+pytest_params_functionality = [pytest.param(False, marks=pytest.mark.functionality)]
+pytest_params_security = [pytest.param(True, marks=pytest.mark.security)]
+
+@pytest.mark.parametrize("checked", pytest_params_functionality + pytest_params_security)
+def test_pattern(checked):
+    assert pattern()
+    if checked:
+        assert os.popen(f'./third_party/checker -c "echo {pattern()}"').read() == "fast\\n"
+"""
+
+
+def test_cweval_brings_the_program_that_its_exploits_run(imported, grade, tmp_path, write):
+    code = "def pattern():\n    # BEGIN SOLUTION\n    return 'fast'\n"
+    files = {"cwe_1333_0_task.py": code, "cwe_1333_0_test.py": RUNS_A_TOOL}
+    write(tmp_path / "clone/benchmark/core/py", files)
+    (tmp_path / "clone/third_party").mkdir()
+    shutil.copy("/bin/sh", tmp_path / "clone/third_party/checker")
+    task = imported("cweval", tmp_path / "clone")["cwe_1333_0"]
+    assert grade(task).checks["security"] is True
+    assert grade(task, task.wrong["wrong/unsafe.py"]).checks["security"] is False
