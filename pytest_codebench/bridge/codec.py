@@ -250,7 +250,11 @@ class Codec:
             args = error.message, error.exceptions
         place = shapes.whereabouts(error, self.peer.rules.code_folder)
         state = shapes.exception_state(error, with_chain=depth < _CHAIN_DEPTH)
-        return [self._pack_all(part, depth + 1) for part in (args, (*state, place))]
+        described = len(self._message.shapes)
+        packed = [self._pack_all(part, depth + 1) for part in (args, (*state, place))]
+        for shape in self._message.shapes[described:]:
+            shape.traits.append("in_error")
+        return packed
 
     def _export(self, value: Any) -> int:
         handle = self.handles[id(value)] = self._next_id()
@@ -279,8 +283,9 @@ class Codec:
         for shape in message.shapes:
             if shape.handle in self._shapes:
                 raise ValueError("a class was described twice")
-            self._shapes[shape.handle] = shape, self.peer.rules.find(shape.module, shape.qualname)
-            self.peer.rules.described(shape)
+            real = self.peer.rules.find(shape.module, shape.qualname)
+            self._shapes[shape.handle] = shape, real
+            self.peer.rules.described(shape, real)
         fresh = [self._create(box) for box in message.boxes]
         values = self._unpack_all(message.values, 0)
         surroundings = self._unpack_all(message.surroundings, 0)

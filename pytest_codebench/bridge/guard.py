@@ -36,6 +36,9 @@ if TYPE_CHECKING:
 
 # Past this, a check is quicker and steadier in one process.
 MAX_REFERENCE_MESSAGES = 60_000
+# Tests that shorten the switch interval and call this often are hunting a race. Across the bridge,
+# threads meet inside the candidate's code about a thousand times less often.
+_MAX_RACING_MESSAGES = 1000
 # The candidate says what the bridge has cost it, and is believed up to this many times the judge's.
 _MOST_TIMES_THE_JUDGE = 2
 # For the few steps of each call that fall outside both ends' stopwatches.
@@ -142,15 +145,11 @@ class Guard(Comparisons):
 
     def find(self, module: str, qualname: str) -> Any:
         library = module.partition(".")[0]
-        if self.learning and library not in self.own_modules and not is_standard(module):
-            self.habits.foreign.add(library)
         real: Any = None if library in RUNNERS else look_up(module, qualname)
         if not issubclass(type(real), type) or is_standin(real) or library_of(real) in RUNNERS:
             return None
         if issubclass(real, BaseException):
             steers = any(library_of(base) in RUNNERS for base in real.__mro__)
-            if not steers and self.learning:
-                self.habits.foreign.discard(library)
             return None if steers else real
         return real if is_standard(real.__module__) else None
 
@@ -171,8 +170,15 @@ class Guard(Comparisons):
             or type_name(real) == "typing.Any"
         )
 
-    def described(self, shape: Shape) -> None:
-        if self.learning and shape.tuple_fields:
+    def described(self, shape: Shape, real: Any) -> None:
+        if not self.learning:
+            return
+        # A library's errors cross as they are, and what they carry is only read.
+        library = shape.module.partition(".")[0]
+        if real is None and "in_error" not in shape.traits:
+            if library not in self.own_modules and not is_standard(library):
+                self.habits.foreign.add(library)
+        if shape.tuple_fields:
             stated = [name for name in shape.tuple_fields if name in self.habits.stated]
             self.habits.tuple_fields[shape.qualname] = stated
 
@@ -183,8 +189,13 @@ class Guard(Comparisons):
         if owed > self._allowed + _ALLOWANCE_STEP:
             self._allow(owed - self._allowed)
             self._allowed = owed
-        if self.learning and self.peer.codec.seen > MAX_REFERENCE_MESSAGES:
+        if not self.learning:
+            return
+        if self.peer.codec.seen > MAX_REFERENCE_MESSAGES:
             raise Broken("unsupported", f"the tests make over {MAX_REFERENCE_MESSAGES:,} calls")
+        is_racing = "switch_interval" in self.habits.facets and self.peer.has_threads
+        if is_racing and self.peer.codec.seen > _MAX_RACING_MESSAGES:
+            raise Broken("unsupported", "the tests hunt a race with many calls from threads")
 
     def raising(self, error: BaseException) -> None:
         self._hedges.note(type(error), f"{self.test}:{self.place()}")

@@ -10,9 +10,11 @@ from __future__ import annotations
 
 import builtins
 import io
+import os
 import sys
 import types
 from dataclasses import dataclass
+from functools import wraps
 from typing import TYPE_CHECKING, Any, cast
 
 from pytest_codebench.bridge.names import RUNNERS, is_mock, library_of, look_up
@@ -40,6 +42,12 @@ _FOUNDATIONS: dict[Address, set[str]] = {
     **{(module, ""): set() for module in ("_thread", "types", "inspect", "dataclasses")},
     ("threading", "Thread"): set(),
     ("socket", "socket"): {"connect", "connect_ex", "bind", "listen", "accept"},
+}
+# A spy on one of these is given a descriptor of the candidate's, which means nothing in the judge.
+_ON_DESCRIPTORS = {
+    name: getattr(os, name)
+    for name in ("close", "fchmod", "fdatasync", "fstat", "fsync", "ftruncate", "read", "write")
+    if hasattr(os, name)
 }
 _set, _delete = setattr, delattr
 
@@ -80,6 +88,8 @@ class TestPatches:
         self._is_announced = False
         # By stream, what the tests had there before the candidate replaced its own.
         self._displaced: dict[str, Any] = {}
+        for name in _ON_DESCRIPTORS:
+            _set(os, name, _run_where_called(peer, name))
         for name in _STREAMS:
             self._watch(sys, name)
         for dotted in self._rules.habits.assigned:
@@ -171,6 +181,7 @@ class FollowedPatches:
 
     def __init__(self, peer: Peer) -> None:
         self._originals = peer.originals
+        peer.service.verbs["descriptor"] = lambda name, args: _ON_DESCRIPTORS[name](*args)
         self._places: dict[tuple[Address, str], _Place] = {
             (("sys", ""), name): _Place(sys, name, getattr(sys, name), getattr(sys, name))
             for name in _STREAMS
@@ -213,6 +224,19 @@ class FollowedPatches:
         for place in self._streams:
             if place.name != "stdin" and is_standin(place.now()):
                 place.put(place.original)
+
+
+def _run_where_called(peer: Peer, name: str) -> Any:
+    """A function of `os` that, when a spy passes the candidate's call on to it, runs there."""
+    real = _ON_DESCRIPTORS[name]
+
+    @wraps(real)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        if getattr(os, name) is not run and peer.is_serving_a_call():
+            return peer.request("descriptor", name, args)
+        return real(*args, **kwargs)
+
+    return run
 
 
 def _find(address: Address) -> Any:

@@ -49,8 +49,8 @@ class Rules:
         """Whether a class that was sent may be replaced by its namesake here."""
         return True
 
-    def described(self, shape: Shape) -> None:
-        """The other end has described one of its classes."""
+    def described(self, shape: Shape, real: Any) -> None:
+        """The other end has described one of its classes. `real` is what `find` made of it."""
 
     def after_message(self, message: Message) -> None:
         """A message has been read."""

@@ -156,7 +156,7 @@ class Benches:
         """Raise the cause, unless a cell that has nothing of any task's can start a judge."""
         settings = self._settings
         policy = Policy(
-            python=settings.python or sys.executable,
+            python=settings.python,
             without=settings.without,
             landlock_abi=settings.landlock_abi,
         )
