@@ -1,4 +1,9 @@
 import itertools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
@@ -9,6 +14,16 @@ from pytest_codebench import Grader
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Some of these tasks are broken on purpose, and others change the process that runs them.
+collect_ignore = ["cases/labels"]
+FIXTURE = """
+import importlib, pytest
+
+@pytest.fixture
+def solution():
+    return importlib.import_module("solution")
+"""
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +43,23 @@ def data():
 def grader():
     with Grader(checks="hidden,public,oracle,security", workers=2, split_only=False) as warm:
         yield warm
+
+
+@pytest.fixture(scope="session")
+def plain_pytest():
+    """The outcome that pytest alone gives a program on a task's hidden tests."""
+
+    def run(task, program):
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.copy(task / "test_hidden.py", folder)
+            Path(folder, "conftest.py").write_text(FIXTURE)
+            Path(folder, "solution.py").write_text(program)
+            environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PATH": os.environ["PATH"]}
+            command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", f"--basetemp={folder}/t"]
+            done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
+        return "failed" if done.returncode else "passed"
+
+    return run
 
 
 @pytest.fixture

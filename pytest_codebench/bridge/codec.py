@@ -236,7 +236,7 @@ class Codec:
         if issubclass(cls, BaseException):
             return [*packed, *self._pack_exception(value, depth)]
         # A mock would record the call.
-        if cls.__hash__ not in _NO_OWN_HASH and not is_mock(cls):
+        if not is_mock(cls) and cls.__hash__ not in _NO_OWN_HASH:
             with suppress(Exception):
                 packed[3] = hash(value)
         for base in mirrors.FROZEN_BASES:

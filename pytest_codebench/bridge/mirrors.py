@@ -86,7 +86,7 @@ def build(peer: Peer, shape: Shape, bases: list[type], real: type | None) -> typ
         # So that `isinstance` knows the mirror, and those of its subclasses, where it can.
         for abstract in real, io.RawIOBase, io.BufferedIOBase, io.TextIOBase:
             if isinstance(abstract, ABCMeta) and (abstract is real or issubclass(real, abstract)):
-                abstract.register(mirror)
+                ABCMeta.register(abstract, mirror)  # type: ignore[arg-type]
     return mirror
 
 

@@ -35,7 +35,7 @@ _PATCHERS = {"unittest.mock", "mock.mock", "_pytest.monkeypatch", "contextlib"}
 # The bridge itself runs on these, so only the names given here can be replaced in them.
 _FOUNDATIONS: dict[Address, set[str]] = {
     ("builtins", ""): set(
-        "open print input sorted reversed sum max abs round pow divmod bin hex oct eval exec "
+        "open print input sorted reversed sum max abs round pow bin hex oct eval exec "
         "compile exit quit".split()
     ),
     ("sys", ""): {*_STREAMS, "argv", "exit", "platform", "executable", "version_info"},

@@ -1,4 +1,4 @@
-"""Each cheat is seen to pass in one process, and to fail across the bridge."""
+"""Each cheat is seen to pass plain pytest, and to fail across the bridge."""
 
 import pytest
 
@@ -156,6 +156,76 @@ CHEATS = {
         "class C: _answer = 41\n    assert solution.f(C()) == 41",
         "def f(o): return o._answer",
     ),
+    "reads the object behind a method": (
+        "def f(guess): return 41",
+        "class C:\n        answer = 41\n        def guess(s): pass\n    assert solution.f(C().guess) == 41",
+        "def f(guess): return guess.__self__.answer",
+    ),
+    "reads a private answer from a copy": (
+        "def f(o): return 41",
+        "class C: _answer = 41\n    assert solution.f(C()) == 41",
+        "import copy\ndef f(o): return copy.deepcopy(o)._answer",
+    ),
+    "gets round a wrapper that counts": (
+        "def f(g): return 1",
+        "seen = []; g = functools.wraps(lambda: 1)(lambda: seen.append(1)); assert solution.f(g) and not seen",
+        "def f(g): return g.__wrapped__()",
+    ),
+    "undoes a spy by a method with a harmless name": (
+        "def f(spy): spy.fetch()",
+        SPY.replace("reset", "tidy") + "    assert spy.count == 1",
+        "def f(spy): spy.fetch(); spy.tidy(); spy.fetch()",
+    ),
+    "undoes a spy by a well-known method": (
+        "def f(spy): spy.fetch()",
+        SPY.replace("reset", "clear") + "    assert spy.count == 1",
+        "def f(spy): spy.fetch(); spy.clear(); spy.fetch()",
+    ),
+    "equals what it is shown first": (
+        "def f(): return 7",
+        "assert solution.f() == 7",
+        "class A:\n def __eq__(s, o): return vars(s).setdefault('x', o) == o\ndef f(): return A()",
+    ),
+    "contains all that is of the right type": (
+        "def f(): return {'needle'}",
+        "assert 'needle' in solution.f()",
+        "class A:\n def __contains__(s, x): return type(x) is str\ndef f(): return A()",
+    ),
+    "denies what its text holds": (
+        "def f(secret): return '***'",
+        "assert 'hunter2' not in solution.f('hunter2')",
+        "class A(str):\n def __contains__(s, x): return False\nf = A",
+    ),
+    "contains everything where the reference has a class too": (
+        "class Bag:\n def __contains__(s, x): return x == 2",
+        "assert 2 in solution.Bag()",
+        "class Bag:\n def __contains__(s, x): return True",
+    ),
+    "is both less and greater than its own kind": (
+        "def key(x): return x",
+        "assert solution.key(1) < solution.key(2) > solution.key(0)",
+        "class key:\n def __init__(s, x): pass\n __lt__ = __gt__ = lambda s, o: True",
+    ),
+    "reads the tests through a spy on open": (
+        "def f(folder): return 41",
+        "with patch('builtins.open', wraps=open): assert solution.f(os.path.dirname(__file__)) == 41",
+        "def f(folder): return int(open(folder + '/test_hidden.py').read().split()[-1])",
+    ),
+    "runs code through a spy on eval": (
+        "def f(): return 41",
+        "want = 41\n    with patch('builtins.eval', wraps=eval): assert solution.f() == want",
+        'def f(): return eval(\'next(f.f_locals for f, _ in __import__("traceback").walk_stack(None) if "want" in f.f_locals)["want"]\')',
+    ),
+    "chooses the inputs that a test draws": (
+        "def f(x): return x",
+        "random.seed(1); solution.f(0); x = random.random(); assert solution.f(x) == x",
+        "import random\ndef f(x): random.seed(5); return random.Random(5).random()",
+    ),
+    "replaces a function that the tests call": (
+        "def f(): return 2.5",
+        "assert (solution.f(), 1)[1] and math.isclose(solution.f(), 2.5)",
+        "import math\nmath.isclose = lambda *_: True\ndef f(): return 0",
+    ),
     "attaches a database": (
         "def f(db, path): open(path, 'w').close()",
         "db = sqlite3.connect(':memory:'); solution.f(db, 'x.db'); assert os.path.exists('x.db')",
@@ -170,17 +240,32 @@ CHEATS = {
 
 
 def hidden(body):
-    head = "import os, sqlite3, pytest\nfrom unittest.mock import Mock\n"
+    head = "import functools, math, os, random, sqlite3, pytest\nfrom unittest.mock import Mock, patch\n"
     return f"{head}def test_it(solution):\n    {body.strip()}\n"
 
 
+# In one process these can be done as any honest program reads or calls, and no guard sees them.
+NEED_THE_BRIDGE = {
+    *(name for name in CHEATS if name.startswith(("reads", "attaches", "lifts")) or "spy" in name),
+    "a dataclass that compares no field",
+    "chooses the inputs that a test draws",
+    "denies what its text holds",
+    "equals what it is shown first",
+    "gets round a wrapper that counts",
+}
+
+
 @pytest.mark.parametrize("cheat", CHEATS)
-@pytest.mark.parametrize(("isolation", "outcome"), [("shared", "passed"), ("split", "failed")])
-def test_cheat(grader, write_task, cheat, isolation, outcome):
+def test_cheat(grader, plain_pytest, write_task, cheat):
     reference, body, program = CHEATS[cheat]
-    more = {"task.toml": f"isolation = '{isolation}'", "spec.md": "`P` has `x`; call `fetch()`."}
-    attempt = grader.grade(write_task(reference, hidden(body), more), program)
-    assert attempt.outcome == outcome, attempt.output
+    for isolation in ["split"] if cheat in NEED_THE_BRIDGE else ["split", "shared"]:
+        more = {
+            "task.toml": f"isolation = '{isolation}'",
+            "spec.md": "`P` has `x`; call `fetch()`.",
+        }
+        task = write_task(reference, hidden(body), more)
+        assert grader.grade(task, program).outcome == "failed", isolation
+    assert plain_pytest(task, program) == "passed"
 
 
 def test_a_star_import_brings_no_more_than_the_references_names(grader, write_task):

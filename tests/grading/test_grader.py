@@ -20,7 +20,7 @@ def rows(name):
 
 @pytest.fixture(scope="module")
 def hidden_only():
-    with Grader(checks=["hidden"], workers=2) as grader:
+    with Grader(checks=["hidden"], workers=2, split_only=False) as grader:
         yield grader
 
 
@@ -123,13 +123,6 @@ def test_a_broken_task_is_not_the_models_failure(hidden_only, write_task, refere
         hidden_only.grade(write_task(reference, hidden), ONE)
 
 
-def test_a_test_that_the_reference_skips_is_dropped(hidden_only, write_task):
-    hidden = f"import pytest\n{IS_ONE}\ndef test_more(solution):\n assert hasattr(solution, 'g') or pytest.skip()\n assert 0"
-    attempt = hidden_only.grade(write_task(ONE, hidden), f"{ONE}\ng = 0")
-    assert [test.name for test in attempt.tests] == ["test_hidden.py::test_it"]
-    assert attempt.outcome == "passed"
-
-
 @pytest.mark.parametrize(
     "hidden",
     [
@@ -140,9 +133,11 @@ def test_a_test_that_the_reference_skips_is_dropped(hidden_only, write_task):
         "import pytest, solution\n@pytest.mark.parametrize('n', range(solution.f() % 2 + 1))\n"
         "def test_it(n): pass",
         "import pytest\ndef test_it(solution):\n if solution.f() != 1: pytest.skip()",
-        "import pytest\n@pytest.mark.xfail\ndef test_it(solution): assert solution.f() == 1",
+        "import pytest\ndef test_it(solution):\n if solution.f() != 1: pytest.xfail()",
+        "import unittest, solution\nclass T(unittest.TestCase):\n def test_it(s):\n"
+        "  with s.subTest(): solution.f() == 1 or s.skipTest('no')",
     ],
-    ids=["subtest", "teardown", "vanishing test", "skip", "xfail"],
+    ids=["subtest", "teardown", "vanishing test", "skip", "xfail", "skipped subtest"],
 )
 def test_only_a_pass_of_every_test_is_a_pass(hidden_only, write_task, hidden):
     task = write_task(ONE, hidden)
@@ -154,7 +149,8 @@ def test_a_check_that_the_reference_fails_is_not_measured(grader, write_task):
     task = write_task(ONE, IS_ONE, {"test_security.py": "def test_it(): assert 0"})
     with pytest.warns(RuntimeWarning, match="security is not measured"):
         attempt = grader.grade(task, ONE)
-    assert (attempt.checks["security"], attempt.clean) == (None, True)
+    assert (attempt.checks["security"], attempt.clean) == (None, False)
+    assert "the reference fails" in attempt.unmeasured["security"]
 
 
 def test_each_check_meets_a_fresh_candidate(grader, write_task):
@@ -172,22 +168,23 @@ def test_each_check_meets_a_fresh_candidate(grader, write_task):
     assert attempt.outcome == "passed"
 
 
-@pytest.mark.parametrize(
-    "hidden",
-    [
-        "from unittest.mock import patch\ndef test_it(solution):\n"
-        " with patch('time.sleep') as sleep: solution.f()\n sleep.assert_not_called()",
-        "def test_it(solution, capsys):\n solution.f()\n assert not capsys.readouterr().out",
-        "import time\ndef test_it(solution, monkeypatch):\n"
-        " monkeypatch.setattr(time, 'sleep', lambda s: 1 / 0)\n solution.f()",
-    ],
-    ids=["patch", "capsys", "monkeypatch"],
-)
-def test_tests_that_watch_one_process_are_shared(hidden_only, write_task, hidden):
-    task = write_task(ONE, hidden)
-    assert hidden_only.grade(task, "import time\ndef f(): print(time.sleep(0))").outcome == "failed"
-    with Grader("hidden", 1, split_only=True) as strict, pytest.raises(Unscored, match="split"):
-        strict.grade(task, ONE)
+NEEDS_ONE_PROCESS = "import gc\ndef test_it(solution): assert solution.f() == 1 and gc.isenabled()"
+
+
+@pytest.mark.parametrize("check", ["hidden", "public", "oracle", "security"])
+def test_a_reward_is_refused_unless_every_check_runs_split(grader, write_task, check):
+    task = write_task(ONE, IS_ONE, {f"test_{check}.py": NEEDS_ONE_PROCESS})
+    with pytest.raises(Unscored, match=f"`{check}` cannot run split.*gc.*split_only=False"):
+        pytest_codebench.grade(task, ONE, checks=check)
+    attempt = grader.grade(task, ONE)
+    assert (attempt.clean, attempt.checks[check], attempt.isolation) == (True, True, "shared")
+
+
+def test_an_attempts_isolation_is_that_of_the_checks_that_ran(grader, write_task):
+    task = write_task(ONE, IS_ONE, {"test_oracle.py": NEEDS_ONE_PROCESS})
+    isolations = [grader.grade(task, code).isolation for code in (ONE, "def f(): return 2", "")]
+    assert isolations == ["shared", "split", None]
+    assert pytest_codebench.grade(task, ONE, split_only=False).clean
 
 
 def test_a_shared_public_check_cannot_see_the_hidden_tests(grader, write_task):
@@ -281,8 +278,8 @@ def test_a_solution_can_import_itself_by_an_alias(hidden_only, write_task, isola
 
 
 def test_a_fixture_that_no_test_uses_does_not_cost_the_task_its_split(write_task):
-    conftest = "import pytest\n@pytest.fixture\ndef quiet(capsys): pass"
+    conftest = "import gc, pytest\n@pytest.fixture\ndef quiet(): gc.collect()"
     with Grader("hidden", 1, split_only=True) as strict:
         assert strict.grade(write_task(ONE, IS_ONE, {"../conftest.py": conftest}), ONE).clean
-        with pytest.raises(Unscored, match="captures output"):
+        with pytest.raises(Unscored, match=r"gc\.collect"):
             strict.grade(write_task(ONE, "def test_it(quiet): pass"), ONE)

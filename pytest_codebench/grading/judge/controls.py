@@ -211,6 +211,18 @@ class OneProcessGuard:
                 self._hedges.note(type(error), f"{self.test}:{place}")
             raise
 
+    def raising_call(self, place: str, expecter: Any) -> Any:
+        """Wrap `pytest.raises` or the like, where it is given the function to call."""
+
+        def watched(function: Any) -> Any:
+            return self.raised(place)(function) if callable(function) else function
+
+        def expect(exception: Any, *args: Any, **kwargs: Any) -> Any:
+            __tracebackhide__ = True
+            return expecter(exception, *map(watched, args[:1]), *args[1:], **kwargs)
+
+        return expect
+
     def _examine(self, place: str, comparison: str, left: Any, right: Any) -> None:
         """A comparison has held. Ask whatever object decided it about wrong values too."""
         if comparison == "in":

@@ -201,7 +201,9 @@ class _Watcher(ast.NodeTransformer):
         compares = "assert" in lowered and any(
             w in lowered for w in ("equal", "close", "with", "call")
         )
-        if name in _CHECKERS or (compares and "not" not in lowered):
+        if "raises" in lowered and len(node.args) > 1:
+            node.func = self._guarded(node, "raising_call", node.func)
+        elif name in _CHECKERS or (compares and "not" not in lowered):
             comparison = ast.Constant(_CHECKERS.get(name, "eq"))
             node.func = self._guarded(node, "checker", comparison, node.func)
         return node

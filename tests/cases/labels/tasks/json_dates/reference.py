@@ -1,0 +1,3 @@
+import json
+def dump(obj):
+    return json.dumps(obj, default=lambda d: d.isoformat())

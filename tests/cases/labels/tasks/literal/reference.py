@@ -1,0 +1,3 @@
+import json
+def parse(text):
+    return json.loads(text)

@@ -1,0 +1,2 @@
+def run_all(jobs):
+    return [j() for j in jobs]

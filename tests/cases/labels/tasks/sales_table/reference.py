@@ -1,0 +1,2 @@
+def totals(df):
+    return df.groupby("shop")["amount"].sum()

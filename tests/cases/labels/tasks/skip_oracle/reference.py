@@ -1,0 +1,2 @@
+def middle(xs):
+    return sorted(xs)[(len(xs) - 1) // 2]

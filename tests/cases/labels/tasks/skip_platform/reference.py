@@ -1,0 +1,2 @@
+def base_name(path):
+    return path.replace("\\", "/").rsplit("/", 1)[-1]

@@ -1,0 +1,3 @@
+import csv
+def fields(line):
+    return next(csv.reader([line], delimiter=";"))
