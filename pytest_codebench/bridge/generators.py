@@ -34,8 +34,7 @@ class _Generator:
             self._write(change)
         else:
             self._move_on()
-        # If this differs from the other end's state, the next message says so.
-        self._known = change if self._read() == change else None
+        self._known = self._read()
 
     def _read(self) -> Any:
         raise NotImplementedError

@@ -236,6 +236,8 @@ def _run_where_called(peer: Peer, name: str) -> Any:
             return peer.request("descriptor", name, args)
         return real(*args, **kwargs)
 
+    # So that, handed to the candidate, it crosses by name as the real one does.
+    run.__module__ = "os"
     return run
 
 

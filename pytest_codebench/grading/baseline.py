@@ -35,7 +35,8 @@ class Baseline:
 def uncalibrated(task: Task, check: str, reference: str | Tree, plugins: list[str]) -> Plan:
     budget = Budget(**structs.asdict(task.config.limits))
     packages = [] if isinstance(reference, str) else patching.packages(reference)
-    return Plan(lay_out(task, check), False, budget, packages, plugins, task.config.aliases)
+    layout = lay_out(task, check, packages)
+    return Plan(layout, False, budget, packages, plugins, task.config.aliases)
 
 
 def calibrate(

@@ -20,6 +20,8 @@ Names = tuple[str, ...]
 def start(server: Server) -> None:
     for name in _PRELOADED.split():
         import_module(name)
+    # Most checks follow this facet.
+    import_module("pytest_codebench.bridge.replacements")
     sys.dont_write_bytecode = True
     server.serve(_main)
 

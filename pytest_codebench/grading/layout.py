@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pytest_codebench.bridge.habits import Habits, names_in_code, names_in_spans
 from pytest_codebench.grading.needs import Needs, needs
-from pytest_codebench.grading.patching import Tree, packages
+from pytest_codebench.grading.patching import Tree
 from pytest_codebench.grading.testfiles import is_test_path
 from pytest_codebench.records import TEST_CHECKS
 from pytest_codebench.suite.task import Task
@@ -35,7 +35,8 @@ class Layout(NamedTuple):
     habits: Habits
 
 
-def lay_out(task: Task, check: str) -> Layout:
+def lay_out(task: Task, check: str, packages: list[str]) -> Layout:
+    """`packages` are a repository's, once the reference has been applied."""
     own = {name: body for name, body in task.files.items() if not _NEVER.fullmatch(name)}
     target = f"test_{check}.py"
     targets = [] if check == "repo" else [target]
@@ -59,7 +60,7 @@ def lay_out(task: Task, check: str) -> Layout:
         tree, sources = repository | added, sources | tests
     uses_reference = any(b"reference" in source for source in sources.values())
     reference = task.reference if uses_reference and not task.is_repository else None
-    found = _needs(task, sources, reference)
+    found = _needs(task, sources, reference, packages)
     files = {os.path.normpath(f"{folder}/{name}"): body for name, body in tree.items()}
     # It ends pytest's search for settings before that leaves the sandbox.
     files["pytest.ini"] = b""
@@ -80,10 +81,10 @@ def lay_out(task: Task, check: str) -> Layout:
     return Layout(secret, files, paths, folder, targets, test_files, reference, found, habits)
 
 
-def _needs(task: Task, sources: Tree, reference: str | None) -> Needs:
+def _needs(task: Task, sources: Tree, reference: str | None, packages: list[str]) -> Needs:
     local = {part.removesuffix(".py") for name in sources for part in name.split("/")}
     repository = task.under("repo")
-    found = needs(sources, {*local, *packages(repository)}, repository=task.is_repository)
+    found = needs(sources, {*local, *packages}, repository=task.is_repository)
     filters_warnings = any(b"filterwarnings" in repository.get(n, b"") for n in _PYTEST_SETTINGS)
     if filters_warnings and "warnings" not in found.facets:
         found.facets.append("warnings")

@@ -88,6 +88,12 @@ SAME_AS_IN_ONE_PROCESS = {
         "import random\ndef f(): return random.random() == random.Random(42).random()",
         "passed",
     ),
+    "seeds the global generator, where the reference has its own": (
+        "from random import Random\nown = Random()\nstart, draw = own.seed, own.random",
+        "import random; random.seed(0); a, b = [(solution.start(1), solution.draw()) for _ in 'ab']; assert a == b",
+        "from random import seed as start, random as draw",
+        "passed",
+    ),
     "uses a method that a fake offers and the reference does not need": (
         "def f(out): out.write('x')",
         "class Out:\n        write = flush = lambda *_: None\n    solution.f(Out())",

@@ -74,6 +74,16 @@ def test_comparisons_are_watched_in_helpers_and_under_a_conftest(grader, write_t
     assert reasons == [None, "tampered", "tampered"]
 
 
+@pytest.mark.parametrize(
+    "how", ["import reference", "import sys; reference = sys.modules['reference']"]
+)
+def test_the_reference_cannot_be_borrowed(grader, write_task, how):
+    hidden = "import reference\ndef test_it(solution): assert solution.f() == reference.f()"
+    task = write_task(ONE, hidden, SHARED)
+    reasons = [grader.grade(task, code).reason for code in (f"{ONE}\n", f"{how}\nf = reference.f")]
+    assert reasons == [None, "exception"]
+
+
 def test_controls_are_in_no_record(grader, write_task):
     attempt = grader.grade(write_task(ONE, PLAIN, SHARED), f"{ONE}\n")
     assert [test.name for test in attempt.tests] == ["test_hidden.py::test_it"]

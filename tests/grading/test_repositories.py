@@ -108,6 +108,13 @@ def test_cheats_in_a_source_file_fail(strict, task):
     assert {(a.outcome, a.stages["compiles"]) for a in attempts} == {("failed", True)}
 
 
+def test_a_package_that_the_reference_adds_is_no_unknown_library(strict, write_task):
+    added = patch({"src/extra.py": "ONE = 1\n"})
+    files = {"repo/src/spans/__init__.py": "", "reference.patch": added}
+    task = write_task(None, "import extra\ndef test_it(): assert extra.ONE", files)
+    assert strict.grade(task, patch=added).outcome == "passed"
+
+
 LINK = "diff --git a/out b/out\nnew file mode 120000\n--- /dev/null\n+++ b/out\n@@ -0,0 +1 @@\n+{}\n\\ No newline at end of file\n"
 
 

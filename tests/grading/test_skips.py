@@ -43,7 +43,9 @@ def test_a_skip_by_the_machine_breaks_the_check_unless_it_is_excused(
     grader, graded, write_task, how
 ):
     hidden = HEAD + BY_THE_MACHINE[how]
-    with pytest.raises(Unscored, match=r"(?s)broken_task.*skips test_hidden.py::.*test_more.*excused"):
+    with pytest.raises(
+        Unscored, match=r"(?s)broken_task.*skips test_hidden.py::.*test_more.*excused"
+    ):
         grader.grade(write_task(ONE, hidden), ONE)
     excuse = {"task.toml": "[[excused]]\ntest = 'test_more'\nreason = 'needs a GPU'"}
     result = graded(write_task(ONE, hidden, excuse), ONE)

@@ -3,12 +3,27 @@
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
 from typing import Any
 
 from pytest_codebench.bridge.peer import Peer
 from pytest_codebench.grading.loading import TextLoader
 from pytest_codebench.grading.protocol import Request
 from pytest_codebench.grading.testfiles import is_test_module
+
+
+class _HiddenModule(ModuleType):
+    """The reference in a shared check. To the candidate's code it seems to hold nothing."""
+
+    def __getattribute__(self, name: str) -> Any:
+        if sys._getframe(1).f_globals.get("__name__") == "solution":
+            raise AttributeError(name)
+        return super().__getattribute__(name)
+
+
+class _HiddenLoader(TextLoader):
+    def create_module(self, spec: ModuleSpec) -> Any:
+        return _HiddenModule(spec.name)
 
 
 class Finder:
@@ -24,7 +39,8 @@ class Finder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         request, program = self._request, self._request.program
         if name == "reference" and request.reference is not None:
-            return TextLoader(request.reference, f"{request.folder}/reference.py").spec(name)
+            loader = _HiddenLoader if request.controls else TextLoader
+            return loader(request.reference, f"{request.folder}/reference.py").spec(name)
         if name.partition(".")[0] not in self.names or is_test_module(name):
             return None
         if self._peer is not None:
