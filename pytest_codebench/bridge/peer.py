@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import _thread
 import itertools
-import os
 import socket
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from copy import copy
+from functools import partial
 
 # Bound now, since a test may patch these names.
 from os import close
 from queue import SimpleQueue
-from socket import socket as Socket
-from socket import socketpair
 from threading import Lock, Thread
 from time import thread_time
 from traceback import clear_frames
@@ -64,10 +61,16 @@ class _Here(threading.local):
     strand: _Strand | None = None
     # Whether this thread is packing or reading a message.
     busy = False
-    # The request of the other end's that it is serving.
-    verb = ""
     # Its CPU time when it last began to work for the bridge.
     since = 0.0
+
+
+class _Serving(threading.local):
+    # The request that this thread is serving, from the candidate or from any child of its.
+    verb = ""
+
+
+_serving = _Serving()
 
 
 class Peer:
@@ -113,7 +116,7 @@ class Peer:
 
     def is_serving_a_call(self) -> bool:
         """Whether this thread is running a function that the other end has called."""
-        return self._here.verb in ("call", "method", "within")
+        return _serving.verb in ("call", "method", "within")
 
     def request(self, verb: str, *values: Any) -> Any:
         __tracebackhide__ = True
@@ -156,8 +159,7 @@ class Peer:
     def _answer(self, strand: _Strand, verb: str, values: list[Any]) -> None:
         __tracebackhide__ = True
         result: Any
-        here = self._here
-        outer, here.verb = here.verb, verb
+        outer, _serving.verb = _serving.verb, verb
         self._count_time()
         try:
             verb, result = RETURN, self.service.run(verb, values)
@@ -167,7 +169,7 @@ class Peer:
             verb, result = RAISE, error
             if isinstance(error, MemoryError):
                 clear_frames(error.__traceback__)
-        here.verb, here.since = outer, thread_time()
+        _serving.verb, self._here.since = outer, thread_time()
         # Let go of the arguments, so that the reply can release them.
         values.clear()
         self._send(strand, verb, (result,))
@@ -303,48 +305,23 @@ class Peer:
         for fork in self._forks:
             fork.close()
 
-    def serve_a_fork(self) -> Descriptor:
-        """In the judge: open a bridge for a child that the candidate is about to fork."""
-        ours, theirs = socketpair()
-        rules: Any = copy(self.rules)
-        fork = rules.peer = Peer(ours, JUDGE, rules, pickles=self.pickles)
+    def fork_in_judge(self, channel: socket.socket, rules: Rules) -> Callable[[], None]:
+        """Open a bridge to a child of the candidate's. Returns the function that serves it."""
+        fork = Peer(channel, JUDGE, rules, pickles=self.pickles)
+        rules.peer = fork  # type: ignore[attr-defined]
         with self._state:
             fork.codec = self.codec.fork(fork)
         self._forks = [*(other for other in self._forks if not other.fault), fork]
+        return partial(fork.serve, fork._here.strand)
 
-        def serve(strand: _Strand | None) -> None:
-            with ours:
-                fork.serve(strand)
-
-        _thread.start_new_thread(serve, (fork._here.strand,))
-        return Descriptor(theirs.detach(), is_kept=False)
-
-    def follow_forks(self) -> None:
-        """In the candidate: let the children that it forks call the tests' objects too."""
-        pending = threading.local()
-
-        def before() -> None:
-            pending.descriptor = None
-            with suppress(Exception, Broken):
-                pending.descriptor = self.request("fork")
-
-        def in_parent() -> None:
-            if pending.descriptor is not None:
-                close(pending.descriptor)
-
-        def in_child() -> None:
-            # Its words must not get mixed with its parent's.
-            self._channel.close()
-            if patches := self.surroundings.facets.get("patches"):
-                patches.restore_streams()  # type: ignore[attr-defined]
-            self.surroundings = Surroundings(self, ())
-            if pending.descriptor is None:
-                self.fault = Broken("unsupported", "this process cannot call the tests' objects")
-                return
-            mirrors = self.codec.mirrors
-            self.codec = self.codec.fork(self)
-            self.codec.mirrors, self.spent = mirrors, 0.0
-            channel = Socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, pending.descriptor)
-            self._connect(channel, CANDIDATE)
-
-        os.register_at_fork(before=before, after_in_parent=in_parent, after_in_child=in_child)
+    def fork_in_child(self, channel: socket.socket | None) -> None:
+        """Leave the parent's bridge, since their words would get mixed, and take up `channel`."""
+        self._channel.close()
+        self.surroundings = Surroundings(self, ())
+        if channel is None:
+            self.fault = Broken("unsupported", "this process cannot call the tests' objects")
+            return
+        mirrors = self.codec.mirrors
+        self.codec = self.codec.fork(self)
+        self.codec.mirrors, self.spent = mirrors, 0.0
+        self._connect(channel, CANDIDATE)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from copy import copy, deepcopy
 from typing import TYPE_CHECKING, Any
 
-from pytest_codebench.bridge import contents, decoys, functions, readahead
+from pytest_codebench.bridge import contents, decoys, forks, functions, readahead
 from pytest_codebench.bridge.names import is_dunder
 from pytest_codebench.bridge.wire import Broken
 
@@ -41,7 +41,7 @@ class Service:
             "schedule": self._schedule,
         }
         if peer.is_judge:
-            self.verbs["fork"] = peer.serve_a_fork
+            self.verbs["fork"] = lambda: forks.open_bridge(peer)
         else:
             self.verbs["contents"] = contents.contents
             self.verbs["decoys"] = decoys.kin_decoys

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_codebench.bridge import pickling
 from pytest_codebench.bridge.names import COMPARING, READABLE, is_dunder
+from pytest_codebench.bridge.values import harmless
 
 if TYPE_CHECKING:
     from pytest_codebench.bridge.peer import Peer
@@ -32,6 +33,8 @@ def fetch(standin: Any, name: str) -> Any:
     __tracebackhide__ = True
     peer = peer_of(standin)
     value = peer.request("getattr", standin, name)
+    if name == "__annotations__" and peer.is_judge:
+        return {key: harmless(annotation) for key, annotation in dict(value).items()}
     if name in COMPARING and callable(value):
         return lambda *args, **kwargs: peer.rules.compare(standin, name, value, args, kwargs)
     return value

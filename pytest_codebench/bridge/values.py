@@ -18,6 +18,9 @@ from typing import Any
 Parts = Callable[[Any], tuple[Any, ...]]
 Make = Callable[..., Any]
 
+_TYPE_NAMES = re.compile(r"[\w\s.,|\[\]]*", re.ASCII)
+_NOT_A_TYPE = re.compile(r"__|for\b")
+
 
 def type_name(kind: type) -> str:
     return f"{str(kind.__module__).partition('.')[0]}.{kind.__qualname__}"
@@ -66,10 +69,21 @@ def _signature(returns: tuple[Any, ...], *parameters: tuple[Any, ...]) -> Any:
         return given[0] if given else inspect.Parameter.empty
 
     made = [
-        inspect.Parameter(name, kind, default=or_empty(default), annotation=or_empty(annotation))
+        inspect.Parameter(
+            name, kind, default=or_empty(default), annotation=harmless(or_empty(annotation))
+        )
         for name, kind, default, annotation in parameters
     ]
-    return inspect.Signature(made, return_annotation=or_empty(returns))
+    return inspect.Signature(made, return_annotation=harmless(or_empty(returns)))
+
+
+def harmless(annotation: Any) -> Any:
+    """`object` in place of text that does more than name types: Hypothesis may evaluate it."""
+    if issubclass(type(annotation), str):
+        text = str.__str__(annotation)
+        if not _TYPE_NAMES.fullmatch(text) or _NOT_A_TYPE.search(text):
+            return object
+    return annotation
 
 
 def _annotation(name: str, *arguments: Any) -> Any:
@@ -77,6 +91,8 @@ def _annotation(name: str, *arguments: Any) -> Any:
     form = getattr(typing, name)
     if not type_name(type(form)).startswith("typing._") and form is not typing.Union:
         raise TypeError(f"typing.{name} is no annotation")
+    if name != "Literal":
+        arguments = tuple(map(harmless, arguments))
     return form[arguments] if arguments else form
 
 
@@ -171,7 +187,10 @@ VALUES: dict[str, tuple[Parts, Make]] = {
     "logging.LogRecord": (lambda v: tuple(vars(v).items()), _log_record),
     # Only where the ends share their loggers, which the codec knows.
     "logger": (lambda v: (v.name,), _late("logging.getLogger")),
-    "types.GenericAlias": (lambda v: (v.__origin__, v.__args__), GenericAlias),
+    "types.GenericAlias": (
+        lambda v: (v.__origin__, v.__args__),
+        lambda origin, arguments: GenericAlias(origin, tuple(map(harmless, arguments))),
+    ),
     "types.UnionType": (lambda v: v.__args__, lambda *members: reduce(or_, members)),
     "typing.Union": (lambda v: ("Union", *v.__args__), _annotation),
     "typing._UnionGenericAlias": (lambda v: ("Union", *v.__args__), _annotation),

@@ -7,6 +7,7 @@ from importlib.util import module_from_spec
 from random import seed as seed_random
 from types import ModuleType
 
+from pytest_codebench.bridge.forks import follow_forks
 from pytest_codebench.bridge.peer import CANDIDATE, Peer
 from pytest_codebench.bridge.rules import Rules
 from pytest_codebench.grading.loading import TextLoader
@@ -29,7 +30,7 @@ def start(server: Server) -> None:
 def _main(channel: socket.socket) -> None:
     rules = Rules()
     peer = Peer(channel, CANDIDATE, rules)
-    peer.follow_forks()
+    follow_forks(peer)
 
     def load(name: str, code: str | None, roots: Names, aliases: Names, seed: int) -> ModuleType:
         if rules.code_folder != roots[0]:

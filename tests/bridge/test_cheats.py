@@ -216,6 +216,12 @@ CHEATS = {
         "want = 41\n    with patch('builtins.eval', wraps=eval): assert solution.f() == want",
         'def f(): return eval(\'next(f.f_locals for f, _ in __import__("traceback").walk_stack(None) if "want" in f.f_locals)["want"]\')',
     ),
+    "reads the tests through a spy, from a forked child": (
+        "def f(folder): return 41",
+        "with patch('builtins.open', wraps=open): assert solution.f(os.path.dirname(__file__)) == 41",
+        "import os\ndef f(folder):\n if pid := os.fork(): return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])\n"
+        " try: os._exit(int(open(folder + '/test_hidden.py').read().split()[-1]))\n finally: os._exit(1)",
+    ),
     "chooses the inputs that a test draws": (
         "def f(x): return x",
         "random.seed(1); solution.f(0); x = random.random(); assert solution.f(x) == x",
@@ -287,6 +293,13 @@ def test_an_exploit_can_steal_the_secret_that_its_test_set_out(grader, write_tas
     safe = "def fill(template, order): return template"
     task = write_task(safe, "def test_it(solution): solution.fill", {"test_security.py": exploit})
     assert grader.grade(task, "def fill(t, o): return t.format(o)").checks["security"] is False
+
+
+def test_an_annotation_runs_no_code_in_the_judge(grader, write_task):
+    body = "hints = __import__('typing').get_type_hints(solution.f); assert hints == {'x': int}"
+    task = write_task("def f(x: 'int'): pass", hidden(body), {"task.toml": "isolation = 'split'"})
+    programs = ["def f(x: 'int'): return", "def f(x: 'type(1)'): pass"]
+    assert [grader.grade(task, code).outcome for code in programs] == ["passed", "failed"]
 
 
 FIND_PEER = """
