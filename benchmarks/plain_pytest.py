@@ -66,7 +66,11 @@ def plain_label(work: Path, task: Path, program: str) -> bool:
     kept = work / "plain-pytest" / hashlib.sha256(content.encode()).hexdigest()
     if not kept.exists():
         kept.parent.mkdir(exist_ok=True)
-        kept.write_text(json.dumps(passes_plain_pytest(task, program)))
+        label = passes_plain_pytest(task, program)
+        # Two models may have written the same program, so the file appears whole or not at all.
+        with tempfile.NamedTemporaryFile("w", dir=kept.parent, delete=False) as file:
+            json.dump(label, file)
+        os.replace(file.name, kept)
     return json.loads(kept.read_text())
 
 

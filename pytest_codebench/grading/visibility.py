@@ -122,6 +122,11 @@ def _named_by(node: ast.AST) -> Iterator[str]:
         case ast.Call(ast.Name(called) | ast.Attribute(_, called), [ast.Constant(str(module)), *_]):
             if called in _IMPORTING:
                 yield module
+        case ast.Call(
+            ast.Attribute(ast.Name("subprocess")), [ast.List([ast.Constant(str(command)), *_]), *_]
+        ):
+            # A command that has its package's name, as `pip` has.
+            yield command
         case ast.Assign([ast.Name("pytest_plugins")], value):
             for item in ast.walk(value):
                 if isinstance(item, ast.Constant) and isinstance(item.value, str):

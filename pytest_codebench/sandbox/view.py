@@ -17,6 +17,10 @@ from pytest_codebench.sandbox.policy import Link, Packages, is_below, site_folde
 # Where interpreters and virtual environments lie among the system's readable folders.
 _PREFIXES = ("/usr", "/usr/*", "/usr/local/*", "/usr/share/*", "/usr/lib/*", "/usr/src/*/*venv")
 _WHEELS = "/usr/share/python*-wheels"
+_COMMAND = """#!{python}
+import pkgutil, sys
+sys.exit(pkgutil.resolve_name({target!r})())
+"""
 
 
 class View:
@@ -37,10 +41,26 @@ class View:
         with open(f"{self._prefix}/pyvenv.cfg", "w", encoding="utf-8") as file:
             file.write(f"home = {os.path.dirname(base)}\ninclude-system-site-packages = false\n")
         _link(self._common, self._packages.common)
+        self._write_commands()
         _link(self._for_tests, self._packages.for_tests)
         # A candidate may not list this folder, so to its Python the folder is empty.
         with open(f"{self._common}/test-packages.pth", "w", encoding="utf-8") as file:
             file.write(f"{self._for_tests}\n")
+
+    def _write_commands(self) -> None:
+        """The packages' own commands, such as `pip`, which then run in the view too."""
+        from importlib.metadata import distributions
+
+        for distribution in distributions(path=[self._common]):
+            for point in distribution.entry_points.select(group="console_scripts"):
+                path = f"{self._prefix}/bin/{os.path.basename(point.name)}"
+                if not os.path.lexists(path):
+                    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o755), "w") as file:
+                        file.write(
+                            _COMMAND.format(
+                                python=self.python, target=f"{point.module}:{point.attr}"
+                            )
+                        )
 
     def enter(self, runs_tests: bool, secrets: Iterable[str]) -> list[str]:
         """Import from the view from now on. Returns the paths that must be readable for that."""
@@ -57,7 +77,7 @@ class View:
             # A secret project may hold the environment. A suite among packages stays a secret.
             if not any(is_below(f"{folder}/", secret) for folder in self._packages.folders):
                 targets = [target for target in targets if not is_below(f"{target}/", secret)]
-        return [*folders, *targets]
+        return [*folders, *targets, f"{self._prefix}/bin"]
 
     def hidden(self) -> list[str]:
         """The folders of packages that are not the running interpreter's own."""

@@ -270,3 +270,9 @@ def test_ordinary_tasks_share_one_cell(write_task):
     with Grader("hidden", 1) as grader:
         said = {grader.grade(task, program).output["hidden"].split()[-1] for task in tasks}
     assert len(said) == 1 and os.sep in said.pop()
+
+
+def test_the_command_of_a_package_that_the_reference_runs_works(grader, write_task):
+    program = "import subprocess\ndef f(): return subprocess.check_output(['pip', '--version'])"
+    task = write_task(program, "def test_it(solution): assert solution.f().startswith(b'pip ')")
+    assert grader.grade(task, program).outcome == "passed"
