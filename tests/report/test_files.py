@@ -200,7 +200,8 @@ def test_the_terminal_obeys_nothing(saturated):
     assert any(line.startswith("  \\x1b[2J\\x9b\\r\\n\\u202e ") for line in lines)
 
 
-def test_the_summary_says_what_a_score_rests_on(run):
+def test_the_summary_says_what_a_score_rests_on(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "120")
     run.tasks["task1"].isolation = "shared"
     run.run.complete = False
     run.stats = stats.compute(run)
