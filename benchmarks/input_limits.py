@@ -23,9 +23,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from pytest_codebench.answers.extraction import extract
+from pytest_codebench.answers.extraction.programs import extract
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.samples import read_file
+from pytest_codebench.models.stored import read_file
 from pytest_codebench.suite.config import TaskConfig
 from pytest_codebench.suite.task import Task
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pytest_codebench.audit.mutants import mutants
 from pytest_codebench.grading.jobs import Job, Settings
-from pytest_codebench.grading.pool import Pool
+from pytest_codebench.run.pool import Pool
 from pytest_codebench.suite.config import Limits
 from pytest_codebench.suite.discovery import load_tasks
 

@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from pytest_codebench.grading.static import gaming, quality, security
+from pytest_codebench.analysis import gaming, quality, security
 
 QUALITY = {
     "lloc": "lloc",

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pytest_codebench.api import Grader, grade
     from pytest_codebench.errors import CodebenchError, Unscored
-    from pytest_codebench.grading.agreement import assert_agrees
-    from pytest_codebench.models.grader import Grader, grade
+    from pytest_codebench.grading.judge.agreement import assert_agrees
     from pytest_codebench.records import Attempt, Finding, Report
 
 __all__ = [
@@ -25,11 +25,11 @@ _HOMES = {
     "Attempt": "records",
     "CodebenchError": "errors",
     "Finding": "records",
-    "Grader": "models.grader",
+    "Grader": "api",
     "Report": "records",
     "Unscored": "errors",
-    "assert_agrees": "grading.agreement",
-    "grade": "models.grader",
+    "assert_agrees": "grading.judge.agreement",
+    "grade": "api",
 }
 
 

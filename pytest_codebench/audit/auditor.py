@@ -12,17 +12,17 @@ from msgspec.structs import replace
 from pytest_codebench.audit import mutation
 from pytest_codebench.audit.broken import looks_broken
 from pytest_codebench.audit.gaps import spec_gaps
+from pytest_codebench.audit.grades import catchers, scored
 from pytest_codebench.audit.records import Audit, Options, Problem, Score, TaskAudit
-from pytest_codebench.audit.runs import catchers, scored
 from pytest_codebench.audit.similarity import similar
 from pytest_codebench.audit.soundness import check_reference
 from pytest_codebench.audit.sources import Sources
+from pytest_codebench.audit.tracing import watch
 from pytest_codebench.audit.trivial import trivial_answers
-from pytest_codebench.audit.watching import watch
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.jobs import Job
-from pytest_codebench.grading.pool import Pool
 from pytest_codebench.records import Report
+from pytest_codebench.run.pool import Pool
 from pytest_codebench.suite.task import Task
 
 T = TypeVar("T")

@@ -9,14 +9,14 @@ from fnmatch import fnmatchcase
 from libcst import ParserSyntaxError
 from msgspec.structs import replace
 
+from pytest_codebench.audit.grades import catchers, scored
 from pytest_codebench.audit.mutants import MUTMUT, Mutant, Operator, compiles, mutants
 from pytest_codebench.audit.records import Mutation, Options, Score, Survivor
-from pytest_codebench.audit.runs import catchers, scored
 from pytest_codebench.audit.sources import Sources
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.jobs import Job
-from pytest_codebench.grading.pool import Pool
 from pytest_codebench.records import Attempt
+from pytest_codebench.run.pool import Pool
 from pytest_codebench.suite.task import Task
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from pytest_codebench.audit.grades import catchers, first_failure, gist, scored
 from pytest_codebench.audit.records import Problem
-from pytest_codebench.audit.runs import catchers, first_failure, gist, scored
 from pytest_codebench.grading.jobs import Graded, Job
-from pytest_codebench.grading.pool import Pool
 from pytest_codebench.records import TaskInfo
+from pytest_codebench.run.pool import Pool
 from pytest_codebench.suite.task import Task
 
 

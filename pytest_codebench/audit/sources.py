@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from pytest_codebench import syntax
-from pytest_codebench.answers.patches import as_text, make_patch
+from pytest_codebench.answers.patch import applying as patching
+from pytest_codebench.answers.patch.writing import as_text, make_patch
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.grading import patching
 from pytest_codebench.suite.task import Task
 
 PROGRAM = "reference.py"

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from pytest_codebench.answers.patches import make_patch
+from pytest_codebench.answers.patch.writing import make_patch
+from pytest_codebench.audit.inside.spy import key
 from pytest_codebench.audit.sources import Sources
-from pytest_codebench.audit.spy import key
-from pytest_codebench.audit.watching import Case, shipped
+from pytest_codebench.audit.tracing import Case, shipped
 from pytest_codebench.suite.task import Task
 
 Table = dict[str, tuple[str | None, str | None]]

@@ -16,7 +16,7 @@ from itertools import islice
 from typing import Any
 
 from pytest_codebench.bridge.decoys import attributes
-from pytest_codebench.bridge.values import VALUES, type_name
+from pytest_codebench.bridge.encoding.values import VALUES, type_name
 
 _MAX_ITEMS = 2_000_000
 _TOLERANCE = 1e-6

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, cast
 from pytest_codebench.bridge.wire import Broken, Descriptor
 
 if TYPE_CHECKING:
-    from pytest_codebench.bridge.guard import Guard
+    from pytest_codebench.bridge.judge.guard import Guard
     from pytest_codebench.bridge.peer import Peer
 
 

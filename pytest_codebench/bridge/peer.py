@@ -20,11 +20,11 @@ from time import thread_time
 from traceback import clear_frames
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from pytest_codebench.bridge.codec import Codec
-from pytest_codebench.bridge.pickling import Pickles
-from pytest_codebench.bridge.readahead import ReadAhead
+from pytest_codebench.bridge.encoding.packing import Codec
+from pytest_codebench.bridge.objects.pickling import Pickles
+from pytest_codebench.bridge.objects.readahead import ReadAhead
 from pytest_codebench.bridge.service import Service
-from pytest_codebench.bridge.surroundings import Surroundings
+from pytest_codebench.bridge.surroundings.facets import Surroundings
 from pytest_codebench.bridge.wire import (
     FAULT,
     RAISE,

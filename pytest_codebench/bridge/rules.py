@@ -6,7 +6,7 @@ from inspect import signature
 from typing import Any
 
 from pytest_codebench.bridge.names import is_dunder, is_standard, look_up
-from pytest_codebench.bridge.standins import Method
+from pytest_codebench.bridge.objects.standins import Method
 from pytest_codebench.bridge.wire import Message, Shape
 
 _ABSENT = object()

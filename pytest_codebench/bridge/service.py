@@ -7,8 +7,9 @@ from collections.abc import Callable
 from copy import copy, deepcopy
 from typing import TYPE_CHECKING, Any
 
-from pytest_codebench.bridge import contents, decoys, forks, functions, readahead
+from pytest_codebench.bridge import contents, decoys, forks
 from pytest_codebench.bridge.names import is_dunder
+from pytest_codebench.bridge.objects import functions, readahead
 from pytest_codebench.bridge.wire import Broken
 
 if TYPE_CHECKING:
@@ -74,12 +75,12 @@ class Service:
 
     def _within(self, loop: Any, task: Any, verb: str, *values: Any) -> Any:
         __tracebackhide__ = True
-        from pytest_codebench.bridge.loops import running
+        from pytest_codebench.bridge.objects.loops import running
 
         with running(loop, task):
             return self.run(verb, values)
 
     def _schedule(self, loop: Any, when: float | None, run: Callable[[], Any]) -> None:
-        from pytest_codebench.bridge.loops import schedule
+        from pytest_codebench.bridge.objects.loops import schedule
 
         schedule(loop, when, run)

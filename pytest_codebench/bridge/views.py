@@ -6,7 +6,7 @@ So a program that returns a slice of its argument, where a copy is wanted, is fo
 from importlib import import_module
 from typing import Any
 
-from pytest_codebench.bridge.values import numpy_type
+from pytest_codebench.bridge.encoding.values import numpy_type
 
 
 def take_apart(view: Any) -> tuple[Any, ...] | None:

@@ -10,12 +10,12 @@ import click
 
 from pytest_codebench import report
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.grading.pool import cores
-from pytest_codebench.models.ask import asker
 from pytest_codebench.records import Message, Report
+from pytest_codebench.run.asking import asker
+from pytest_codebench.run.pool import cores
+from pytest_codebench.run.suites import load_suites
 from pytest_codebench.store import Store
 from pytest_codebench.suite.discovery import holds_tasks, load_tasks
-from pytest_codebench.suite.resolve import load_suites
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable
 

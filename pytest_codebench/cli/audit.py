@@ -11,11 +11,11 @@ from pytest_codebench.audit import output
 from pytest_codebench.audit.auditor import audit_task, conclude, each_task
 from pytest_codebench.audit.records import KINDS, Audit, Options
 from pytest_codebench.cli import _suites
+from pytest_codebench.environments.private_paths import private_paths
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.jobs import Settings
-from pytest_codebench.grading.pool import Pool
-from pytest_codebench.grading.private_paths import private_paths
 from pytest_codebench.report.outputs import save
+from pytest_codebench.run.pool import Pool
 
 _DEFAULT = Options()
 _PERCENT: dict[str, Any] = {"type": click.FloatRange(0, 100), "metavar": "PERCENT"}

@@ -14,10 +14,10 @@ def command() -> None:
     """Try each of the sandbox's protections on this machine. Exits 1 if any does not hold."""
     if sys.platform == "win32":
         raise CodebenchError("the sandbox needs Linux or macOS; on Windows, run inside WSL 2")
-    from pytest_codebench.grading.bench import Bench
-    from pytest_codebench.sandbox.cell import CellFault
+    from pytest_codebench.grading.runners.pytest_runner.execution import Bench
+    from pytest_codebench.sandbox.host.probes import PROTECTIONS, probe
+    from pytest_codebench.sandbox.host.sandbox import CellFault
     from pytest_codebench.sandbox.policy import Policy
-    from pytest_codebench.sandbox.probes import PROTECTIONS, probe
 
     try:
         with closing(Bench(Policy())) as bench:

@@ -7,20 +7,20 @@ from typing import Any
 
 import click
 
-from pytest_codebench.answers.patches import make_patch
+from pytest_codebench.answers.patch.writing import make_patch
 from pytest_codebench.audit import output
 from pytest_codebench.audit.auditor import each_task
-from pytest_codebench.audit.hardening import Hardened, Plan, harden
+from pytest_codebench.audit.hardening.hardener import Hardened, Plan, harden
 from pytest_codebench.audit.records import Options
 from pytest_codebench.cli import _suites
+from pytest_codebench.environments.private_paths import private_paths
 from pytest_codebench.grading.jobs import Settings
-from pytest_codebench.grading.pool import Pool
-from pytest_codebench.grading.private_paths import private_paths
 from pytest_codebench.models.agents.masking import MASKED
-from pytest_codebench.models.samples import read_folder
+from pytest_codebench.models.stored import read_folder
 from pytest_codebench.records import Report
 from pytest_codebench.report.outputs import save
 from pytest_codebench.report.terminal import one_line
+from pytest_codebench.run.pool import Pool
 from pytest_codebench.suite.task import Task
 
 _DEFAULT = Plan(Options())

@@ -11,11 +11,11 @@ import pytest
 from pytest_codebench import hookspecs
 from pytest_codebench.cli import _suites
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.importers import FORMATS, import_suite
+from pytest_codebench.importers.draft import Options, add_files
 from pytest_codebench.records import TEST_CHECKS
 from pytest_codebench.suite.discovery import load_tasks, task_folders
 from pytest_codebench.suite.files import read_tree
-from pytest_codebench.suite.importers import FORMATS, import_suite
-from pytest_codebench.suite.importers.draft import Options, add_files
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable, shorten
 
@@ -92,9 +92,9 @@ def _conftest() -> object:
 
 
 def _check(tasks: list[Task], source: Path, workers: int) -> None:
+    from pytest_codebench.environments.private_paths import private_paths
     from pytest_codebench.grading.jobs import Job, Settings
-    from pytest_codebench.grading.pool import Pool
-    from pytest_codebench.grading.private_paths import private_paths
+    from pytest_codebench.run.pool import Pool
 
     settings = Settings(secrets=private_paths(tasks, [source]))
     with Pool.local(settings, workers=min(workers, len(tasks))) as pool:

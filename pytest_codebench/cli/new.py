@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.suite.importers.draft import add_files
+from pytest_codebench.importers.draft import add_files
 from pytest_codebench.suite.template import new_task
 from pytest_codebench.text import printable
 
@@ -31,7 +31,7 @@ def command(
     if from_commit and turns:
         raise click.UsageError("give --from-commit or --turns, not both")
     if from_commit:
-        from pytest_codebench.cli._from_commit import new_from_commit
+        from pytest_codebench.mining.verification import new_from_commit
 
         new_from_commit(*from_commit, path, requires)
     elif path is None:
@@ -47,9 +47,9 @@ def command(
 
 
 def _draft_turns(path: Path, model: str | None, base_url: str | None) -> None:
-    from pytest_codebench.models.ask import asker
-    from pytest_codebench.models.turns import draft_turns
+    from pytest_codebench.models.chat.turns import draft_turns
     from pytest_codebench.report.outputs import save
+    from pytest_codebench.run.asking import asker
     from pytest_codebench.store import Store
     from pytest_codebench.suite.discovery import load_task
 

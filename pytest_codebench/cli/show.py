@@ -9,14 +9,20 @@ import msgspec
 
 from pytest_codebench.cli._suites import warn
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.prompts import CONTEXT_CHARS, Prompt, read_policy
-from pytest_codebench.models.samples import Index
-from pytest_codebench.models.scripts import PLACEMENTS, PROTOCOLS, REPLY_FORMATS, Variant, Writer
+from pytest_codebench.models.chat.prompts import CONTEXT_CHARS, Prompt, read_policy
+from pytest_codebench.models.chat.scripts import (
+    PLACEMENTS,
+    PROTOCOLS,
+    REPLY_FORMATS,
+    Variant,
+    Writer,
+)
+from pytest_codebench.models.stored import Index
 from pytest_codebench.records import Message
+from pytest_codebench.run.suites import load_suites
 from pytest_codebench.suite.discovery import holds_tasks, load_task
 from pytest_codebench.suite.files import is_task
 from pytest_codebench.suite.mistakes import roles, why_no_task
-from pytest_codebench.suite.resolve import load_suites
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable
 

@@ -5,10 +5,10 @@ import resource
 import tempfile
 from collections.abc import Callable
 
-from pytest_codebench.grading.bench import Trial
+from pytest_codebench.grading.runners.pytest_runner.execution import Trial
 from pytest_codebench.sandbox import resources
-from pytest_codebench.sandbox.cell import CellFault
-from pytest_codebench.sandbox.watch import Budget, Exceeded
+from pytest_codebench.sandbox.host.sandbox import CellFault
+from pytest_codebench.sandbox.host.watch import Budget, Exceeded
 from pytest_codebench.suite.config import Limits
 
 # How long a file system may take to free what a candidate wrote.

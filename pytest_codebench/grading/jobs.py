@@ -4,7 +4,7 @@ from msgspec import Struct, field
 
 from pytest_codebench.decoding import without_mark
 from pytest_codebench.records import Attempt, TaskInfo
-from pytest_codebench.sandbox.probes import Protection
+from pytest_codebench.sandbox.host.probes import Protection
 from pytest_codebench.suite.task import Task
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from pytest_codebench.grading.protocol import Done, Event, Result
-from pytest_codebench.sandbox.watch import Exceeded, Watch
+from pytest_codebench.grading.judge.protocol import Done, Event, Result
+from pytest_codebench.sandbox.host.watch import Exceeded, Watch
 
 _decode = msgspec.msgpack.Decoder(Event).decode
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from pytest_codebench.grading.benches import Benches
-from pytest_codebench.grading.examiner import BrokenTask, Examiner
 from pytest_codebench.grading.faults import require_resources
 from pytest_codebench.grading.jobs import Graded, Job, Settings, unscored
-from pytest_codebench.sandbox.cell import CellFault
+from pytest_codebench.grading.policies import Benches
+from pytest_codebench.grading.task_grader import BrokenTask, Examiner
+from pytest_codebench.sandbox.host.sandbox import CellFault
 from pytest_codebench.sandbox.resources import Shortage
 from pytest_codebench.store import content_key
 from pytest_codebench.suite.task import Task

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.prompts import CONTEXT_CHARS, Prompt, read_policy
-from pytest_codebench.models.scripts import PLACEMENTS, PROTOCOLS, REPLY_FORMATS, Variant
+from pytest_codebench.models.chat.prompts import CONTEXT_CHARS, Prompt, read_policy
+from pytest_codebench.models.chat.scripts import PLACEMENTS, PROTOCOLS, REPLY_FORMATS, Variant
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pytest_codebench.grading.static.sarif import ScannerConfig
+from pytest_codebench.analysis.sarif import ScannerConfig
 from pytest_codebench.models.agents.settings import AgentSettings
 from pytest_codebench.models.settings import named_models
 from pytest_codebench.project import read_tables

@@ -14,8 +14,8 @@ from pytest_codebench.models.providers.hf import LocalProvider
 from pytest_codebench.models.providers.openai import OpenAIProvider
 from pytest_codebench.models.providers.plugin import Ask, PluginProvider
 from pytest_codebench.models.providers.provider import Provider
-from pytest_codebench.models.samples import SUFFIXES
 from pytest_codebench.models.settings import ModelSettings, named_models
+from pytest_codebench.models.stored import SUFFIXES
 
 OWN_ANSWERS = ("reference", "wrong")
 

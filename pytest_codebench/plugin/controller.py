@@ -15,19 +15,17 @@ import pytest
 
 from pytest_codebench import report as reports
 from pytest_codebench import stats
+from pytest_codebench.analysis.sarif import configured_scanners
+from pytest_codebench.api import chosen_checks
+from pytest_codebench.environments.private_paths import private_paths
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.grading.gradebook import Gradebook
 from pytest_codebench.grading.jobs import Settings
-from pytest_codebench.grading.private_paths import private_paths
-from pytest_codebench.grading.scanning import add_findings
-from pytest_codebench.grading.static.sarif import configured_scanners
 from pytest_codebench.models.agents.masking import Mask
 from pytest_codebench.models.agents.variables import source_without_values
-from pytest_codebench.models.grader import chosen_checks
+from pytest_codebench.models.loading import variables_of
 from pytest_codebench.models.model import Model
-from pytest_codebench.models.roster import variables_of
 from pytest_codebench.models.sources import read_source
-from pytest_codebench.plugin import model_options, results, selection
+from pytest_codebench.plugin import model_options
 from pytest_codebench.plugin.items import AttemptItem, TaskNode, marks
 from pytest_codebench.plugin.scanners import scan_hooks
 from pytest_codebench.plugin.workers import Workers
@@ -37,6 +35,9 @@ from pytest_codebench.report.figures import plural
 from pytest_codebench.report.outputs import holds_content
 from pytest_codebench.report.terminal import summary
 from pytest_codebench.report.variables import hide_in_settings
+from pytest_codebench.run import results, selection
+from pytest_codebench.run.grade_cache import Gradebook
+from pytest_codebench.run.scanning import add_findings
 from pytest_codebench.store import Store
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable, shorten

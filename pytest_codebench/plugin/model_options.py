@@ -69,8 +69,8 @@ def open_models(
     """Check every model and its samples, and ask nothing. `warn` may be called from any thread."""
     from dataclasses import fields
 
+    from pytest_codebench.models.loading import Roster
     from pytest_codebench.models.options import Options
-    from pytest_codebench.models.roster import Roster
 
     def offer(source: str) -> Any:
         return config.hook.pytest_codebench_source(source=source)
@@ -82,7 +82,7 @@ def open_models(
 
 def progress(models: list[Model]) -> str | None:
     """Replies, retries, tokens and cost so far; None if no model is asked."""
-    from pytest_codebench.models import roster
+    from pytest_codebench.models import loading as roster
 
     return roster.progress(models)
 

@@ -13,10 +13,10 @@ from typing import Any
 
 import pytest
 
+from pytest_codebench.answers.patch import applying as patching
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.grading import patching
-from pytest_codebench.grading.awaiting import run_if_async
-from pytest_codebench.grading.loading import TextLoader
+from pytest_codebench.grading.candidate.loading import TextLoader
+from pytest_codebench.grading.judge.awaiting import run_if_async
 from pytest_codebench.suite.discovery import load_task
 from pytest_codebench.suite.mistakes import Warn
 from pytest_codebench.text import printable

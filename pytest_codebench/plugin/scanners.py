@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_codebench.grading.scanning import Hook
+from pytest_codebench.run.scanning import Hook
 
 _HOOK = "pytest_codebench_scan"
 

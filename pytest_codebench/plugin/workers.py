@@ -10,10 +10,10 @@ from typing import Any
 
 import pytest
 
+from pytest_codebench.environments.versions import own_version
 from pytest_codebench.grading.jobs import Settings
-from pytest_codebench.grading.pool import Backend, Pool, cores
-from pytest_codebench.grading.remote import RemoteWorker
-from pytest_codebench.grading.versions import own_version
+from pytest_codebench.grading.serving import RemoteWorker
+from pytest_codebench.run.pool import Backend, Pool, cores
 
 _EXIT_SECONDS = 5
 

@@ -3,7 +3,8 @@
 import shlex
 
 from pytest_codebench.records import Report
-from pytest_codebench.report import gaps, headline
+from pytest_codebench.report import caveats as gaps
+from pytest_codebench.report import headline
 from pytest_codebench.report.figures import (
     NONE,
     amount,

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from pytest_codebench.records import Report
-from pytest_codebench.report import gaps
+from pytest_codebench.report import caveats as gaps
 from pytest_codebench.report.figures import NONE, listed, number, p_value, percent, plural, points
 from pytest_codebench.report.table import Table, table
 from pytest_codebench.stats import recompute

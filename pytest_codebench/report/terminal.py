@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from unicodedata import combining, east_asian_width
 
 from pytest_codebench.records import Report
-from pytest_codebench.report import gaps, headline
+from pytest_codebench.report import caveats as gaps
+from pytest_codebench.report import headline
 from pytest_codebench.report.table import Table
 from pytest_codebench.text import printable
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_codebench.records import Report
 from pytest_codebench.stats import comparison, conversations, cutoff, quality, rates, variants
-from pytest_codebench.stats.merging import call_each, merged
+from pytest_codebench.stats.hook import call_each, merged
 
 __all__ = ["PLUGINS", "compute", "recompute"]
 

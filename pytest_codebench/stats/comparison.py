@@ -9,8 +9,8 @@ from pytest_codebench.records import Report
 from pytest_codebench.stats import grouping, paired
 from pytest_codebench.stats.basis import Basis
 from pytest_codebench.stats.grouping import ByTask, Scores
+from pytest_codebench.stats.hook import builtin
 from pytest_codebench.stats.intervals import Metric, mean_share, unknown
-from pytest_codebench.stats.merging import builtin
 
 
 @builtin

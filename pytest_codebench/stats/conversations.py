@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_codebench.records import Attempt, Report, Round
 from pytest_codebench.stats import grouping
-from pytest_codebench.stats.merging import builtin
+from pytest_codebench.stats.hook import builtin
 from pytest_codebench.stats.tally import flagged
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from pytest_codebench.records import Report
 from pytest_codebench.stats import grouping
+from pytest_codebench.stats.hook import builtin
 from pytest_codebench.stats.intervals import Metric, estimate, rate, unknown
-from pytest_codebench.stats.merging import builtin
 
 
 @builtin

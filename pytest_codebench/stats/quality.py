@@ -8,7 +8,7 @@ from typing import Any
 
 from pytest_codebench.records import Quality, Report
 from pytest_codebench.stats import grouping, intervals
-from pytest_codebench.stats.merging import builtin
+from pytest_codebench.stats.hook import builtin
 
 
 def _per_100_lines(count: int | None, quality: Quality) -> float | None:

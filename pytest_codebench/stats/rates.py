@@ -6,8 +6,8 @@ from typing import Any
 from pytest_codebench.records import Report, TaskInfo
 from pytest_codebench.stats import counts, grouping
 from pytest_codebench.stats.basis import Basis
+from pytest_codebench.stats.hook import builtin
 from pytest_codebench.stats.intervals import Metric
-from pytest_codebench.stats.merging import builtin
 from pytest_codebench.stats.metrics import metrics
 from pytest_codebench.stats.rankings import rankings
 from pytest_codebench.stats.tally import Tally, tallies

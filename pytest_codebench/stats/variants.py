@@ -6,7 +6,7 @@ from pytest_codebench.records import Attempt, Report, own_findings
 from pytest_codebench.stats import grouping, paired, quality
 from pytest_codebench.stats.basis import ABSENT, Basis
 from pytest_codebench.stats.grouping import ByTask, means, scores
-from pytest_codebench.stats.merging import builtin
+from pytest_codebench.stats.hook import builtin
 
 
 def _tokens(attempt: Attempt) -> int | None:

@@ -5,8 +5,8 @@ import textwrap
 import libcst as cst
 
 from pytest_codebench.audit import mutants as module
+from pytest_codebench.audit.hardening.omissions import OMISSIONS
 from pytest_codebench.audit.mutants import MUTMUT, mutants
-from pytest_codebench.audit.omissions import OMISSIONS
 
 SOURCE = '''\
 def f(a, b):

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_codebench.bridge import wire
-from pytest_codebench.bridge.codec import TUPLE
-from pytest_codebench.bridge.containers import BY_NAME
-from pytest_codebench.bridge.guard import Guard
-from pytest_codebench.bridge.habits import Habits
+from pytest_codebench.bridge.encoding.containers import BY_NAME
+from pytest_codebench.bridge.encoding.packing import TUPLE
+from pytest_codebench.bridge.encoding.values import VALUES
+from pytest_codebench.bridge.judge.guard import Guard
 from pytest_codebench.bridge.peer import CANDIDATE, JUDGE, Peer
+from pytest_codebench.bridge.profile import Habits
 from pytest_codebench.bridge.rules import Rules
-from pytest_codebench.bridge.values import VALUES
 
 
 def judge_reads(data):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import pytest_codebench.bridge
-from pytest_codebench.bridge.patches import _FOUNDATIONS
+from pytest_codebench.bridge.surroundings.patches import _FOUNDATIONS
 
 HEAD = """
 import contextlib, datetime, decimal, io, json, logging, os, pickle, random, sys, time, warnings

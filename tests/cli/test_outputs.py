@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from pytest_codebench import report as reports
-from pytest_codebench.answers.patches import make_patch
+from pytest_codebench.answers.patch.writing import make_patch
 from pytest_codebench.audit import output
 from pytest_codebench.audit.probe import Probe
 from pytest_codebench.audit.records import Audit

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from pytest_codebench.cli import main
-from pytest_codebench.grading.pool import Pool
+from pytest_codebench.run.pool import Pool
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from pytest_codebench.models.client import Client
-from pytest_codebench.models.meter import Meter
+from pytest_codebench.models.chat.client import Client
+from pytest_codebench.models.chat.meter import Meter
 from pytest_codebench.models.settings import ModelSettings
 from pytest_codebench.models.sources import open_provider
 from pytest_codebench.store import Store

@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.ask import asker
+from pytest_codebench.run.asking import asker
 
 SLIPS = [
     (

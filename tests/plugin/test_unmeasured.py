@@ -2,8 +2,8 @@
 
 import pytest
 
-from pytest_codebench.plugin.results import describe_task
 from pytest_codebench.records import TaskInfo
+from pytest_codebench.run.results import describe_task
 from pytest_codebench.suite.discovery import load_task
 
 

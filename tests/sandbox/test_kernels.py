@@ -11,7 +11,7 @@ import pytest
 
 from pytest_codebench import CodebenchError
 from pytest_codebench.grading.jobs import Job, Settings
-from pytest_codebench.grading.pool import Pool
+from pytest_codebench.run.pool import Pool
 from pytest_codebench.suite.discovery import load_task
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tries Linux's mechanisms")

@@ -9,8 +9,8 @@ from typing import Any
 
 import pytest
 
+from pytest_codebench.grading.judge.protocol import Request
 from pytest_codebench.grading.judge.recorder import Recorder
-from pytest_codebench.grading.protocol import Request
 
 # A repository's settings may name options of plugins that only report or speed up a run.
 _TOLERATED = {

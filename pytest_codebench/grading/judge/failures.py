@@ -9,7 +9,7 @@ import pytest
 
 from pytest_codebench.bridge.peer import Peer
 from pytest_codebench.bridge.wire import Broken
-from pytest_codebench.grading.protocol import Request, Result
+from pytest_codebench.grading.judge.protocol import Request, Result
 from pytest_codebench.text import shorten, storable
 
 _MESSAGE_CHARS, _VALUE_CHARS, _FRAMES = 4000, 2000, 6

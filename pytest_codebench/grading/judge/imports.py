@@ -7,8 +7,8 @@ from types import ModuleType
 from typing import Any
 
 from pytest_codebench.bridge.peer import Peer
-from pytest_codebench.grading.loading import TextLoader
-from pytest_codebench.grading.protocol import Request
+from pytest_codebench.grading.candidate.loading import TextLoader
+from pytest_codebench.grading.judge.protocol import Request
 from pytest_codebench.grading.testfiles import is_test_module
 
 

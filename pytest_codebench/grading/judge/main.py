@@ -16,17 +16,17 @@ from time import process_time
 import msgspec
 import pytest
 
-from pytest_codebench.bridge.confinement import confine
-from pytest_codebench.bridge.guard import Guard
-from pytest_codebench.bridge.habits import Habits
+from pytest_codebench.bridge.judge.confinement import confine
+from pytest_codebench.bridge.judge.guard import Guard
 from pytest_codebench.bridge.peer import JUDGE, Peer
+from pytest_codebench.bridge.profile import Habits
 from pytest_codebench.grading.judge import cold, properties
-from pytest_codebench.grading.judge.controls import OneProcessGuard
 from pytest_codebench.grading.judge.imports import Finder
+from pytest_codebench.grading.judge.one_process.guard import OneProcessGuard
+from pytest_codebench.grading.judge.protocol import Done, Overhead, Request, framed, receive
 from pytest_codebench.grading.judge.recorder import Recorder
 from pytest_codebench.grading.judge.warm import WarmSession
-from pytest_codebench.grading.protocol import Done, Overhead, Request, framed, receive
-from pytest_codebench.sandbox.server import Server
+from pytest_codebench.sandbox.inside.fork_server import Server
 
 # Tests that need one of these get a pytest of their own.
 _LEFT_OUT = """

@@ -11,7 +11,7 @@ def load(cache: str) -> None:
     from hypothesis import strategies as st
     from hypothesis.internal.conjecture import providers
 
-    import pytest_codebench.grading.agreement  # noqa: F401
+    import pytest_codebench.grading.judge.agreement  # noqa: F401
 
     # It would mine the imported modules for constants, the candidate's among them.
     providers._get_local_constants = lambda: providers._local_constants

@@ -11,14 +11,14 @@ from typing import Any
 import pytest
 from _pytest._io.saferepr import saferepr
 
-from pytest_codebench.bridge.guard import Guard
-from pytest_codebench.bridge.standins import is_standin
-from pytest_codebench.grading.awaiting import run_if_async
-from pytest_codebench.grading.judge.controls import OneProcessGuard
+from pytest_codebench.bridge.judge.guard import Guard
+from pytest_codebench.bridge.objects.standins import is_standin
+from pytest_codebench.grading.judge.awaiting import run_if_async
 from pytest_codebench.grading.judge.failures import Explainer
 from pytest_codebench.grading.judge.marks import switched_off
-from pytest_codebench.grading.judge.planting import COPY
-from pytest_codebench.grading.protocol import (
+from pytest_codebench.grading.judge.one_process.guard import OneProcessGuard
+from pytest_codebench.grading.judge.one_process.planting import COPY
+from pytest_codebench.grading.judge.protocol import (
     Control,
     ControlsBegin,
     Event,

@@ -11,8 +11,8 @@ from typing import Any
 import pytest
 from _pytest.assertion import rewrite
 
+from pytest_codebench.grading.judge.protocol import Request
 from pytest_codebench.grading.judge.recorder import Recorder
-from pytest_codebench.grading.protocol import Request
 
 
 class _Module(pytest.Module):

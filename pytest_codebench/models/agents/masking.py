@@ -21,7 +21,7 @@ from urllib.parse import quote, quote_plus
 
 import msgspec
 
-from pytest_codebench.grading.static import source
+from pytest_codebench.analysis import parsing as source
 from pytest_codebench.models.agents.command import PLACEHOLDERS
 from pytest_codebench.models.agents.variables import STARS, Variable
 from pytest_codebench.records import Attempt

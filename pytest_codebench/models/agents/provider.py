@@ -24,8 +24,8 @@ from pytest_codebench.models.providers.provider import Provider, Reply, Request,
 from pytest_codebench.models.providers.rejections import Rejection
 from pytest_codebench.models.settings import ModelSettings
 from pytest_codebench.sandbox import scratch
-from pytest_codebench.sandbox.agent import Ending, Order, run_agent
-from pytest_codebench.sandbox.agent_proxy import Hosts
+from pytest_codebench.sandbox.host.agent import Ending, Order, run_agent
+from pytest_codebench.sandbox.host.agent_proxy import Hosts
 from pytest_codebench.text import shorten
 
 _SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|AUTH", re.IGNORECASE)

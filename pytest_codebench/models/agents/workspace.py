@@ -8,12 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from pytest_codebench.answers.extraction import SOLUTION
-from pytest_codebench.answers.patches import as_text, make_patch, replay
+from pytest_codebench.answers.extraction.programs import SOLUTION
+from pytest_codebench.answers.patch.writing import as_text, make_patch, replay
 from pytest_codebench.decoding import decode_leniently
+from pytest_codebench.models.chat.scripts import Turn, Variant, Writer
 from pytest_codebench.models.providers.provider import Request
-from pytest_codebench.models.samples import MAX_SAMPLE_MB
-from pytest_codebench.models.scripts import Turn, Variant, Writer
+from pytest_codebench.models.stored import MAX_SAMPLE_MB
 from pytest_codebench.suite.git import git
 from pytest_codebench.suite.task import Task
 

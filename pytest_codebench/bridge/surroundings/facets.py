@@ -1,0 +1,233 @@
+"""Keep the process-wide state that tests use the same at both ends.
+
+In one process, a test and a program share a working folder, an environment, the loggers and so on.
+Here each such piece of state is a `Facet`. Every message carries what has changed in the sender's
+facets since the last one. A check follows only the facets that its tests use.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from importlib import import_module
+
+# Bound now, since a test may patch these names.
+from os import chdir, environ, getcwd, pread, umask, write
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from pytest_codebench.bridge.peer import Peer
+
+Changes = tuple[tuple[str, Any], ...]
+
+# For the facets that have a file of their own, the module and what makes one.
+_ELSEWHERE = {
+    "logs": ("logs", "Logs"),
+    "warnings": ("logs", "Warnings"),
+    "patches": ("patches", "follow"),
+    "replacements": ("replacements", "follow"),
+    "random": ("randomness", "StandardGenerator"),
+    "numpy_random": ("randomness", "NumpyGenerator"),
+}
+# These steer the test runner, and belong to its process alone.
+_RUNNER_VARIABLES = (b"PYTEST_", b"HYPOTHESIS_")
+_USUAL_UMASK = 0o022
+_LEAST_PRECISION = 20
+
+
+class Facet(Protocol):
+    """Both methods run while a message is being packed or read, so neither may send one."""
+
+    def changes(self) -> Any:
+        """What the other end does not know yet, or None.
+
+        The candidate starts to follow a facet when the judge first reports on it.
+        """
+
+    def apply(self, change: Any) -> None:
+        """Make a change that the other end reported."""
+
+
+class Surroundings:
+    """The facets that one end follows."""
+
+    def __init__(self, peer: Peer, names: Iterable[str]) -> None:
+        self._peer = peer
+        self.facets: dict[str, Facet] = {name: _make(name, peer) for name in names}
+
+    def changes(self) -> Changes:
+        found = []
+        for name, facet in self.facets.items():
+            change = facet.changes()
+            if change is not None:
+                found.append((name, change))
+        return tuple(found)
+
+    def apply(self, changes: Iterable[tuple[str, Any]]) -> None:
+        for name, change in changes:
+            if name not in self.facets and not self._peer.is_judge:
+                self.facets[name] = _make(name, self._peer)
+            self.facets[name].apply(change)
+
+
+def _make(name: str, peer: Peer) -> Facet:
+    if name in _ELSEWHERE:
+        module, maker = _ELSEWHERE[name]
+        facet: Facet = getattr(import_module(f"{__package__}.{module}"), maker)(peer)
+        return facet
+    if name == "descriptors":
+        return Descriptors(peer.is_judge)
+    if name == "environment":
+        return Environment(peer.is_judge)
+    if name == "given_environment":
+        return GivenEnvironment(peer.is_judge)
+    if name == "decimal":
+        return _decimal_context(peer.is_judge)
+    return Setting(*_SETTINGS[name])
+
+
+class Setting:
+    """One value, which either end may change."""
+
+    def __init__(self, read: Callable[[], Any], change: Callable[[Any], object]) -> None:
+        self._read = read
+        self._change = change
+        self._known: Any = None
+
+    def changes(self) -> Any:
+        now = self._read()
+        if now is None or now == self._known:
+            return None
+        self._known = now
+        return now
+
+    def apply(self, change: Any) -> None:
+        self._change(change)
+        self._known = self._read()
+
+
+def _folder() -> str | None:
+    try:
+        return getcwd()
+    except OSError:
+        return None
+
+
+def _enter(folder: str) -> None:
+    # It may have been removed since, or lie too deep to be named.
+    with suppress(OSError):
+        chdir(str.__str__(folder))
+
+
+def _set_arguments(arguments: Iterable[str]) -> None:
+    sys.argv[:] = arguments
+
+
+def _umask() -> int:
+    # To read it is to set it. The usual value is set, so that other threads see no change.
+    mask = umask(_USUAL_UMASK)
+    umask(mask)
+    return mask
+
+
+def _decimal_context(is_judge: bool) -> Setting:
+    """The main thread's precision and rounding, on which the tests' own arithmetic depends."""
+    context = import_module("decimal").getcontext()
+
+    def change(settings: tuple[int, str]) -> None:
+        precision, context.rounding = settings
+        # The tests notice a lower precision, but their expected values are not rounded away by it.
+        is_too_low = is_judge and precision < _LEAST_PRECISION
+        context.prec = _LEAST_PRECISION if is_too_low else precision
+
+    return Setting(lambda: (context.prec, context.rounding), change)
+
+
+_SETTINGS: dict[str, tuple[Callable[[], Any], Callable[[Any], object]]] = {
+    "folder": (_folder, _enter),
+    "umask": (_umask, umask),
+    "arguments": (lambda: tuple(sys.argv), _set_arguments),
+    "switch_interval": (sys.getswitchinterval, sys.setswitchinterval),
+}
+
+
+class Environment:
+    """The environment variables, which either end may change."""
+
+    def __init__(self, is_judge: bool) -> None:
+        self._is_judge = is_judge
+        # Compared for every message, which the mapping's own methods are too slow for.
+        self._variables: dict[bytes, bytes] = environ._data  # type: ignore[attr-defined]
+        self._known = self._variables.copy()
+        self._is_announced = not is_judge
+
+    def changes(self) -> Any:
+        now, before = self._variables, self._known
+        if now == before and self._is_announced:
+            return None
+        self._known, self._is_announced = now.copy(), True
+        return tuple(
+            (name, now.get(name))
+            for name in now.keys() | before.keys()
+            if now.get(name) != before.get(name) and not name.startswith(_RUNNER_VARIABLES)
+        )
+
+    def apply(self, change: Any) -> None:
+        # The judge changes only what its tests read, and not what a program that it starts gets.
+        variables = self._variables if self._is_judge else os.environb
+        for name, value in change:
+            if type(name) is not bytes or name.startswith(_RUNNER_VARIABLES):
+                continue
+            if value is None:
+                variables.pop(name, None)
+            else:
+                variables[name] = bytes.__bytes__(value)
+        self._known = self._variables.copy()
+
+
+class GivenEnvironment(Environment):
+    """The tests' changes to the environment, for tests that never read the candidate's."""
+
+    def __init__(self, is_judge: bool) -> None:
+        super().__init__(is_judge)
+        self._is_announced = True
+
+    def changes(self) -> Any:
+        if not self._is_judge:
+            return None
+        return super().changes() or None
+
+
+class Descriptors:
+    """What the candidate writes to descriptors 1 and 2, written again to the judge's: `capfd`."""
+
+    def __init__(self, is_judge: bool) -> None:
+        self._is_announced = not is_judge
+        # By descriptor, how much of its file has been sent.
+        self._sent: dict[int, int] = {}
+        if not is_judge:
+            import tempfile
+
+            for descriptor in 1, 2:
+                with tempfile.TemporaryFile() as file:
+                    os.dup2(file.fileno(), descriptor)
+                self._sent[descriptor] = 0
+
+    def changes(self) -> Any:
+        if not self._is_announced:
+            self._is_announced = True
+            return ()
+        written = []
+        for descriptor in self._sent:
+            # The candidate may have closed it, or put something else in its place.
+            with suppress(OSError):
+                while data := pread(descriptor, 1 << 16, self._sent[descriptor]):
+                    self._sent[descriptor] += len(data)
+                    written.append((descriptor == 2, data))
+        return tuple(written) or None
+
+    def apply(self, change: Any) -> None:
+        for is_error, data in change:
+            write(2 if is_error is True else 1, data)

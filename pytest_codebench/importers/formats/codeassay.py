@@ -1,0 +1,75 @@
+"""CodeAssay: a clone of Code-Assay/CodeAssay."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.importers import namespace
+from pytest_codebench.importers.draft import Draft, Options
+from pytest_codebench.importers.requirements import requirements
+from pytest_codebench.importers.sources import find, from_paths, read_text
+from pytest_codebench.suite.config import Limits, TaskConfig
+
+# CodeAssay allows a test file 60 seconds.
+_LIMITS = Limits(cpu_seconds=60.0, idle_seconds=60.0, processes=512)
+_FIELD = re.compile(r"^(title|description):(.*?)(?=^(?:title|description):|\Z)", re.M | re.S)
+
+
+def read(source: Path, options: Options) -> Iterator[Draft]:
+    folders = [path.parent for path in find(source, "tasks/python", "*/task.yaml")]
+    categories = _categories(folders[0].absolute().parents[1] / "categories.json")
+    return from_paths(folders, lambda folder: _draft(folder, categories.get(folder.name)))
+
+
+def _categories(path: Path) -> dict[str, str]:
+    try:
+        return msgspec.json.decode(read_text(path), type=dict[str, str]) if path.exists() else {}
+    except msgspec.DecodeError as error:
+        raise CodebenchError(f"{path}: {error}") from None
+
+
+def _draft(folder: Path, category: str | None) -> Draft:
+    code = {
+        "reference.py": read_text(folder / "src" / "solution.py"),
+        "test_public.py": _tests(folder / "tests_public" / "test_solution.py"),
+        "test_hidden.py": _tests(folder / "tests_hidden" / "test_solution.py"),
+    }
+    tests = code["test_public.py"] + "\n" + code["test_hidden.py"]
+    config = TaskConfig(
+        id=folder.name,
+        category=category,
+        entry_points=namespace.imported_from(tests, "solution"),
+        # A model that pastes the public tests below its code imports itself by this name.
+        aliases=["src.solution"],
+        # One task's tests import modules that they have just written.
+        requires=requirements(code["reference.py"]),
+        limits=_LIMITS,
+        license="MIT (Shahbaz Siddeeq)",
+    )
+    return Draft(config, {"spec.md": _spec(read_text(folder / "task.yaml")), **code})
+
+
+def _tests(path: Path) -> str:
+    return re.sub(r"\bsrc\.solution\b", "solution", read_text(path))
+
+
+def _spec(text: str) -> str:
+    fields = {key: _scalar(value) for key, value in _FIELD.findall(text)}
+    if not fields.get("description"):
+        raise ValueError("task.yaml has no description")
+    title = f"# {fields['title']}\n\n" if fields.get("title") else ""
+    return f"{title}{fields['description']}\n"
+
+
+def _scalar(written: str) -> str:
+    """Many of the files are not valid YAML: unquoted text is meant as it stands, `: ` and all."""
+    if written.strip().startswith((">", "|", '"', "'")):
+        try:
+            return str(yaml.safe_load(f"value:{written}")["value"]).strip()
+        except yaml.YAMLError:
+            pass
+    return written.strip()

@@ -1,0 +1,59 @@
+"""A model whose samples exist before the run."""
+
+from concurrent.futures import Future
+
+from pytest_codebench.answers.extraction.programs import Answer, extract
+from pytest_codebench.futures import graded, ready, unscored, when_done
+from pytest_codebench.models.model import Grade
+from pytest_codebench.models.stored import Sample, Samples
+from pytest_codebench.records import Attempt, ModelInfo
+from pytest_codebench.suite.task import Task
+
+
+class StoredModel:
+    def __init__(
+        self, name: str, info: ModelInfo, samples: Samples, count: int | None, least: int = 1
+    ) -> None:
+        """Each task gets `count` attempts or, without that, one a sample and at least `least`."""
+        self.name = name
+        self.info = info
+        self._samples = samples
+        self._count = count
+        self._least = least
+
+    def samples(self, task: Task) -> int:
+        return self._count or max(self._least, len(self._samples.get(task.id, ())))
+
+    def start(self, task: Task, sample: int, grade: Grade) -> Future[Attempt]:
+        stored = self._samples.get(task.id, [])
+        if sample >= len(stored):
+            return ready(unscored("missing", f"{self.info.source} has no such sample"))
+        found = stored[sample]
+        if found.kind == "error":
+            return ready(unscored("provider", found.text))
+        answer = _answer(task, found)
+
+        def label(attempt: Attempt) -> Attempt:
+            attempt.origin = found.origin
+            attempt.reply = found.text if found.kind == "reply" else None
+            if found.finish == "truncated":
+                attempt.flags = [*attempt.flags, "truncated"]
+                if attempt.outcome == "failed":
+                    attempt.reason = "truncated"
+            return attempt
+
+        return when_done(graded(task, answer, grade), label)
+
+    def close(self) -> None:
+        """Nothing waits here: every attempt goes to be graded as it starts."""
+
+
+def _answer(task: Task, sample: Sample) -> Answer:
+    if sample.finish == "refused":
+        return Answer(None, "refused")
+    if sample.kind == "reply":
+        return extract(task, sample.text)
+    if sample.kind == "completion":
+        return Answer((task.starter or "") + sample.text)
+    is_empty_patch = task.is_repository and not sample.text.strip()
+    return Answer(None, "no_code") if is_empty_patch else Answer(sample.text)

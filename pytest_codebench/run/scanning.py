@@ -1,0 +1,90 @@
+"""Add the findings of the scanners that plugins and settings bring, which take a run at once."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
+
+import msgspec
+from msgspec.structs import replace
+
+from pytest_codebench.analysis.blame import Findings, ScanFailed, ScannerBroken, scan_fairly
+from pytest_codebench.analysis.inspection import Sources, counted
+from pytest_codebench.analysis.reference_findings import marked, sources_of
+from pytest_codebench.records import Attempt, Finding, Round
+from pytest_codebench.store import content_key
+from pytest_codebench.suite.task import Task
+from pytest_codebench.text import shorten, storable
+
+# Calls one plugin's `pytest_codebench_scan`, and answers as pluggy does, with a list of results.
+Hook = Callable[..., list[Mapping[str, list[Finding]]]]
+
+
+def add_findings(
+    attempts: Iterable[Attempt], tasks: Mapping[str, Task], hooks: Mapping[str, Hook]
+) -> list[str]:
+    """Scan the attempts with each named hook. Returns what is wrong with any that are broken.
+
+    One broken scanner makes `scan` unmeasured on every attempt that it should have read.
+    """
+
+    @cache
+    def sources(task: str, answer: str | None) -> Sources:
+        return sources_of(tasks[task], answer)
+
+    scanned: list[tuple[Attempt | Round, str, Sources]] = []
+    for attempt in attempts:
+        answers: list[tuple[Attempt | Round, str | None]] = [(r, r.code) for r in attempt.rounds]
+        for record, answer in [(attempt, attempt.patch or attempt.code), *answers]:
+            if answer is not None and record.findings is not None:
+                scanned.append((record, attempt.task, sources(attempt.task, answer)))
+    references = {task: sources(task, tasks[task].reference) for _, task, _ in scanned}
+    everything = [*(files for _, _, files in scanned), *references.values()]
+    by_code, faults = _scan([code for files in everything for code, _ in files.values()], hooks)
+
+    def findings(files: Sources) -> list[Finding]:
+        return [
+            replace(finding, file=name)
+            for name, (code, lines) in files.items()
+            for finding in counted(by_code[code], lines)
+        ]
+
+    for record, task, files in scanned:
+        added = marked(findings(files), findings(references[task]))
+        record.findings = (record.findings or []) + added
+        if faults and isinstance(record, Attempt):
+            record.unmeasured = record.unmeasured | {"scan": "; ".join(faults)}
+            record.clean = False
+    return faults
+
+
+def _scan(codes: list[str], hooks: Mapping[str, Hook]) -> tuple[Findings, list[str]]:
+    """The working scanners' findings by each program's text, and the faults of the others."""
+    programs = {content_key(code): code for code in dict.fromkeys(codes)}
+    by_code: Findings = {code: [] for code in codes}
+    faults: list[str] = []
+    if not programs:
+        return by_code, faults
+    for name, hook in hooks.items():
+        try:
+            found = scan_fairly(name, partial(_call, hook), programs)
+        except ScannerBroken as fault:
+            faults.append(storable(str(fault)))
+            continue
+        for key, code in programs.items():
+            by_code[code] += found.get(key, [])
+    return by_code, faults
+
+
+def _call(hook: Hook, programs: Mapping[str, str]) -> Findings:
+    """A hook that raises, or that returns anything but findings, has failed on this batch."""
+    findings: Findings = {}
+    try:
+        for result in hook(programs=dict(programs)):
+            # A record checks its fields only when it is made from plain data.
+            plain = msgspec.to_builtins({key: list(found) for key, found in result.items()})
+            for key, found in msgspec.convert(plain, Findings).items():
+                findings.setdefault(key, []).extend(found)
+    except ScannerBroken:
+        raise
+    except Exception as error:
+        raise ScanFailed(storable(shorten(f"{type(error).__name__}: {error}", 400))) from None
+    return findings
