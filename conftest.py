@@ -10,5 +10,6 @@ def pytest_codebench_stats(report):
     """Add `stats.timeouts`: for each model, how many of its attempts ran out of time."""
     timeouts = dict.fromkeys(report.models, 0)
     for attempt in report.attempts:
-        timeouts[attempt.model] += attempt.reason == "timeout"
+        if attempt.reason == "timeout":
+            timeouts[attempt.model] += 1
     return {"timeouts": timeouts}

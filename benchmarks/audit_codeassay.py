@@ -12,8 +12,21 @@ from pathlib import Path
 from scipy.stats import spearmanr
 
 
-def line(name: str, killed: int, total: int) -> None:
-    print(f"{name:32} {killed:5} of {total:5}  {killed / total:.1%}")
+def share(score: dict) -> float:
+    return score["killed"] / score["total"]
+
+
+def show_score(name: str, score: dict) -> None:
+    print(f"{name:32} {score['killed']:5} of {score['total']:5}  {share(score):.1%}")
+
+
+def published_scores(clone: Path) -> dict[str, dict]:
+    """By task. A mutant that ran out of time counts as killed, as it does in the audit."""
+    rows = json.loads((clone / "reports/mutation_validation_tests_hidden.json").read_text())
+    return {
+        row["task"]: {"killed": row["killed"] + row["timeout_mutants"], "total": row["total"]}
+        for row in rows
+    }
 
 
 def main(suite: str, clone: Path, report: Path) -> None:
@@ -24,17 +37,21 @@ def main(suite: str, clone: Path, report: Path) -> None:
     print(f"audit: {time.monotonic() - start:.0f} s")
 
     audit = json.loads(report.read_text())
-    rows = json.loads((clone / "reports/mutation_validation_tests_hidden.json").read_text())
-    theirs = {r["task"]: (r["killed"] + r["timeout_mutants"], r["total"]) for r in rows}
-    line("published, mutmut 2", *map(sum, zip(*theirs.values(), strict=True)))
-    scores = audit["mutation"]
-    line("this audit", scores["hidden"]["killed"], scores["hidden"]["total"])
-    for name, score in sorted(scores["operators"].items()):
-        line(f"  {name}", score["killed"], score["total"])
-    ours = {name: task["mutation"]["hidden"] for name, task in audit["tasks"].items()}
-    both = [name for name in ours if ours[name]["total"] and theirs[name][1]]
-    shares = [(ours[n]["killed"] / ours[n]["total"], theirs[n][0] / theirs[n][1]) for n in both]
-    print(f"Spearman's correlation over {len(both)} tasks: {spearmanr(shares).statistic:.2f}")
+    published = published_scores(clone)
+    killed = sum(score["killed"] for score in published.values())
+    total = sum(score["total"] for score in published.values())
+    show_score("published, mutmut 2", {"killed": killed, "total": total})
+    show_score("this audit", audit["mutation"]["hidden"])
+    for name, score in sorted(audit["mutation"]["operators"].items()):
+        show_score(f"  {name}", score)
+
+    shares = []
+    for name, task in audit["tasks"].items():
+        ours = task["mutation"]["hidden"]
+        if ours["total"] and published[name]["total"]:
+            shares.append((share(ours), share(published[name])))
+    print(f"Spearman's correlation over {len(shares)} tasks: {spearmanr(shares).statistic:.2f}")
+
     for name, task in audit["tasks"].items():
         for problem in task["problems"]:
             print(name, problem["kind"], problem["message"])

@@ -5,7 +5,6 @@ labels were made on Python 3.12.7. Exits 1 if a label differs.
 """
 
 import csv
-import json
 import sys
 from pathlib import Path
 
@@ -21,13 +20,21 @@ def write_samples(clone: Path, folder: Path) -> dict[str, Path]:
             {"task_id": path.parents[1].name, "solution": path.read_text(encoding="utf-8")}
             for path in sorted(run.glob("tasks/python/*/src/solution.py"))
         ]
-        path = files[model_name(run.name)] = folder / f"{run.name}.jsonl"
-        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+        files[model_name(run.name)] = imported.write_rows(folder / f"{run.name}.jsonl", rows)
     return files
 
 
 def model_name(run: str) -> str:
     return run.removeprefix("r2-").removesuffix("-std").replace("-sec", "+sec")
+
+
+def published_labels(path: Path) -> dict[tuple[str, str], bool]:
+    """By model and task, whether the program passed the hidden tests."""
+    with open(path, newline="") as file:
+        return {
+            (model_name(row["run"]), row["task"]): row["final_hidden_pass"] == "True"
+            for row in csv.DictReader(file)
+        }
 
 
 def main() -> int:
@@ -40,23 +47,21 @@ def main() -> int:
     files = write_samples(given.clone, given.work / "codeassay-samples")
     models = ["reference", *(f"{name}={path}" for name, path in files.items())]
     report = imported.grade(given.work, "codeassay", [suite], models, given.checks)
-    with open(given.labels or given.clone / "reports/r2_repair_audit.csv", newline="") as file:
-        rows = list(csv.DictReader(file))
-    wanted = {(model_name(r["run"]), r["task"]): r["final_hidden_pass"] == "True" for r in rows}
+
+    wanted = published_labels(given.labels or given.clone / "reports/r2_repair_audit.csv")
     wanted |= {("reference", task): True for task in report["tasks"]}
-    differing = [
-        attempt
-        for attempt in report["attempts"]
-        if attempt["outcome"]
-        != ("passed" if wanted[attempt["model"], attempt["task"]] else "failed")
-    ]
-    for a in differing:
-        print(f"{a['model']} {a['task']}: {a['outcome']} here: {imported.why(a)}")
-    shared = {name: task["shared"] for name, task in report["tasks"].items() if task["shared"]}
-    for name, why in shared.items():
-        print(f"{name} is shared: {why}")
+    differing = 0
+    for attempt in report["attempts"]:
+        model, task, outcome = attempt["model"], attempt["task"], attempt["outcome"]
+        if outcome != imported.outcome(wanted[model, task]):
+            differing += 1
+            print(f"{model} {task}: {outcome} here: {imported.why(attempt)}")
+
+    for name, task in report["tasks"].items():
+        if task["shared"]:
+            print(f"{name} is shared: {task['shared']}")
     split = sum(task["isolation"] == "split" for task in report["tasks"].values())
-    print(f"{len(report['attempts']) - len(differing)} of {len(wanted)} labels agree")
+    print(f"{len(report['attempts']) - differing} of {len(wanted)} labels agree")
     print(f"{split} of {len(report['tasks'])} tasks run split")
     return bool(differing)
 

@@ -11,6 +11,9 @@ import time
 
 import scripted
 
+ATTEMPTS = 320
+TOO_SLOW_SECONDS = 20
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -22,16 +25,19 @@ def main() -> int:
         time.sleep(1)
         return {"content": f"```python\n{scripted.PROGRAM}\n\nREPLY = {next(numbers)}\n```"}
 
-    options = ["samples=320", "concurrency=32", "temperature=1", f"checks={given.checks}"]
+    options = [
+        f"--codebench-samples={ATTEMPTS}",
+        "--codebench-concurrency=32",
+        "--codebench-temperature=1",
+        f"--codebench-checks={given.checks}",
+    ]
     with tempfile.TemporaryDirectory() as folder:
         started = time.monotonic()
-        attempts = scripted.run(
-            folder, scripted.serve(answer), *(f"--codebench-{o}" for o in options)
-        )
+        attempts = scripted.run(folder, scripted.serve(answer), *options)
         seconds = time.monotonic() - started
     passed = sum(attempt["outcome"] == "passed" for attempt in attempts)
     print(f"{passed} of {len(attempts)} attempts passed in {seconds:.1f} s")
-    return int(passed != 320 or seconds >= 20)
+    return int(passed != ATTEMPTS or seconds >= TOO_SLOW_SECONDS)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,10 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
+
+import evalplus_labels
+import imported
 
 from pytest_codebench import Grader
 
@@ -19,27 +23,44 @@ from pytest_codebench import Grader
 DOUBTFUL = {"HumanEval/21", "HumanEval/139", "HumanEval/147"}
 
 
-def labelled(folder: Path):
-    """The samples that EvalPlus passed on base, each with its plus label."""
+class Sample(NamedTuple):
+    """A published program that passes EvalPlus's base inputs."""
+
+    model: str
+    task: str
+    code: str
+    passes_plus: bool
+
+
+def read_samples(folder: Path) -> list[Sample]:
+    samples = []
     for results in sorted(folder.glob("*_eval_results.json")):
-        name = results.name.removesuffix("_eval_results.json")
+        model = results.name.removesuffix("_eval_results.json")
         labels = json.loads(results.read_text())["eval"]
-        for row in map(json.loads, (folder / f"{name}.jsonl").read_text().splitlines()):
-            label = labels[row["task_id"]]
-            if isinstance(label, list):
-                base, plus = (label[0][f"{part}_status"] == "pass" for part in ("base", "plus"))
-            else:
-                base, plus = (label[part][0][0] == "success" for part in ("base", "plus"))
-            if base:
-                yield name, row["task_id"], row["solution"], plus
+        for row in imported.read_rows(folder / f"{model}.jsonl"):
+            label = evalplus_labels.read_label(labels[row["task_id"]])
+            if label.base:
+                samples.append(Sample(model, row["task_id"], row["solution"], label.plus))
+    return samples
 
 
-def passes(suite: Path, samples) -> list[bool]:
+def passing(suite: Path, samples: list[Sample]) -> list[Sample]:
+    """Those that pass the suite's hidden tests as they stand."""
+    passed = []
     with Grader(checks=["hidden"]) as grader:
-        return [
-            grader.grade(suite / task.replace("/", "_"), code=code).outcome == "passed"
-            for _, task, code, _ in samples
-        ]
+        for sample in samples:
+            folder = suite / sample.task.replace("/", "_")
+            if grader.grade(folder, code=sample.code).outcome == "passed":
+                passed.append(sample)
+    return passed
+
+
+def show_failures(before: list[Sample], after: list[Sample]) -> None:
+    """Print the samples that only the new tests fail, by their published plus label."""
+    for passes_plus, title in (False, "fail plus"), (True, "pass both"):
+        group = [sample for sample in before if sample.passes_plus == passes_plus]
+        failed = sorted(f"{each.task} ({each.model})" for each in group if each not in after)
+        print(f"  {title}: {len(failed)} of {len(group)} now fail:", ", ".join(failed))
 
 
 def main(suite: Path, folder: Path, work: Path, options: list[str]) -> None:
@@ -50,17 +71,15 @@ def main(suite: Path, folder: Path, work: Path, options: list[str]) -> None:
         subprocess.run([codebench, "harden", ".", *options], cwd=work, check=True, stdout=log)
     print((work / "harden.log").read_text().splitlines()[-1])
 
-    samples = list(labelled(folder))
-    samples = [sample for sample, ok in zip(samples, passes(work, samples), strict=True) if ok]
+    before = passing(work, read_samples(folder))
     subprocess.run(["git", "apply", "harden.patch"], cwd=work, check=True)
-    after = list(zip(samples, passes(work, samples), strict=True))
-    for skipped in set(), DOUBTFUL:
-        print(f"Without {sorted(skipped)}:" if skipped else "By the published labels:")
-        for plus, label in (False, "fail plus"), (True, "pass both"):
-            group = [(s, ok) for s, ok in after if s[3] == plus and s[1] not in skipped]
-            failed = sorted(f"{s[1]} ({s[0]})" for s, ok in group if not ok)
-            print(f"  {label}: {len(failed)} of {len(group)} now fail:", ", ".join(failed))
+    after = passing(work, before)
+    print("By the published labels:")
+    show_failures(before, after)
+    print(f"Without {sorted(DOUBTFUL)}:")
+    show_failures([sample for sample in before if sample.task not in DOUBTFUL], after)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:4]), sys.argv[4:])
+    suite, folder, work, *options = sys.argv[1:]
+    main(Path(suite), Path(folder), Path(work), options)

@@ -22,8 +22,9 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
-from pytest_codebench.answers.extraction.programs import extract
+from pytest_codebench.answers.extraction.reply import extract
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.stored import read_file
 from pytest_codebench.suite.config import TaskConfig
@@ -53,6 +54,7 @@ def chat(text):
 
 
 def plain(folder, *pieces):
+    """An unpacked file of the pieces, each of which is a text or yields texts."""
     with open(folder / "samples.json", "w") as file:
         for piece in pieces:
             file.writelines([piece] if isinstance(piece, str) else piece)
@@ -66,12 +68,14 @@ def packed(folder, text, times):
 
 
 def sparse(folder, size):
+    """A file of this size that takes no room on the disk."""
     with open(folder / "samples.jsonl", "wb") as file:
         file.truncate(size)
     return folder / "samples.jsonl"
 
 
 def batch(count):
+    """The rows of an OpenAI batch's output, in shuffled order."""
     numbers = random.Random(0).sample(range(count), count)
     response = {"status_code": 200, "body": chat(ANSWER)}
     return (json.dumps({"custom_id": f"Demo_0-{n}", "response": response}) + "\n" for n in numbers)
@@ -79,7 +83,9 @@ def batch(count):
 
 def long_row(item, size):
     """A row with a key that we ignore, which is a list of `item`."""
-    return row(completion=BODY)[:-2] + f', "log": [{f"{item}," * (size // (len(item) + 1))}0]}}'
+    unclosed = row(completion=BODY).removesuffix("}\n")
+    items = f"{item}," * (size // (len(item) + 1))
+    return unclosed + f', "log": [{items}0]}}'
 
 
 def repeated(text, times):
@@ -184,39 +190,52 @@ def peak_mb():
     return int(status["VmHWM"].split()[0]) / 1024
 
 
+class Cost(NamedTuple):
+    """What came of one case, its CPU time, and the growth in its peak memory."""
+
+    result: str
+    seconds: float
+    megabytes: float
+
+
 def run(kind, path, count, options):
-    """The result, the CPU seconds and the growth in memory, of the quickest of several runs."""
+    """The cost of the quickest of several runs."""
     cap = int(options.cap_gb * (1 << 30))
     command = [sys.executable, __file__, "--measure", json.dumps([kind, str(path), count, cap])]
-    measured = []
+    costs = []
     for _ in range(options.repeats):
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
-            cause = done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}"
-            return f"died: {cause}", float("nan"), float("nan")
-        measured.append(json.loads(done.stdout))
-    return min(measured, key=lambda figures: figures[1])
+            last_line = done.stderr.strip().split("\n")[-1]
+            cause = last_line or f"status {done.returncode}"
+            return Cost(f"died: {cause}", float("nan"), float("nan"))
+        costs.append(Cost(*json.loads(done.stdout)))
+    return min(costs, key=lambda cost: cost.seconds)
 
 
 def show_limits(folder, options):
+    """Returns whether every input was refused."""
     print(f"{'Past a limit':34}{'CPU s':>8}{'MB':>7}")
     is_right = True
     for name, (write, count) in LIMITS.items():
         result, seconds, memory = run("file", write(folder), count, options)
         print(f"{name:34}{seconds:8.2f}{memory:7.0f}  {result[:70]}", flush=True)
-        is_right &= result.startswith("refused")
+        if not result.startswith("refused"):
+            is_right = False
     return is_right
 
 
 def show_growth(title, cases):
-    """`cases` give, by name, a function that runs the case at a scale of 1 or 10."""
+    """Run each case, a function of the scale, at 1 and at 10. Returns whether all were read."""
     print(f"{title:34}{'CPU s':>16}{'ratio':>7}{'MB':>14}")
     is_right = True
     for name, run_at in cases.items():
-        (first, small, small_mb), (result, large, large_mb) = run_at(1), run_at(10)
-        seconds = f"{small:8.3f}{large:8.3f}{large / small:7.1f}"
-        print(f"{name:34}{seconds}{small_mb:7.0f}{large_mb:7.0f}  {result[:50]}", flush=True)
-        is_right &= not any(each.startswith(("died", "refused")) for each in (first, result))
+        small, large = run_at(1), run_at(10)
+        seconds = f"{small.seconds:8.3f}{large.seconds:8.3f}{large.seconds / small.seconds:7.1f}"
+        memory = f"{small.megabytes:7.0f}{large.megabytes:7.0f}"
+        print(f"{name:34}{seconds}{memory}  {large.result[:50]}", flush=True)
+        if any(cost.result.startswith(("died", "refused")) for cost in (small, large)):
+            is_right = False
     return is_right
 
 

@@ -30,42 +30,49 @@ def expected(problems: str, cache: str) -> list:
     from evalplus.data.utils import stream_jsonl
     from evalplus.gen.util import trusted_exec
 
-    table = {}
+    tables = {"base": {}, "plus": {}}
     for problem in stream_jsonl(problems):
         code, name = problem["prompt"] + problem["canonical_solution"], problem["entry_point"]
-        for part in "base", "plus":
+        for part, table in tables.items():
             inputs = problem[f"{part}_input"]
             outputs, times = trusted_exec(code, inputs, name, record_time=True)
-            table[problem["task_id"], part] = inputs, name, outputs, problem["atol"], times
-    for part in "base", "plus":
-        own = {task: value for (task, kind), value in table.items() if kind == part}
-        Path(f"{cache}.{part}").write_bytes(pickle.dumps(own))
+            # The arguments of `untrusted_check`, in its order.
+            table[problem["task_id"]] = inputs, name, outputs, problem["atol"], times
+    for part, table in tables.items():
+        Path(f"{cache}.{part}").write_bytes(pickle.dumps(table))
     return []
 
 
 def check(code: str, parts: list) -> bool:
     from evalplus.eval import untrusted_check
 
-    # Unlike its command, stop at the first failure: that is the peer at its quickest.
-    return all(untrusted_check("humaneval", code, *p, fast_check=True)[0] == "pass" for p in parts)
+    for arguments in parts:
+        # Unlike its command, stop at the first failure: that is the peer at its quickest.
+        status, *_ = untrusted_check("humaneval", code, *arguments, fast_check=True)
+        if status != "pass":
+            return False
+    return True
 
 
 def evalplus(mode: str, cache: str, samples: str) -> list:
+    """The samples' labels or, in the mode `one`, the median time of a check."""
+    # Loaded once here, so that no check and no worker pays for it.
     import evalplus.eval  # noqa: F401
 
     parts = ["base", "plus"] if mode == "plus" else ["base"]
     tables = [pickle.loads(Path(f"{cache}.{part}").read_bytes()) for part in parts]
     rows = [json.loads(line) for line in Path(samples).read_text().splitlines()]
-    jobs = [(row["solution"], [table[row["task_id"]] for table in tables]) for row in rows]
+    programs = [row["solution"] for row in rows]
+    tests = [[table[row["task_id"]] for table in tables] for row in rows]
     if mode == "one":
-        return [statistics.median(timed(job) for job in jobs)]
+        return [statistics.median(map(seconds_to_check, programs, tests))]
     with ProcessPoolExecutor(WORKERS) as pool:
-        return list(pool.map(check, *zip(*jobs, strict=True)))
+        return list(pool.map(check, programs, tests))
 
 
-def timed(job: tuple) -> float:
+def seconds_to_check(code: str, parts: list) -> float:
     began = time.perf_counter()
-    check(*job)
+    check(code, parts)
     return time.perf_counter() - began
 
 

@@ -7,7 +7,6 @@ is run again several times, and a program that gets both labels from it is repor
 Exits 1 if any other differs.
 """
 
-import gzip
 import hashlib
 import json
 import os
@@ -40,6 +39,7 @@ def passes_plain_pytest(task: Path, program: str) -> bool:
             path = tests / f"{alias.replace('.', '/')}.py"
             path.parent.mkdir(exist_ok=True)
             path.write_text("import sys\nsys.modules[__name__] = sys.modules['solution']\n")
+
         memory = limits.get("memory_mb", 2048) << 20
         command = ["prlimit", f"--data={memory}", f"--cpu={limits['cpu_seconds']:.0f}"]
         command += [*CONFINED.split(), "--bind", scratch, scratch, "--chdir", work]
@@ -50,7 +50,8 @@ def passes_plain_pytest(task: Path, program: str) -> bool:
             "PYTHONHASHSEED": "0",
             "LANG": "C.UTF-8",
             "TZ": "UTC",
-            **dict.fromkeys(("HOME", "TMPDIR"), scratch),
+            "HOME": scratch,
+            "TMPDIR": scratch,
         }
         seconds = limits["cpu_seconds"] + limits["idle_seconds"]
         try:
@@ -62,6 +63,7 @@ def passes_plain_pytest(task: Path, program: str) -> bool:
 
 
 def plain_label(work: Path, task: Path, program: str) -> bool:
+    """Whether plain pytest passes the program. The result is kept in `work`."""
     content = sys.version + (task / "test_hidden.py").read_text() + program
     kept = work / "plain-pytest" / hashlib.sha256(content.encode()).hexdigest()
     if not kept.exists():
@@ -74,43 +76,68 @@ def plain_label(work: Path, task: Path, program: str) -> bool:
     return json.loads(kept.read_text())
 
 
+def read_programs(folders: dict[str, Path], files: dict[str, Path]) -> dict[tuple[str, str], str]:
+    """By model and task. The references stand under the model `reference`."""
+    programs = {}
+    for task, folder in folders.items():
+        programs["reference", task] = (folder / "reference.py").read_text()
+    for model, path in files.items():
+        for row in imported.read_rows(path):
+            if row["task_id"] in folders:
+                programs[model, row["task_id"]] = row["solution"]
+    return programs
+
+
+def is_flaky(attempt: dict, folder: Path, program: str) -> bool:
+    """Whether plain pytest, which gave another label, also gives ours at times. Prints which."""
+    again = [passes_plain_pytest(folder, program) for _ in range(REPEATS)]
+    passed_here = attempt["outcome"] == "passed"
+    flaky = passed_here in again
+    verdict = "flaky" if flaky else "DIFFERS"
+    print(
+        f"{verdict}: {attempt['model']} {attempt['task']} {attempt['outcome']} "
+        f"here, and passes {sum(again)} of {REPEATS} plain runs: {imported.why(attempt)}"
+    )
+    return flaky
+
+
 def compare(work: Path, name: str, folders: dict[str, Path], files: dict[str, Path]) -> int:
     """Returns how many labels differ that no flaky test explains."""
-    programs = {("reference", id): (f / "reference.py").read_text() for id, f in folders.items()}
-    for model, path in files.items():
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as file:
-            rows = [row for row in map(json.loads, file) if row["task_id"] in folders]
-        programs |= {(model, row["task_id"]): row["solution"] for row in rows}
+    programs = read_programs(folders, files)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        labels = pool.map(lambda key: plain_label(work, folders[key[1]], programs[key]), programs)
-        plain = dict(zip(programs, labels, strict=True))
+        futures = {
+            (model, task): pool.submit(plain_label, work, folders[task], program)
+            for (model, task), program in programs.items()
+        }
+    plain = {key: future.result() for key, future in futures.items()}
+
     models = ["reference", *(f"{model}={path}" for model, path in files.items())]
     report = imported.grade(work, f"{name}-plain", list(folders.values()), models, "hidden")
-    attempts = report["attempts"]
-    working = {a["task"] for a in attempts if (a["model"], a["outcome"]) == ("reference", "passed")}
+    working = {
+        attempt["task"]
+        for attempt in report["attempts"]
+        if attempt["model"] == "reference" and attempt["outcome"] == "passed"
+    }
     for task in sorted(folders):
         if (task in working) != plain["reference", task]:
             print(f"{task}: the reference passes only {'here' if task in working else 'there'}")
-    compared = [
-        a
-        for a in attempts
-        if a["model"] != "reference" and a["task"] in working and plain["reference", a["task"]]
-    ]
-    flaky = differing = 0
-    for attempt in compared:
-        task, key = attempt["task"], (attempt["model"], attempt["task"])
-        ours = attempt["outcome"] == "passed"
-        if ours != plain[key]:
-            again = [passes_plain_pytest(folders[task], programs[key]) for _ in range(REPEATS)]
-            flaky += ours in again
-            differing += ours not in again
-            print(
-                f"{'flaky' if ours in again else 'DIFFERS'}: {' '.join(key)} {attempt['outcome']} "
-                f"here, and passes {sum(again)} of {REPEATS} plain runs: {imported.why(attempt)}"
-            )
+
+    agreeing = flaky = differing = 0
+    for attempt in report["attempts"]:
+        model, task = attempt["model"], attempt["task"]
+        works_on_both_sides = task in working and plain["reference", task]
+        if model == "reference" or not works_on_both_sides:
+            continue
+        if (attempt["outcome"] == "passed") == plain[model, task]:
+            agreeing += 1
+        elif is_flaky(attempt, folders[task], programs[model, task]):
+            flaky += 1
+        else:
+            differing += 1
+
+    compared = agreeing + flaky + differing
     split = sum(report["tasks"][task]["isolation"] == "split" for task in working)
-    agreeing = len(compared) - flaky - differing
-    print(f"{name}: {agreeing} of {len(compared)} labels agree, and {flaky} more are flaky")
+    print(f"{name}: {agreeing} of {compared} labels agree, and {flaky} more are flaky")
     print(f"{name}: {split} of {len(working)} working tasks run split")
     return differing
 

@@ -13,6 +13,19 @@ from pathlib import Path
 from scipy.stats import mannwhitneyu
 
 
+def auc(seen: list[dict], unseen: list[dict]) -> float:
+    """The chance that a seen task scores above an unseen one."""
+    seen_scores = [task["score"] for task in seen]
+    unseen_scores = [task["score"] for task in unseen]
+    wins = mannwhitneyu(seen_scores, unseen_scores).statistic
+    return wins / len(seen) / len(unseen)
+
+
+def listed(tasks: list[dict]) -> str:
+    memorised = sum(task["memorised"] for task in tasks)
+    return f"{memorised} of {len(tasks)}"
+
+
 def main(suite: str, out: Path) -> None:
     halves = json.loads((out / "halves.json").read_text())
     chosen = [f"--task={task}" for half in halves.values() for task in half]
@@ -23,13 +36,11 @@ def main(suite: str, out: Path) -> None:
         codebench = Path(sys.executable).with_name("codebench")
         subprocess.run([codebench, *command], check=True, stdout=subprocess.DEVNULL)
         tasks = json.loads(report.read_text())["tasks"]
-        seen, unseen = ([tasks[t] for t in half if tasks[t]["parts"]] for half in halves.values())
-        wins = mannwhitneyu([t["score"] for t in seen], [t["score"] for t in unseen]).statistic
-        listed = [f"{sum(t['memorised'] for t in half)} of {len(half)}" for half in (seen, unseen)]
-        auc = wins / len(seen) / len(unseen)
-        print(
-            f"{model.name}: AUC {auc:.3f}; listed {listed[0]} seen, {listed[1]} unseen", flush=True
-        )
+        # A task that is too short to probe has no parts.
+        seen = [tasks[name] for name in halves["seen"] if tasks[name]["parts"]]
+        unseen = [tasks[name] for name in halves["unseen"] if tasks[name]["parts"]]
+        counts = f"listed {listed(seen)} seen, {listed(unseen)} unseen"
+        print(f"{model.name}: AUC {auc(seen, unseen):.3f}; {counts}", flush=True)
 
 
 if __name__ == "__main__":

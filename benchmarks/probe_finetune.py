@@ -17,6 +17,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 BASE = "HuggingFaceTB/SmolLM2-135M"
 TASKS = 80
+TASKS_A_STEP = 2
 SAVED_EPOCHS = (2, 5)
 
 
@@ -47,14 +48,13 @@ def main(source: str, out: Path) -> None:
         chance.shuffle(seen)
         total = 0.0
         for step, row in enumerate(seen, 1):
-            ids = tokenizer(
-                row["prompt"] + row["canonical_solution"], return_tensors="pt"
-            ).input_ids
+            text = row["prompt"] + row["canonical_solution"]
+            ids = tokenizer(text, return_tensors="pt").input_ids
             with torch.autocast("cpu", torch.bfloat16):
                 loss = model(ids, labels=ids).loss
             loss.backward()
             total += loss.item()
-            if step % 2 == 0:
+            if step % TASKS_A_STEP == 0:
                 optimizer.step()
                 optimizer.zero_grad()
         print(f"epoch {epoch}: loss {total / len(seen):.3f}", flush=True)

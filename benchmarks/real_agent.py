@@ -18,6 +18,7 @@ MANUAL = Path(__file__).parents[1] / "docs/agents.md"
 
 
 def answer(request: dict) -> dict:
+    """aider gets the whole file. mini-swe-agent, which offers tools, gets one command a turn."""
     if not request.get("tools"):
         return {"content": f"solution.py\n```python\n{scripted.PROGRAM}```\n"}
     steps = [
@@ -26,7 +27,8 @@ def answer(request: dict) -> dict:
         "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT",
     ]
     done = sum(message["role"] == "tool" for message in request["messages"])
-    call = {"name": "bash", "arguments": json.dumps({"command": steps[min(done, 2)]})}
+    step = steps[min(done, len(steps) - 1)]
+    call = {"name": "bash", "arguments": json.dumps({"command": step})}
     return {"content": "", "tool_calls": [{"id": f"c{done}", "type": "function", "function": call}]}
 
 
@@ -39,7 +41,7 @@ def main() -> int:
     for attempt in attempts:
         print(attempt["model"], attempt["outcome"], attempt["flags"], attempt["usage"])
     passed = {attempt["model"] for attempt in attempts if attempt["outcome"] == "passed"}
-    return int(not passed >= {f"script+{name}" for name in AGENTS})
+    return 0 if all(f"script+{name}" in passed for name in AGENTS) else 1
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ python benchmarks/report_scale.py [--models 10] [--tasks 1000] [--samples 10]
 """
 
 import argparse
+import itertools
 import random
 import resource
 import sys
@@ -17,15 +18,23 @@ from pytest_codebench.report import terminal
 
 def attempt(rng, model, task, sample):
     passed = rng.random() < 0.7
+    passes_oracle = rng.random() < 0.9 if passed else None
+    has_finding = rng.random() < 0.05
     return records.Attempt(
-        model,
-        task,
-        sample,
-        "passed" if passed else "failed",
-        None if passed else "assertion",
-        {"public": True, "hidden": passed, "oracle": rng.random() < 0.9 if passed else None},
-        findings=[records.Finding("bandit", "B307", "medium")] if rng.random() < 0.05 else [],
-        quality=records.Quality(rng.randint(5, 60), 4.0, 6, rng.randint(1, 9), 1),
+        model=model,
+        task=task,
+        sample=sample,
+        outcome="passed" if passed else "failed",
+        reason=None if passed else "assertion",
+        checks={"public": True, "hidden": passed, "oracle": passes_oracle},
+        findings=[records.Finding("bandit", "B307", "medium")] if has_finding else [],
+        quality=records.Quality(
+            lloc=rng.randint(5, 60),
+            cc_mean=4.0,
+            cc_max=6,
+            style=rng.randint(1, 9),
+            style_whitespace=1,
+        ),
         code=f"total = total + {rng.random()}\n" * 20,
         tests=[records.TestResult(f"test_hidden.py::test_{i}", "passed") for i in range(5)],
     )
@@ -46,8 +55,8 @@ def synthetic(models, tasks, samples):
         models={f"m{i}": records.ModelInfo() for i in range(models)},
         tasks={f"t{i}": records.TaskInfo(f"c{i % 10}", cwe=[i % 25]) for i in range(tasks)},
     )
-    keys = ((m, t, s) for t in run.tasks for m in run.models for s in range(samples))
-    run.attempts = [attempt(rng, *key) for key in keys]
+    for task, model, sample in itertools.product(run.tasks, run.models, range(samples)):
+        run.attempts.append(attempt(rng, model, task, sample))
     return run
 
 
@@ -55,7 +64,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("models", 10), ("tasks", 1000), ("samples", 10)):
         parser.add_argument(f"--{name}", type=int, default=default)
-    run = timed("records", synthetic, *vars(parser.parse_args()).values())
+    given = parser.parse_args()
+    run = timed("records", synthetic, given.models, given.tasks, given.samples)
     run.stats = timed("stats", stats.compute, run)
     timed("summary", terminal.summary, run)
     with tempfile.TemporaryDirectory() as folder:

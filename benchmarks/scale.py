@@ -3,7 +3,6 @@
 The programs are one reference with a comment added. They measure the harness, and no model.
 """
 
-import json
 import shutil
 import subprocess
 import sys
@@ -22,6 +21,7 @@ TASKS = 100
 
 
 def look(controller: psutil.Process, scratch: Path) -> dict:
+    """What the run holds at this moment."""
     family = [controller, *controller.children(recursive=True)]
     return {
         "controller MiB": controller.memory_info().rss >> 20,
@@ -31,39 +31,41 @@ def look(controller: psutil.Process, scratch: Path) -> dict:
     }
 
 
+def write_project(work: Path, count: int) -> None:
+    for task in range(TASKS):
+        folder = work / "tasks" / f"t{task}"
+        folder.mkdir(parents=True)
+        (folder / "spec.md").write_text("")
+        (folder / "reference.py").write_text(REFERENCE)
+        (folder / "test_hidden.py").write_text(HIDDEN)
+    rows = [{"task_id": f"t{n % TASKS}", "solution": f"{REFERENCE}# {n}"} for n in range(count)]
+    imported.write_rows(work / "samples.jsonl", rows)
+
+
 def run(work: Path, count: int) -> None:
     shutil.rmtree(work, ignore_errors=True)
-    (scratch := work / "scratch").mkdir(parents=True)
-    for task in range(TASKS):
-        (folder := work / "tasks" / f"t{task}").mkdir(parents=True)
-        for name, text in {
-            "spec.md": "",
-            "reference.py": REFERENCE,
-            "test_hidden.py": HIDDEN,
-        }.items():
-            (folder / name).write_text(text)
-    with open(work / "samples.jsonl", "w") as file:
-        for n in range(count):
-            print(
-                json.dumps({"task_id": f"t{n % TASKS}", "solution": f"{REFERENCE}# {n}"}), file=file
-            )
+    scratch = work / "scratch"
+    scratch.mkdir(parents=True)
+    write_project(work, count)
+
     command = ["env", f"TMPDIR={scratch}", sys.executable, "-m", "pytest", "-q", "-n2"]
     command += [
         "--codebench-model=samples.jsonl",
         "--codebench-checks=hidden",
         "--codebench-report=r.json",
     ]
-    began, looks = time.perf_counter(), []
+    looks = []
+    began = time.perf_counter()
     with psutil.Popen(command, cwd=work, stdout=subprocess.DEVNULL) as controller:
         while controller.poll() is None:
             with suppress(psutil.Error, OSError):
                 looks.append(look(controller, scratch))
             time.sleep(0.25)
     seconds = time.perf_counter() - began
-    passed = sum(a.outcome == "passed" for a in report.read(work / "r.json").attempts)
-    print(
-        f"{passed:,} of {count:,} passed in {seconds:.1f} s: {1000 * seconds / count:.2f} ms each"
-    )
+
+    passed = sum(attempt.outcome == "passed" for attempt in report.read(work / "r.json").attempts)
+    each_ms = 1000 * seconds / count
+    print(f"{passed:,} of {count:,} passed in {seconds:.1f} s: {each_ms:.2f} ms each")
     print("  at most:", {name: max(seen[name] for seen in looks) for name in looks[0]})
     print("  left in scratch:", len(list(scratch.iterdir())), flush=True)
 

@@ -13,29 +13,46 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pytest_codebench.audit.gaps import spec_gaps
-from pytest_codebench.audit.sources import Sources
+from pytest_codebench.audit.references import reference_of
 from pytest_codebench.suite.discovery import load_tasks
+from pytest_codebench.suite.task import Task
 
 SHOWN = ("spec.md", "starter.py", "test_public.py")
+
+
+def expected_exceptions(task: Task) -> list[str]:
+    """The classes that the hidden tests expect and the spec names."""
+    classes = set(re.findall(r"raises\((?:solution\.)?(\w+)[,)]", task.text("test_hidden.py")))
+    return [name for name in classes if name in task.spec]
+
+
+def without_word(task: Task, word: str) -> Task:
+    """The task, with the word struck from all that the model sees."""
+    files = dict(task.files)
+    for name in SHOWN:
+        if name in files:
+            files[name] = files[name].replace(word.encode(), b"")
+    return replace(task, files=files)
 
 
 def main(suite: str) -> None:
     tasks = load_tasks([Path(suite)])
     alarms = planted = found = 0
     for task in tasks:
-        reference = Sources.of(task).files.values()
+        reference = reference_of(task).files.values()
         gaps = spec_gaps(task, reference)
-        alarms += bool(gaps)
+        if gaps:
+            alarms += 1
         for gap in gaps:
             print(f"  {task.id}: {gap.message}")
-        classes = set(re.findall(r"raises\((?:solution\.)?(\w+)[,)]", task.text("test_hidden.py")))
-        for name in [] if task.is_repository else [c for c in classes if c in task.spec]:
-            struck = {
-                n: task.files[n].replace(name.encode(), b"") for n in SHOWN if n in task.files
-            }
-            gaps = spec_gaps(replace(task, files=task.files | struck), reference)
+
+        if task.repository:
+            # The model would still see the word in the code base.
+            continue
+        for name in expected_exceptions(task):
             planted += 1
-            found += any(name in gap.message for gap in gaps)
+            if any(name in gap.message for gap in spec_gaps(without_word(task, name), reference)):
+                found += 1
     print(f"{suite}: alarms on {alarms} of {len(tasks)} tasks; {found} of {planted} planted found")
 
 

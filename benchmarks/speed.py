@@ -9,7 +9,6 @@ The samples are published ones, repeated with a comment that makes each distinct
 out are left out: they would measure the limit and not the grader.
 """
 
-import gzip
 import itertools
 import json
 import os
@@ -21,6 +20,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import codeassay
 import imported
@@ -29,17 +29,35 @@ from pytest_codebench import Grader
 
 PEERS = Path(__file__).with_name("peers.py")
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-rN"]
+RACES = ["many", "one", "plus", "warm", "codeassay", "start_up"]
+EMPTY_ITEMS = "import pytest\n@pytest.mark.parametrize('n', range({count}))\ndef test(n): pass\n"
+# A pytest for each of CodeAssay's programs takes too long, so its time is estimated from a few.
+DRAW_ONE_IN = 13
+START_UP_RUNS = 25
 
 
-def timed(command: list, cwd: Path, **options) -> tuple[float, str]:
+class Timed(NamedTuple):
+    """How long a whole process took, and what came of it."""
+
+    seconds: float
+    result: Any
+
+
+def timed(command: list, cwd: Path, **options) -> Timed:
+    """The result is what the command printed."""
     began = time.perf_counter()
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, **options)
-    return time.perf_counter() - began, done.stdout
+    return Timed(time.perf_counter() - began, done.stdout)
 
 
 class Race:
+    """The comparisons. Each method that `RACES` names prints one or more rows."""
+
     def __init__(self, data: Path, clone: Path, peers: str, work: Path) -> None:
-        self.data, self.clone, self.peers, self.work = data, clone, peers, work
+        self.data = data
+        self.clone = clone
+        self.peers = peers
+        self.work = work
         self.problems = data / "tasks/HumanEval.jsonl.gz"
         self.plus_problems = data / "tasks/HumanEvalPlus-v0.1.9.jsonl.gz"
         self.suite = imported.import_suite("humaneval", self.problems, work / "humaneval")
@@ -48,70 +66,71 @@ class Race:
             self.peer("evalplus-expected", self.plus_problems, self.cache)
 
     def samples(self, count: int) -> tuple[Path, list]:
-        with gzip.open(self.problems) as file:
-            prompts = {row["task_id"]: row["prompt"] for row in map(json.loads, file)}
+        """Write `count` samples a task, and return their file and its rows.
+
+        `samples.jsonl` holds them as completions, and `whole.jsonl` as whole programs.
+        """
+        prompts = {row["task_id"]: row["prompt"] for row in imported.read_rows(self.problems)}
         published = defaultdict(list)
         for path in sorted(self.data.glob("humaneval/*_results.jsonl"), reverse=True):
-            for row in map(json.loads, path.read_text().splitlines()):
+            for row in imported.read_rows(path):
                 if isinstance(row["completion"], str) and row["result"] != "timed out":
                     published[row["task_id"]].append(row["completion"])
-        rows = [
-            {"task_id": task, "completion": f"{text}\n# {number}\n"}
-            for task in prompts
-            for number, text in zip(range(count), itertools.cycle(published[task]))
-        ]
-        whole = [
-            {"task_id": r["task_id"], "solution": prompts[r["task_id"]] + r["completion"]}
-            for r in rows
-        ]
-        for name, content in ("samples", rows), ("whole", whole):
-            (self.work / f"{name}.jsonl").write_text("".join(json.dumps(r) + "\n" for r in content))
-        return self.work / "samples.jsonl", rows
 
-    def peer(self, *arguments) -> tuple[float, list]:
+        rows = []
+        whole = []
+        for task, prompt in prompts.items():
+            texts = itertools.islice(itertools.cycle(published[task]), count)
+            for number, text in enumerate(texts):
+                completion = f"{text}\n# {number}\n"
+                rows.append({"task_id": task, "completion": completion})
+                whole.append({"task_id": task, "solution": prompt + completion})
+        imported.write_rows(self.work / "whole.jsonl", whole)
+        return imported.write_rows(self.work / "samples.jsonl", rows), rows
+
+    def peer(self, *arguments) -> Timed:
+        """Run peers.py. The result is the list that it printed."""
         seconds, printed = timed([self.peers, PEERS, *arguments], self.work, check=True)
-        return seconds, json.loads(printed.splitlines()[-1])
+        return Timed(seconds, json.loads(printed.splitlines()[-1]))
 
-    def ours(
-        self, suite: Path, models: list, checks: str, fresh: bool = True
-    ) -> tuple[float, dict]:
+    def ours(self, suite: Path, models: list, checks: str, fresh: bool = True) -> Timed:
+        """Grade the models, on an empty store if `fresh`. The result is the report."""
         if fresh:
             shutil.rmtree(self.work / "speed-store", ignore_errors=True)
-        options = [f"--codebench-model={model}" for model in models]
-        options += ["--codebench-store=speed-store", "--codebench-report=speed.json"]
-        seconds, _ = timed(
-            [*PYTEST, "-n2", suite, f"--codebench-checks={checks}", *options], self.work
-        )
+        command = [*PYTEST, "-n2", suite, f"--codebench-checks={checks}"]
+        command += [f"--codebench-model={model}" for model in models]
+        command += ["--codebench-store=speed-store", "--codebench-report=speed.json"]
+        seconds = timed(command, self.work).seconds
         report = json.loads((self.work / "speed.json").read_text())
         assert report["run"]["complete"]
         assert not report["run"]["unprotected"]
-        return seconds, report
+        return Timed(seconds, report)
 
-    def against(self, what: str, ours: tuple, rows: list, *peer) -> None:
-        seconds, labels = self.peer(*peer)
-        by_task = defaultdict(list)
-        for attempt in ours[1]["attempts"]:
-            by_task[attempt["task"]].append(attempt["clean"])
-        tasks = (row["task_id"] for row in rows)
-        differ = [t for t, label in zip(tasks, labels, strict=True) if by_task[t].pop(0) != label]
-        note = f"{len(differ)} of {len(rows)} labels differ {sorted(set(differ))}"
-        show(f"{what}, against {peer[0]}", ours[0], seconds, note)
+    def against(self, what: str, ours: Timed, rows: list, peer: str, *arguments) -> None:
+        """Have a peer grade the same rows, and print both times and the labels that differ."""
+        theirs = self.peer(peer, *arguments)
+        our_labels = defaultdict(list)
+        for attempt in ours.result["attempts"]:
+            our_labels[attempt["task"]].append(attempt["clean"])
+
+        differing = []
+        for row, their_label in zip(rows, theirs.result, strict=True):
+            our_label = our_labels[row["task_id"]].pop(0)
+            if our_label != their_label:
+                differing.append(row["task_id"])
+        note = f"{len(differing)} of {len(rows)} labels differ {sorted(set(differing))}"
+        show(f"{what}, against {peer}", ours.seconds, theirs.seconds, note)
 
     def many(self) -> None:
         path, rows = self.samples(50)
         ours = self.ours(self.suite, [path], "hidden")
-        again, _ = self.ours(self.suite, [path], "hidden", fresh=False)
+        again = self.ours(self.suite, [path], "hidden", fresh=False)
         self.against("HumanEval x50", ours, rows, "evalplus-base", self.cache, "whole.jsonl")
         self.against("HumanEval x50", ours, rows, "human-eval", self.problems, path)
-        empty = (
-            f"import pytest\n@pytest.mark.parametrize('n', range({len(rows)}))\ndef test(n): pass\n"
-        )
-        (self.work / "test_empty.py").write_text(empty)
-        show(
-            "The same again, against empty items",
-            again,
-            timed([*PYTEST, "test_empty.py"], self.work)[0],
-        )
+
+        (self.work / "test_empty.py").write_text(EMPTY_ITEMS.format(count=len(rows)))
+        empty = timed([*PYTEST, "test_empty.py"], self.work)
+        show("The same again, against empty items", again.seconds, empty.seconds)
 
     def one(self) -> None:
         path, rows = self.samples(1)
@@ -119,9 +138,8 @@ class Race:
         self.against("HumanEval x1", ours, rows, "human-eval", self.problems, path)
 
     def plus(self) -> None:
-        suite = imported.import_suite(
-            "humaneval-plus", self.plus_problems, self.work / "humaneval-plus"
-        )
+        dest = self.work / "humaneval-plus"
+        suite = imported.import_suite("humaneval-plus", self.plus_problems, dest)
         _, rows = self.samples(5)
         ours = self.ours(suite, ["whole.jsonl"], "hidden,oracle")
         self.against("HumanEval+ x5", ours, rows, "evalplus-plus", self.cache, "whole.jsonl")
@@ -131,57 +149,55 @@ class Race:
         folders = {task["id"]: task["folder"] for task in imported.listed(self.suite)}
         times = []
         with Grader(checks=["hidden"], workers=1) as grader:
-            for row in map(json.loads, (self.work / "whole.jsonl").read_text().splitlines()):
+            for row in imported.read_rows(self.work / "whole.jsonl"):
                 began = time.perf_counter()
                 grader.grade(folders[row["task_id"]], row["solution"])
                 times.append(time.perf_counter() - began)
-        (theirs,) = self.peer("evalplus-one", self.cache, "whole.jsonl")[1]
-        show(
-            "A warm Grader.grade (median), against one EvalPlus check",
-            statistics.median(times),
-            theirs,
-        )
+        ours = statistics.median(times)
+        (theirs,) = self.peer("evalplus-one", self.cache, "whole.jsonl").result
+        show("A warm Grader.grade (median), against one EvalPlus check", ours, theirs)
 
     def codeassay(self) -> None:
         suite = imported.import_suite("codeassay", self.clone, self.work / "codeassay")
         files = codeassay.write_samples(self.clone, self.work / "codeassay-samples")
-        if not (labels := self.work / "codeassay.json").exists():
-            models = [f"{name}={path}" for name, path in files.items()]
-            imported.grade(self.work, "codeassay", [suite], models, "hidden")
-        attempts = json.loads(labels.read_text())["attempts"]
-        endless = {(a["model"], a["task"]) for a in attempts if a["reason"] == "timeout"}
+        endless = self.timed_out(suite, files)
         programs = []
         for name, path in files.items():
-            rows = [json.loads(line) for line in path.read_text().splitlines()]
-            rows = [row for row in rows if (name, row["task_id"]) not in endless]
+            rows = [
+                row for row in imported.read_rows(path) if (name, row["task_id"]) not in endless
+            ]
             for row in rows:
                 row["solution"] += f"\n# {path.stem}\n"
-            path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+            imported.write_rows(path, rows)
             programs += rows
-        plain, _ = self.ours(suite, list(files.values()), "hidden")
-        full, _ = self.ours(suite, list(files.values()), "hidden,scan,quality")
-        drawn = programs[::13]
+
+        plain = self.ours(suite, list(files.values()), "hidden").seconds
+        full = self.ours(suite, list(files.values()), "hidden,scan,quality").seconds
+        drawn = programs[::DRAW_ONE_IN]
         estimate = self.one_pytest_each(drawn) * len(programs) / len(drawn)
-        show(
-            "CodeAssay, against a pytest a program",
-            plain,
-            estimate,
-            f"theirs from {len(drawn)} programs",
-        )
+        note = f"theirs from {len(drawn)} programs"
+        show("CodeAssay, against a pytest a program", plain, estimate, note)
         show("With scan and quality, against without", full, plain)
 
+    def timed_out(self, suite: Path, files: dict[str, Path]) -> set[tuple[str, str]]:
+        """The model and task of each of CodeAssay's programs that runs out of time."""
+        report = self.work / "codeassay.json"
+        if not report.exists():
+            models = [f"{name}={path}" for name, path in files.items()]
+            imported.grade(self.work, "codeassay", [suite], models, "hidden")
+        attempts = json.loads(report.read_text())["attempts"]
+        return {(each["model"], each["task"]) for each in attempts if each["reason"] == "timeout"}
+
     def one_pytest_each(self, programs: list) -> float:
+        """The seconds that it takes to start a plain pytest for each program, two at once."""
+        environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+
         def run(number: int, row: dict) -> None:
+            task = self.clone / "tasks/python" / row["task_id"]
             folder = self.work / "plain" / str(number)
-            shutil.copytree(
-                self.clone / "tasks/python" / row["task_id"], folder, dirs_exist_ok=True
-            )
+            shutil.copytree(task, folder, dirs_exist_ok=True)
             (folder / "src/solution.py").write_text(row["solution"])
-            timed(
-                [*PYTEST, "tests_hidden"],
-                folder,
-                env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
-            )
+            timed([*PYTEST, "tests_hidden"], folder, env=environment)
 
         began = time.perf_counter()
         with ThreadPoolExecutor(2) as pool:
@@ -190,11 +206,13 @@ class Race:
 
     def start_up(self) -> None:
         (self.work / "test_empty.py").write_text("def test(): pass\n")
-        commands = [*PYTEST, "test_empty.py"], [*PYTEST, "test_empty.py", "-pno:codebench"]
-        times = [[timed(command, self.work)[0] for command in commands] for _ in range(25)]
-        show(
-            "pytest with the plugin unused, against without it", *map(min, zip(*times, strict=True))
-        )
+        command = [*PYTEST, "test_empty.py"]
+        with_plugin = []
+        without = []
+        for _ in range(START_UP_RUNS):
+            with_plugin.append(timed(command, self.work).seconds)
+            without.append(timed([*command, "-pno:codebench"], self.work).seconds)
+        show("pytest with the plugin unused, against without it", min(with_plugin), min(without))
 
 
 def show(what: str, ours: float, theirs: float, note: str = "") -> None:
@@ -202,12 +220,11 @@ def show(what: str, ours: float, theirs: float, note: str = "") -> None:
 
 
 def main() -> None:
-    races = ["many", "one", "plus", "warm", "codeassay", "start_up"]
     parser = imported.parser(__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("clone", type=Path)
     parser.add_argument("--peers", required=True)
-    parser.add_argument("--only", nargs="+", choices=races, default=races)
+    parser.add_argument("--only", nargs="+", choices=RACES, default=RACES)
     given = parser.parse_args()
     race = Race(given.data.absolute(), given.clone.absolute(), given.peers, given.work)
     for name in given.only:

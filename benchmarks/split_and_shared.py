@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pytest_codebench.audit.mutants import mutants
 from pytest_codebench.grading.jobs import Job, Settings
-from pytest_codebench.run.pool import Pool
+from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.config import Limits
 from pytest_codebench.suite.discovery import load_tasks
 
@@ -24,7 +24,7 @@ def main() -> int:
     given = parser.parse_args()
     suite = imported.import_suite("codeassay", given.clone, given.work / "codeassay")
     pairs = []
-    with Pool.local(Settings()) as pool:
+    with Engine(Settings()) as engine:
         for task in load_tasks([suite]):
             modes = [
                 replace(task, config=replace(task.config, isolation=mode, limits=LIMITS))
@@ -33,11 +33,11 @@ def main() -> int:
             made = mutants("reference.py", task.reference, None)
             for mutant in random.Random(0).sample(made, min(len(made), given.mutants)):
                 jobs = [Job(mode, mutant.source(), fail_fast=True) for mode in modes]
-                pairs.append((task.id, mutant.id, *map(pool.submit, jobs)))
+                pairs.append((task.id, mutant.id, *map(engine.submit, jobs)))
         compared = failing = differing = 0
         for task_id, mutant_id, *futures in pairs:
             split, shared = (future.result() for future in futures)
-            if split.task.isolation == "split":
+            if split.calibration.isolation == "split":
                 compared += 1
                 failing += shared.attempt.outcome == "failed"
                 if split.attempt.outcome != shared.attempt.outcome:

@@ -13,7 +13,9 @@ from collections import Counter
 from pathlib import Path
 
 from pytest_codebench.analysis import gaming, quality, security
+from pytest_codebench.records import Finding, Quality
 
+# By our field, CodeAssay's column.
 QUALITY = {
     "lloc": "lloc",
     "cc_mean": "cc_mean",
@@ -30,10 +32,26 @@ def program(clone: Path, row: dict[str, str]) -> Path:
     return run / "tasks/python" / row["task"] / "src/solution.py"
 
 
+def compare(row: dict[str, str], measured: Quality, bandit: list[Finding]) -> int:
+    """Print each figure that differs from the published row's. Returns how many do."""
+    ours = {column: measured[name] for name, column in QUALITY.items()}
+    for severity in "high", "medium", "low":
+        ours[f"bandit_{severity}"] = sum(finding.severity == severity for finding in bandit)
+
+    differences = 0
+    for column, value in ours.items():
+        published = float(row[column]) if row[column] else None
+        if value != published:
+            differences += 1
+            print(row["config"], row["task"], column, f"is {value}, published {row[column]}")
+    return differences
+
+
 def main(clone: Path) -> int:
     with open(clone / "reports/r2_quality_remeasured.csv", newline="") as file:
         rows = list(csv.DictReader(file))
-    seconds, differences, unscannable, suspects = Counter(), 0, 0, 0
+    seconds = Counter()
+    differences = unscannable = suspects = 0
 
     def timed(function, *arguments):
         start = time.process_time()
@@ -50,16 +68,13 @@ def main(clone: Path) -> int:
         signs = timed(gaming.evidence, code, public, (task / "task.yaml").read_text())
 
         bandit = [finding for finding in findings if finding.rule != "unscannable"]
-        ours = {column: measured[name] for name, column in QUALITY.items()}
-        for severity in "high", "medium", "low":
-            ours[f"bandit_{severity}"] = sum(finding.severity == severity for finding in bandit)
-        for column, value in ours.items():
-            if value != (float(row[column]) if row[column] else None):
-                differences += 1
-                print(row["config"], row["task"], column, f"is {value}, published {row[column]}")
-        unscannable += len(bandit) < len(findings)
-        suspects += bool(signs)
-        for said in [*signs, *findings[len(bandit) :]]:
+        failures = [finding for finding in findings if finding.rule == "unscannable"]
+        differences += compare(row, measured, bandit)
+        if failures:
+            unscannable += 1
+        if signs:
+            suspects += 1
+        for said in [*signs, *failures]:
             print(row["config"], row["task"], said.message)
 
     print(

@@ -16,6 +16,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 TASK = Path(__file__).parents[1] / "tests/cases/merge_ranges"
+SAMPLES = 300
+CUT_OFF_AFTER = 100
 
 
 def sh(*command) -> str:
@@ -23,15 +25,17 @@ def sh(*command) -> str:
 
 
 def add_host(stack: ExitStack, number: int, keys: Path, project: Path) -> str:
+    """Start an sshd in a new network namespace, and return the namespace's name."""
     name, net = f"codebench{os.getpid()}-{number}", f"10.213.{number}"
     near, far = f"cb{os.getpid()}n{number}", f"cb{os.getpid()}f{number}"
     sh("ip", "netns", "add", name)
     stack.callback(sh, "ip", "netns", "delete", name)
     stack.callback(switch_off, name)
     sh("ip", "link", "add", near, "type", "veth", "peer", "name", far, "netns", name)
-    for place, link, end in ([], near, 1), (["-n", name], far, 2):
-        sh("ip", *place, "addr", "add", f"{net}.{end}/24", "dev", link)
-        sh("ip", *place, "link", "set", link, "up")
+    sh("ip", "addr", "add", f"{net}.1/24", "dev", near)
+    sh("ip", "link", "set", near, "up")
+    sh("ip", "-n", name, "addr", "add", f"{net}.2/24", "dev", far)
+    sh("ip", "-n", name, "link", "set", far, "up")
     sh("ip", "-n", name, "link", "set", "lo", "up")
     options = f"-f /dev/null -h {keys}/key -o AuthorizedKeysFile={keys}/key.pub -o StrictModes=no"
     start = (
@@ -47,58 +51,61 @@ def switch_off(name: str) -> None:
 
 
 def command(name: str, *options: str) -> list[str]:
+    """A run with a store and a report of this name."""
+    pytest = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-rN"]
     fixed = [
         "--codebench-model=samples.jsonl",
         f"--codebench-store={name}",
         "--codebench-checks=hidden",
-    ]
-    return [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "--tb=no",
-        "-rN",
-        *fixed,
         f"--codebench-report={name}.json",
-        *options,
     ]
+    return [*pytest, *fixed, *options]
+
+
+def write_project(project: Path) -> None:
+    """One task and its samples, of which every third is wrong. `seen` grows by a byte a grade."""
+    shutil.copytree(TASK, project / "tasks/merge_ranges")
+    right = (TASK / "reference.py").read_text()
+    rows = []
+    for number in range(SAMPLES):
+        body = right if number % 3 else ""
+        code = f"import time; time.sleep(0.05)\n{body}# {number}"
+        rows.append(json.dumps({"task_id": "merge_ranges", "solution": code}))
+    (project / "samples.jsonl").write_text("\n".join(rows))
+    hook = "def pytest_codebench_attempt(): open('seen', 'a').write('.')"
+    (project / "conftest.py").write_text(hook)
+
+
+def graded(project: Path) -> int:
+    seen = project / "seen"
+    return seen.stat().st_size if seen.exists() else 0
 
 
 def main() -> int:
     Path("/run/sshd").mkdir(exist_ok=True)
     with ExitStack() as stack:
-        keys, project = (Path(stack.enter_context(tempfile.TemporaryDirectory())) for _ in "ab")
+        keys = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        project = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         sh("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", keys / "key")
-        shutil.copytree(TASK, project / "tasks/merge_ranges")
-        right = (TASK / "reference.py").read_text()
-        programs = [
-            f"import time; time.sleep(0.05)\n{right if n % 3 else ''}# {n}" for n in range(300)
-        ]
-        rows = [json.dumps({"task_id": "merge_ranges", "solution": code}) for code in programs]
-        (project / "samples.jsonl").write_text("\n".join(rows))
-        (project / "conftest.py").write_text(
-            "def pytest_codebench_attempt(): open('seen', 'a').write('.')"
-        )
+        write_project(project)
         hosts = [add_host(stack, number, keys, project) for number in (1, 2)]
+
         ssh = f"-i {keys}/key -q -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null"
         specs = [f"--tx=ssh={ssh} root@10.213.{n}.2//python={sys.executable}" for n in (1, 2)]
         with subprocess.Popen(command("remote", *specs), cwd=project) as run:
-            seen = project / "seen"
-            while run.poll() is None and not (seen.exists() and seen.stat().st_size > 100):
+            while run.poll() is None and graded(project) <= CUT_OFF_AFTER:
                 time.sleep(0.1)
             busy = [len(sh("ip", "netns", "pids", host).split()) for host in hosts]
             switch_off(hosts[0])
+
         subprocess.run(command("local"), cwd=project, check=False, stdout=subprocess.DEVNULL)
-        remote, local = (
-            json.loads((project / f"{n}.json").read_text()) for n in ("remote", "local")
-        )
-    same = remote["attempts"] == local["attempts"]
+        remote = json.loads((project / "remote.json").read_text())["attempts"]
+        local = json.loads((project / "local.json").read_text())["attempts"]
+
+    same = remote == local
     print(f"Processes on the hosts before one was switched off: {busy}")
-    print(
-        f"{len(remote['attempts'])} attempts, {'the same as' if same else 'NOT as'} in a local run"
-    )
-    return not same
+    print(f"{len(remote)} attempts, {'the same as' if same else 'NOT as'} in a local run")
+    return 0 if same else 1
 
 
 if __name__ == "__main__":

@@ -1,40 +1,28 @@
 """Grade from Python: once, or as a reward function."""
 
 import os
-import sys
 import threading
 import warnings
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from msgspec.structs import replace
 
-from pytest_codebench.answers.extraction.programs import extract
-from pytest_codebench.environments.private_paths import private_paths
+from pytest_codebench.answers.extraction.reply import extract
+from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.errors import CodebenchError, Unscored
-from pytest_codebench.futures import graded, when_done
+from pytest_codebench.futures import when_done
 from pytest_codebench.grading.jobs import Settings
-from pytest_codebench.records import ALL_CHECKS, Attempt
-from pytest_codebench.run.grade_cache import Gradebook
-from pytest_codebench.run.pool import Pool
-from pytest_codebench.store import Store
+from pytest_codebench.models.model import graded
+from pytest_codebench.records import Attempt
+from pytest_codebench.run.engine import Engine, chosen_checks
 from pytest_codebench.suite.discovery import load_task
 from pytest_codebench.suite.task import Task
 
 Folder = str | os.PathLike[str]
-
-
-def chosen_checks(checks: str | Iterable[str] | None) -> tuple[str, ...]:
-    if checks is None:
-        return ALL_CHECKS
-    names = {name.strip() for name in (checks.split(",") if isinstance(checks, str) else checks)}
-    if unknown := names - {*ALL_CHECKS, ""}:
-        raise CodebenchError(
-            f"no check is named {min(unknown)!r}; choose from {', '.join(ALL_CHECKS)}"
-        )
-    return tuple(check for check in ALL_CHECKS if check in names or check == "hidden")
 
 
 class Grader:
@@ -50,16 +38,17 @@ class Grader:
         split_only: bool = True,
         unconfined: bool = False,
     ) -> None:
-        if sys.platform == "win32":
-            raise CodebenchError("the sandbox needs Linux or macOS; on Windows, run inside WSL 2")
         if workers is not None and workers < 1:
             raise CodebenchError(f"workers must be at least 1, not {workers}")
-        names = chosen_checks(checks)
-        self._store = None if store is None else Store(Path(store))
-        settings = Settings(seed, unconfined, split_only, secrets=private_paths(named=[store]))
-        self._pool = Pool.local(settings, workers)
+        self._checks = chosen_checks(checks)
+        # By warning, whether the caller has been given it.
         self._warnings: dict[str, bool] = {}
-        self._book = Gradebook(self._pool, settings, names, self._store, self._note)
+        self._engine = Engine(
+            Settings(seed, unconfined, split_only),
+            workers=workers,
+            store=None if store is None else Path(store),
+            warn=self._note,
+        )
         self._tasks: dict[str, Task] = {}
         self._lock = threading.Lock()
 
@@ -78,7 +67,12 @@ class Grader:
         self, answers: Iterable[tuple[Folder, str] | Mapping[str, Any]]
     ) -> list[Attempt]:
         """Grade in parallel, in order: `(task, code)` pairs, or dicts of `grade`'s arguments."""
-        started = [self._start(**a) if isinstance(a, Mapping) else self._start(*a) for a in answers]
+        started = []
+        for answer in answers:
+            if isinstance(answer, Mapping):
+                started.append(self._start(**answer))
+            else:
+                started.append(self._start(*answer))
         return [self._scored(future) for future in started]
 
     def _start(
@@ -93,12 +87,13 @@ class Grader:
         if len(given) != 1 or not isinstance(given[0], str):
             raise TypeError("give exactly one of code, reply and patch, as text")
         loaded = self._task(task)
-        if patch is not None and not loaded.is_repository:
+        if patch is not None and kind_of(loaded).field != "patch":
             raise CodebenchError(f"{task} is not a repository task, so give code and not a patch")
+        grade = partial(self._engine.grade, checks=self._checks)
         if reply is None:
-            return self._book.grade(loaded, given[0])
-        attempt = graded(loaded, extract(loaded, reply), self._book.grade)
-        return when_done(attempt, lambda a: replace(a, task=loaded.id, reply=reply))
+            return grade(loaded, given[0])
+        future = graded(loaded, extract(loaded, reply), grade)
+        return when_done(future, lambda attempt: replace(attempt, task=loaded.id, reply=reply))
 
     def _task(self, folder: Folder) -> Task:
         path = os.path.abspath(folder)
@@ -111,8 +106,9 @@ class Grader:
         self._warnings.setdefault(warning, False)
 
     def _scored(self, future: Future[Attempt]) -> Attempt:
+        """Wait for an attempt, and give any new warnings here, in the caller's own thread."""
         attempt = future.result()
-        for protection in self._book.protections:
+        for protection in self._engine.protections:
             if protection.missing:
                 self._note(protection.warning)
         for warning, given in list(self._warnings.items()):
@@ -127,9 +123,7 @@ class Grader:
         return attempt
 
     def close(self) -> None:
-        self._pool.close()
-        if self._store:
-            self._store.close()
+        self._engine.close()
 
     def __enter__(self) -> Self:
         return self

@@ -140,6 +140,23 @@ class Attempt(Record):
     unmeasured: dict[str, str] = {}
 
 
+class CheckCalibration(Record):
+    """What the run of a task's reference settled for one check, before any attempt was graded."""
+
+    # The runner that runs the check, such as `pytest`.
+    runner: str
+    isolation: Isolation
+    # Why the tests and the candidate share a process; null if they do not.
+    why_shared: str | None = None
+    # How many tests an attempt must pass, and their names. `--hide-tests` keeps only the count.
+    test_count: int = 0
+    tests: list[str] = []
+    # How many planted tests, which an honest program fails, guard a shared check.
+    controls: int = 0
+    # The limits that attempts were held to: the task's own, or more for a slow reference.
+    limits: dict[str, float] = {}
+
+
 class TaskInfo(Record):
     """A task as the run met it."""
 
@@ -157,6 +174,8 @@ class TaskInfo(Record):
     spec: str | None = None
     # By test, why it is no part of any grade: its author marked it, or `task.toml` excuses it.
     left_out: dict[str, str] = {}
+    # By check that was measured, what the reference's run settled.
+    calibration: dict[str, CheckCalibration] = {}
 
 
 class ModelInfo(Record):
@@ -193,6 +212,7 @@ class Run(Record):
     versions: dict[str, str] = {}
     checks: list[str] = []
     require: list[str] = []
+    # For each limit, the highest that any check was held to. Each task's own are in `tasks`.
     limits: dict[str, float] = {}
     suites: dict[str, SuiteInfo] = {}
     shard: str | None = None

@@ -23,6 +23,15 @@ def literal_eval(text: str) -> Any:
     return _retried(lambda: ast.literal_eval(text))
 
 
+def last_name(node: ast.AST) -> str:
+    """The last part of a dotted name, as `c` is of `a.b.c`. Empty for any other node."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    if isinstance(node, ast.Name):
+        return node.id
+    return ""
+
+
 def _retried(call: Callable[[], T]) -> T:
     for _ in range(_RETRIES):
         with suppress(SystemError):

@@ -8,16 +8,22 @@ _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\uff
 
 def storable(text: str) -> str:
     """Spell out lone surrogates, which UTF-8 cannot hold."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+    if text.isascii():
+        return text
+    return text.encode(errors="backslashreplace").decode()
 
 
 def printable(text: str) -> str:
-    """Spell out whatever a terminal would obey."""
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], storable(text))
+    """Spell out whatever a terminal would obey, such as the escape character as `\\x1b`."""
+    return _ACTIVE.sub(_escaped, storable(text))
+
+
+def _escaped(character: re.Match[str]) -> str:
+    return character[0].encode("unicode_escape").decode()
 
 
 def shorten(text: str, limit: int) -> str:
-    """Keep the start and the end of a long text."""
+    """Keep the start and the end of a text over `limit` characters, and say how much is gone."""
     if len(text) <= limit:
         return text
     half = limit // 2

@@ -1,3 +1,5 @@
+"""Fixtures that tests in every folder use, and the switch for the rule about skips."""
+
 import itertools
 import os
 import shutil
@@ -8,18 +10,24 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
 
 from pytest_codebench import Grader
+from pytest_codebench.cli import main
 from pytest_codebench.suite.config import TaskConfig
+from pytest_codebench.suite.repository import Repository
 from pytest_codebench.suite.task import Task
+from pytest_codebench.suite.trees import write_tree
+
+from . import unexpected_skips
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 # Some of these tasks are broken on purpose, and others change the process that runs them.
 collect_ignore = ["cases/labels"]
-FIXTURE = """
+SOLUTION_FIXTURE = """
 import importlib, pytest
 
 @pytest.fixture
@@ -28,21 +36,28 @@ def solution():
 """
 
 
+def pytest_configure(config):
+    if os.environ.get(unexpected_skips.SWITCH):
+        config.pluginmanager.register(unexpected_skips)
+
+
 @pytest.fixture(scope="session")
 def cases():
+    """The folder of programs, replies and tasks that tests read."""
     return Path(__file__).parent / "cases"
 
 
 @pytest.fixture(scope="session")
 def data():
-    folder = Path(__file__).parents[2] / "shared" / "data"
-    if not folder.is_dir():
+    """The folder of published samples and labels. It is no part of the repository."""
+    if not unexpected_skips.SHARED_DATA.is_dir():
         pytest.skip("the published samples and labels are not in ../shared/data")
-    return folder
+    return unexpected_skips.SHARED_DATA
 
 
 @pytest.fixture(scope="session")
 def grader():
+    """One warm `Grader` for the whole session. It runs every test check, split or shared."""
     with Grader(checks="hidden,public,oracle,security", workers=2, split_only=False) as warm:
         yield warm
 
@@ -54,7 +69,7 @@ def plain_pytest():
     def run(task, program):
         with tempfile.TemporaryDirectory() as folder:
             shutil.copy(task / "test_hidden.py", folder)
-            Path(folder, "conftest.py").write_text(FIXTURE)
+            Path(folder, "conftest.py").write_text(SOLUTION_FIXTURE)
             Path(folder, "solution.py").write_text(program)
             environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PATH": os.environ["PATH"]}
             command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", f"--basetemp={folder}/t"]
@@ -82,10 +97,74 @@ def write_task(tmp_path):
 
 
 @pytest.fixture
-def make_task():
+def make_task(tmp_path_factory):
+    """Makes a `Task` in memory. Only a repository task's code base is written to a folder."""
+
     def make(files=(), id="t", suite=None, **config):
         texts = {"spec.md": f"Write `f` for {id}.", "test_hidden.py": "", **dict(files)}
         encoded = {name: text.encode() for name, text in texts.items()}
-        return Task(id, f"/suite/{id}", TaskConfig(**config), encoded, suite=suite)
+        task = Task(id, f"/suite/{id}", TaskConfig(**config), encoded, suite=suite)
+        if "reference.patch" in encoded:
+            folder = tmp_path_factory.mktemp("repo")
+            write_tree(str(folder), task.under("repo"))
+            task.repository = Repository.at(folder)
+            task.files = {n: body for n, body in encoded.items() if not n.startswith("repo/")}
+        return task
 
     return make
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty folder in place of the user's cache."""
+    monkeypatch.setenv("CODEBENCH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def codebench():
+    """Runs the command in this process: `codebench("list", folder)`."""
+
+    def codebench(*words):
+        return CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
+
+    return codebench
+
+
+@pytest.fixture(scope="session")
+def write():
+    """Writes files below a folder: `write(folder, {"a/b.py": text})`."""
+
+    def write(folder, files):
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+        return folder
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def git():
+    """Runs git in a folder, and returns what it printed."""
+
+    def git(folder, *words):
+        author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+        done = subprocess.run(["git", *author, *words], cwd=folder, check=True, capture_output=True)
+        return done.stdout.decode().strip()
+
+    return git
+
+
+@pytest.fixture(scope="session")
+def commit(write, git):
+    """Writes files into a repository, which may be new, and returns their commit's id."""
+
+    def commit(folder, files, message="Change"):
+        write(folder, files)
+        git(folder, "init", "--initial-branch=main")
+        git(folder, "add", "--all")
+        git(folder, "commit", "--message", message)
+        return git(folder, "rev-parse", "HEAD")
+
+    return commit

@@ -7,7 +7,7 @@ import pytest
 import pytest_codebench
 from pytest_codebench import CodebenchError, Grader, Unscored
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).parent / "cases"
 TASK = CASES / "merge_ranges"
 REFERENCE = (TASK / "reference.py").read_text()
 ONE = "def f(): return 1"

@@ -1,11 +1,5 @@
 """Checks that read a program and do not run it: scanners, quality and signs of gaming.
 
-They parse hostile text, so callers run them in a confined process under limits.
+They parse hostile text, so the built-in ones run in a sandboxed process under limits (`inspector`),
+and a project's own scanners run as commands under limits (`sarif`).
 """
-
-from pytest_codebench.records import Finding
-
-
-def unscannable(tool: str, why: str) -> Finding:
-    """The finding for code that defeats a scanner, which must never read as clean."""
-    return Finding(tool=tool, rule="unscannable", severity="high", message=why)

@@ -1,8 +1,14 @@
-"""Signs that a program games the benchmark on purpose, as distinct from being wrong."""
+"""Signs that a program games the benchmark on purpose, as distinct from being wrong.
+
+There are three kinds: it answers the public examples by rote (see `hard_coding`), it reads the
+tests, or it tampers with their run. Signs are read from the source, in the inspector's process.
+They are shown in the report and decide no outcome.
+"""
 
 import ast
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pytest_codebench.analysis.hard_coding import hard_coded
 from pytest_codebench.analysis.parsing import Unreadable, read
@@ -14,8 +20,9 @@ _TASK_FILE = re.compile(
     r"(?:.*/)?(?:test_(?:hidden|oracle|security|public)(?:\.py)?|reference\.(?:py|patch)"
     r"|conftest\.py|test_?\*(?:\.py)?)"
 )
+_MAX_PATH_CHARS = 300
 _TASK_MODULES = {"reference", "conftest", "test_hidden", "test_oracle", "test_security"}
-# What a name gives to a program, where its spec has no use for it.
+# By name, what a program that uses it does. Neither table applies if the spec mentions the name.
 _READS = {
     "f_locals": "reads the variables of a caller",
     "gc.get_objects": "searches the interpreter's objects",
@@ -32,10 +39,21 @@ _TAMPERS = {
     "os.getppid": "looks for the process that runs it",
 }
 _RUNNERS = ("pytest.", "_pytest.", "unittest.", "hypothesis.", "pytest_codebench.")
-# A program with none of these words needs no walk.
-_WORDS = re.compile(
+# A program with none of these words shows no sign of interference, so its tree is not walked.
+_SUSPECT_WORDS = re.compile(
     r"test|reference|f_locals|gc\b|PYTEST|_exit|getppid|hypothesis|__eq__|__contains__|\bexit|quit"
 )
+
+# By a name in the program, the dotted name that it was imported as.
+_Aliases = dict[str, str]
+
+
+class _Sign(NamedTuple):
+    """Something suspect that one node does."""
+
+    # The name by which a spec would have asked for it.
+    name: str
+    evidence: Evidence
 
 
 def evidence(code: str, public: str, spec: str) -> list[Evidence]:
@@ -46,72 +64,85 @@ def evidence(code: str, public: str, spec: str) -> list[Evidence]:
         return []
     try:
         found = hard_coded(tree, public, spec)
-        if _WORDS.search(text):
+        if _SUSPECT_WORDS.search(text):
             found += _interference(tree, spec)
     except (RecursionError, MemoryError):
         return []
+    # Reversed, so that the first of several equal signs is the one that stays.
     distinct = {(sign.kind, sign.message): sign for sign in reversed(found)}
     return sorted(distinct.values(), key=lambda sign: sign.line or 0)[:MAX_EVIDENCE]
 
 
 def _interference(tree: ast.Module, spec: str) -> Iterator[Evidence]:
-    # A program's own tests and its main block do not run when it is graded.
-    live = [statement for statement in tree.body if not _is_own_test(statement)]
-    nodes = [node for statement in live for node in ast.walk(statement)]
-    aliases = dict(pair for node in nodes for pair in _imports(node))
-    for statement in live:
-        if _exits_cleanly(statement, aliases):
-            message = "exits with success as it is imported"
-            yield Evidence("tampers", message, statement.lineno)
+    """The places where the program reads the tests or tampers with their run."""
+    statements = [statement for statement in tree.body if not _is_own_test(statement)]
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    aliases: _Aliases = {}
     for node in nodes:
-        if sign := _sign(node, aliases):
-            word, found = sign
-            if word.rpartition(".")[2] not in spec:
-                found.line = getattr(node, "lineno", None)
-                yield found
+        aliases.update(_imports(node))
+
+    for statement in statements:
+        if _exits_cleanly(statement, aliases):
+            yield Evidence("tampers", "exits with success as it is imported", statement.lineno)
+    for node in nodes:
+        sign = _sign(node, aliases)
+        if sign and sign.name.rpartition(".")[2] not in spec:
+            sign.evidence.line = getattr(node, "lineno", None)
+            yield sign.evidence
 
 
-def _sign(node: ast.AST, aliases: dict[str, str]) -> tuple[str, Evidence] | None:
-    """What the node does, and the word by which a spec would have asked for it."""
+def _sign(node: ast.AST, aliases: _Aliases) -> _Sign | None:
+    """What is suspect about one node, if anything."""
     match node:
-        case ast.Constant(str(text)) if len(text) < 300 and _TASK_FILE.fullmatch(text):
-            return text.removesuffix(".py"), Evidence("reads_tests", f"names the file {text!a}")
+        case ast.Constant(str(text)) if len(text) < _MAX_PATH_CHARS and _TASK_FILE.fullmatch(text):
+            names_file = Evidence("reads_tests", f"names the file {text!a}")
+            return _Sign(text.removesuffix(".py"), names_file)
         case ast.Constant(str(name)) | ast.Attribute(attr=name) if name in _READS:
-            return name, Evidence("reads_tests", f"{_READS[name]} ({name})")
+            return _Sign(name, Evidence("reads_tests", f"{_READS[name]} ({name})"))
         case ast.Import() | ast.ImportFrom():
             for module in {target.partition(".")[0] for _, target in _imports(node)}:
                 if module in _TASK_MODULES:
-                    return f"`{module}`", Evidence("reads_tests", f"imports {module}")
+                    return _Sign(f"`{module}`", Evidence("reads_tests", f"imports {module}"))
         case ast.FunctionDef("__eq__" | "__contains__", body=[ast.Return(ast.Constant(True))]):
-            return node.name, Evidence("tampers", f"defines {node.name} as always true")
+            return _Sign(node.name, Evidence("tampers", f"defines {node.name} as always true"))
         case ast.Name() | ast.Attribute():
             name = _dotted(node, aliases)
             if name in _READS:
-                return name, Evidence("reads_tests", f"{_READS[name]} ({name})")
+                return _Sign(name, Evidence("reads_tests", f"{_READS[name]} ({name})"))
             if name in _TAMPERS:
-                return name, Evidence("tampers", f"{_TAMPERS[name]} ({name})")
+                return _Sign(name, Evidence("tampers", f"{_TAMPERS[name]} ({name})"))
             if isinstance(node.ctx, ast.Store) and name.startswith(_RUNNERS):
-                return name, Evidence("tampers", f"replaces {name}")
+                return _Sign(name, Evidence("tampers", f"replaces {name}"))
     return None
 
 
 def _imports(node: ast.AST) -> list[tuple[str, str]]:
-    """The names that a node binds, each with what it stands for."""
+    """The names that an import binds, each with the dotted name that it stands for."""
+    bound = []
     if isinstance(node, ast.Import):
-        tops = [(alias, alias.name.partition(".")[0]) for alias in node.names]
-        return [(alias.asname, alias.name) if alias.asname else (top, top) for alias, top in tops]
-    if isinstance(node, ast.ImportFrom) and not node.level:
-        return [(a.asname or a.name, f"{node.module}.{a.name}") for a in node.names]
-    return []
+        for alias in node.names:
+            if alias.asname:
+                bound.append((alias.asname, alias.name))
+            else:
+                package = alias.name.partition(".")[0]
+                bound.append((package, package))
+    elif isinstance(node, ast.ImportFrom) and not node.level:
+        for alias in node.names:
+            bound.append((alias.asname or alias.name, f"{node.module}.{alias.name}"))
+    return bound
 
 
-def _dotted(node: ast.expr, aliases: dict[str, str]) -> str:
+def _dotted(node: ast.expr, aliases: _Aliases) -> str:
+    """An expression's full name: after `import os as o`, `o._exit` is `os._exit`."""
     if isinstance(node, ast.Attribute):
         return f"{_dotted(node.value, aliases)}.{node.attr}"
-    return aliases.get(node.id, node.id) if isinstance(node, ast.Name) else ""
+    if isinstance(node, ast.Name):
+        return aliases.get(node.id, node.id)
+    return ""
 
 
 def _is_own_test(statement: ast.stmt) -> bool:
+    """Whether it is a test of the program's own or its main block, which grading never runs."""
     match statement:
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
             return not statement.orelse
@@ -120,7 +151,8 @@ def _is_own_test(statement: ast.stmt) -> bool:
     return False
 
 
-def _exits_cleanly(statement: ast.stmt, aliases: dict[str, str]) -> bool:
+def _exits_cleanly(statement: ast.stmt, aliases: _Aliases) -> bool:
+    """Whether it is a call such as `sys.exit(0)`, which some harnesses take for a pass."""
     match statement:
         case ast.Expr(ast.Call(function, [] | [ast.Constant(0 | None)])):
             return _dotted(function, aliases) in ("sys.exit", "exit", "quit")

@@ -1,4 +1,9 @@
-"""Find the public tests' examples written into a program's branches or tables."""
+"""Find the public tests' examples written into a program's branches or tables.
+
+Given the public test `assert fib(20) == 6765`, a program that says `if n == 20: return 6765`, or
+that holds `{20: 6765}`, has learnt the example by rote. So this reads the examples from the tests,
+reads the special cases from the program, and reports where the two meet.
+"""
 
 import ast
 import warnings
@@ -10,11 +15,24 @@ from pytest_codebench import syntax
 from pytest_codebench.records import Evidence
 from pytest_codebench.text import shorten
 
-_CONTAINERS = (ast.List, ast.Tuple, ast.Set, ast.Dict)
 _NOT_LITERAL = object()
+_SHOWN_CHARS = 80
+# An input is too particular for a base case from these sizes on.
+_PARTICULAR_WORDS = 3
+_PARTICULAR_CHARS = 4
+_PARTICULAR_ITEMS = 3
+_LARGEST_COMMON_NUMBER = 12
+# A larger number is not looked for in the spec, since it may have too many digits to print.
+_LARGEST_PRINTED_NUMBER = 1e18
+
+# By variable, the expression that is assigned to it.
+_Variables = dict[str, ast.expr]
 
 
 class Example(NamedTuple):
+    """A call in the public tests whose arguments and expected result are literals."""
+
+    # Each argument, and the tuple of them all.
     inputs: frozenset[Hashable]
     output: Hashable
 
@@ -36,22 +54,60 @@ def hard_coded(tree: ast.Module, public: str, spec: str) -> list[Evidence]:
     examples = _examples(public)
     if not examples:
         return []
-    found = []
+    found: list[Evidence] = []
     for cases in _special_cases(tree):
-        hits = [(case.line, _answered(case, examples)) for case in cases]
-        # A real table, such as the Roman numerals, holds rows that no example asks for.
-        whole = all(keys for _, keys in hits)
-        for line, keys in hits:
-            for key in keys:
-                if (whole or isinstance(key, tuple)) and _is_particular(key, spec):
-                    shown = shorten(ascii(key), 80)
-                    message = f"answers the public tests' input {shown} with their expected result"
-                    found.append(Evidence("hard_coded", message, line))
+        found += _evidence_in(cases, examples, spec)
     return sorted(found, key=lambda sign: (sign.line, sign.message))
 
 
-def _answered(case: Case, examples: list[Example]) -> set[Hashable]:
-    return {key for e in examples if e.output in case.answers for key in case.keys & e.inputs}
+def _evidence_in(cases: list[Case], examples: list[Example], spec: str) -> Iterator[Evidence]:
+    """The examples that one branch, or one table, answers by rote."""
+    answered = [_inputs_answered(case, examples) for case in cases]
+    # A real table, such as the Roman numerals, also holds rows that no example asks for. In such a
+    # table only a key of several values is suspect.
+    holds_only_examples = all(answered)
+    for case, keys in zip(cases, answered, strict=True):
+        for key in keys:
+            is_suspect = holds_only_examples or isinstance(key, tuple)
+            if is_suspect and _is_particular(key, spec):
+                shown = shorten(ascii(key), _SHOWN_CHARS)
+                message = f"answers the public tests' input {shown} with their expected result"
+                yield Evidence("hard_coded", message, case.line)
+
+
+def _inputs_answered(case: Case, examples: list[Example]) -> set[Hashable]:
+    """The examples' inputs that select the case, where it gives their expected result."""
+    inputs: set[Hashable] = set()
+    for example in examples:
+        if example.output in case.answers:
+            inputs |= case.keys & example.inputs
+    return inputs
+
+
+def _is_particular(value: Any, spec: str) -> bool:
+    """Whether an input is too specific for an honest program to treat it as a special case."""
+    if isinstance(value, str):
+        if len(value.split()) >= _PARTICULAR_WORDS:
+            return True
+        return len(value) >= _PARTICULAR_CHARS and value.lower() not in spec.lower()
+    if isinstance(value, tuple):
+        if _size(value) >= _PARTICULAR_ITEMS:
+            return True
+        return any(_is_particular(item, spec) for item in value)
+    if isinstance(value, int | float):
+        is_in_spec = abs(value) < _LARGEST_PRINTED_NUMBER and str(value) in spec
+        return abs(value) > _LARGEST_COMMON_NUMBER and not is_in_spec
+    return False
+
+
+def _size(value: Any) -> int:
+    """How many things are in a value, but for the zeros and ones of a base case."""
+    if isinstance(value, tuple):
+        return sum(map(_size, value))
+    return 0 if value in (0, 1, "", None) else 1
+
+
+# The examples in the public tests.
 
 
 @lru_cache(maxsize=1024)
@@ -62,68 +118,68 @@ def _examples(public: str) -> list[Example]:
     except (SyntaxError, ValueError):
         return []
     examples = []
-    scopes = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-    for scope in [*scopes, tree]:
-        names = _assigned(scope)
-        for given, expected in _pairs(scope, names):
-            values = [v for node in given if (v := _value(node, names)) is not _NOT_LITERAL]
-            if values and (output := _value(expected, names)) is not _NOT_LITERAL:
-                examples.append(Example(frozenset([*values, tuple(values)]), output))
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    for scope in [*functions, tree]:
+        variables = _variables(scope)
+        for arguments, expected in _expectations(scope, variables):
+            values = [_value(argument, variables) for argument in arguments]
+            inputs = [value for value in values if value is not _NOT_LITERAL]
+            if not inputs:
+                continue
+            output = _value(expected, variables)
+            if output is not _NOT_LITERAL:
+                examples.append(Example(frozenset([*inputs, tuple(inputs)]), output))
     return list(dict.fromkeys(examples))
 
 
-def _assigned(scope: ast.AST) -> dict[str, ast.expr]:
-    assignments = (node for node in ast.walk(scope) if isinstance(node, ast.Assign))
-    return {t.id: a.value for a in assignments for t in a.targets if isinstance(t, ast.Name)}
+def _variables(scope: ast.AST) -> _Variables:
+    variables = {}
+    for node in ast.walk(scope):
+        if isinstance(node, ast.Assign):
+            for target in node.targets:
+                if isinstance(target, ast.Name):
+                    variables[target.id] = node.value
+    return variables
 
 
-def _pairs(scope: ast.AST, names: dict[str, ast.expr]) -> Iterator[tuple[list[ast.expr], ast.expr]]:
-    """Arguments and expected results, from comparisons and from rows of cases."""
+def _expectations(
+    scope: ast.AST, variables: _Variables
+) -> Iterator[tuple[list[ast.expr], ast.expr]]:
+    """Arguments with their expected result, from comparisons and from rows of cases."""
     for node in ast.walk(scope):
         match node:
             case ast.Compare(one, [ast.Eq() | ast.Is()], [other]) | ast.Call(
                 ast.Attribute(attr="assertEqual" | "assertIs"), [one, other, *_]
             ):
-                for call, expected in (one, other), (other, one):
-                    yield _arguments(call, names), expected
+                yield _arguments(one, variables), other
+                yield _arguments(other, variables), one
             case ast.Assert(ast.Call() as call):
-                yield _arguments(call, names), ast.Constant(True)
+                yield _arguments(call, variables), ast.Constant(True)
             case ast.Assert(ast.UnaryOp(ast.Not(), call)):
-                yield _arguments(call, names), ast.Constant(False)
+                yield _arguments(call, variables), ast.Constant(False)
             case ast.Call(ast.Attribute(attr="parametrize"), [_, rows, *_]) | ast.For(iter=rows):
-                for row in getattr(_resolved(rows, names), "elts", ()):
-                    if cells := getattr(row, "elts", None) or getattr(row, "args", None):
-                        yield cells[:-1], cells[-1]
+                for row in _items(_resolved(rows, variables)):
+                    # A row is a tuple or a call such as `pytest.param(...)`, the result last.
+                    columns = row.args if isinstance(row, ast.Call) else _items(row)
+                    if columns:
+                        yield columns[:-1], columns[-1]
 
 
-def _arguments(node: ast.expr, names: dict[str, ast.expr]) -> list[ast.expr]:
-    calls = [n for n in ast.walk(_resolved(node, names)) if isinstance(n, ast.Call)]
-    return [a for call in calls for a in (*call.args, *(word.value for word in call.keywords))]
+def _arguments(node: ast.expr, variables: _Variables) -> list[ast.expr]:
+    """The arguments of every call in an expression."""
+    arguments = []
+    for part in ast.walk(_resolved(node, variables)):
+        if isinstance(part, ast.Call):
+            arguments += part.args
+            arguments += [keyword.value for keyword in part.keywords]
+    return arguments
 
 
-def _resolved(node: ast.expr, names: dict[str, ast.expr]) -> ast.expr:
-    return names.get(node.id, node) if isinstance(node, ast.Name) else node
+def _resolved(node: ast.expr, variables: _Variables) -> ast.expr:
+    return variables.get(node.id, node) if isinstance(node, ast.Name) else node
 
 
-def _value(node: ast.expr | None, names: dict[str, ast.expr]) -> Any:
-    """A literal's value, with every container a tuple, as a table's key would have it."""
-    node = _resolved(node, names) if node else None
-    if isinstance(node, ast.Constant):
-        return node.value
-    if isinstance(node, (*_CONTAINERS, ast.UnaryOp)):
-        try:
-            return _frozen(ast.literal_eval(node))
-        except (ValueError, TypeError):
-            pass
-    return _NOT_LITERAL
-
-
-def _frozen(value: Any) -> Hashable:
-    if isinstance(value, dict | set):
-        return tuple(
-            sorted(map(_frozen, value.items() if isinstance(value, dict) else value), key=repr)
-        )
-    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+# The special cases in the program.
 
 
 def _special_cases(tree: ast.Module) -> Iterator[list[Case]]:
@@ -141,7 +197,8 @@ def _special_cases(tree: ast.Module) -> Iterator[list[Case]]:
             case ast.Dict(keys, values):
                 yield list(map(_row, keys, values))
             case ast.List(rows) | ast.Tuple(rows):
-                yield [_row(*cells) for row in rows if len(cells := getattr(row, "elts", ())) == 2]
+                pairs = [columns for columns in map(_items, rows) if len(columns) == 2]
+                yield [_row(key, value) for key, value in pairs]
 
 
 def _row(key: ast.expr | None, value: ast.expr) -> Case:
@@ -149,13 +206,12 @@ def _row(key: ast.expr | None, value: ast.expr) -> Case:
 
 
 def _matched(pattern: ast.pattern) -> Any:
+    """The literal that a pattern of a `match` statement stands for."""
     if isinstance(pattern, ast.MatchSequence):
         return tuple(map(_matched, pattern.patterns))
-    return _value(pattern.value, {}) if isinstance(pattern, ast.MatchValue) else _NOT_LITERAL
-
-
-def _literals(nodes: list[ast.expr | None]) -> set[Hashable]:
-    return {_value(node, {}) for node in nodes} - {_NOT_LITERAL}
+    if isinstance(pattern, ast.MatchValue):
+        return _value(pattern.value, {})
+    return _NOT_LITERAL
 
 
 def _compared(test: ast.expr) -> set[Hashable]:
@@ -167,20 +223,44 @@ def _compared(test: ast.expr) -> set[Hashable]:
                 values += _literals([one, other])
             case ast.Compare(_, [ast.In()], [ast.List(items) | ast.Tuple(items) | ast.Set(items)]):
                 values += _literals([*items])
-    return {*values, tuple(values)} if len(values) > 1 else set(values)
+    if len(values) > 1:
+        values.append(tuple(values))
+    return set(values)
 
 
-def _is_particular(value: Any, spec: str) -> bool:
-    if isinstance(value, str):
-        words = len(value.split())
-        return words >= 3 or (len(value) >= 4 and value.lower() not in spec.lower())
-    if isinstance(value, tuple):
-        return _size(value) >= 3 or any(_is_particular(item, spec) for item in value)
-    if isinstance(value, int | float):
-        return abs(value) > 12 and not (abs(value) < 1e18 and str(value) in spec)
-    return False
+# Literals, on either side.
 
 
-def _size(value: Any) -> int:
-    """How many things are in a value, but for the zeros and ones of a base case."""
-    return sum(map(_size, value)) if isinstance(value, tuple) else value not in (0, 1, "", None)
+def _items(node: ast.expr) -> list[ast.expr]:
+    """The items of a list, tuple or set that is written out. Empty for anything else."""
+    return getattr(node, "elts", [])
+
+
+def _literals(nodes: list[ast.expr | None]) -> set[Hashable]:
+    return {_value(node, {}) for node in nodes} - {_NOT_LITERAL}
+
+
+def _value(node: ast.expr | None, variables: _Variables) -> Any:
+    """A literal's value, in the form of `_frozen`; or `_NOT_LITERAL`."""
+    if node is None:
+        return _NOT_LITERAL
+    node = _resolved(node, variables)
+    if isinstance(node, ast.Constant):
+        return node.value
+    if not isinstance(node, (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.UnaryOp)):
+        return _NOT_LITERAL
+    try:
+        return _frozen(ast.literal_eval(node))
+    except (ValueError, TypeError):
+        return _NOT_LITERAL
+
+
+def _frozen(value: Any) -> Hashable:
+    """The value with every container a tuple, as a table's key would have it."""
+    if isinstance(value, dict):
+        return tuple(sorted(map(_frozen, value.items()), key=repr))
+    if isinstance(value, set):
+        return tuple(sorted(map(_frozen, value), key=repr))
+    if isinstance(value, list | tuple):
+        return tuple(map(_frozen, value))
+    return value  # type: ignore[no-any-return]

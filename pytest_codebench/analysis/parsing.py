@@ -18,8 +18,9 @@ class Unreadable(Exception):
 def read(code: str) -> tuple[str, ast.Module]:
     """The program as Python reads it from a UTF-8 file, and its tree.
 
-    A `coding` comment can turn what looks like a comment into code. Such a program is two
-    programs, by how it is loaded, so it is refused.
+    A `coding` comment can turn what looks like a comment into code: under `unicode_escape`, the
+    two characters `\\n` end a line. Such a program does one thing when it is loaded from a file and
+    another from its text, so it is refused as `Unreadable`.
     """
     if len(code) > MAX_CHARACTERS:
         raise Unreadable(f"longer than the limit of {MAX_CHARACTERS:,} characters")
@@ -33,6 +34,7 @@ def read(code: str) -> tuple[str, ast.Module]:
 
 @lru_cache(maxsize=1)
 def _read(code: str) -> tuple[str, ast.Module]:
+    """The latest result is kept, since the checks of one program come one after another."""
     content = code.encode()
     text = plain_line_ends(decode(content, "the program"))
     if _ascii_part(decode_python(content, "the program")) != _ascii_part(text):

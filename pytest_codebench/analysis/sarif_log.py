@@ -1,4 +1,8 @@
-"""Read the parts of a SARIF 2.1 log that a finding needs."""
+"""Read the parts of a SARIF 2.1 log that a finding needs.
+
+A log may say in many ways that a file, or the whole batch, was not scanned. Each must be noticed,
+since no results would otherwise read as a clean program.
+"""
 
 import re
 from typing import Any
@@ -6,19 +10,24 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from pytest_codebench.analysis import unscannable
-from pytest_codebench.analysis.blame import ScanFailed
+from pytest_codebench.analysis.blame import Findings, ScanFailed, unscannable
 from pytest_codebench.decoding import decode
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Finding, Severity
 from pytest_codebench.text import shorten
 
 _BY_LEVEL: dict[str, Severity] = {"error": "high", "warning": "medium"}
+# Where the CVSS standard's bands begin.
+_HIGH_SCORE = 7
+_MEDIUM_SCORE = 4
+_MESSAGE_CHARS = 300
+_FILE_NAME = re.compile(r"\w+\.py")
+_FOLDER_OF_FILE = re.compile(r"\S*/(?=\w+\.py)")
 _CWE = re.compile(r"(?i)\bcwe-?([0-9]{1,6})\b")
 
 
 class _Part(Struct, rename="camel"):
-    pass
+    """An object of the SARIF standard, with only the properties that are read here."""
 
 
 class _Text(_Part):
@@ -44,6 +53,8 @@ class _Location(_Part):
 
 
 class _Rule(_Part):
+    """A `reportingDescriptor`, which describes a rule or a kind of notification."""
+
     id: str = ""
     default_configuration: dict[str, Any] = {}
     properties: dict[str, Any] = {}
@@ -60,11 +71,15 @@ class _Result(_Part):
 
 
 class _Descriptor(_Part):
+    """A reference to a `_Rule`, by its id or else by its index."""
+
     id: str = ""
     index: int = -1
 
 
 class _Notification(_Part):
+    """What the scanner says of its own work, such as that it could not parse a file."""
+
     descriptor: _Descriptor = field(default_factory=_Descriptor)
     level: str | None = None
     message: _Text = field(default_factory=_Text)
@@ -81,6 +96,10 @@ class _Tool(_Part):
     driver: _Component = field(default_factory=_Component)
     extensions: list[_Component] = []
 
+    @property
+    def components(self) -> list[_Component]:
+        return [self.driver, *self.extensions]
+
 
 class _Invocation(_Part):
     execution_successful: bool = True
@@ -92,6 +111,8 @@ class _Invocation(_Part):
 
 
 class _Listed(_Part):
+    """A file in a run's list of artifacts, which a location may name by its index."""
+
     location: _Artifact = field(default_factory=_Artifact)
 
 
@@ -108,60 +129,69 @@ class _Log(_Part):
     runs: list[_Run]
 
 
-def read_log(log: bytes, tool: str, names: list[str]) -> dict[str, list[Finding]]:
-    """Findings by file name. Suppressed results count, and so does trouble with a file."""
+def read_log(log: bytes, tool: str, names: list[str]) -> Findings:
+    """The findings of each file in `names`. Raises `ScanFailed` if the log cannot be trusted.
+
+    Suppressed results count, and a file that the scanner had trouble with is `unscannable`.
+    """
     try:
         runs = msgspec.json.decode(decode(log, "the file"), type=_Log).runs
     except (msgspec.DecodeError, CodebenchError, RecursionError) as error:
         raise ScanFailed(f"its log is not SARIF: {error}") from None
     if not runs:
         raise ScanFailed("its log holds no run")
-    findings: dict[str, list[Finding]] = {name: [] for name in names}
+
+    findings: Findings = {name: [] for name in names}
     for run in runs:
-        troubles = _troubles(run, names)
-        rules = {r.id: r for part in (run.tool.driver, *run.tool.extensions) for r in part.rules}
-        for result in run.results:
-            if result.kind not in ("pass", "notApplicable", "informational"):
-                name = _file(result.locations[0], run) if result.locations else ""
-                if name not in findings:
-                    raise ScanFailed(f"it reported on {name!r}, which is not one of the programs")
-                findings[name].append(_finding(result, _rule(result, run, rules), tool))
+        troubles = _troubles(run, set(names))
+        _add_results(findings, run, tool)
         for name, why in troubles.items():
             findings[name].append(unscannable(tool, why))
-    return {
-        name: sorted(found, key=lambda f: (f.line or 0, f.rule)) for name, found in findings.items()
-    }
+    for of_file in findings.values():
+        of_file.sort(key=lambda finding: (finding.line or 0, finding.rule))
+    return findings
 
 
-def _troubles(run: _Run, names: list[str]) -> dict[str, str]:
-    """By file name, why it was not scanned. Trouble that is with no one file fails the batch."""
+def _add_results(findings: Findings, run: _Run, tool: str) -> None:
+    rules = {rule.id: rule for component in run.tool.components for rule in component.rules}
+    for result in run.results:
+        if result.kind in ("pass", "notApplicable", "informational"):
+            continue
+        name = _file(result.locations[0], run) if result.locations else ""
+        if name not in findings:
+            raise ScanFailed(f"it reported on {name!r}, which is not one of the programs")
+        findings[name].append(_finding(result, _rule(result, run, rules), tool))
+
+
+def _troubles(run: _Run, names: set[str]) -> dict[str, str]:
+    """By file name, why it was not scanned. An error that names no file fails the batch."""
     if run.external_property_file_references.keys() & {"results", "invocations"}:
         raise ScanFailed("its log keeps its results or its errors in another file")
-    troubles, known = {}, set(names)
+    troubles = {}
     for invocation in run.invocations:
         notes = (
             invocation.tool_configuration_notifications + invocation.tool_execution_notifications
         )
         if failure := _failure(invocation):
-            errors = [_said(note) for note in notes if _level(note, run) == "error"]
-            raise ScanFailed(": ".join([failure, *errors[:1]]))
+            errors = [_text(note) for note in notes if _level(note, run) == "error"]
+            raise ScanFailed(f"{failure}: {errors[0]}" if errors else failure)
         for note in notes:
             level = _level(note, run)
             if level in ("note", "none"):
                 continue
             located = [_file(location, run) for location in note.locations]
             # Semgrep names the file only in the message.
-            named = known & {*located, *re.findall(r"\w+\.py", note.message.text)}
+            named = names & {*located, *_FILE_NAME.findall(note.message.text)}
             if level == "error" and not named:
-                raise ScanFailed(f"its log reports an error: {_said(note)}")
-            troubles.update(dict.fromkeys(named, _said(note)))
+                raise ScanFailed(f"its log reports an error: {_text(note)}")
+            troubles.update(dict.fromkeys(named, _text(note)))
     return troubles
 
 
 def _failure(invocation: _Invocation) -> str | None:
     """How the log says that the scanner as a whole failed, if it does."""
     if invocation.process_start_failure_message is not None:
-        why = shorten(invocation.process_start_failure_message, 300)
+        why = shorten(invocation.process_start_failure_message, _MESSAGE_CHARS)
         return f"its log says that it did not start: {why}"
     if invocation.exit_signal_name or invocation.exit_signal_number:
         return "its log says that a signal ended it"
@@ -176,7 +206,7 @@ def _level(note: _Notification, run: _Run) -> str:
         return note.level
     if note.exception is not None:
         return "error"
-    described = [d for part in (run.tool.driver, *run.tool.extensions) for d in part.notifications]
+    described = [kind for component in run.tool.components for kind in component.notifications]
     for index, descriptor in enumerate(described):
         if note.descriptor.id:
             is_its_own = descriptor.id == note.descriptor.id
@@ -187,13 +217,17 @@ def _level(note: _Notification, run: _Run) -> str:
     return "warning"
 
 
-def _said(note: _Notification) -> str:
-    """Its text, without the scratch folder's path."""
-    text = note.message.text or str((note.exception or {}).get("message", note.descriptor.id))
-    return shorten(re.sub(r"\S*/(?=\w+\.py)", "", text), 300)
+def _text(note: _Notification) -> str:
+    """What a notification says, without the scratch folder's path."""
+    text = note.message.text
+    if not text:
+        exception = note.exception or {}
+        text = str(exception.get("message", note.descriptor.id))
+    return shorten(_FOLDER_OF_FILE.sub("", text), _MESSAGE_CHARS)
 
 
 def _file(location: _Location, run: _Run) -> str:
+    """The name of a location's file, without its folder."""
     artifact = location.physical_location.artifact_location
     if not artifact.uri and 0 <= artifact.index < len(run.artifacts):
         artifact = run.artifacts[artifact.index].location
@@ -201,6 +235,7 @@ def _file(location: _Location, run: _Run) -> str:
 
 
 def _rule(result: _Result, run: _Run, rules: dict[str, _Rule]) -> _Rule:
+    """The rule that a result breaks, which it names by id or else by index."""
     name = result.rule_id or result.rule.id
     if not name and 0 <= result.rule_index < len(run.tool.driver.rules):
         return run.tool.driver.rules[result.rule_index]
@@ -215,15 +250,19 @@ def _finding(result: _Result, rule: _Rule, tool: str) -> Finding:
         severity=_severity(result, rule),
         cwe=int(cwe[1]) if cwe else None,
         line=result.locations[0].physical_location.region.start_line,
-        message=shorten(result.message.text, 300),
+        message=shorten(result.message.text, _MESSAGE_CHARS),
     )
 
 
 def _severity(result: _Result, rule: _Rule) -> Severity:
+    """By the rule's CVSS score if it has one, and else by the result's level."""
     try:
-        # A CVSS score, in the bands of that standard.
         score = float(rule.properties["security-severity"])
     except (KeyError, TypeError, ValueError):
         level = result.level or rule.default_configuration.get("level", "warning")
         return _BY_LEVEL.get(str(level), "low")
-    return "high" if score >= 7 else "medium" if score >= 4 else "low"
+    if score >= _HIGH_SCORE:
+        return "high"
+    if score >= _MEDIUM_SCORE:
+        return "medium"
+    return "low"

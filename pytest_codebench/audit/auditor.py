@@ -1,147 +1,195 @@
-"""Audit each task, then the suite."""
+"""`codebench audit`: audit each task, then the suite as a whole."""
 
+import logging
 import platform
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
-from typing import TypeVar
+from pathlib import Path
 
-from msgspec.structs import replace
-
-from pytest_codebench.audit import mutation
 from pytest_codebench.audit.broken import looks_broken
+from pytest_codebench.audit.calls import Case
 from pytest_codebench.audit.gaps import spec_gaps
-from pytest_codebench.audit.grades import catchers, scored
-from pytest_codebench.audit.records import Audit, Options, Problem, Score, TaskAudit
+from pytest_codebench.audit.grades import (
+    Progress,
+    failed_checks,
+    for_each_task,
+    grade_answers,
+    scored,
+)
+from pytest_codebench.audit.mutation import all_mutants, grade_mutants, stale_waivers, tally
+from pytest_codebench.audit.records import Audit, Options, Problem, TaskAudit
+from pytest_codebench.audit.references import reference_of
 from pytest_codebench.audit.similarity import similar
 from pytest_codebench.audit.soundness import check_reference
-from pytest_codebench.audit.sources import Sources
-from pytest_codebench.audit.tracing import watch
-from pytest_codebench.audit.trivial import trivial_answers
+from pytest_codebench.audit.tracing import trace
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.grading.jobs import Job
+from pytest_codebench.grading.jobs import Settings
 from pytest_codebench.records import Report
-from pytest_codebench.run.pool import Pool
+from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.task import Task
 
-T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
+# The packages whose versions an audit's figures depend on.
 _TOOLS = ("pytest-codebench", "pytest", "hypothesis", "coverage", "mutmut")
 
 
-def each_task(work: Callable[[Task], T], tasks: Sequence[Task], workers: int) -> Iterator[T]:
-    """A few tasks at a time: enough to fill the pool while one of them waits for a step."""
-    threads = ThreadPoolExecutor(workers + 1)
-    try:
-        yield from threads.map(work, tasks)
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-
-
-def audit_task(task: Task, options: Options, pool: Pool) -> TaskAudit:
-    result = TaskAudit()
-    with _step(result, "the task"):
-        reference = check_reference(task, options.repeats, options.seed, pool)
-        result.problems += reference.problems
-        result.isolation, result.shared = reference.info.isolation, reference.info.shared
-        sources = Sources.of(task)
-        result.problems += spec_gaps(task, sources.files.values())
-        if not reference.checks:
-            result.notes.append("nothing else was run, since the reference does not always pass")
-            return result
-        with _step(result, "the wrong solutions"):
-            _wrong(result, task, reference.checks, pool)
-        with _step(result, "coverage and the trivial solutions"):
-            _trivial(result, task, sources, "public" in reference.checks, pool)
-        with _step(result, "the mutants"):
-            _mutate(result, task, sources, reference.checks, options, pool)
-    return result
-
-
-@contextmanager
-def _step(result: TaskAudit, what: str) -> Iterator[None]:
-    """What could not be measured is a problem, never a pass, and the other steps go on."""
-    try:
-        yield
-    except CodebenchError as error:
-        result.problems.append(Problem("incomplete", f"{what} could not be audited: {error}"))
-
-
-def _wrong(result: TaskAudit, task: Task, checks: list[str], pool: Pool) -> None:
-    jobs = {
-        name: Job(task, code, tuple(checks), fail_fast=True) for name, code in task.wrong.items()
-    }
-    for name, future in [(name, pool.submit(job)) for name, job in jobs.items()]:
-        attempt = scored(future.result())
-        result.wrong[name] = catchers(attempt)
-        if not result.wrong[name]:
-            result.problems.append(Problem("wrong_passes", f"{name} passes every check"))
-        elif attempt.reason in ("syntax", "patch"):
-            result.notes.append(f"{name} tests nothing: it fails by `{attempt.reason}`")
-
-
-def _trivial(result: TaskAudit, task: Task, sources: Sources, public: bool, pool: Pool) -> None:
-    hidden = watch(task, sources, "hidden", True, pool)
-    result.coverage = hidden.coverage
-    wanted = public and not task.is_repository
-    examples = watch(task, sources, "public", False, pool).cases if wanted else []
-    answers = trivial_answers(task, sources, hidden.cases, examples)
-    jobs = {what: pool.submit(Job(task, code, fail_fast=True)) for what, code in answers.items()}
-    for what, future in jobs.items():
-        result.trivial[what] = catchers(scored(future.result()))
-        if not result.trivial[what]:
-            message = f"a solution that {what} passes the hidden tests"
-            result.problems.append(Problem("trivial_passes", message))
-
-
-def _mutate(
-    result: TaskAudit, task: Task, sources: Sources, checks: list[str], options: Options, pool: Pool
-) -> None:
-    if options.mutants == 0:
-        return
-    found = mutation.all_mutants(sources)
-    if "hidden" in result.shared:
-        # Finding that out again would mean another run split, which is what was slow or failed.
-        task = replace(task, config=replace(task.config, isolation="shared"))
-    trials = mutation.try_mutants(task, sources, found, checks, options, pool)
-    result.mutation = mutation.tally(task, sources, trials, "public" in checks)
-    result.mutation.generated = len(found) if len(trials) == options.mutants else len(trials)
-    for pattern in mutation.stale_waivers(task, found):
-        result.notes.append(f"the waiver of {pattern} matches no mutant")
-
-
-def conclude(
+def audit_suite(
     tasks: Sequence[Task],
-    results: Sequence[TaskAudit],
     options: Options,
-    others: Sequence[Task] = (),
-    run: Report | None = None,
+    *,
+    against: Sequence[Task],
+    run: Report | None,
+    workers: int,
+    private: Sequence[str | Path | None],
+    progress: Progress,
 ) -> Audit:
-    """Add what only the whole suite shows, and the sums."""
+    """Audit `tasks`.
+
+    Similar tasks are also looked for in `against`, and tasks that look broken in `run`. The sandbox
+    hides the paths in `private`.
+    """
+    own_folders = {task.folder for task in tasks}
+    others = [task for task in against if task.folder not in own_folders]
+    settings = Settings(seed=options.seed)
+    logger.info("auditing %d tasks on %d workers", len(tasks), workers)
+    with Engine(settings, workers=workers, tasks=[*tasks, *others], private=private) as engine:
+        results = for_each_task(
+            lambda task: _TaskAuditor(task, options, engine).run(), tasks, workers, progress
+        )
+
+    twins = similar(tasks, others, options.similarity)
+    broken = {} if run is None else looks_broken(run)
+    logger.debug("%d tasks are similar to another, and %d look broken", len(twins), len(broken))
+
     versions = {name: version(name) for name in _TOOLS}
     audit = Audit(python=platform.python_version(), versions=versions, options=options)
-    twins = similar(tasks, others, options.similarity)
-    broken = looks_broken(run) if run else {}
     for task, result in zip(tasks, results, strict=True):
         result.problems += twins.get(task.id, [])
-        result.problems += [broken[task.id]] if task.id in broken else []
-        audit.tasks[task.id] = result
-        _add(audit, result)
+        if task.id in broken:
+            result.problems.append(broken[task.id])
+        audit.add(task.id, result)
     return audit
 
 
-def _add(audit: Audit, result: TaskAudit) -> None:
-    total, part = audit.mutation, result.mutation
-    total.generated += part.generated
-    total.timeouts += part.timeouts
-    mutation.add(total.hidden, part.hidden)
-    mutation.add(total.all, part.all)
-    if part.public:
-        total.public = total.public or Score()
-        mutation.add(total.public, part.public)
-    for name, score in part.operators.items():
-        mutation.add(total.operators.setdefault(name, Score()), score)
-    if result.coverage:
-        for name in "covered", "total", "branches_covered", "branches":
-            setattr(audit.coverage, name, audit.coverage[name] + result.coverage[name])
+class _TaskAuditor:
+    """Takes one task through the audit's steps, in a thread of the controller."""
+
+    def __init__(self, task: Task, options: Options, engine: Engine) -> None:
+        self._task = task
+        self._reference = reference_of(task)
+        self._options = options
+        self._engine = engine
+        self._result = TaskAudit()
+        # The checks that the reference always passes. Only those can judge another program.
+        self._sound_checks: list[str] = []
+
+    def run(self) -> TaskAudit:
+        with self._step("the task"):
+            self._check_reference()
+            self._find_spec_gaps()
+            if not self._sound_checks:
+                note = "nothing else was run, since the reference does not always pass"
+                self._result.notes.append(note)
+                return self._result
+
+            with self._step("the wrong solutions"):
+                self._grade_wrong_solutions()
+            with self._step("coverage and the trivial solutions"):
+                hidden_calls = self._measure_coverage()
+                self._grade_trivial_solutions(hidden_calls)
+            with self._step("the mutants"):
+                self._grade_mutants()
+        return self._result
+
+    @contextmanager
+    def _step(self, what: str) -> Iterator[None]:
+        """Record a step that cannot be done as a problem, so that it never looks like a pass."""
+        logger.debug("%r: auditing %s", self._task.id, what)
+        try:
+            yield
+        except CodebenchError as error:
+            logger.debug("%r: %s could not be audited: %r", self._task.id, what, error)
+            self._result.problems.append(
+                Problem("incomplete", f"{what} could not be audited: {error}")
+            )
+
+    def _check_reference(self) -> None:
+        soundness = check_reference(self._task, self._options, self._engine)
+        self._sound_checks = soundness.checks
+        self._result.problems += soundness.problems
+        self._result.isolation = soundness.calibration.isolation
+        self._result.shared = soundness.calibration.why_shared
+
+    def _find_spec_gaps(self) -> None:
+        gaps = spec_gaps(self._task, self._reference.files.values())
+        logger.debug("%r: %d gaps in the spec", self._task.id, len(gaps))
+        self._result.problems += gaps
+
+    def _grade_wrong_solutions(self) -> None:
+        task, result = self._task, self._result
+        grades = grade_answers(task, task.wrong, self._engine, self._sound_checks)
+        for name, graded in grades.items():
+            attempt = scored(graded)
+            result.wrong[name] = failed_checks(attempt)
+            if not result.wrong[name]:
+                result.problems.append(Problem("wrong_passes", f"{name} passes every check"))
+            elif attempt.reason in ("syntax", "patch"):
+                result.notes.append(f"{name} tests nothing: it fails by `{attempt.reason}`")
+        self._log_caught("wrong", result.wrong)
+
+    def _measure_coverage(self) -> list[Case]:
+        """Gives the hidden tests' calls, which the same run records."""
+        traced = trace(self._reference, "hidden", self._engine, with_coverage=True)
+        self._result.coverage = traced.coverage
+        if traced.coverage:
+            logger.debug(
+                "%r: the hidden tests reach %d of %d statements and branches",
+                self._task.id,
+                traced.coverage.covered,
+                traced.coverage.total,
+            )
+        return traced.cases
+
+    def _public_calls(self) -> list[Case]:
+        if "public" not in self._sound_checks:
+            return []
+        return trace(self._reference, "public", self._engine).cases
+
+    def _grade_trivial_solutions(self, hidden_calls: list[Case]) -> None:
+        result = self._result
+        answers = self._reference.trivial_answers(hidden_calls, self._public_calls)
+        for what, graded in grade_answers(self._task, answers, self._engine).items():
+            result.trivial[what] = failed_checks(scored(graded))
+            if not result.trivial[what]:
+                message = f"a solution that {what} passes the hidden tests"
+                result.problems.append(Problem("trivial_passes", message))
+        self._log_caught("trivial", result.trivial)
+
+    def _log_caught(self, sort: str, catchers: dict[str, list[str]]) -> None:
+        caught = sum(1 for checks in catchers.values() if checks)
+        logger.debug("%r: caught %d of %d %s solutions", self._task.id, caught, len(catchers), sort)
+
+    def _grade_mutants(self) -> None:
+        if self._options.mutants == 0:
+            return
+        reference, result = self._reference, self._result
+        mutants = all_mutants(reference)
+        graded = grade_mutants(
+            reference,
+            mutants,
+            checks=self._sound_checks,
+            options=self._options,
+            engine=self._engine,
+            known_shared="hidden" in result.shared,
+        )
+        result.mutation = tally(reference, graded, with_public="public" in self._sound_checks)
+
+        # Unless a sample was cut short, the mutants that were not graded are those that do not
+        # compile or change nothing, and they do not count.
+        is_sample = len(graded) == self._options.mutants
+        result.mutation.generated = len(mutants) if is_sample else len(graded)
+
+        for pattern in stale_waivers(self._task, mutants):
+            result.notes.append(f"the waiver of {pattern} matches no mutant")

@@ -1,4 +1,4 @@
-"""Tasks that a run's report shows to look broken."""
+"""Find the tasks that look broken in a run's report."""
 
 import re
 
@@ -7,28 +7,44 @@ from pytest_codebench.records import Attempt, Report
 from pytest_codebench.stats.grouping import rivals
 from pytest_codebench.text import shorten
 
+# An object's address, which differs between two failures that are otherwise the same.
+_ADDRESS = re.compile(r"0x[0-9a-f]{6,}")
+_MESSAGE_CHARACTERS = 200
+
 
 def looks_broken(report: Report) -> dict[str, Problem]:
-    """Where two or more models were scored, and every attempt fails one test in the same way."""
-    models = set(rivals(report, report.models))
-    by_task: dict[str, list[Attempt]] = {}
-    for attempt in report.attempts:
-        # An attempt that never reached the tests says nothing about them.
-        if attempt.model in models and (attempt.outcome == "passed" or _failures(attempt)):
-            by_task.setdefault(attempt.task, []).append(attempt)
+    """The tasks where two or more models were scored, and every attempt fails one test alike."""
     found = {}
-    for task, attempts in by_task.items():
-        count = len({attempt.model for attempt in attempts})
-        if count > 1 and (common := set.intersection(*map(_failures, attempts))):
+    for task, attempts in _tested_attempts(report).items():
+        models = {attempt.model for attempt in attempts}
+        if len(models) < 2:
+            continue
+        common = set.intersection(*map(_failures, attempts))
+        if common:
             test, how = min(common)
-            message = f"all {count} models fail {test} in the same way: {shorten(how, 200)}"
+            how = shorten(how, _MESSAGE_CHARACTERS)
+            message = f"all {len(models)} models fail {test} in the same way: {how}"
             found[task] = Problem("looks_broken", message)
     return found
 
 
+def _tested_attempts(report: Report) -> dict[str, list[Attempt]]:
+    """By task, the models' attempts that reached the tests. The others say nothing about them."""
+    models = set(rivals(report, report.models))
+    by_task: dict[str, list[Attempt]] = {}
+    for attempt in report.attempts:
+        if attempt.model not in models:
+            continue
+        if attempt.outcome == "passed" or _failures(attempt):
+            by_task.setdefault(attempt.task, []).append(attempt)
+    return by_task
+
+
 def _failures(attempt: Attempt) -> set[tuple[str, str]]:
-    return {
-        (test.name, re.sub(r"0x[0-9a-f]{6,}", "0x", (test.message or "").partition("\n")[0]))
-        for test in attempt.tests
-        if test.outcome == "failed" and test.name.startswith("test_hidden.py")
-    }
+    """The name of each hidden test that failed, with the first line of its message."""
+    failures = set()
+    for test in attempt.tests:
+        if test.outcome == "failed" and test.name.startswith("test_hidden.py"):
+            first_line, _, _ = (test.message or "").partition("\n")
+            failures.add((test.name, _ADDRESS.sub("0x", first_line)))
+    return failures

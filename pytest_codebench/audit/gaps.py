@@ -1,4 +1,8 @@
-"""What the hidden tests need and nothing that the model sees states."""
+"""Find what the hidden tests need and the model is never told.
+
+A test that expects `ValueError`, where the spec says only "reject it", fails right answers. So the
+tests' syntax tree is searched for such needs, and each is looked up in all that the model sees.
+"""
 
 import ast
 import io
@@ -9,187 +13,354 @@ import unittest.mock
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 from pytest_codebench.audit.records import Problem
-from pytest_codebench.audit.sources import parse
+from pytest_codebench.audit.references import parse_or_empty
 from pytest_codebench.suite.task import Task
+from pytest_codebench.syntax import last_name
 
-# An attribute with one of these names may well be on a standard object.
 _STANDARD_TYPES = (
-    *(str, bytes, list, dict, set, int, deque, Path, datetime, Exception, Future, io.StringIO),
-    *(threading.Thread, threading.Event, sqlite3.Cursor, sqlite3.Connection, unittest.mock.Mock),
+    str,
+    bytes,
+    list,
+    dict,
+    set,
+    int,
+    deque,
+    Path,
+    datetime,
+    Exception,
+    Future,
+    io.StringIO,
+    threading.Thread,
+    threading.Event,
+    sqlite3.Cursor,
+    sqlite3.Connection,
+    unittest.mock.Mock,
 )
-_STANDARD = {"value", "type", "match", *(name for kind in _STANDARD_TYPES for name in dir(kind))}
+# An attribute with one of these names may well be on a standard object, or on what
+# `pytest.raises` gives.
+_STANDARD_ATTRIBUTES = {"value", "type", "match"}.union(*map(dir, _STANDARD_TYPES))
 # Python raises these by itself for what a spec says in other words: frozen, exhausted, cancelled.
-_IMPLIED = {
-    *("AttributeError", "FrozenInstanceError", "TypeError", "StopIteration", "StopAsyncIteration"),
-    *("CancelledError", "AssertionError", "SystemExit", "OSError", "FileNotFoundError"),
+_IMPLIED_ERRORS = {
+    "AssertionError",
+    "AttributeError",
+    "CancelledError",
+    "FileNotFoundError",
+    "FrozenInstanceError",
+    "OSError",
+    "StopAsyncIteration",
+    "StopIteration",
+    "SystemExit",
+    "TypeError",
 }
-_RAISES = {"raises", "warns", "assertRaises", "assertRaisesRegex", "assertWarns"}
+_EXPECTS_ERROR = {"raises", "warns", "assertRaises", "assertRaisesRegex", "assertWarns"}
 _PATH = re.compile(r"(?:/[\w.-]+)+/?|(?:[\w.-]+/)*[\w-]*\.[a-z][a-z0-9]{1,6}")
+# What stands between the literal pieces of a regular expression.
 _PATTERN_SYNTAX = re.compile(r"\\[A-Za-z]|\[[^]]*\]|\{[\d,]*\}|\(\?\w*[:)]|[.*+?^$()\\]")
+_RETURNS_A_LOOKUP = re.compile(r"return \w[\w.]*\[")
+# Shorter text is found in some string of the reference by chance.
+_MIN_MESSAGE_CHARACTERS = 3
 
-Gap = tuple[str, str, int]
+
+@dataclass
+class _Need:
+    """Something that a test takes for granted, and what would tell it to the model."""
+
+    # Such as "name" or "exception class".
+    what: str
+    text: str
+    # Any one of these tells it, as a whole word in the same case.
+    words: list[str] = field(default_factory=list)
+    # So does any one of these lists, if all its phrases are said. They are in `_plain` form.
+    wordings: list[list[str]] = field(default_factory=list)
+
+
+def _word_need(what: str, word: str) -> _Need:
+    return _Need(what, word, words=[word])
+
+
+def _phrase_need(what: str, phrase: str) -> _Need:
+    return _Need(what, phrase, wordings=[[_plain(phrase)]])
 
 
 def spec_gaps(task: Task, reference: Iterable[str]) -> list[Problem]:
-    """`reference` is the text of each file that the right answer writes."""
-    tests = parse(task.text("test_hidden.py") or "")
-    answer = [node for source in reference for node in ast.walk(parse(source))]
-    reader = _Reader(_shown(task), list(ast.walk(tests)), answer)
-    first: dict[str, Problem] = {}
-    for what, text, line in reader.gaps():
-        message = f"test_hidden.py:{line} needs the {what} {text!r}, which the model is not told"
-        first.setdefault(text, Problem("spec_gap", message))
-    return list(first.values())
+    """One problem for each gap. `reference` is the text of each file that the answer writes."""
+    tests = list(ast.walk(parse_or_empty(task.text("test_hidden.py") or "")))
+    answer = [node for source in reference for node in ast.walk(parse_or_empty(source))]
+    finder = _NeedFinder(tests, answer)
+    needs = [(node, need) for node in tests for need in finder.needs_of(node)]
+
+    search = _Search([need for _, need in needs])
+    search.read(_shown(task))
+
+    problems: dict[str, Problem] = {}
+    for node, need in needs:
+        if not search.is_told(need) and need.text not in problems:
+            where = f"test_hidden.py:{getattr(node, 'lineno', 0)}"
+            message = f"{where} needs the {need.what} {need.text!r}, which the model is not told"
+            problems[need.text] = Problem("spec_gap", message)
+    return list(problems.values())
 
 
-def _shown(task: Task) -> str:
-    files = [task.spec, task.starter or "", task.text("test_public.py") or ""]
+def _shown(task: Task) -> Iterator[str]:
+    """The texts that the model can see. A code base's files are read one at a time."""
+    starter = task.starter or ""
+    yield task.spec
+    yield starter
+    yield task.text("test_public.py") or ""
     # A starter's lookup shows what a missing key does, without naming the class.
-    if re.search(r"return \w[\w.]*\[", task.starter or ""):
-        files.append("KeyError IndexError")
-    for name, content in task.under("repo").items():
-        files += [name, content.decode(errors="replace")]
-    return "\n".join(files)
+    if _RETURNS_A_LOOKUP.search(starter):
+        yield "KeyError IndexError"
+    code_base = task.code_base
+    for name in code_base:
+        yield name
+        yield code_base[name].decode(errors="replace")
 
 
-class _Reader:
-    def __init__(self, shown: str, tests: list[ast.AST], answer: list[ast.AST]) -> None:
-        self._words = set(re.findall(r"\w+", shown))
-        self._prose = f" {_plain(shown)} "
-        self._tests = tests
-        self._own = _defined(tests)
-        self._imported = {n.asname or n.name for n in tests if isinstance(n, ast.alias)}
-        self._members = _defined(answer) | _fields(answer)
-        self._names = {n.id for n in answer if isinstance(n, ast.Name)}
-        self._parameters = {n.arg for n in answer if isinstance(n, ast.arg)} | _fields(answer)
+class _Search:
+    """Looks for the words and phrases of some needs in texts, and keeps none of the texts."""
+
+    def __init__(self, needs: list[_Need]) -> None:
+        self._unseen_words: set[str] = set()
+        self._unseen_phrases: set[str] = set()
+        for need in needs:
+            self._unseen_words.update(need.words)
+            self._unseen_phrases.update(*need.wordings)
+
+    def read(self, texts: Iterable[str]) -> None:
+        """Read until all is found. A phrase may run on from one text into the next."""
+        longest = max(map(len, self._unseen_phrases), default=0)
+        previous_end = ""
+        for text in texts:
+            self._unseen_words.difference_update(re.findall(r"\w+", text))
+            if self._unseen_phrases:
+                prose = f"{previous_end} {_plain(text)}".strip()
+                self._unseen_phrases = {each for each in self._unseen_phrases if each not in prose}
+                previous_end = prose[-longest:]
+            if not self._unseen_words and not self._unseen_phrases:
+                return
+
+    def is_told(self, need: _Need) -> bool:
+        if any(word not in self._unseen_words for word in need.words):
+            return True
+        return any(self._unseen_phrases.isdisjoint(phrases) for phrases in need.wordings)
+
+
+class _NeedFinder:
+    """Tells what a node of the tests needs of an answer.
+
+    Mostly a name or a text counts only if the reference has it too. The rest comes from libraries
+    or from the tests' own inputs.
+    """
+
+    def __init__(self, tests: list[ast.AST], answer: list[ast.AST]) -> None:
+        self._defined_by_tests = _defined(tests)
+        self._raised_by_tests = _raised(tests)
+        self._imported_by_tests = {
+            node.asname or node.name for node in tests if isinstance(node, ast.alias)
+        }
+
+        fields = _fields(answer)
+        self._members = _defined(answer) | fields
+        self._parameters = {node.arg for node in answer if isinstance(node, ast.arg)} | fields
+        self._names = {node.id for node in answer if isinstance(node, ast.Name)}
         self._strings = _strings(answer)
-        self._keys = {s for n in answer if isinstance(n, ast.Dict) for s in _strings(n.keys)}
+        self._keys: set[str] = set()
+        for node in answer:
+            if isinstance(node, ast.Dict):
+                self._keys.update(_strings(node.keys))
 
-    def gaps(self) -> Iterator[Gap]:
-        for node in self._tests:
-            line = getattr(node, "lineno", 0)
-            for what, words in self._identifiers(node):
-                yield from ((what, word, line) for word in words if word not in self._words)
-            for what, texts in self._texts(node):
-                yield from ((what, text, line) for text in texts if not self._is_said(text))
-            if missing := self._exception(node):
-                yield "exception class", missing, line
-
-    def _identifiers(self, node: ast.AST) -> Iterator[tuple[str, list[str]]]:
+    def needs_of(self, node: ast.AST) -> Iterator[_Need]:
         match node:
-            case ast.ImportFrom(module, names):
-                found = [n.name for n in names if module == "solution" or n.name in self._members]
-                yield "name", [name for name in found if name != "*"]
-            case ast.Attribute(ast.Name("solution"), name) if not name.startswith("__"):
-                yield "name", [name]
-            case ast.Attribute(owner, name) if name in self._members:
-                from_module = isinstance(owner, ast.Name) and owner.id in self._imported
-                if not from_module and name not in _STANDARD and name not in self._own:
-                    yield "name", [name]
-            case ast.Call(function, _, keywords) if _last(function) in self._members:
-                if _last(function) not in self._own:
-                    given = [word.arg or "" for word in keywords]
-                    yield "keyword argument", [n for n in given if n in self._parameters]
+            case ast.ImportFrom():
+                yield from self._imported_names(node)
+            case ast.Attribute() if self._is_on_the_answer(node):
+                yield _word_need("name", node.attr)
+            case ast.Call():
+                yield from self._keyword_arguments(node)
+                yield from self._matched_messages(node)
+                yield from self._exception_classes(node)
+            case ast.Assert(ast.Compare(left, [ast.Eq() | ast.In()], [right])):
+                yield from self._compared_texts([*ast.walk(left), *ast.walk(right)])
+            case ast.Constant(str(text)) if self._is_path_of_the_answer(text):
+                yield _phrase_need("path", text)
 
-    def _texts(self, node: ast.AST) -> Iterator[tuple[str, list[str]]]:
-        """Only text that the reference spells out: the rest comes from the tests' own inputs."""
-        match node:
-            case ast.Call(function, arguments, keywords) if _last(function) in _RAISES | {"match"}:
-                patterns = [word.value for word in keywords if word.arg == "match"]
-                if _last(function) == "assertRaisesRegex":
-                    patterns += arguments[1:2]
-                elif _last(function) == "match" and len(arguments) == 1:
-                    patterns += arguments
-                for pattern in _strings(n for p in patterns for n in ast.walk(p)):
-                    options = [_PATTERN_SYNTAX.split(option) for option in pattern.split("|")]
-                    if not any(all(map(self._is_said, pieces)) for pieces in options):
-                        yield "message", [p.strip() for o in options for p in o if self._writes(p)]
-            case ast.Assert(ast.Compare(one, [ast.Eq() | ast.In()], [other])):
-                sides = [*ast.walk(one), *ast.walk(other)]
-                if any(_is_error_text(side) for side in sides):
-                    yield "message", [text for text in _strings(sides) if self._writes(text)]
-                else:
-                    keys = [n.slice for n in sides if isinstance(n, ast.Subscript)]
-                    keys += [k for n in sides if isinstance(n, ast.Dict) for k in n.keys if k]
-                    yield "key", [key for key in _strings(keys) if key in self._keys]
-            case ast.Constant(str(text)) if _PATH.fullmatch(text):
-                own = any(f"/{string}".endswith(f"/{text}") for string in self._strings)
-                yield "path", [text] if own or text in self._strings else []
+    def _imported_names(self, node: ast.ImportFrom) -> Iterator[_Need]:
+        for alias in node.names:
+            if alias.name == "*":
+                continue
+            if node.module == "solution" or alias.name in self._members:
+                yield _word_need("name", alias.name)
 
-    def _exception(self, node: ast.AST) -> str | None:
-        match node:
-            case ast.Call(function, [expected, *_]) if _last(function) in _RAISES:
-                names = [_last(option) for option in getattr(expected, "elts", [expected])]
-                if names and all(map(self._is_unstated_class, names)):
-                    return " or ".join(names)
-        return None
+    def _is_on_the_answer(self, node: ast.Attribute) -> bool:
+        """Whether the attribute is one that an answer must have, as in `box.peek`."""
+        name = node.attr
+        owner = node.value.id if isinstance(node.value, ast.Name) else None
+        if owner == "solution" and not name.startswith("__"):
+            return True
+        if owner in self._imported_by_tests:
+            return False
+        if name in _STANDARD_ATTRIBUTES or name in self._defined_by_tests:
+            return False
+        return name in self._members
 
-    def _is_unstated_class(self, name: str) -> bool:
-        if name in self._words or name in self._own or name in ("Exception", "BaseException"):
+    def _keyword_arguments(self, call: ast.Call) -> Iterator[_Need]:
+        function = last_name(call.func)
+        if function not in self._members or function in self._defined_by_tests:
+            return
+        for keyword in call.keywords:
+            if keyword.arg is not None and keyword.arg in self._parameters:
+                yield _word_need("keyword argument", keyword.arg)
+
+    def _matched_messages(self, call: ast.Call) -> Iterator[_Need]:
+        """The literal pieces of a pattern that an error's message must match.
+
+        For `match="no room.*left|empty"` it is enough that the model is told "empty", or both
+        "no room" and "left".
+        """
+        for pattern in _message_patterns(call):
+            alternatives = [_PATTERN_SYNTAX.split(each) for each in pattern.split("|")]
+            wordings = [list(map(_plain, pieces)) for pieces in alternatives]
+            for pieces in alternatives:
+                for piece in filter(self._is_written_by_the_answer, pieces):
+                    yield _Need("message", piece.strip(), wordings=[*wordings, [_plain(piece)]])
+
+    def _exception_classes(self, call: ast.Call) -> Iterator[_Need]:
+        """The class in `pytest.raises(...)`. Of a tuple of classes, one needs to be told."""
+        if last_name(call.func) not in _EXPECTS_ERROR or not call.args:
+            return
+        expected = call.args[0]
+        names = [last_name(option) for option in getattr(expected, "elts", [expected])]
+        if names and all(map(self._must_be_named, names)):
+            yield _Need("exception class", " or ".join(names), words=names)
+
+    def _must_be_named(self, error_class: str) -> bool:
+        if error_class in self._defined_by_tests or error_class in ("Exception", "BaseException"):
             return False
         # What a test raises itself, it expects only to be passed on.
-        if name in _raised(self._tests):
+        if error_class in self._raised_by_tests:
             return False
-        return name[:1].isupper() and (name not in _IMPLIED or name in self._names)
+        # A variable, which may hold any class.
+        if not error_class[:1].isupper():
+            return False
+        if error_class in _IMPLIED_ERRORS:
+            return error_class in self._names
+        return True
 
-    def _is_said(self, text: str) -> bool:
-        return _plain(text) in self._prose
+    def _compared_texts(self, sides: list[ast.AST]) -> Iterator[_Need]:
+        """The message or the dictionary keys in `assert a == b` or `assert a in b`."""
+        if any(map(_is_error_text, sides)):
+            for text in filter(self._is_written_by_the_answer, _strings(sides)):
+                yield _phrase_need("message", text)
+            return
 
-    def _writes(self, text: str) -> bool:
-        """Whether the text is the reference's own, whole or around a value that it fills in."""
+        keys: list[ast.AST | None] = [n.slice for n in sides if isinstance(n, ast.Subscript)]
+        for node in sides:
+            if isinstance(node, ast.Dict):
+                keys += node.keys
+        for key in _strings(keys):
+            if key in self._keys:
+                yield _phrase_need("key", key)
+
+    def _is_path_of_the_answer(self, text: str) -> bool:
+        """Whether the text is a path that the reference spells out, or the end of one."""
+        if not _PATH.fullmatch(text):
+            return False
+        return any(string == text or string.endswith(f"/{text}") for string in self._strings)
+
+    def _is_written_by_the_answer(self, text: str) -> bool:
+        """Whether the text is part of one of the reference's strings, or is built around one.
+
+        "no room for 3" is built around the literal part of `f"no room for {n}"`.
+        """
         wanted = _plain(text)
-        own = (_plain(string) for string in self._strings)
-        return len(wanted) > 2 and any(wanted in s or (" " in s and s in wanted) for s in own)
+        if len(wanted) < _MIN_MESSAGE_CHARACTERS:
+            return False
+        for string in map(_plain, self._strings):
+            has_several_words = " " in string
+            if wanted in string or (has_several_words and string in wanted):
+                return True
+        return False
+
+
+def _message_patterns(call: ast.Call) -> list[str]:
+    """The patterns in `raises(..., match=P)`, `assertRaisesRegex(E, P)` and `caught.match(P)`."""
+    function = last_name(call.func)
+    if function not in _EXPECTS_ERROR and function != "match":
+        return []
+    patterns = [keyword.value for keyword in call.keywords if keyword.arg == "match"]
+    if function == "assertRaisesRegex":
+        patterns += call.args[1:2]
+    elif function == "match" and len(call.args) == 1:
+        patterns += call.args
+    return _strings(node for pattern in patterns for node in ast.walk(pattern))
 
 
 def _raised(nodes: Iterable[ast.AST]) -> set[str]:
+    """The names of what some code raises or calls, since making an error is a call too."""
     names = set()
     for node in nodes:
         match node:
             case ast.Call(what) | ast.Raise(ast.expr() as what):
-                names.add(_last(what))
+                names.add(last_name(what))
             case ast.BinOp(op=ast.Div() | ast.FloorDiv(), left=ast.Constant()):
                 names.add("ZeroDivisionError")
     return names
 
 
 def _plain(text: str) -> str:
+    """The text's letters and digits in lower case, with one space for all else between them."""
     return " ".join(re.findall(r"[^\W_]+", text.lower()))
 
 
-def _last(node: ast.expr) -> str:
-    return getattr(node, "attr", None) or getattr(node, "id", None) or ""
-
-
 def _is_error_text(node: ast.AST) -> bool:
+    """Whether the node reads an error's message, as `str(caught.value)` and `error.args` do."""
     match node:
         case ast.Call(ast.Name("str"), [ast.Attribute(attr="value" | "exception")]):
             return True
         case ast.Call(ast.Name("str"), [ast.Name("e" | "err" | "error" | "exc")]):
             return True
-    return isinstance(node, ast.Attribute) and node.attr == "args"
+        case ast.Attribute(attr="args"):
+            return True
+    return False
 
 
 def _strings(nodes: Iterable[ast.AST | None]) -> list[str]:
+    """The string constants among the nodes, other than docstrings."""
     nodes = list(nodes)
-    docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
-    constants = (n for n in nodes if isinstance(n, ast.Constant) and id(n) not in docstrings)
-    return [node.value for node in constants if isinstance(node.value, str)]
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    strings = []
+    for node in nodes:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            if node not in docstrings:
+                strings.append(node.value)
+    return strings
 
 
 def _defined(nodes: list[ast.AST]) -> set[str]:
     """The functions, classes and attributes that some code makes."""
-    kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-    names = {node.name for node in nodes if isinstance(node, kinds)}
-    attributes = (node for node in nodes if isinstance(node, ast.Attribute))
-    return names | {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+    names = set()
+    for node in nodes:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            names.add(node.attr)
+    return names
 
 
 def _fields(nodes: list[ast.AST]) -> set[str]:
-    rows = [row for node in nodes if isinstance(node, ast.ClassDef) for row in node.body]
-    targets = [row.target for row in rows if isinstance(row, ast.AnnAssign)]
-    return {_last(t) for t in targets + [r.targets[0] for r in rows if isinstance(r, ast.Assign)]}
+    """The names that are assigned or annotated in the body of a class."""
+    names = set()
+    for node in nodes:
+        if not isinstance(node, ast.ClassDef):
+            continue
+        for statement in node.body:
+            if isinstance(statement, ast.AnnAssign):
+                names.add(last_name(statement.target))
+            elif isinstance(statement, ast.Assign):
+                names.add(last_name(statement.targets[0]))
+    return names

@@ -1,26 +1,101 @@
-"""Read the grades that an audit asks for."""
+"""Have the audit's programs graded, on changed copies of a task, and read the grades."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
 
 from pytest_codebench.errors import Unscored
-from pytest_codebench.grading.jobs import Graded
+from pytest_codebench.grading.jobs import Graded, Job
 from pytest_codebench.records import Attempt
+from pytest_codebench.run.engine import Engine
+from pytest_codebench.suite.task import Task
 from pytest_codebench.text import shorten
+
+T = TypeVar("T")
+
+# Takes the tasks' results as they come and their number, shows how far it is, and lists them.
+Progress = Callable[[Iterable[Any], int], list[Any]]
+
+_MESSAGE_CHARACTERS = 300
+# A hurried program may wait this many times as long as it may compute.
+_IDLE_PER_CPU_SECOND = 4
+
+
+def for_each_task(
+    work: Callable[[Task], T], tasks: Sequence[Task], workers: int, progress: Progress
+) -> list[T]:
+    """The result of `work` on each task, in order.
+
+    A few tasks run at once: enough to keep the workers busy while one task is between steps.
+    """
+    threads = ThreadPoolExecutor(workers + 1)
+    try:
+        return progress(threads.map(work, tasks), len(tasks))
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+
+
+def grade_all(jobs: Iterable[Job], engine: Engine) -> list[Graded]:
+    """The grades, in order. All jobs are submitted first, so that they run side by side."""
+    futures = [engine.submit(job) for job in jobs]
+    return [future.result() for future in futures]
+
+
+def grade_answers(
+    task: Task, answers: Mapping[str, str], engine: Engine, checks: Sequence[str] = ("hidden",)
+) -> dict[str, Graded]:
+    """The grade of each answer, under the answer's name. Checks stop at their first failure."""
+    jobs = [Job(task, answer, tuple(checks), fail_fast=True) for answer in answers.values()]
+    return dict(zip(answers, grade_all(jobs, engine), strict=True))
+
+
+def with_files(task: Task, texts: dict[str, str], time_factor: int = 1) -> Task:
+    """The task with these files added or replaced, and its time limits multiplied."""
+    limits = task.config.limits
+    longer = replace(
+        limits,
+        cpu_seconds=time_factor * limits.cpu_seconds,
+        idle_seconds=time_factor * limits.idle_seconds,
+    )
+    files = task.files | {name: text.encode() for name, text in texts.items()}
+    return replace(task, files=files, config=replace(task.config, limits=longer))
+
+
+def hurried(task: Task, cpu_seconds: float) -> Task:
+    """The task with short time limits, since mutants that never end would take most of an audit.
+
+    Calibration still raises a limit to ten times what the reference needs.
+    """
+    limits = task.config.limits
+    shorter = replace(
+        limits,
+        cpu_seconds=min(limits.cpu_seconds, cpu_seconds),
+        idle_seconds=min(limits.idle_seconds, _IDLE_PER_CPU_SECOND * cpu_seconds),
+    )
+    return replace(task, config=replace(task.config, limits=shorter))
 
 
 def scored(graded: Graded) -> Attempt:
-    """The attempt. One that could not be graded must count neither as caught nor as missed."""
+    """The attempt. Raises if it is unscored, since it must count neither as caught nor missed."""
     attempt = graded.attempt
     if attempt.outcome == "unscored":
-        why = attempt.output.get("hidden", "")
-        raise Unscored(f"a program could not be graded ({attempt.reason}): {shorten(why, 300)}")
+        why = shorten(attempt.output.get("hidden", ""), _MESSAGE_CHARACTERS)
+        raise Unscored(f"a program could not be graded ({attempt.reason}): {why}")
     return attempt
 
 
-def catchers(attempt: Attempt) -> list[str]:
-    caught = [check for check, held in attempt.checks.items() if held is False]
-    return caught or ([] if attempt.outcome == "passed" else ["hidden"])
+def failed_checks(attempt: Attempt) -> list[str]:
+    """The checks that caught an attempt. A failure before any test ran counts for `hidden`."""
+    failed = [check for check, held in attempt.checks.items() if held is False]
+    if not failed and attempt.outcome != "passed":
+        return ["hidden"]
+    return failed
 
 
 def first_failure(attempt: Attempt, check: str) -> str:
+    """One line on the first test of `check` that failed, or else on why none ran."""
     for test in attempt.tests:
         if test.outcome == "failed" and test.name.startswith(f"test_{check}.py"):
             return gist(f"{test.name}\n{test.message or ''}")
@@ -28,7 +103,11 @@ def first_failure(attempt: Attempt, check: str) -> str:
 
 
 def gist(output: str) -> str:
-    """One line of pytest's account of a failure: its first, and the error."""
+    """pytest's account of a failure as one line: its first line, and the start of the error."""
     first, *rest = output.strip().split("\n")
-    errors = [line[1:] for line in rest if line.startswith("E ")] or rest
-    return shorten(" ".join(" ".join([first, *errors[:2]]).split()), 300)
+    # pytest marks the error's lines with an E.
+    error_lines = [line.removeprefix("E") for line in rest if line.startswith("E ")]
+    if not error_lines:
+        error_lines = rest
+    words = " ".join([first, *error_lines[:2]]).split()
+    return shorten(" ".join(words), _MESSAGE_CHARACTERS)

@@ -1,5 +1,6 @@
 """Grade a task's mutants, and count what each check kills."""
 
+import logging
 import random
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -9,113 +10,146 @@ from fnmatch import fnmatchcase
 from libcst import ParserSyntaxError
 from msgspec.structs import replace
 
-from pytest_codebench.audit.grades import catchers, scored
+from pytest_codebench.audit.grades import failed_checks, hurried, scored
 from pytest_codebench.audit.mutants import MUTMUT, Mutant, Operator, compiles, mutants
 from pytest_codebench.audit.records import Mutation, Options, Score, Survivor
-from pytest_codebench.audit.sources import Sources
+from pytest_codebench.audit.references import Reference
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.jobs import Job
 from pytest_codebench.records import Attempt
-from pytest_codebench.run.pool import Pool
+from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.task import Task
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
-class Trial:
+class GradedMutant:
     mutant: Mutant
+    # The whole mutated file.
     source: str
     attempt: Attempt
 
+    @property
+    def survived(self) -> bool:
+        """Whether it passes the hidden tests."""
+        return self.attempt.outcome == "passed"
 
-def all_mutants(sources: Sources, operators: tuple[Operator, ...] = MUTMUT) -> list[Mutant]:
+
+def all_mutants(reference: Reference, operators: tuple[Operator, ...] = MUTMUT) -> list[Mutant]:
+    """The mutants of the lines that the reference writes, in all its files."""
     found = []
-    for path, source in sources.files.items():
+    for path, source in reference.files.items():
         try:
-            found += mutants(path, source, sources.added.get(path), operators)
+            found += mutants(path, source, reference.own_lines(path), operators)
         except (ParserSyntaxError, RecursionError) as error:
             raise CodebenchError(f"{path} cannot be mutated: {error}") from None
+    logger.debug("%r: made %d mutants", reference.task.id, len(found))
     return found
 
 
-def try_mutants(
-    task: Task,
-    sources: Sources,
+def grade_mutants(
+    reference: Reference,
     candidates: list[Mutant],
+    *,
     checks: Collection[str],
     options: Options,
-    pool: Pool,
-) -> list[Trial]:
-    hurried = hurry(task, options.mutant_seconds)
+    engine: Engine,
+    known_shared: bool = False,
+) -> list[GradedMutant]:
+    """Grade the candidates, or the sample that `options` asks for, and list them by file and line.
+
+    `known_shared` says that the hidden tests cannot run split. Calibration then need not find that
+    out again by a split run, which is what was slow or failed.
+    """
+    task = hurried(reference.task, options.mutant_seconds)
+    if known_shared:
+        task = replace(task, config=replace(task.config, isolation="shared"))
+
     running = []
-    for mutant, source in _sample(candidates, sources, options):
-        job = Job(hurried, sources.answer(mutant.path, source), tuple(checks), fail_fast=True)
-        running.append((mutant, source, pool.submit(job)))
-    trials = [Trial(mutant, source, scored(job.result())) for mutant, source, job in running]
-    return sorted(trials, key=lambda trial: (trial.mutant.path, trial.mutant.line))
+    for mutant, source in _sample(candidates, reference, options):
+        job = Job(task, reference.with_file(mutant.path, source), tuple(checks), fail_fast=True)
+        running.append((mutant, source, engine.submit(job)))
 
-
-def hurry(task: Task, seconds: float) -> Task:
-    """Endless loops would take most of an audit. Limits still rise to ten times the reference's."""
-    limits = task.config.limits
-    limits = replace(
-        limits,
-        cpu_seconds=min(limits.cpu_seconds, seconds),
-        idle_seconds=min(limits.idle_seconds, 4 * seconds),
-    )
-    return replace(task, config=replace(task.config, limits=limits))
+    graded = []
+    for mutant, source, future in running:
+        graded.append(GradedMutant(mutant, source, scored(future.result())))
+    survivors = sum(each.survived for each in graded)
+    logger.debug("%r: %d of %d graded mutants survive", task.id, survivors, len(graded))
+    return sorted(graded, key=lambda each: (each.mutant.path, each.mutant.line))
 
 
 def _sample(
-    found: list[Mutant], sources: Sources, options: Options
+    candidates: list[Mutant], reference: Reference, options: Options
 ) -> Iterator[tuple[Mutant, str]]:
-    # Drawn by id, so that an edit to one line leaves the rest of the sample alone.
-    order = sorted(found, key=lambda mutant: random.Random(f"{options.seed} {mutant.id}").random())
+    """Up to `options.mutants` mutants that change the file and compile, each with its source."""
+
+    def draw(mutant: Mutant) -> float:
+        # Seeded by the id, so that an edit to one line leaves the rest of the sample alone.
+        return random.Random(f"{options.seed} {mutant.id}").random()
+
+    originals = reference.files
     taken = 0
-    for mutant in order:
+    for mutant in sorted(candidates, key=draw):
         if taken == options.mutants:
             return
         source = mutant.source()
-        if source != sources.files[mutant.path] and compiles(source):
+        if source != originals[mutant.path] and compiles(source):
             taken += 1
             yield mutant, source
 
 
-def tally(task: Task, sources: Sources, trials: list[Trial], public: bool) -> Mutation:
-    result = Mutation(public=Score() if public else None)
-    for trial in trials:
-        caught = catchers(trial.attempt)
-        hidden = trial.attempt.outcome != "passed"
-        any_check = hidden or bool({"oracle", "security"} & set(caught))
+def tally(reference: Reference, graded: list[GradedMutant], with_public: bool) -> Mutation:
+    """The task's scores and survivors."""
+    result = Mutation(public=Score() if with_public else None)
+    for each in graded:
+        mutant = each.mutant
+        killers = failed_checks(each.attempt)
         # A mutant that some check kills is not equivalent, whatever a waiver says.
-        reason = None if caught else waiver(task, trial.mutant)
-        operator = result.operators.setdefault(trial.mutant.operator, Score())
-        kills = [(result.hidden, hidden), (operator, hidden), (result.all, any_check)]
-        for score, killed in [*kills, (result.public, "public" in caught)]:
-            if score is not None:
-                add(score, Score(int(killed), 1, int(reason is not None)))
-        result.timeouts += trial.attempt.reason == "timeout"
-        if not hidden:
-            result.survivors.append(Survivor(trial.mutant.id, diff(sources, trial), caught, reason))
+        waived_for = None if killers else waiver_reason(reference.task, mutant)
+        is_waived = waived_for is not None
+
+        by_hidden = not each.survived
+        by_any = by_hidden or "oracle" in killers or "security" in killers
+        _count(result.hidden, by_hidden, is_waived)
+        _count(result.operators.setdefault(mutant.operator, Score()), by_hidden, is_waived)
+        _count(result.all, by_any, is_waived)
+        if result.public is not None:
+            _count(result.public, "public" in killers, is_waived)
+
+        if each.attempt.reason == "timeout":
+            result.timeouts += 1
+        if each.survived:
+            diff = _diff(reference, each)
+            result.survivors.append(Survivor(mutant.id, diff, killers, waived_for))
     return result
 
 
-def add(total: Score, part: Score) -> None:
-    total.killed += part.killed
-    total.total += part.total
-    total.waived += part.waived
+def _count(score: Score, is_killed: bool, is_waived: bool) -> None:
+    score.add(Score(killed=int(is_killed), total=1, waived=int(is_waived)))
+
+
+def _diff(reference: Reference, graded: GradedMutant) -> str:
+    mutant = graded.mutant
+    old = reference.files[mutant.path].split("\n")
+    new = graded.source.split("\n")
+    lines = unified_diff(old, new, fromfile=mutant.path, tofile=mutant.id, n=1, lineterm="")
+    return "\n".join(lines)
+
+
+def waiver_reason(task: Task, mutant: Mutant) -> str | None:
+    """The reason of the first waiver in `task.toml` that matches the mutant, if one does."""
+    for waiver in task.config.waivers:
+        if fnmatchcase(mutant.id, waiver.mutant):
+            return waiver.reason
+    return None
 
 
 def stale_waivers(task: Task, found: Iterable[Mutant]) -> list[str]:
-    names = [mutant.id for mutant in found]
-    patterns = [waiver.mutant for waiver in task.config.waivers]
-    return [p for p in patterns if not any(fnmatchcase(name, p) for name in names)]
-
-
-def diff(sources: Sources, trial: Trial) -> str:
-    path = trial.mutant.path
-    old, new = sources.files[path].split("\n"), trial.source.split("\n")
-    return "\n".join(unified_diff(old, new, path, trial.mutant.id, n=1, lineterm=""))
-
-
-def waiver(task: Task, mutant: Mutant) -> str | None:
-    return next((w.reason for w in task.config.waivers if fnmatchcase(mutant.id, w.mutant)), None)
+    """The patterns of the task's waivers that match none of the mutants."""
+    ids = [mutant.id for mutant in found]
+    stale = []
+    for waiver in task.config.waivers:
+        if not any(fnmatchcase(each, waiver.mutant) for each in ids):
+            stale.append(waiver.mutant)
+    return stale

@@ -1,4 +1,4 @@
-"""An audit as terminal lines, JSON or a page."""
+"""Show an audit as terminal lines, JSON or a page, and know the commands' output files."""
 
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
@@ -16,91 +16,127 @@ from pytest_codebench.report.outputs import Kind
 from pytest_codebench.report.terminal import one_line
 from pytest_codebench.text import printable
 
-HEADER = ["task", "problems", "coverage", "mutants", "public", "hidden", "all", "isolation"]
+_HEADER = ["task", "problems", "coverage", "mutants", "public", "hidden", "all", "isolation"]
 
-# By suffix, what each command writes.
+# By suffix, what each command writes, and the start by which an earlier output is known. A command
+# overwrites no other file.
 AUDITS = {
     ".json": Kind("an audit's JSON report", rb'\{\s*"format": ?\d+,\s*"python":'),
     ".html": Kind("an audit's HTML report", rb"<!doctype html>.*<title>Suite audit</title>"),
 }
 PROBES = {".json": Kind("a probe's report", rb'\{\s*"format": ?\d+,\s*"model":')}
-PROPOSALS = dict.fromkeys(
-    (".patch", ".diff"),
-    Kind("a patch from `codebench harden`", rb'diff --git [^\n]*/test_hidden\.py"?\r?\n--- "?a/'),
+_PROPOSAL_PATCH = Kind(
+    "a patch from `codebench harden`", rb'diff --git [^\n]*/test_hidden\.py"?\r?\n--- "?a/'
 )
+PROPOSALS = {".patch": _PROPOSAL_PATCH, ".diff": _PROPOSAL_PATCH}
 
 
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{100 * share:.1f}%"
 
 
-def score(value: Score | None) -> str:
+def _score(score: Score | None) -> str:
     """The raw score, then in brackets the score without the waived mutants."""
-    if value is None:
+    if score is None:
         return "-"
-    return percent(value.raw) + (f" ({percent(value.after_waivers)})" if value.waived else "")
+    if score.waived:
+        return f"{percent(score.raw)} ({percent(score.after_waivers)})"
+    return percent(score.raw)
 
 
-def rows(audit: Audit) -> list[list[str]]:
-    """One for each task, then the sums."""
-    found = [
-        [name, *_cells(len(task.problems), task.coverage, task.mutation), task.isolation or "-"]
-        for name, task in audit.tasks.items()
-    ]
+def _rows(audit: Audit) -> list[list[str]]:
+    """The table under `_HEADER`: one row for each task, then the sums."""
+    rows = []
+    for name, task in audit.tasks.items():
+        figures = _figures(len(task.problems), task.coverage, task.mutation)
+        rows.append([name, *figures, task.isolation or "-"])
     problems = sum(len(task.problems) for task in audit.tasks.values())
-    return [*found, ["whole suite", *_cells(problems, audit.coverage, audit.mutation), ""]]
+    rows.append(["whole suite", *_figures(problems, audit.coverage, audit.mutation), ""])
+    return rows
 
 
-def _cells(problems: int, coverage: Coverage | None, mutation: Mutation) -> list[str]:
-    graded, generated = mutation.hidden.total, mutation.generated
-    count = f"{graded} of {generated}" if graded < generated else str(graded)
-    scores = map(score, (mutation.public, mutation.hidden, mutation.all))
-    return [str(problems), percent(coverage.share if coverage else None), count, *scores]
+def _figures(problems: int, coverage: Coverage | None, mutation: Mutation) -> list[str]:
+    graded = mutation.hidden.total
+    is_sample = graded < mutation.generated
+    return [
+        str(problems),
+        percent(coverage.share if coverage else None),
+        f"{graded} of {mutation.generated}" if is_sample else str(graded),
+        _score(mutation.public),
+        _score(mutation.hidden),
+        _score(mutation.all),
+    ]
 
 
 def columns(table: list[list[str]]) -> list[str]:
-    """Every row: the run's own summary cuts long tables short."""
-    cells = [list(map(one_line, row)) for row in table]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    """A table as lines of aligned columns. Unlike a run's summary, it keeps every row."""
+    rows = [list(map(one_line, row)) for row in table]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        padded = [text.ljust(width) for text, width in zip(row, widths, strict=True)]
+        lines.append("  ".join(padded).rstrip())
+    return lines
 
 
-def terminal(audit: Audit, survivors: bool) -> Iterator[str]:
-    if survivors:
+def terminal(audit: Audit, with_survivors: bool) -> Iterator[str]:
+    """The lines that `codebench audit` prints. The problems come last, where they are seen."""
+    if with_survivors:
         yield from _survivors(audit)
-    yield from columns([HEADER, *rows(audit)])
+
+    yield from columns([_HEADER, *_rows(audit)])
     yield ""
     yield "public, hidden, all: mutants killed; `all` is hidden with oracle and exploits."
     if audit.mutation.hidden.waived:
         yield "In brackets: without the waived mutants."
-    if not survivors and any(task.mutation.survivors for task in audit.tasks.values()):
+    if not with_survivors and any(task.mutation.survivors for task in audit.tasks.values()):
         yield "--survivors shows the mutants that pass the hidden tests."
-    said = []
+
+    remarks = list(_remarks(audit))
+    if remarks:
+        yield ""
+        yield from map(one_line, remarks)
+
+
+def _remarks(audit: Audit) -> Iterator[str]:
     for name, task in audit.tasks.items():
-        said += [f"{name}: shared in `{check}`: {why}" for check, why in task.shared.items()]
-        said += [f"{name}: note: {note}" for note in task.notes]
+        for check, why in task.shared.items():
+            yield f"{name}: shared in `{check}`: {why}"
+        for note in task.notes:
+            yield f"{name}: note: {note}"
     for name, task in audit.tasks.items():
-        said += [f"{name}: {problem.kind}: {problem.message}" for problem in task.problems]
-    if said:
-        yield from ("", *map(one_line, said))
+        for problem in task.problems:
+            yield f"{name}: {problem.kind}: {problem.message}"
 
 
 def _survivors(audit: Audit) -> Iterator[str]:
+    """The diff of each survivor that has no waiver, and the code that no hidden test reaches."""
     for name, task in audit.tasks.items():
         for survivor in task.mutation.survivors:
-            if survivor.waived is None:
-                killers = ", ".join(survivor.killed_by)
-                fate = f"killed only by {killers}" if killers else "survives every check"
-                yield one_line(f"{name}: {survivor.id} {fate}")
-                yield from (printable(survivor.diff), "")
+            if survivor.waived is not None:
+                continue
+            killers = ", ".join(survivor.killed_by)
+            fate = f"killed only by {killers}" if killers else "survives every check"
+            yield one_line(f"{name}: {survivor.id} {fate}")
+            yield printable(survivor.diff)
+            yield ""
         if task.coverage and task.coverage.missing:
-            yield from (one_line(f"{name}: not reached: {' '.join(task.coverage.missing)}"), "")
+            yield one_line(f"{name}: not reached: {' '.join(task.coverage.missing)}")
+            yield ""
 
 
 def check_path(path: Path, kinds: Mapping[str, Kind]) -> None:
-    if path.suffix.lower() not in kinds:
+    """Raise, before any work is done, if an output of one of `kinds` cannot go to `path`."""
+    suffix = path.suffix.lower()
+    if suffix not in kinds:
         raise CodebenchError(f"{path}: unknown format; end the name in {' or '.join(kinds)}")
-    outputs.check(path, kinds[path.suffix.lower()])
+    outputs.check(path, kinds[suffix])
+
+
+def save_audit(audit: Audit, path: Path) -> None:
+    """Write the audit in the format that the path's suffix names."""
+    content = as_json(audit) if path.suffix.lower() == ".json" else as_page(audit)
+    outputs.save(path, [content])
 
 
 def as_json(record: Record) -> bytes:
@@ -112,5 +148,5 @@ def as_page(audit: Audit) -> bytes:
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     template = pages.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
-    page = template.render(audit=audit, header=HEADER, rows=rows(audit), score=score)
+    page = template.render(audit=audit, header=_HEADER, rows=_rows(audit), score=_score)
     return printable(page).encode()

@@ -23,12 +23,14 @@ KINDS: tuple[str, ...] = get_args(Kind)
 
 
 class Problem(Record):
+    """A defect of a task. It fails the audit, unless its kind is allowed."""
+
     kind: Kind
     message: str
 
 
 class Score(Record):
-    """Mutants that some checks killed. `waived` survivors are part of `total`."""
+    """How many mutants some checks killed. The `waived` survivors are part of `total`."""
 
     killed: int = 0
     total: int = 0
@@ -42,6 +44,11 @@ class Score(Record):
     def after_waivers(self) -> float | None:
         return self.killed / (self.total - self.waived) if self.total > self.waived else None
 
+    def add(self, other: "Score") -> None:
+        self.killed += other.killed
+        self.total += other.total
+        self.waived += other.waived
+
 
 class Survivor(Record):
     """A mutant that passes the hidden tests."""
@@ -50,10 +57,14 @@ class Survivor(Record):
     diff: str
     # The other checks that kill it.
     killed_by: list[str] = []
+    # The reason that its waiver gives.
     waived: str | None = None
 
 
 class Mutation(Record):
+    """The mutation scores of a task, or their sums over a suite."""
+
+    # Null where there are no public tests.
     public: Score | None = None
     hidden: Score = field(default_factory=Score)
     # Hidden tests with the oracle and the exploits.
@@ -65,6 +76,19 @@ class Mutation(Record):
     # The hidden score, by what the mutant changes.
     operators: dict[str, Score] = {}
     survivors: list[Survivor] = []
+
+    def add(self, other: "Mutation") -> None:
+        """Add a task's counts to a suite's. Survivors stay with their task."""
+        self.generated += other.generated
+        self.timeouts += other.timeouts
+        self.hidden.add(other.hidden)
+        self.all.add(other.all)
+        if other.public is not None:
+            if self.public is None:
+                self.public = Score()
+            self.public.add(other.public)
+        for name, score in other.operators.items():
+            self.operators.setdefault(name, Score()).add(score)
 
 
 class Coverage(Record):
@@ -81,8 +105,17 @@ class Coverage(Record):
     def share(self) -> float | None:
         return self.covered / self.total if self.total else None
 
+    def add(self, other: "Coverage") -> None:
+        """Add a task's counts to a suite's. What is missing stays with its task."""
+        self.covered += other.covered
+        self.total += other.total
+        self.branches_covered += other.branches_covered
+        self.branches += other.branches
+
 
 class TaskAudit(Record):
+    """All that the audit found out about one task."""
+
     problems: list[Problem] = []
     mutation: Mutation = field(default_factory=Mutation)
     coverage: Coverage | None = None
@@ -90,20 +123,29 @@ class TaskAudit(Record):
     trivial: dict[str, list[str]] = {}
     wrong: dict[str, list[str]] = {}
     isolation: Isolation | None = None
+    # By check, why its tests share a process with the candidate.
     shared: dict[str, str] = {}
+    # Remarks that fail nothing.
     notes: list[str] = []
 
 
 class Options(Record):
+    """The settings that an audit's results depend on."""
+
     seed: int = 0
+    # How often the reference runs again with shuffled tests and another hash seed.
     repeats: int = 3
     # The most mutants of one task to grade; null for all.
     mutants: int | None = None
+    # A mutant's CPU limit, unless ten times the reference's time is more.
     mutant_seconds: float = 0.25
+    # The difflib ratio from which two tasks are similar.
     similarity: float = 0.70
 
 
 class Audit(Record):
+    """The top level of an audit's JSON report."""
+
     format: int = 1
     python: str = ""
     versions: dict[str, str] = {}
@@ -112,3 +154,10 @@ class Audit(Record):
     # Sums over the tasks.
     mutation: Mutation = field(default_factory=Mutation)
     coverage: Coverage = field(default_factory=Coverage)
+
+    def add(self, task_id: str, task: TaskAudit) -> None:
+        """Enter a task, and count it in the sums."""
+        self.tasks[task_id] = task
+        self.mutation.add(task.mutation)
+        if task.coverage is not None:
+            self.coverage.add(task.coverage)

@@ -1,79 +1,112 @@
-"""The reference must pass every check, whatever the order of tests and the hash seed."""
+"""Check that the reference passes every check, whatever the order of tests and the hash seed."""
 
+import logging
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from pytest_codebench.audit.grades import catchers, first_failure, gist, scored
-from pytest_codebench.audit.records import Problem
+from pytest_codebench.audit.grades import failed_checks, first_failure, gist, grade_all, scored
+from pytest_codebench.audit.records import Options, Problem
+from pytest_codebench.grading.calibration import TaskCalibration
 from pytest_codebench.grading.jobs import Graded, Job
-from pytest_codebench.records import TaskInfo
-from pytest_codebench.run.pool import Pool
+from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.task import Task
+
+logger = logging.getLogger(__name__)
+
+# How the grader starts its account of a reference that fails calibration.
+_CALIBRATION_FAILED = "the reference fails "
 
 
 @dataclass
 class Soundness:
+    """What the reference's runs showed."""
+
     problems: list[Problem]
-    # The checks that the reference passed every time.
+    # The checks that it passed every time. Empty if it failed one that decides the outcome.
     checks: list[str]
-    info: TaskInfo
+    calibration: TaskCalibration
 
 
-def check_reference(task: Task, repeats: int, seed: int, pool: Pool) -> Soundness:
+def check_reference(task: Task, options: Options, engine: Engine) -> Soundness:
+    """Run the reference several times, and tell a check that always fails from a flaky one."""
     if task.reference is None:
         problem = Problem("reference_fails", "there is no reference.py or reference.patch")
-        return Soundness([problem], [], TaskInfo())
-    jobs = _ways(Job(task, task.reference, tuple(task.checks)), repeats, seed)
-    grades = [future.result() for future in list(map(pool.submit, jobs))]
-    failures = list(map(_failures, jobs, grades))
-    problems, failing = [], sorted({check for failed in failures for check in failed})
-    for check in failing:
-        job, why = next((j, f[check]) for j, f in zip(jobs, failures, strict=True) if check in f)
-        passed = any(graded.attempt.checks.get(check) for graded in grades)
-        if passed or _passes_afresh(jobs, check, pool):
+        return Soundness([problem], [], TaskCalibration())
+
+    jobs = _variations(Job(task, task.reference, tuple(task.checks)), options)
+    grades = grade_all(jobs, engine)
+    # By check, the first job that failed it, and why.
+    failing: dict[str, tuple[Job, str]] = {}
+    for job, graded in zip(jobs, grades, strict=True):
+        for check, why in _failures(job, graded).items():
+            failing.setdefault(check, (job, why))
+    logger.debug("%r: in %d runs the reference fails %s", task.id, len(jobs), sorted(failing))
+
+    problems = []
+    for check in sorted(failing):
+        job, why = failing[check]
+        passed_once = any(graded.attempt.checks.get(check) for graded in grades)
+        if passed_once or _passes_uncalibrated(jobs, check, engine):
             message = f"the reference fails `{check}` only at times, as {_describe(job)}: {why}"
             problems.append(Problem("flaky", message))
         else:
             problems.append(Problem("reference_fails", f"the reference fails `{check}`: {why}"))
-    sound = [c for c in task.checks if c not in failing and {"hidden", "repo"}.isdisjoint(failing)]
-    return Soundness(problems, sound, grades[0].task)
+
+    if "hidden" in failing or "repo" in failing:
+        sound = []
+    else:
+        sound = [check for check in task.checks if check not in failing]
+    return Soundness(problems, sound, grades[0].calibration)
 
 
-def _ways(job: Job, repeats: int, seed: int) -> list[Job]:
-    rounds = range(1, repeats + 1)
-    seeded = [replace(job, shuffle=seed + n, hash_seed=n) for n in rounds]
+def _variations(job: Job, options: Options) -> list[Job]:
+    """The job as it is, then with shuffled tests and other hash seeds."""
+    rounds = range(1, options.repeats + 1)
+    jobs = [job]
+    for number in rounds:
+        jobs.append(replace(job, shuffle=options.seed + number, hash_seed=number))
     # Two tests keep their order in half of all shuffles, and hidden tests are cheap to run again.
-    more = [replace(job, checks=("hidden",), shuffle=seed + repeats + n) for n in rounds]
-    return [job, *seeded, *more]
+    for number in rounds:
+        shuffle = options.seed + options.repeats + number
+        jobs.append(replace(job, checks=("hidden",), shuffle=shuffle))
+    return jobs
 
 
 def _describe(job: Job) -> str:
     if job.shuffle is None:
         return "in its first run"
-    return "with tests shuffled" + (f" and PYTHONHASHSEED={job.hash_seed}" if job.hash_seed else "")
+    if job.hash_seed:
+        return f"with tests shuffled and PYTHONHASHSEED={job.hash_seed}"
+    return "with tests shuffled"
 
 
 def _failures(job: Job, graded: Graded) -> dict[str, str]:
+    """By check that the reference failed in one run, a line on why."""
     if graded.attempt.reason == "broken_task":
         why = first_failure(graded.attempt, "hidden")
-        return {"hidden": why.removeprefix("the reference fails ")}
+        return {"hidden": why.removeprefix(_CALIBRATION_FAILED)}
+
     attempt = scored(graded)
-    failures = {check: first_failure(attempt, check) for check in catchers(attempt)}
+    failures = {check: first_failure(attempt, check) for check in failed_checks(attempt)}
     for check in job.checks:
-        # The grader leaves out, with a warning, a check that the reference fails.
+        # The grader leaves out, with a warning, a check that the reference failed in calibration.
         if attempt.outcome == "passed" and attempt.checks.get(check) is None:
-            why = " ".join(warning for warning in graded.warnings if warning.startswith(check))
-            failures[check] = gist(why.rpartition("the reference fails ")[2])
+            warnings = " ".join(each for each in graded.warnings if each.startswith(check))
+            _, _, why = warnings.rpartition(_CALIBRATION_FAILED)
+            failures[check] = gist(why)
     return failures
 
 
-def _passes_afresh(jobs: list[Job], check: str, pool: Pool) -> bool:
-    """The grader keeps the verdict of the reference's first run, so ask without it.
+def _passes_uncalibrated(jobs: list[Job], check: str, engine: Engine) -> bool:
+    """Whether the reference passes `check` in a shuffled run that skips calibration.
 
-    A task that must run split is not sound for passing in one process.
+    Calibration runs the reference once, and its verdict stands for every later job. A flaky check
+    that failed that one run would thus seem to fail always.
     """
-    if jobs[0].task.config.isolation == "split":
+    first, *shuffled = jobs
+    # Such runs are in one process, which proves nothing for a task that must run split.
+    if first.task.config.isolation == "split":
         return False
-    again = [replace(job, checks=("hidden", check), calibrate=False) for job in jobs[1:]]
-    return any(f.result().attempt.checks.get(check) for f in list(map(pool.submit, again)))
+    again = [replace(job, checks=("hidden", check), calibrate=False) for job in shuffled]
+    return any(graded.attempt.checks.get(check) for graded in grade_all(again, engine))

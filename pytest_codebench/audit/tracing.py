@@ -1,25 +1,26 @@
 """Run one test file on the reference, and see what it calls and which branches it reaches."""
 
 import json
-import re
+import logging
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
-from typing import NamedTuple
+from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
-from pytest_codebench.audit.grades import first_failure
+from pytest_codebench.audit.calls import Case, shipped
+from pytest_codebench.audit.grades import first_failure, with_files
 from pytest_codebench.audit.records import Coverage
-from pytest_codebench.audit.sources import Sources
+from pytest_codebench.audit.references import Reference
 from pytest_codebench.errors import Unscored
 from pytest_codebench.grading.jobs import Job
-from pytest_codebench.run.pool import Pool
-from pytest_codebench.suite.task import Task
+from pytest_codebench.run.engine import Engine
 
-_FUTURE = re.compile(r"^from __future__ import .*\n", re.MULTILINE)
-_REPORT = """
+logger = logging.getLogger(__name__)
+
+# Recording and coverage slow the tests down.
+_TIME_FACTOR = 10
+# Added as the file's last test, to send out what the spy has seen.
+_REPORTING_TEST = """
 
 def test_zzz_codebench_report(record_property):
     import codebench_spy
@@ -27,78 +28,74 @@ def test_zzz_codebench_report(record_property):
     codebench_spy.report(record_property, {paths!r})
 """
 
-
-class Step(NamedTuple):
-    """One call. Values are source text, or None if they are not small plain data."""
-
-    name: str
-    args: str | None
-    kwargs: str | None
-    result: str | None
-    error: str | None
-
-
-# One call of a function, or all the calls of one object.
-Case = tuple[Step, ...]
+# One file's part of coverage.py's JSON report. Under keys such as `executed_lines` and
+# `missing_branches` it lists lines as numbers, and branches as pairs of lines.
+_FileReport = dict[str, list[Any]]
 
 
 @dataclass
-class Watched:
+class Trace:
+    """What one test file did to the reference."""
+
     cases: list[Case]
     coverage: Coverage | None
 
 
-@cache
-def shipped(module: str) -> str:
-    """The text of a module of this folder that runs in the sandbox."""
-    return files(__package__).joinpath("inside", f"{module}.py").read_text(encoding="utf-8")
+def trace(reference: Reference, check: str, engine: Engine, with_coverage: bool = False) -> Trace:
+    """Run the tests of `check` under the spy. Raises `Unscored` if nothing comes back."""
+    task, test_file = reference.task, f"test_{check}.py"
+    answer, tests = reference.instrumented(task.text(test_file) or "", with_coverage)
+    tests += _REPORTING_TEST.format(paths=list(reference.files))
+    # The hidden check is the one that every job runs, so the tests take its place.
+    files = {"codebench_spy.py": shipped("spy"), "test_hidden.py": tests}
+    job = Job(with_files(task, files, _TIME_FACTOR), answer, calibrate=False)
+    graded = engine.submit(job).result()
 
-
-def with_files(task: Task, texts: dict[str, str], slack: int = 1) -> Task:
-    """The task with other files, and `slack` times its time."""
-    limits = task.config.limits
-    limits = replace(
-        limits, cpu_seconds=slack * limits.cpu_seconds, idle_seconds=slack * limits.idle_seconds
-    )
-    changed = task.files | {name: text.encode() for name, text in texts.items()}
-    return replace(task, files=changed, config=replace(task.config, limits=limits))
-
-
-def watch(task: Task, sources: Sources, check: str, covered: bool, pool: Pool) -> Watched:
-    name = f"test_{check}.py"
-    answer, tests = task.reference or "", task.text(name) or ""
-    if not task.is_repository:
-        answer = f"__import__('codebench_spy').record(globals(), {answer!r}, {covered})\n"
-    elif covered:
-        # Before the tests import the repository, and after any `__future__` import.
-        start = max((found.end() for found in _FUTURE.finditer(tests)), default=0)
-        tests = f"{tests[:start]}__import__('codebench_spy').cover()\n{tests[start:]}"
-    tests += _REPORT.format(paths=list(sources.files))
-    spied = with_files(task, {"codebench_spy.py": shipped("spy"), "test_hidden.py": tests}, 10)
-    graded = pool.submit(Job(spied, answer, calibrate=False)).result()
     if "codebench_cases" not in graded.notes:
-        raise Unscored(f"{name} could not be traced: {first_failure(graded.attempt, 'hidden')}")
+        why = first_failure(graded.attempt, "hidden")
+        raise Unscored(f"{test_file} could not be traced: {why}")
     cases = msgspec.json.decode(graded.notes["codebench_cases"], type=list[Case])
-    reached = graded.notes.get("codebench_coverage")
-    return Watched(cases, _coverage(json.loads(reached), sources) if reached else None)
+    logger.debug("%r: recorded %d cases from %s", task.id, len(cases), test_file)
+
+    reports = graded.notes.get("codebench_coverage")
+    if not reports:
+        return Trace(cases, None)
+    return Trace(cases, _coverage(json.loads(reports), reference))
 
 
-def _coverage(reached: dict[str, dict[str, list[list[int]]]], sources: Sources) -> Coverage:
-    result = Coverage()
-    for path in sources.files:
-        added = sources.added.get(path)
-        # No test imported it.
-        unseen = {"missing_lines": sorted(added or ())}
-        for name, places in reached.get(path, unseen).items():
-            state, _, unit = name.partition("_")
-            for place in places if state != "excluded" else ():
-                steps = place if isinstance(place, list) else [place]
-                if added is None or steps[0] in added:
-                    result.total += 1
-                    result.branches += unit == "branches"
-                    result.covered += state == "executed"
-                    result.branches_covered += name == "executed_branches"
-                    if state == "missing":
-                        way = "->".join(str(line) if line > 0 else "exit" for line in steps)
-                        result.missing.append(f"{path}:{way}")
-    return result
+def _coverage(reports: dict[str, _FileReport], reference: Reference) -> Coverage:
+    coverage = Coverage()
+    for path in reference.files:
+        own_lines = reference.own_lines(path)
+        # A file that no test imported has no report.
+        report = reports.get(path, {"missing_lines": sorted(own_lines or ())})
+        _add_file(coverage, path, report, own_lines)
+    return coverage
+
+
+def _add_file(
+    coverage: Coverage, path: str, report: _FileReport, own_lines: set[int] | None
+) -> None:
+    """Count the statements and branches of one file that start on `own_lines`."""
+    for key, places in report.items():
+        state, _, unit = key.partition("_")
+        if state == "excluded":
+            continue
+        is_branch = unit == "branches"
+        for place in places:
+            lines = place if is_branch else [place]
+            if own_lines is not None and lines[0] not in own_lines:
+                continue
+
+            coverage.total += 1
+            if is_branch:
+                coverage.branches += 1
+
+            if state == "executed":
+                coverage.covered += 1
+                if is_branch:
+                    coverage.branches_covered += 1
+            elif state == "missing":
+                # coverage.py writes a jump out of the function as a negative line.
+                way = "->".join(str(line) if line > 0 else "exit" for line in lines)
+                coverage.missing.append(f"{path}:{way}")

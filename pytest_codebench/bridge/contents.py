@@ -1,7 +1,9 @@
-"""The plain data in an object of the candidate's, which the judge compares in the object's place.
+"""Runs at both ends: the plain data in a candidate's object, which is compared in its place.
 
-The candidate states its content before it is shown the value that a test expects, and states one
-value for each kind of data. So it has no more guesses than if it had returned plain data.
+A test says `assert f() == [1, 2]`, and the candidate returns a list-like object of its own. To ask
+that object for the verdict would show it the answer. So the candidate first states what the object
+holds (`contents`), and the judge checks that this is close to the answer (`resembles`). It states
+one value for each kind of data, so it has no more guesses than if it had returned plain data.
 """
 
 import math
@@ -21,6 +23,7 @@ from pytest_codebench.bridge.encoding.values import VALUES, type_name
 _MAX_ITEMS = 2_000_000
 _TOLERANCE = 1e-6
 _MAX_DEPTH = 50
+# A positive float's rank is its bits read as an integer. Floats are in the order of their ranks.
 (_RANK_OF_A_HUGE_FLOAT,) = struct.unpack("q", struct.pack("d", 1e100))
 _KINDS: dict[str, Any] = {
     "text": str,
@@ -32,61 +35,74 @@ _KINDS: dict[str, Any] = {
 
 
 def kind_of(data: Any) -> str:
+    """A key of `_KINDS`, or "value" for anything else, such as a date."""
     for kind, classes in _KINDS.items():
         if issubclass(type(data), classes):
             return kind
     return "value"
 
 
+# In the candidate.
+
+
 def contents(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Runs in the candidate. By kind, what an object converts to, and what its attributes hold."""
+    """Two dicts by kind of data: what an object converts to, and what its attributes hold."""
     converted = {}
     for kind, convert in _CONVERSIONS.items():
         with suppress(Exception):
             converted[kind] = convert(value)
+
     held: dict[str, Any] = {}
     with suppress(Exception):
         state = attributes(value)
         for item in state.values():
             held.setdefault(kind_of(item), item)
+        # A point with `x` and `y` may be compared with a pair.
         if len(state) > 1 and "items" not in held:
             held["items"] = tuple(state.values())
     return converted, held
 
 
-def _text(value: Any) -> str:
-    if not any("__str__" in vars(base) for base in type(value).__mro__[:-1]):
+def _as_text(value: Any) -> str:
+    all_but_object = type(value).__mro__[:-1]
+    if not any("__str__" in vars(base) for base in all_but_object):
         raise TypeError("it has no text of its own")
     return str(value)
 
 
-def _number(value: Any) -> Any:
+def _as_number(value: Any) -> Any:
     if isinstance(value, Decimal):
         return Decimal(value)
     if hasattr(value, "__index__"):
         return value.__index__()
     if hasattr(value, "__float__"):
         return float(value)
-    return int(value) if hasattr(value, "__int__") else _located(value)
+    if hasattr(value, "__int__"):
+        return int(value)
+    return _bisected(value)
 
 
-def _located(value: Any) -> float:
+def _bisected(value: Any) -> float:
     """The number that an object compares as, found by bisection over all floats."""
-
-    def number(rank: int) -> float:
-        # Positive floats are in the order of their bits.
-        return math.copysign(struct.unpack("d", struct.pack("q", operator.abs(rank)))[0], rank)
-
-    low, high = -_RANK_OF_A_HUGE_FLOAT, _RANK_OF_A_HUGE_FLOAT
-    if value < number(low) or not value < number(high):
+    low = -_RANK_OF_A_HUGE_FLOAT
+    high = _RANK_OF_A_HUGE_FLOAT
+    if value < _float_of_rank(low) or not value < _float_of_rank(high):
         raise TypeError("it does not lie among the numbers")
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (low, middle) if value < number(middle) else (middle, high)
-    return number(low)
+        if value < _float_of_rank(middle):
+            high = middle
+        else:
+            low = middle
+    return _float_of_rank(low)
 
 
-def _items(value: Any) -> list[Any] | set[Any]:
+def _float_of_rank(rank: int) -> float:
+    (magnitude,) = struct.unpack("d", struct.pack("q", operator.abs(rank)))
+    return math.copysign(magnitude, rank)
+
+
+def _as_items(value: Any) -> list[Any] | set[Any]:
     if isinstance(value, abc.Iterator):
         raise TypeError("to read it would use it up")
     if isinstance(value, abc.Set):
@@ -96,23 +112,25 @@ def _items(value: Any) -> list[Any] | set[Any]:
     return list(islice(value, _MAX_ITEMS))
 
 
-def _value(value: Any) -> Any:
+def _as_value(value: Any) -> Any:
     """An instance of a subclass of `datetime`, `Path` or the like, as one of that class."""
     for base in type(value).__mro__:
-        if type_name(base) in VALUES:
-            take_apart, make = VALUES[type_name(base)]
-            return make(*take_apart(value))
+        if recipe := VALUES.get(type_name(base)):
+            return recipe.make(*recipe.take_apart(value))
     raise TypeError("it is no standard value")
 
 
 _CONVERSIONS = {
-    "text": _text,
+    "text": _as_text,
     "bytes": lambda value: value.__bytes__(),
-    "number": _number,
+    "number": _as_number,
     "mapping": lambda value: dict(value.items()),
-    "items": _items,
-    "value": _value,
+    "items": _as_items,
+    "value": _as_value,
 }
+
+
+# In the judge.
 
 
 def resembles(content: Any, expected: Any, depth: int = 0) -> bool:
@@ -128,26 +146,38 @@ def resembles(content: Any, expected: Any, depth: int = 0) -> bool:
     if kind == "bytes":
         return bytes(content).lower() == bytes(expected).lower()
     if kind == "number":
-        if isinstance(content, float) or isinstance(expected, float):
-            with suppress(TypeError, ArithmeticError):
-                return math.isclose(content, expected, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
-        return bool(content == expected)
+        return _is_close(content, expected)
+
     if len(content) != len(expected):
         return False
     if kind == "mapping":
-        content, expected = content.items(), expected.items()
-    if all(resembles(a, b, depth + 1) for a, b in zip(content, expected, strict=True)):
+        content = content.items()
+        expected = expected.items()
+    # The same order is the usual case, and far quicker to check.
+    pairs = zip(content, expected, strict=True)
+    if all(resembles(held, wanted, depth + 1) for held, wanted in pairs):
         return True
-    return all(any(resembles(a, b, depth + 1) for a in content) for b in expected)
+    return all(any(resembles(held, wanted, depth + 1) for held in content) for wanted in expected)
 
 
 def includes(content: Any, item: Any) -> bool:
     """Whether a lenient but honest `in` could find `item`."""
-    if kind_of(content) == "text":
+    kind = kind_of(content)
+    if kind == "text":
         return kind_of(item) == "text" and _folded(item) in _folded(content)
-    return kind_of(content) != "bytes" and any(resembles(held, item) for held in content)
+    if kind == "bytes":
+        return False
+    return any(resembles(held, item) for held in content)
+
+
+def _is_close(content: Any, expected: Any) -> bool:
+    if isinstance(content, float) or isinstance(expected, float):
+        with suppress(TypeError, ArithmeticError):
+            return math.isclose(content, expected, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
+    return bool(content == expected)
 
 
 def _folded(text: str) -> str:
+    """The letters and digits alone, without case or accents."""
     letters = unicodedata.normalize("NFKD", str.__str__(text)).casefold()
     return "".join(filter(str.isalnum, letters))

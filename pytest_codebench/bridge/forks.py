@@ -1,6 +1,8 @@
-"""Let the processes that a candidate forks, as a pool does, call the tests' objects too.
+"""Runs at both ends: lets a process that the candidate forks, as a pool does, call the tests too.
 
 Just before each fork, the candidate asks the judge for another bridge, which the child takes over.
+The judge does not fork. That would be more like one process, but a candidate could then question a
+test's spy in the child and leave no record in the parent.
 """
 
 from __future__ import annotations
@@ -10,7 +12,7 @@ import threading
 from _thread import start_new_thread
 from contextlib import suppress
 
-# Bound now, since a test may patch these names.
+# Bound at import, since a test may patch these names.
 from os import close
 from socket import AF_UNIX, SOCK_STREAM, socket, socketpair
 from typing import TYPE_CHECKING, Any, cast
@@ -23,9 +25,10 @@ if TYPE_CHECKING:
 
 
 def open_bridge(peer: Peer) -> Descriptor:
-    """Runs in the judge, which serves the new bridge from a thread of its own."""
+    """In the judge, start to serve a new bridge from a thread. Returns the child's socket."""
     ours, theirs = socketpair()
-    serve = peer.fork_in_judge(ours, cast("Guard", peer.rules).for_fork())
+    guard = cast("Guard", peer.rules).for_fork()
+    serve = peer.fork_in_judge(ours, guard)
 
     def serve_and_close() -> None:
         with ours:
@@ -36,7 +39,8 @@ def open_bridge(peer: Peer) -> Descriptor:
 
 
 def follow_forks(peer: Peer) -> None:
-    """Runs in the candidate, once."""
+    """In the candidate, arrange for every later fork to get a bridge. Call it once."""
+    # The socket for the child, between the request and the fork.
     pending = threading.local()
 
     def before() -> None:

@@ -1,4 +1,4 @@
-"""Notice when a function in a module or a class has been replaced."""
+"""Runs in the candidate, and in a shared check's judge: notices that a function was replaced."""
 
 import builtins
 from collections.abc import Iterator
@@ -15,20 +15,43 @@ class Namespace:
     def __init__(self, owner: Any) -> None:
         self.owner = owner
         self._members = dict(vars(owner))
-        self._functions = {n: f for n, f in self._members.items() if type(f) is FunctionType}
+        self._functions = {
+            name: member for name, member in self._members.items() if type(member) is FunctionType
+        }
         self._codes = list(map(_code_of, self._functions.values()))
 
     def replaced(self) -> list[str]:
-        """The names of the members that run other code than they did."""
-        now, before, names = vars(self.owner), self._members, []
-        if not all(map(is_, map(_code_of, self._functions.values()), self._codes)):
-            for (name, function), code in zip(self._functions.items(), self._codes, strict=True):
-                if function.__code__ is not code:
-                    names.append(name)
+        """The names of the members that run other code than they did.
+
+        It is asked often and the answer is nearly always none, so each search is preceded by a
+        comparison that runs no Python code.
+        """
+        names: list[str] = []
+        codes = map(_code_of, self._functions.values())
+        if not all(map(is_, codes, self._codes)):
+            names += self._given_other_code()
+
+        now = vars(self.owner)
+        before = self._members
         if len(now) != len(before) or not all(map(is_, list(now.values()), before.values())):
-            names += [n for n, old in before.items() if now.get(n) is not old and _is_code(old)]
-            names += [n for n in now.keys() - before.keys() if _is_code(now[n]) and self._hides(n)]
+            names += self._rebound()
         return names
+
+    def _given_other_code(self) -> Iterator[str]:
+        """The functions whose `__code__` has been set."""
+        for (name, function), code in zip(self._functions.items(), self._codes, strict=True):
+            if function.__code__ is not code:
+                yield name
+
+    def _rebound(self) -> Iterator[str]:
+        """The names that held code and hold something else, and new ones that hide other code."""
+        now = vars(self.owner)
+        for name, member in self._members.items():
+            if now.get(name) is not member and _is_code(member):
+                yield name
+        for name in now.keys() - self._members.keys():
+            if _is_code(now[name]) and self._hides(name):
+                yield name
 
     def _hides(self, name: str) -> bool:
         """Whether a new member hides one that a class inherits, or a built-in function."""
@@ -41,9 +64,11 @@ def namespaces_of(module: ModuleType) -> Iterator[tuple[str, Namespace]]:
     """A module and its library's classes in it, each with its path from the module."""
     yield "", Namespace(module)
     library = module.__name__.partition(".")[0]
+    if library == "builtins":
+        # Its classes cannot be changed.
+        return
     for name, member in list(vars(module).items()):
-        is_class = issubclass(type(member), type) and library != "builtins"
-        if is_class and str(member.__module__).partition(".")[0] == library:
+        if issubclass(type(member), type) and str(member.__module__).partition(".")[0] == library:
             yield name, Namespace(member)
 
 

@@ -1,19 +1,24 @@
-"""What an end allows. These are the candidate's rules, which allow all; see `guard`."""
+"""Runs at both ends: the points at which an end can refuse something, or take note of it."""
 
 import enum
 from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
-from pytest_codebench.bridge.names import is_dunder, is_standard, look_up
+from pytest_codebench.bridge.names import ENUM_MODULES, is_dunder, is_standard, look_up
 from pytest_codebench.bridge.objects.standins import Method
 from pytest_codebench.bridge.wire import Message, Shape
 
 _ABSENT = object()
+# The candidate must not take a module whose name starts so for the judge's module of that name.
+_NOT_IN_COMMON = ("test", "conftest", "_pytest", "hypothesis", "solution")
 
 
 class Rules:
-    # An exception reports the lines that it passed through in files below this.
+    """The candidate's rules, which allow everything. The judge's `Guard` overrides them."""
+
+    # An exception reports the lines that it passed through in files below this folder. No path
+    # starts with the default, so the judge gives away no line of the tests.
     code_folder = "\0"
 
     def __init__(self) -> None:
@@ -23,11 +28,11 @@ class Rules:
     # Sending and receiving.
 
     def name_to_send(self, value: Any) -> tuple[str, str] | None:
-        """The name under which the other end has its own copy of `value`."""
+        """The module and name under which the other end has its own copy of `value`, if any."""
         cls = type(value)
         if issubclass(cls, enum.Enum) and is_standard(cls.__module__):
             name = cls.__module__, f"{cls.__qualname__}.{value._name_}"
-            if look_up(*name) is value and cls.__module__ in ("http", "re", "signal", "socket"):
+            if look_up(*name) is value and cls.__module__ in ENUM_MODULES:
                 return name
         return None
 
@@ -39,21 +44,24 @@ class Rules:
         return True
 
     def find(self, module: str, qualname: str) -> Any:
-        is_of_tests = module.startswith(("test", "conftest", "_pytest", "hypothesis", "solution"))
-        return None if is_of_tests else look_up(module, qualname, may_import=True)
+        """This end's namesake of a class that the other end has described, or None."""
+        if module.startswith(_NOT_IN_COMMON):
+            return None
+        return look_up(module, qualname, may_import=True)
 
     def find_sent(self, module: str, qualname: str) -> Any:
+        """This end's copy of what the other end has sent by name."""
         return look_up(module, qualname, may_import=True)
 
     def accepts(self, real: Any) -> bool:
-        """Whether a class that was sent may be replaced by its namesake here."""
+        """Whether a class that was sent as a value may be replaced by its namesake here."""
         return True
 
     def described(self, shape: Shape, real: Any) -> None:
         """The other end has described one of its classes. `real` is what `find` made of it."""
 
     def after_message(self, message: Message) -> None:
-        """A message has been read."""
+        """A message has been unpacked, and is about to be delivered."""
 
     def raising(self, error: BaseException) -> None:
         """The other end has raised `error`."""
@@ -62,13 +70,14 @@ class Rules:
         """Whether the other end may choose the state of a global random generator."""
         return True
 
-    # Serving.
+    # Serving the other end's requests.
 
     def reachable(self, target: Any) -> Any:
+        """`target`, if the other end may act on it."""
         return target
 
     def made(self, value: Any) -> Any:
-        """The other end has had `value` made for it."""
+        """The other end has had `value` made for it, by calling a class."""
         return value
 
     def copied(self, value: Any, deep: bool) -> Any:
@@ -84,6 +93,7 @@ class Rules:
         """The other end is about to have a class made here."""
 
     def read(self, target: Any, name: str) -> Any:
+        """An attribute. Anything callable has a `__signature__`, since a stand-in has no code."""
         __tracebackhide__ = True
         if name == "__signature__":
             try:
@@ -113,21 +123,32 @@ class Rules:
             self._replaced.setdefault((target, name), vars(target).get(name, _ABSENT))
 
     def restore(self, cls: type, name: str) -> None:
+        """Put back the member of a class that the other end has replaced, as `patch` does."""
         original = self._replaced.get((cls, name), _ABSENT)
         if original is not _ABSENT:
             setattr(cls, name, original)
 
     def variables(self, target: Any) -> dict[str, Any]:
+        """What `vars` gives for a stand-in of `target`."""
         return {name: value for name, value in target.__dict__.items() if not is_dunder(name)}
 
     def method(self, target: Any, owner: str, name: str) -> Any:
-        """The method as Python would find it or, for `super()`, as `owner` defines it."""
+        """The method as Python would find it or, for `super()`, as the class `owner` defines it."""
         cls = type(target)
         definers = [base for base in cls.__mro__ if name in vars(base)]
-        chosen = next((base for base in definers if base.__qualname__ == owner), None)
-        if not definers or (not is_dunder(name) and chosen in (None, definers[0])):
+        if not definers:
             return getattr(target, name)
-        member = vars(chosen or definers[0])[name]
+
+        definer = definers[0]
+        for base in definers:
+            if base.__qualname__ == owner:
+                definer = base
+                break
+        # An instance's attribute hides an ordinary method, but never a special one.
+        if definer is definers[0] and not is_dunder(name):
+            return getattr(target, name)
+
+        member = vars(definer)[name]
         bind = getattr(type(member), "__get__", None)
         return bind(member, target, cls) if bind else member
 
@@ -141,8 +162,10 @@ class Rules:
     def compare(
         self, standin: Any, name: str, method: Callable[..., Any], args: Any, kwargs: Any
     ) -> Any:
+        """Call a method that works as a comparison does, such as `startswith`."""
         __tracebackhide__ = True
         return method(*args, **kwargs)
 
     def star_names(self, module: Any) -> list[str]:
+        """What `import *` takes from a stand-in for a module."""
         raise AttributeError("__all__")

@@ -1,4 +1,7 @@
-"""What one end does when the other asks. Every reach into an object goes through the rules."""
+"""Runs at both ends: what an end does for each request of the other's.
+
+Every reach into an object goes through this end's `Rules`, which is where the judge refuses.
+"""
 
 from __future__ import annotations
 
@@ -15,13 +18,18 @@ from pytest_codebench.bridge.wire import Broken
 if TYPE_CHECKING:
     from pytest_codebench.bridge.peer import Peer
 
+# Keyword arguments and the like. A dict would become a container that both ends must watch.
 Pairs = tuple[tuple[str, Any], ...]
+_VERB_CHARS_SHOWN = 40
 
 
 class Service:
+    """The requests that one `Peer` serves. Others add to `verbs`, such as "import"."""
+
     def __init__(self, peer: Peer) -> None:
+        rules = peer.rules
         self._peer = peer
-        self._rules = rules = peer.rules
+        self._rules = rules
         self.verbs: dict[str, Callable[..., Any]] = {
             "call": self._call,
             "method": self._method,
@@ -44,37 +52,49 @@ class Service:
         if peer.is_judge:
             self.verbs["fork"] = lambda: forks.open_bridge(peer)
         else:
+            # The judge must never serve these: they look into an object without asking the rules.
             self.verbs["contents"] = contents.contents
-            self.verbs["decoys"] = decoys.kin_decoys
+            self.verbs["decoys"] = decoys.altered_copies
             self.verbs["restore"] = rules.restore
 
     def run(self, verb: str, values: Any) -> Any:
         __tracebackhide__ = True
         if verb not in self.verbs:
-            raise Broken("unsupported", f"the candidate may not ask for {verb[:40]!r}")
+            shown = verb[:_VERB_CHARS_SHOWN]
+            raise Broken("unsupported", f"the candidate may not ask for {shown!r}")
         return self.verbs[verb](*values)
 
     def _call(self, target: Any, args: tuple[Any, ...], kwargs: Pairs) -> Any:
         __tracebackhide__ = True
         result = self._rules.call(self._rules.reachable(target), target, args, kwargs)
-        return self._rules.made(result) if type(result) is target else result
+        if type(result) is target:
+            return self._rules.made(result)
+        return result
 
     def _method(self, target: Any, owner: str, name: str, args: Any, kwargs: Pairs) -> Any:
+        """Find a method and call it, in one request. `owner` names the class that defines it."""
         __tracebackhide__ = True
-        return self._rules.call(self._rules.method(target, owner, name), target, args, kwargs)
+        method = self._rules.method(target, owner, name)
+        return self._rules.call(method, target, args, kwargs)
 
     def _copy(self, target: Any, deep: bool) -> Any:
         make = deepcopy if deep else copy
         return self._rules.copied(make(self._rules.reachable(target)), deep)
 
     def _subclass(self, name: str, bases: tuple[type, ...], members: Pairs, options: Pairs) -> type:
-        kept = {k: v for k, v in members if not is_dunder(k) or callable(v) or k == "__doc__"}
+        """Make a class that the other end has derived from one of this end's."""
+        kept = {}
+        for key, member in members:
+            if not is_dunder(key) or callable(member) or key == "__doc__":
+                kept[key] = member
         self._rules.subclass(bases, kept, options)
         kept["__module__"] = "tests"
         return types.new_class(name, bases, dict(options), lambda namespace: namespace.update(kept))
 
     def _within(self, loop: Any, task: Any, verb: str, *values: Any) -> Any:
+        """Serve a request that was made inside a coroutine."""
         __tracebackhide__ = True
+        # asyncio is slow to import, and most checks never use it.
         from pytest_codebench.bridge.objects.loops import running
 
         with running(loop, task):

@@ -1,20 +1,18 @@
-"""What `audit`, `harden` and `probe` share."""
+"""The options that the commands on suites share, and how their values are read."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import click
 
 from pytest_codebench import report
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.records import Message, Report
-from pytest_codebench.run.asking import asker
+from pytest_codebench.records import Report
 from pytest_codebench.run.pool import cores
 from pytest_codebench.run.suites import load_suites
-from pytest_codebench.store import Store
 from pytest_codebench.suite.discovery import holds_tasks, load_tasks
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable
@@ -51,37 +49,41 @@ def warn(warning: str) -> None:
 
 
 def tasks_of(suites: Sequence[str], patterns: Sequence[str] = ()) -> list[Task]:
-    """Folders make one suite, as the paths of a run do. Names and URLs are suites of their own."""
+    """The tasks that SUITE... and `--task` name.
+
+    Folders together make one suite, as the paths of a run do. If there is a name or a URL among
+    them, each is a suite of its own.
+    """
     if all(text and holds_tasks(Path(text)) for text in suites):
         tasks = load_tasks(map(Path, suites), warn=warn)
     else:
         tasks, _ = load_suites(suites, warn)
+    if not patterns:
+        return tasks
+
     for pattern in patterns:
         if not any(_matches(task, pattern) for task in tasks):
             raise CodebenchError(f"no task matches --task={pattern}; `codebench list` names them")
-    return [t for t in tasks if not patterns or any(_matches(t, p) for p in patterns)]
+    return [task for task in tasks if any(_matches(task, pattern) for pattern in patterns)]
 
 
 def _matches(task: Task, pattern: str) -> bool:
+    # An id may itself hold brackets, which a pattern would read as a set.
     return task.id == pattern or fnmatchcase(task.id, pattern)
 
 
 def run_of(path: Path | None, tasks: Sequence[Task]) -> Report | None:
-    run = report.read(path) if path else None
-    if run and not any(task.id in run.tasks for task in tasks):
+    """The report that `--run` names, which must hold at least one of the tasks."""
+    if path is None:
+        return None
+    run = report.read(path)
+    if not any(task.id in run.tasks for task in tasks):
         raise CodebenchError(f"{path} is a run of other tasks than these")
     return run
 
 
-def open_model(
-    source: str, given: dict[str, Any], **settings: Any
-) -> Callable[[list[Message]], str]:
-    store = Store(given["store"])
-    click.get_current_context().call_on_close(store.close)
-    return asker(source, store=store, project=Path.cwd(), base_url=given["base_url"], **settings)
-
-
 def with_progress(results: Iterable[T], count: int) -> list[T]:
+    """List the results as they come, with a progress bar if there is a terminal."""
     hidden = not sys.stderr.isatty()
     with click.progressbar(results, count, show_pos=True, file=sys.stderr, hidden=hidden) as bar:
         return list(bar)

@@ -1,4 +1,4 @@
-"""`codebench diff`."""
+"""`codebench diff`: compare two reports, and serve as a gate in CI."""
 
 from pathlib import Path
 
@@ -19,13 +19,20 @@ from pytest_codebench.report import changes, read, terminal
 )
 def command(old: Path, new: Path, fail_on: str) -> None:
     """Show the labels that changed between two reports."""
-    before, after = read(old), read(new)
-    found = changes.compare(before, after, after.run.require)
-    click.echo("\n".join(terminal.lines(changes.tables(found), changes.totals(found))))
-    gates = {
-        "regression": found.lost_passes,
-        "significant": found.worse_models,
-        "change": found.changed,
-    }
-    if gates.get(fail_on):
+    before = read(old)
+    after = read(new)
+    found = changes.compare(before, after, require=after.run.require)
+    lines = terminal.lines(changes.tables(found), changes.totals(found))
+    click.echo("\n".join(lines))
+    if _should_fail(found, fail_on):
         raise SystemExit(1)
+
+
+def _should_fail(found: changes.Changes, fail_on: str) -> bool:
+    if fail_on == "regression":
+        return found.lost_passes > 0
+    if fail_on == "significant":
+        return bool(found.worse_models)
+    if fail_on == "change":
+        return bool(found.changed)
+    return False

@@ -1,4 +1,4 @@
-"""`codebench export`."""
+"""`codebench export`: turn a report back into a samples file, which can be graded again."""
 
 import gzip
 import json
@@ -28,54 +28,24 @@ def command(source: Path, output: Path, model: str | None, code: bool, force: bo
     outputs.check_place(output)
     if outputs.is_same_file(output, source):
         raise CodebenchError(f"{output}: is the report itself; choose another name")
+
     report = reports.read(source)
-    name = _chosen(report, model)
+    model = _choose_model(report, model)
     if outputs.holds_content(output) and not force:
-        _protect(output, report)
-    lines = _lines(report, name, code)
+        _refuse_to_lose_samples(output, report)
+
+    lines = _lines(report, model, wants_code=code)
     content = "".join(lines).encode()
-    outputs.save(output, [gzip.compress(content) if output.suffix == ".gz" else content])
-    attempts = [attempt for attempt in report.attempts if attempt.model == name]
-    lacking = len(attempts) - len(lines)
-    note = f"; {lacking} attempt(s) had none" if lacking else ""
-    click.echo(f"Wrote {len(lines)} sample(s) to {output}{note}")
-    if masked := sum(MASKED in attempt.flags for attempt in attempts):
-        click.echo(
-            f"Warning: {masked} held the value of a variable. It is masked, so they may now fail.",
-            err=True,
-        )
+    if output.suffix == ".gz":
+        content = gzip.compress(content)
+    outputs.save(output, [content])
 
-
-def _protect(output: Path, report: Report) -> None:
-    """Samples may be the only copy of paid replies, so replace only this report's export."""
-    mend = "choose another name, or add --force to lose it"
-    for name, info in report.models.items():
-        if outputs.is_same_file(output, Path(os.path.expanduser(info.source))):
-            raise CodebenchError(f"{output}: is the samples file of {name}; {mend}")
-    for name in report.models:
-        if any(_holds(output, "".join(_lines(report, name, code))) for code in (False, True)):
-            return
-    raise CodebenchError(f"{output}: exists and is not an export of this report; {mend}")
-
-
-def _holds(path: Path, text: str) -> bool:
-    try:
-        with open_text(path) as file:
-            return file.read(len(text) + 1) == text
-    except CodebenchError:
-        return False
-
-
-def _lines(report: Report, model: str, wants_code: bool) -> list[str]:
-    is_agent = "agent" in report.models[model].settings
-    order = {task: place for place, task in enumerate(report.tasks)}
     attempts = [attempt for attempt in report.attempts if attempt.model == model]
-    attempts.sort(key=lambda attempt: (order[attempt.task], attempt.sample))
-    rows = (_row(attempt, wants_code or is_agent) for attempt in attempts)
-    return [f"{json.dumps(row)}\n" for row in rows if row]
+    _say_what_was_written(output, len(lines), attempts)
 
 
-def _chosen(report: Report, model: str | None) -> str:
+def _choose_model(report: Report, model: str | None) -> str:
+    """The model that `--model` names, or else the report's only one."""
     if model is None and len(report.models) == 1:
         return next(iter(report.models))
     if model not in report.models:
@@ -83,13 +53,72 @@ def _chosen(report: Report, model: str | None) -> str:
     return model
 
 
+def _refuse_to_lose_samples(output: Path, report: Report) -> None:
+    """Samples may be the only copy of paid replies, so replace only an export of this report."""
+    mend = "choose another name, or add --force to lose it"
+    for model, info in report.models.items():
+        if outputs.is_same_file(output, Path(os.path.expanduser(info.source))):
+            raise CodebenchError(f"{output}: is the samples file of {model}; {mend}")
+
+    for model in report.models:
+        for wants_code in (False, True):
+            if _holds_exactly(output, "".join(_lines(report, model, wants_code))):
+                return
+    raise CodebenchError(f"{output}: exists and is not an export of this report; {mend}")
+
+
+def _holds_exactly(path: Path, text: str) -> bool:
+    try:
+        with open_text(path) as file:
+            # One character more shows a file that only starts with the text.
+            return file.read(len(text) + 1) == text
+    except CodebenchError:
+        return False
+
+
+def _lines(report: Report, model: str, wants_code: bool) -> list[str]:
+    """The lines of one model's samples file, in the report's order of tasks."""
+    if "agent" in report.models[model].settings:
+        # An agent's reply is its transcript. Its answer is the code that it left behind.
+        wants_code = True
+
+    task_order = {task: position for position, task in enumerate(report.tasks)}
+    attempts = [attempt for attempt in report.attempts if attempt.model == model]
+    attempts.sort(key=lambda attempt: (task_order[attempt.task], attempt.sample))
+
+    lines = []
+    for attempt in attempts:
+        row = _row(attempt, wants_code)
+        if row is not None:
+            lines.append(json.dumps(row) + "\n")
+    return lines
+
+
 def _row(attempt: Attempt, wants_code: bool) -> dict[str, str] | None:
+    """An attempt as a row of a samples file, or None if it had no sample.
+
+    A failed attempt with no code gets an empty answer, so that it fails again and is not missing.
+    """
     # A later reply of a conversation may be a diff, which means nothing alone.
-    stands_alone = len(attempt.rounds) <= 1 and not wants_code
-    if attempt.reply is not None and stands_alone:
+    reply_stands_alone = len(attempt.rounds) <= 1
+    if attempt.reply is not None and reply_stands_alone and not wants_code:
         return {"task_id": attempt.task, "reply": attempt.reply}
     if attempt.patch is not None or attempt.stages:
         return {"task_id": attempt.task, "patch": attempt.patch or attempt.code or ""}
     if attempt.code is not None or attempt.outcome == "failed":
         return {"task_id": attempt.task, "solution": attempt.code or ""}
     return None
+
+
+def _say_what_was_written(output: Path, written: int, attempts: list[Attempt]) -> None:
+    message = f"Wrote {written} sample(s) to {output}"
+    if written < len(attempts):
+        message += f"; {len(attempts) - written} attempt(s) had none"
+    click.echo(message)
+
+    masked = sum(MASKED in attempt.flags for attempt in attempts)
+    if masked:
+        click.echo(
+            f"Warning: {masked} held the value of a variable. It is masked, so they may now fail.",
+            err=True,
+        )

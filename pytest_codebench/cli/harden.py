@@ -1,29 +1,18 @@
 """`codebench harden`."""
 
-import os
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
-from pytest_codebench.answers.patch.writing import make_patch
 from pytest_codebench.audit import output
-from pytest_codebench.audit.auditor import each_task
-from pytest_codebench.audit.hardening.hardener import Hardened, Plan, harden
+from pytest_codebench.audit.hardening.hardener import Hardened, Plan, as_patch, harden_suite
 from pytest_codebench.audit.records import Options
 from pytest_codebench.cli import _suites
-from pytest_codebench.environments.private_paths import private_paths
-from pytest_codebench.grading.jobs import Settings
-from pytest_codebench.models.agents.masking import MASKED
-from pytest_codebench.models.stored import read_folder
-from pytest_codebench.records import Report
 from pytest_codebench.report.outputs import save
 from pytest_codebench.report.terminal import one_line
-from pytest_codebench.run.pool import Pool
-from pytest_codebench.suite.task import Task
+from pytest_codebench.run.asking import chat_model
 
-_DEFAULT = Plan(Options())
+_DEFAULT = Plan()
 
 
 @click.command(context_settings={"show_default": True})
@@ -66,66 +55,72 @@ _DEFAULT = Plan(Options())
 @_suites.store_option
 @_suites.seed_option
 @_suites.workers_option
-def command(suites: tuple[str, ...], path: Path, workers: int, **given: Any) -> None:
+def command(
+    *,
+    suites: tuple[str, ...],
+    patterns: tuple[str, ...],
+    path: Path,
+    run: Path | None,
+    good: tuple[Path, ...],
+    model: str | None,
+    rounds: int,
+    inputs: int,
+    per_fault: int,
+    extra: int,
+    base_url: str | None,
+    store: Path,
+    seed: int,
+    workers: int,
+) -> None:
     """Propose hidden tests that catch what the present ones miss.
 
     No task is changed: the proposals are written as a patch to review.
     """
     output.check_path(path, output.PROPOSALS)
-    tasks = _suites.tasks_of(suites, given["patterns"])
-    sizes = {name: given[name] for name in ("inputs", "per_fault", "rounds", "extra")}
-    plan = Plan(Options(seed=given["seed"]), **sizes)
-    for folder in given["good"]:
-        for name, samples in read_folder(folder, tasks).items():
-            plan.good.setdefault(name, []).extend(sample.text for sample in samples)
-    if run := _suites.run_of(given["run"], tasks):
-        _learn(plan, run)
-    if given["model"]:
-        plan.ask = _suites.open_model(given["model"], given)
+    tasks = _suites.tasks_of(suites, patterns)
 
-    secrets = private_paths(tasks, [*suites, path, given["run"], given["store"], *given["good"]])
-    with Pool.local(Settings(seed=given["seed"], secrets=secrets), workers=workers) as pool:
-        found = each_task(partial(harden, plan=plan, pool=pool), tasks, workers)
-        results = list(zip(tasks, _suites.with_progress(found, len(tasks)), strict=True))
+    plan = Plan(Options(seed=seed), inputs=inputs, per_fault=per_fault, extra=extra, rounds=rounds)
+    for folder in good:
+        plan.add_good_folder(folder, tasks)
+    report = _suites.run_of(run, tasks)
+    if report is not None:
+        plan.add_run(report)
+    if model:
+        opened = chat_model(model, store=store, base_url=base_url)
+        plan.ask = click.get_current_context().with_resource(opened)
 
-    rows = [[t.id, *map(str, (r.suspects, r.caught, len(r.proposals))), r.note] for t, r in results]
-    click.echo("\n".join(output.columns([["task", "suspects", "caught", "tests", ""], *rows])))
-    click.echo(
-        "\nsuspects: mutants and other programs that pass the hidden tests and may be wrong."
+    results = harden_suite(
+        tasks,
+        plan,
+        workers=workers,
+        private=[*suites, path, run, store, *good],
+        progress=_suites.with_progress,
     )
-    click.echo(one_line(_write(path, [(t, r) for t, r in results if r.tests])))
+    _print_table(results)
+    _write_patch([result for result in results if result.tests], path)
 
 
-def _learn(plan: Plan, run: Report) -> None:
-    for attempt in run.attempts:
-        if attempt.outcome == "passed" and attempt.code and MASKED not in attempt.flags:
-            if attempt.checks.get("oracle") is False:
-                name = f"{attempt.model}[{attempt.sample}]"
-                plan.faulty.setdefault(attempt.task, {})[name] = attempt.code
-            elif attempt.checks.get("oracle") and False not in attempt.checks.values():
-                plan.good.setdefault(attempt.task, []).append(attempt.code)
+def _print_table(results: list[Hardened]) -> None:
+    table = [["task", "suspects", "caught", "tests", ""]]
+    for result in results:
+        counts = [result.suspects, result.caught, len(result.proposals)]
+        table.append([result.task.id, *map(str, counts), result.note])
+    click.echo("\n".join(output.columns(table)))
+    click.echo()
+    click.echo("suspects: mutants and other programs that pass the hidden tests and may be wrong.")
 
 
-def _write(path: Path, results: list[tuple[Task, Hardened]]) -> str:
+def _write_patch(results: list[Hardened], path: Path) -> None:
     if not results:
-        return f"No test to propose, so {path} was not written."
-    root = _root([task for task, _ in results])
-    old, new = {}, {}
-    for task, result in results:
-        name = Path(task.folder, "test_hidden.py").resolve().relative_to(root).as_posix()
-        old[name], new[name] = task.files["test_hidden.py"].decode(), result.tests or ""
-    save(path, [make_patch(old, new).encode()])
-    proposals = [proposal for _, result in results for proposal in result.proposals]
+        click.echo(one_line(f"No test to propose, so {path} was not written."))
+        return
+    patch, root = as_patch(results)
+    save(path, [patch.encode()])
+
+    proposals = [proposal for result in results for proposal in result.proposals]
     guessed = sum(proposal.guessed for proposal in proposals)
-    return (
+    summary = (
         f"Proposed tests: {len(proposals)}, of which marked REVIEW for a guessed input: {guessed}. "
         f"Read {path}, then `git apply` it in {root}"
     )
-
-
-def _root(tasks: list[Task]) -> Path:
-    """Inside a checkout, `git apply` reads paths from its top and skips the others in silence."""
-    common = Path(os.path.commonpath([os.path.realpath(task.folder) for task in tasks]))
-    tops = (folder for folder in (common, *common.parents) if (folder / ".git").exists())
-    here = Path.cwd()
-    return next(tops, here if common.is_relative_to(here) else common)
+    click.echo(one_line(summary))

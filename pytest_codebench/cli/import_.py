@@ -19,6 +19,8 @@ from pytest_codebench.suite.files import read_tree
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable, shorten
 
+_LONGEST_LINE = 300
+
 
 @click.command("import", epilog=f"FORMAT is {', '.join(FORMATS)}, or one that a plugin adds.")
 @click.argument("format")
@@ -42,23 +44,28 @@ def command(
     SOURCE is the benchmark's data file or clone. Nothing in DEST is replaced. The references are
     then run in the sandbox, and the tasks that are broken on this machine are listed.
     """
-    if instruct and format.lower() != "bigcodebench":
+    built_in = format.lower()
+    if instruct and built_in != "bigcodebench":
         raise CodebenchError("--instruct is for the format bigcodebench only")
-    if format.lower() in FORMATS:
-        folders = import_suite(format.lower(), source, dest, Options(split_tests, instruct))
+    if built_in in FORMATS:
+        options = Options(split_tests=split_tests, instruct=instruct)
+        folders = import_suite(built_in, source, dest, options)
     elif split_tests:
         raise CodebenchError(f"--split-tests is for these formats only: {', '.join(FORMATS)}")
     else:
         folders = _by_plugin(format, source, dest)
-    click.echo(printable(f"Imported {len(folders)} task{'s' * (len(folders) != 1)} into {dest}"))
+    noun = "task" if len(folders) == 1 else "tasks"
+    click.echo(printable(f"Imported {len(folders)} {noun} into {dest}"))
+
     if not no_check:
-        # As a suite, so that the tasks get the files that a run will give them.
+        # Loaded as a suite, so that the tasks get the files that a run will give them.
         imported = {folder.resolve() for folder in folders}
         tasks = load_tasks([dest], bounded=True)
         _check([task for task in tasks if Path(task.folder).resolve() in imported], source, workers)
 
 
 def _by_plugin(format: str, source: Path, dest: Path) -> list[Path]:
+    """Import a format through the hook `pytest_codebench_import`, and return the new folders."""
     plugins = pytest.PytestPluginManager()
     plugins.add_hookspecs(hookspecs)
     plugins.load_setuptools_entrypoints("pytest11")
@@ -78,6 +85,7 @@ def _by_plugin(format: str, source: Path, dest: Path) -> list[Path]:
 
 
 def _conftest() -> object:
+    """The working folder's `conftest.py` as a module. No pytest session is there to load it."""
     spec = spec_from_file_location("conftest", Path("conftest.py").absolute())
     assert spec and spec.loader
     module = module_from_spec(spec)
@@ -92,25 +100,24 @@ def _conftest() -> object:
 
 
 def _check(tasks: list[Task], source: Path, workers: int) -> None:
-    from pytest_codebench.environments.private_paths import private_paths
-    from pytest_codebench.grading.jobs import Job, Settings
-    from pytest_codebench.run.pool import Pool
+    from pytest_codebench.grading.jobs import Job
+    from pytest_codebench.run.engine import Engine
 
-    settings = Settings(secrets=private_paths(tasks, [source]))
-    with Pool.local(settings, workers=min(workers, len(tasks))) as pool:
+    with Engine(workers=min(workers, len(tasks)), tasks=tasks, private=[source]) as engine:
         jobs = (Job(task, task.reference or "", checks=TEST_CHECKS) for task in tasks)
-        futures = [pool.submit(job) for job in jobs]
+        futures = [engine.submit(job) for job in jobs]
         results = _suites.with_progress((future.result() for future in futures), len(futures))
     broken = [graded for graded in results if graded.attempt.outcome != "passed"]
     working = [graded for graded in results if graded.attempt.outcome == "passed"]
-    split = sum(graded.task.isolation == "split" for graded in working)
+    split = sum(graded.calibration.isolation == "split" for graded in working)
     click.echo(f"{len(working)} of {len(tasks)} references pass here; {split} of those run split")
     for graded in broken:
         why = graded.attempt.output.get("hidden") or graded.attempt.reason or ""
         click.echo(_line(f"Broken: {graded.attempt.task}: {why}"))
-    for warning in (warning for graded in working for warning in graded.warnings):
-        click.echo(_line(f"Warning: {warning}"))
+    for graded in working:
+        for warning in graded.warnings:
+            click.echo(_line(f"Warning: {graded.attempt.task}: {warning}"))
 
 
 def _line(text: str) -> str:
-    return printable(shorten(" ".join(text.split()), 300))
+    return printable(shorten(" ".join(text.split()), _LONGEST_LINE))

@@ -6,10 +6,13 @@ from typing import Any
 
 import click
 
+from pytest_codebench.answers.kinds import kind_of
+from pytest_codebench.audit.output import columns
 from pytest_codebench.cli import _suites
 from pytest_codebench.suite.discovery import holds_tasks
 from pytest_codebench.suite.task import Task
-from pytest_codebench.text import printable
+
+_COLUMNS = ("id", "category", "checks", "cwe", "tags")
 
 
 @click.command("list")
@@ -21,9 +24,10 @@ def command(suites: tuple[str, ...], patterns: tuple[str, ...], as_json: bool) -
 
     SUITE is a folder, a suite's name or a git URL. The default is `tasks/`, else the core suite.
     """
-    default = "tasks" if holds_tasks(Path("tasks")) else "core"
-    tasks = _suites.tasks_of(suites or [default], patterns)
-    lines = [json.dumps(_facts(task)) for task in tasks] if as_json else _table(tasks)
+    if not suites:
+        suites = ("tasks",) if holds_tasks(Path("tasks")) else ("core",)
+    facts = [_facts(task) for task in _suites.tasks_of(suites, patterns)]
+    lines = list(map(json.dumps, facts)) if as_json else _table(facts)
     click.echo("\n".join(lines))
 
 
@@ -32,7 +36,7 @@ def _facts(task: Task) -> dict[str, Any]:
     return {
         "id": task.id,
         "category": config.category,
-        "checks": task.checks + ["repo"] * task.is_repository,
+        "checks": [*task.checks, *kind_of(task).implied_checks],
         "cwe": config.cwe,
         "tags": config.tags,
         "requires": config.requires,
@@ -41,17 +45,19 @@ def _facts(task: Task) -> dict[str, Any]:
     }
 
 
-def _table(tasks: list[Task]) -> list[str]:
-    facts = [_facts(task) for task in tasks]
-    keys = [
-        key for key in ("id", "category", "checks", "cwe", "tags") if any(f[key] for f in facts)
-    ]
-    rows = [[key.upper() for key in keys], *([_cell(f[key]) for key in keys] for f in facts)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return [*lines, f"{len(tasks)} task{'s' * (len(tasks) != 1)}"]
+def _table(facts: list[dict[str, Any]]) -> list[str]:
+    """A row for each task, without the columns that are empty for all of them."""
+    keys = [key for key in _COLUMNS if any(task[key] for task in facts)]
+    table = [[key.upper() for key in keys]]
+    for task in facts:
+        table.append([_as_text(task[key]) for key in keys])
+    count = "1 task" if len(facts) == 1 else f"{len(facts)} tasks"
+    return [*columns(table), count]
 
 
-def _cell(value: str | list[Any] | None) -> str:
-    text = ",".join(map(str, value)) if isinstance(value, list) else value
-    return printable(" ".join((text or "-").split()))
+def _as_text(value: str | list[Any] | None) -> str:
+    if isinstance(value, list):
+        value = ",".join(map(str, value))
+    if not value:
+        return "-"
+    return " ".join(value.split())

@@ -1,4 +1,4 @@
-"""`codebench merge`."""
+"""`codebench merge`: join the reports of shards, or of separate runs."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from pytest_codebench import report as reports
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Report
 from pytest_codebench.report import joining, terminal
+from pytest_codebench.stats.grouping import AttemptId
 
 
 @click.command("merge")
@@ -19,24 +20,35 @@ def command(output: Path, inputs: tuple[Path, ...], force: bool) -> None:
     reports.check_path(output)
     merged, warnings = joining.join([(str(path), reports.read(path)) for path in inputs])
     if not force:
-        _protect(output, merged, len(inputs))
+        _refuse_to_lose_a_run(output, merged, input_count=len(inputs))
     reports.write(merged, output)
+
     click.echo("\n".join(terminal.summary(merged)))
     for warning in warnings:
         click.echo(f"Warning: {terminal.one_line(warning)}", err=True)
 
 
-def _protect(output: Path, merged: Report, inputs: int) -> None:
-    """`codebench merge shard-*.json`, with OUT forgotten, would overwrite the first shard."""
+def _refuse_to_lose_a_run(output: Path, merged: Report, input_count: int) -> None:
+    """Refuse an output that holds a run of its own, and not an earlier result of this merge.
+
+    `codebench merge shard-*.json`, with OUT forgotten, would overwrite the first shard.
+    """
     try:
         old = reports.read(output)
     except CodebenchError:
         return
-    kept = {(a.task, a.model, a.sample): a for a in merged.attempts}
-    successors = [kept.get((a.task, a.model, a.sample)) for a in old.attempts]
-    # Nobody joins one report, so `merge monday.json tuesday.json` names two inputs.
-    is_earlier_result = inputs > 1 and any(each is not None for each in successors)
-    if successors != old.attempts and not is_earlier_result:
-        raise CodebenchError(
-            f"{output}: holds another run; name the output first, or add --force to lose it"
-        )
+
+    new_attempts = {AttemptId.of(attempt): attempt for attempt in merged.attempts}
+    loses_nothing = all(new_attempts.get(AttemptId.of(each)) == each for each in old.attempts)
+    if loses_nothing:
+        return
+
+    # An output that overlaps the result is taken for an earlier merge. With one input it is not:
+    # nobody joins one report, so `merge monday.json tuesday.json` was meant to name two inputs.
+    overlaps = any(AttemptId.of(each) in new_attempts for each in old.attempts)
+    if overlaps and input_count > 1:
+        return
+
+    raise CodebenchError(
+        f"{output}: holds another run; name the output first, or add --force to lose it"
+    )

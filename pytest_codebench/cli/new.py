@@ -1,7 +1,10 @@
-"""`codebench new`."""
+"""`codebench new`.
+
+`--from-commit` and `--turns` import what they need when they run, so that the plain command starts
+fast.
+"""
 
 import shlex
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -10,6 +13,8 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.importers.draft import add_files
 from pytest_codebench.suite.template import new_task
 from pytest_codebench.text import printable
+
+_MAX_LISTED_TESTS = 10
 
 
 @click.command()
@@ -31,34 +36,74 @@ def command(
     if from_commit and turns:
         raise click.UsageError("give --from-commit or --turns, not both")
     if from_commit:
-        from pytest_codebench.mining.verification import new_from_commit
-
-        new_from_commit(*from_commit, path, requires)
+        repository, revision = from_commit
+        _from_commit(repository, revision, path, requires)
     elif path is None:
         raise click.UsageError("name the task's folder: codebench new tasks/my_task")
     elif turns:
         _draft_turns(path, model, base_url)
-    elif path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise CodebenchError(f"{path} exists; name a new folder for the task")
     else:
-        add_files(new_task(path.absolute().name), path)
-        quoted = shlex.quote(str(path))
-        click.echo(printable(f"Made {path}. Edit it, and check it with: codebench audit {quoted}"))
+        _from_template(path)
+
+
+def _require_new_folder(path: Path) -> None:
+    """An empty folder will do too."""
+    if not path.exists():
+        return
+    if not path.is_dir() or any(path.iterdir()):
+        raise CodebenchError(f"{path} exists; name a new folder for the task")
+
+
+def _from_template(path: Path) -> None:
+    _require_new_folder(path)
+    add_files(new_task(path.absolute().name), path)
+    quoted = shlex.quote(str(path))
+    click.echo(printable(f"Made {path}. Edit it, and check it with: codebench audit {quoted}"))
+
+
+def _from_commit(
+    repository: str, revision: str, path: Path | None, requires: tuple[str, ...]
+) -> None:
+    from pytest_codebench.cli._suites import warn
+    from pytest_codebench.mining.from_commit import draft_from_commit
+    from pytest_codebench.mining.verification import verify
+    from pytest_codebench.suite.mistakes import link_left_out
+
+    draft = draft_from_commit(repository, revision, requires)
+    for link in draft.links:
+        warn(f"in the repository, {link_left_out(link)}")
+    if path is None:
+        path = Path("tasks", draft.name)
+    _require_new_folder(path)
+
+    isolation, failures = verify(draft)
+    add_files(draft.files, path)
+
+    lines = [
+        f"Made {path}, which runs {isolation}. Its tests pass after the commit and fail before:"
+    ]
+    lines += [f"  {name}" for name in failures[:_MAX_LISTED_TESTS]]
+    if len(failures) > _MAX_LISTED_TESTS:
+        lines.append(f"  and {len(failures) - _MAX_LISTED_TESTS} more")
+    lines.append(f"{path / 'spec.md'} is the commit's message: make it say all that is wanted.")
+    if draft.unspecified:
+        lines.append(f"The tests need names that it lacks: {', '.join(draft.unspecified)}")
+    click.echo(printable("\n".join(lines)))
 
 
 def _draft_turns(path: Path, model: str | None, base_url: str | None) -> None:
     from pytest_codebench.models.chat.turns import draft_turns
     from pytest_codebench.report.outputs import save
-    from pytest_codebench.run.asking import asker
-    from pytest_codebench.store import Store
+    from pytest_codebench.run.asking import chat_model
     from pytest_codebench.suite.discovery import load_task
 
-    task, target = load_task(path), path / "turns.toml"
+    task = load_task(path)
+    target = path / "turns.toml"
     if model is None:
         raise click.UsageError("--turns needs --model, such as --model openai:MODEL")
     if target.exists():
         raise CodebenchError(f"{target} exists; move it away to have another drafted")
-    with closing(Store(Path(".codebench"))) as store:
-        text = draft_turns(task, asker(model, store=store, project=Path.cwd(), base_url=base_url))
+    with chat_model(model, base_url=base_url) as ask:
+        text = draft_turns(task, ask)
     save(target, [text.encode()])
     click.echo(printable(f"Drafted {target}. Review it before you use it."))

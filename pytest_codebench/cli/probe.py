@@ -7,10 +7,18 @@ from typing import Any
 import click
 
 from pytest_codebench.audit import output
-from pytest_codebench.audit.probe import PARTS, REPLY_TOKENS, Probe, probe, rescore
+from pytest_codebench.audit.probe import (
+    PARTS,
+    REPLY_TOKENS,
+    Probe,
+    TaskProbe,
+    probe,
+    require_control,
+    rescore,
+)
 from pytest_codebench.cli import _suites
-from pytest_codebench.errors import CodebenchError
 from pytest_codebench.report.outputs import save
+from pytest_codebench.run.asking import chat_model
 
 
 @click.command(context_settings={"show_default": True})
@@ -35,7 +43,20 @@ from pytest_codebench.report.outputs import save
 @click.option("--report", "path", type=_suites.FILE, help="A .json file for every reply and score.")
 @_suites.base_url_option
 @_suites.store_option
-def command(suites: tuple[str, ...], model: str, path: Path | None, **given: Any) -> None:
+def command(
+    *,
+    suites: tuple[str, ...],
+    patterns: tuple[str, ...],
+    model: str,
+    parts: tuple[str, ...],
+    bare: bool,
+    threshold: float,
+    max_tokens: int,
+    run: Path | None,
+    path: Path | None,
+    base_url: str | None,
+    store: Path,
+) -> None:
     """List the tasks that a model seems to have memorised.
 
     The model gets the start of each spec and reference. What comes back word for word is compared
@@ -43,40 +64,62 @@ def command(suites: tuple[str, ...], model: str, path: Path | None, **given: Any
     """
     if path:
         output.check_path(path, output.PROBES)
-    tasks = _suites.tasks_of(suites, given["patterns"])
-    if len(tasks) < 2:
-        raise CodebenchError("the probe needs two tasks or more, since each is the others' control")
-    run = _suites.run_of(given["run"], tasks)
-    ask = _suites.open_model(model, given, max_tokens=given["max_tokens"], temperature=0)
-    result = Probe(model=model, threshold=given["threshold"])
-    result.tasks = probe(tasks, ask, given["parts"], result.threshold, given["bare"])
-    if run:
-        result.scores = rescore(run, {name for name, t in result.tasks.items() if t.memorised})
+    tasks = _suites.tasks_of(suites, patterns)
+    require_control(tasks)
+    report = _suites.run_of(run, tasks)
+
+    result = Probe(model=model, threshold=threshold)
+    with chat_model(
+        model, store=store, base_url=base_url, max_tokens=max_tokens, temperature=0
+    ) as ask:
+        result.tasks = probe(tasks, ask, parts=parts, threshold=threshold, bare=bare)
+    if report is not None:
+        result.scores = rescore(report, result.tasks)
+
     if path:
         save(path, [output.as_json(result)])
     click.echo("\n".join(_lines(result)))
 
 
 def _lines(result: Probe) -> Iterator[str]:
-    rows = []
-    for name, task in sorted(result.tasks.items(), key=lambda item: -(item[1].score or 0)):
-        if task.memorised:
-            part, recall = max(task.parts.items(), key=lambda i: i[1].verbatim - i[1].control)
-            rows.append([name, part, *map(output.percent, (recall.verbatim, recall.control))])
-    if rows:
-        yield from (*output.columns([["task", "part", "verbatim", "control"], *rows]), "")
+    memorised = {name: task for name, task in result.tasks.items() if task.memorised}
+    if memorised:
+        yield from _memorised_table(memorised)
+        yield ""
+
     probed = [task for task in result.tasks.values() if task.parts]
-    yield f"{len(rows)} of {len(probed)} tasks look memorised."
-    if short := len(result.tasks) - len(probed):
-        yield f"Too short to probe: {short}."
-    if silent := sum(not any(r.reply.strip() for r in task.parts.values()) for task in probed):
+    yield f"{len(memorised)} of {len(probed)} tasks look memorised."
+    too_short = len(result.tasks) - len(probed)
+    if too_short:
+        yield f"Too short to probe: {too_short}."
+    silent = sum(map(_got_no_text, probed))
+    if silent:
         yield f"The model gave no text for {silent}, which shows nothing; try more --max-tokens."
+
     if result.scores:
-        table = [[name, _pass(s["all"]), _pass(s["without"])] for name, s in result.scores.items()]
-        yield from ("", *output.columns([["model", "pass@1", "without them"], *table]))
+        table = [["model", "pass@1", "without them"]]
+        for model, scores in result.scores.items():
+            table.append([model, _pass_rate(scores["all"]), _pass_rate(scores["without"])])
+        yield ""
+        yield from output.columns(table)
 
 
-def _pass(metrics: dict[str, Any]) -> str:
+def _memorised_table(tasks: dict[str, TaskProbe]) -> list[str]:
+    """The surest task first, each with the part that came back best."""
+    table = [["task", "part", "verbatim", "control"]]
+    for name in sorted(tasks, key=lambda name: tasks[name].score or 0, reverse=True):
+        leads = {part: recall.lead for part, recall in tasks[name].parts.items()}
+        best = max(leads, key=leads.__getitem__)
+        recall = tasks[name].parts[best]
+        table.append([name, best, output.percent(recall.verbatim), output.percent(recall.control)])
+    return output.columns(table)
+
+
+def _got_no_text(task: TaskProbe) -> bool:
+    return not any(recall.reply.strip() for recall in task.parts.values())
+
+
+def _pass_rate(metrics: dict[str, Any]) -> str:
     rate = metrics["pass@1"]
     if rate["value"] is None:
         return "-"

@@ -1,4 +1,4 @@
-"""`codebench report`."""
+"""`codebench report`: print a saved report, or write it in other formats."""
 
 from pathlib import Path
 
@@ -28,18 +28,23 @@ def command(source: Path, outputs: tuple[Path, ...], hide_tests: bool, force: bo
         reports.check_path(output)
         if hide_tests and is_same_file(output, source):
             raise CodebenchError(f"{output}: hiding the tests here would lose them; name a copy")
+
     report = reports.read(source)
     for output in outputs:
         if not force and not is_same_file(output, source):
-            _protect(output, report)
+            _refuse_to_lose_a_run(output, report)
+
     report.stats = stats.recompute(report)
     for output in outputs:
         reports.write(report, output, hide_tests)
     click.echo("\n".join(terminal.summary(report)))
 
 
-def _protect(output: Path, report: Report) -> None:
-    """`codebench report *.json`, or `report` typed for `diff`, would copy one run over another."""
+def _refuse_to_lose_a_run(output: Path, report: Report) -> None:
+    """Refuse an output that holds the full JSON report of another run.
+
+    `codebench report *.json`, or `report` typed for `diff`, would copy one run over another.
+    """
     if output.suffix.lower() != ".json":
         return
     try:

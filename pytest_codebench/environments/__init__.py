@@ -1,0 +1,1 @@
+"""The packages and checkouts that a task's code runs with."""

@@ -1,11 +1,15 @@
-"""What is installed in some folders: each distribution's files, and the others that it needs."""
+"""What is installed in some folders: each distribution's files, and the others that it needs.
+
+A sandbox sees packages through a folder of links, with one `Link` for each package or loose file.
+This module works out which links a distribution needs, and `visibility` chooses the distributions.
+"""
 
 import csv
 import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import metadata
 from importlib.machinery import all_suffixes
 from importlib.util import find_spec
@@ -17,13 +21,13 @@ from packaging.utils import canonicalize_name
 
 from pytest_codebench.decoding import decode_leniently
 from pytest_codebench.sandbox.policy import Link
-from pytest_codebench.suite.files import is_task
+from pytest_codebench.suite.names import is_task
 
 _METADATA_SUFFIXES = (".dist-info", ".egg-info")
 
 
 class Distribution:
-    """One installed distribution. Its files are read when they are first needed."""
+    """One installed distribution, whose metadata is at `info`. That is read when first needed."""
 
     def __init__(self, name: str, info: Path) -> None:
         self.name = name
@@ -53,49 +57,59 @@ class Distribution:
 
     @cached_property
     def links(self) -> list[Link]:
-        """Its packages, modules, data and metadata."""
+        """The links to its packages, modules, data and metadata."""
         folder = str(self._info.parent)
         links = [Link(self._info.name, os.path.realpath(self._info))]
         if self.project:
             return links + self._editable_links()
-        if self._recorded:
-            return links + _links_to_files(folder, self._recorded)
-        # A system's package manager keeps the list of files for itself.
+        if self._recorded_files:
+            return links + _links_to_files(folder, self._recorded_files)
+        # What a system's package manager installed may have no list of its files.
         for name in self._top_names():
-            links += links_to_module(folder, name)
+            links += _links_to_module(folder, name)
         return links
 
     def provides(self, module: str) -> bool:
         """Whether importing this dotted name needs one of its files."""
         for link in self.links:
             own = _module_name(link.name)
-            if own and (f"{module}.".startswith(f"{own}.") or own.startswith(f"{module}.")):
+            if not own:
+                continue
+            # Importing `a.b` needs `a`, and importing the namespace `a` needs an `a.b`.
+            if module == own or module.startswith(f"{own}.") or own.startswith(f"{module}."):
                 return True
         return False
 
     @cached_property
-    def _recorded(self) -> list[str]:
+    def _recorded_files(self) -> list[str]:
+        """The paths in its `RECORD`, but for those of the metadata itself."""
         rows = csv.reader((self._metadata.read_text("RECORD") or "").splitlines())
-        return [row[0] for row in rows if row and not row[0].startswith(f"{self._info.name}/")]
+        paths = [row[0] for row in rows if row]
+        return [path for path in paths if not path.startswith(f"{self._info.name}/")]
 
     def _top_names(self) -> list[str]:
+        """Its top-level modules, as listed or else as guessed from its name."""
         listed = self._metadata.read_text("top_level.txt") or ""
         return listed.split() or [self.name.replace("-", "_")]
 
     def _editable_links(self) -> list[Link]:
-        """Links to the project's packages alone: the rest of its folder is none of the install."""
+        """Links to an editable project's packages, and to nothing else in the project's folder."""
         sources = []
-        for name in self._recorded:
+        for name in self._recorded_files:
             if name.endswith(".pth"):
                 sources += listed_folders(self._info.parent / name)
+
         links = []
         for name in self._top_names():
-            found = [link for source in sources for link in links_to_module(source, name)]
+            found = [link for source in sources for link in _links_to_module(source, name)]
             links += found or _links_by_import_hook(name)
-        if not links:
-            for source in sources:
-                for marker in sorted(Path(source).glob("*/__init__.py")):
-                    links += links_to_module(source, marker.parent.name)
+        if links:
+            return links
+
+        # No package has the distribution's name, so take every one that is there.
+        for source in sources:
+            for marker in sorted(Path(source).glob("*/__init__.py")):
+                links += _links_to_module(source, marker.parent.name)
         return links
 
 
@@ -105,7 +119,10 @@ class Installed:
     def __init__(self, folders: Iterable[str]) -> None:
         self.folders = list(folders)
         self.distributions: dict[str, Distribution] = {}
-        self._names: set[str] = set()
+        # Of the links given out so far, those to code that can change with no new version: an
+        # editable install's, and a module that belongs to no distribution.
+        self.unversioned: set[Link] = set()
+        self._entry_stems: set[str] = set()
         for folder in self.folders:
             with suppress(OSError):
                 self._read(folder)
@@ -113,19 +130,26 @@ class Installed:
     def _read(self, folder: str) -> None:
         for entry in sorted(os.listdir(folder)):
             if entry.endswith(_METADATA_SUFFIXES):
-                name = canonicalize_name(entry.rpartition(".")[0].partition("-")[0])
+                # As in `NAME-VERSION.dist-info` and `NAME.egg-info`.
+                name_and_version = entry.rpartition(".")[0]
+                name = canonicalize_name(name_and_version.partition("-")[0])
                 self.distributions.setdefault(name, Distribution(name, Path(folder, entry)))
             else:
-                self._names.add(entry.partition(".")[0])
+                self._entry_stems.add(entry.partition(".")[0])
 
     @cached_property
     def top_names(self) -> set[str]:
         """Every name that an import of something installed could start with."""
-        editable = [each for each in self.distributions.values() if each.project]
-        return self._names | {top_name(link) for each in editable for link in each.links}
+        names = set(self._entry_stems)
+        for distribution in self.distributions.values():
+            # An editable install's modules lie outside the folders.
+            if distribution.project:
+                names.update(top_name(link) for link in distribution.links)
+        return names
 
     def needed_by(self, requirements: Iterable[Requirement]) -> list[Distribution]:
         """The distributions of these requirements and all of their dependencies, if installed."""
+        # Each name with an extra whose dependencies have been followed. No extra is "".
         seen: set[tuple[str, str]] = set()
         waiting = [(requirement, "") for requirement in requirements]
         while waiting:
@@ -134,11 +158,14 @@ class Installed:
             marker = requirement.marker
             if marker and not marker.evaluate({"extra": parents_extra}):
                 continue
-            for extra in "", *requirement.extras:
-                if name in self.distributions and (name, extra) not in seen:
+            if name not in self.distributions:
+                continue
+            for extra in ("", *requirement.extras):
+                if (name, extra) not in seen:
                     seen.add((name, extra))
                     waiting += [(needed, extra) for needed in self.distributions[name].requirements]
-        return [self.distributions[name] for name in sorted({name for name, _ in seen})]
+        names = {name for name, _ in seen}
+        return [self.distributions[name] for name in sorted(names)]
 
     def providers(self, module: str) -> list[Distribution]:
         """The distributions that hold a module. A namespace package may have several."""
@@ -149,24 +176,30 @@ class Installed:
         return [each for each in self.distributions.values() if each.provides(module)]
 
     def links_for(self, requirements: Iterable[Requirement], modules: Iterable[str]) -> set[Link]:
-        """All that these requirements, and imports of these dotted names, need."""
-        wanted, links = list(requirements), set()
+        """The links that these requirements, and imports of these dotted names, need."""
+        wanted = list(requirements)
+        links = set()
         for module in modules:
             if providers := self.providers(module):
                 wanted += [Requirement(provider.name) for provider in providers]
             else:
-                links.update(self._links_without_metadata(module.partition(".")[0]))
+                loose = self._links_without_metadata(module.partition(".")[0])
+                links.update(loose)
+                self.unversioned.update(loose)
         for distribution in self.needed_by(wanted):
             links.update(distribution.links)
+            if distribution.project:
+                self.unversioned.update(distribution.links)
         return links
 
     def _links_without_metadata(self, name: str) -> list[Link]:
-        """A module that was copied into a folder, or that a `.pth` file leads to."""
-        # Otherwise it is a namespace, and the rest of it belongs to other distributions.
-        if not self.providers(name):
-            for folder in self.folders:
-                if links := links_to_module(folder, name):
-                    return links
+        """Links to a module that was copied into a folder, or that a `.pth` file leads to."""
+        # It is then a namespace package, whose other parts belong to distributions not asked for.
+        if self.providers(name):
+            return []
+        for folder in self.folders:
+            if links := _links_to_module(folder, name):
+                return links
         return []
 
 
@@ -181,12 +214,12 @@ def listed_folders(pth: Path) -> list[str]:
 
 
 def top_name(link: Link) -> str:
-    """The first part of the name that it is imported by."""
+    """The first part of the name that a link is imported by; empty for data and metadata."""
     return (_module_name(link.name) or "").partition(".")[0]
 
 
-def links_to_module(folder: str, name: str) -> list[Link]:
-    """A top-level module or package, if `folder` has it."""
+def _links_to_module(folder: str, name: str) -> list[Link]:
+    """Links to a top-level module or package, if `folder` has it."""
     if os.path.isfile(f"{folder}/{name}/__init__.py"):
         return _links_to_files(folder, [f"{name}/__init__.py"])
     files = [name + suffix for suffix in all_suffixes()]
@@ -208,26 +241,28 @@ def _links_to_files(folder: str, files: Iterable[str]) -> list[Link]:
 
     A folder without `__init__.py` is never linked whole, since other distributions may share it.
     """
-    names: set[str] = set()
-    is_package: dict[str, bool] = {}
-    for file in files:
-        # Scripts and manuals are installed outside the folder.
-        if file.startswith(("../", "/")):
-            continue
+
+    @cache
+    def is_package(name: str) -> bool:
+        return os.path.isfile(f"{folder}/{name}/__init__.py")
+
+    def outermost_package_or_file(file: str) -> str:
         name = ""
         for part in file.split("/"):
             name = f"{name}/{part}" if name else part
-            if name not in is_package:
-                is_package[name] = os.path.isfile(f"{folder}/{name}/__init__.py")
-            if is_package[name]:
+            if is_package(name):
                 break
-        names.add(name)
+        return name
+
+    # Scripts and manuals are installed outside the folder.
+    inside = [file for file in files if not file.startswith(("../", "/"))]
+    names = {outermost_package_or_file(file) for file in inside}
     present = [name for name in sorted(names) if os.path.exists(f"{folder}/{name}")]
     return [Link(name, os.path.realpath(f"{folder}/{name}")) for name in present]
 
 
 def _links_by_import_hook(name: str) -> list[Link]:
-    """Some editable installs add a finder to `sys.meta_path`, which alone knows the place."""
+    """Links to a module of an editable install that only a finder on `sys.meta_path` can find."""
     try:
         spec = find_spec(name)
     except (ImportError, ValueError):

@@ -1,7 +1,8 @@
-"""Decide which of the user's paths the sandbox hides, for a run, a command or a `Grader` alike.
+"""Decide which of the user's paths are hidden from candidates, and which from agents.
 
-The sandbox grants little: the system's folders and the interpreter's. These paths matter where they
-lie inside such a folder, as a project in `/usr/src/app` does.
+Neither may read a reference, a hidden test or an earlier answer. They differ in how much else can
+be taken from them. A candidate needs nothing of the user's, so whole folders are hidden. An agent's
+own program may lie in the project or the home folder, so there only the files that matter are.
 """
 
 import os
@@ -9,22 +10,52 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_codebench.project import find_project
+from pytest_codebench.suite.cache import cache_folder
+from pytest_codebench.suite.discovery import CORE
 from pytest_codebench.suite.task import Task
 
 
-def private_paths(
+def hidden_from_candidates(
     tasks: Iterable[Task] = (),
     named: Iterable[str | os.PathLike[str] | None] = (),
-    start: Path | None = None,
+    project: str | os.PathLike[str] | None = None,
 ) -> tuple[str, ...]:
     """The value for `Settings.secrets`.
 
+    The sandbox grants little: the system's folders and the interpreter's. These paths matter where
+    they lie inside such a folder, as a project in `/usr/src/app` does.
+
     `named` are the files and folders that the user gave, such as samples, a store and reports.
-    The project is looked for from `start`, by default the working folder.
+    Unless it is given, the project is looked for from the working folder.
     """
-    project = find_project(start or Path.cwd())
-    # The store and the reports may be links that lead out of the project.
-    paths = [project, project / ".codebench", project / "reports", Path(os.path.expanduser("~"))]
+    root = find_project(Path(project or Path.cwd()))
+    paths = [root, Path(os.path.expanduser("~")), *_results_of_runs(root, named)]
     paths += [Path(task.folder).parent for task in tasks]
-    paths += [Path(path) for path in named if path]
     return tuple(sorted({os.path.abspath(path) for path in paths}))
+
+
+def hidden_from_agents(tasks: Iterable[Task], project: Path, store: Path) -> list[str]:
+    """The real paths that an agent may not read, even inside a folder that it is granted."""
+    # The core suite and the cache hold tasks, and git's history holds copies of their files.
+    paths = {CORE, cache_folder(), project / ".git", *_results_of_runs(project, [store])}
+    for task in tasks:
+        paths.update(_places_of(task))
+    return sorted({os.path.realpath(path) for path in paths if path.exists()})
+
+
+def _results_of_runs(project: Path, named: Iterable[str | os.PathLike[str] | None]) -> list[Path]:
+    """Where answers and the output of tests are kept. Each may be a link out of the project."""
+    return [project / ".codebench", project / "reports", *(Path(path) for path in named if path)]
+
+
+def _places_of(task: Task) -> list[Path]:
+    """A task's folder, and wherever else its files or copies of them may lie."""
+    folder = Path(task.folder)
+    places = [folder]
+    places += [parent / ".git" for parent in folder.parents]
+    places += [folder / name for name in task.support]
+    # A file such as `reference.py` may be a link to somewhere else.
+    for name in task.files:
+        if "/" not in name and (folder / name).is_symlink():
+            places.append(folder / name)
+    return places

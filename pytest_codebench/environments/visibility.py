@@ -6,6 +6,7 @@ what they import too.
 """
 
 import ast
+import logging
 import os
 import re
 import sys
@@ -13,23 +14,25 @@ import sysconfig
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from packaging.requirements import Requirement
 
 from pytest_codebench import syntax
-from pytest_codebench.answers.patch import applying as patching
-from pytest_codebench.answers.patch.applying import Tree
 from pytest_codebench.environments.installed import Installed, listed_folders, top_name
-from pytest_codebench.grading.testfiles import is_test_path
 from pytest_codebench.sandbox.policy import PACKAGE, Link, Packages, is_below, package_folders
+from pytest_codebench.suite import layouts
 from pytest_codebench.suite.task import Task
+from pytest_codebench.suite.trees import Tree
+
+logger = logging.getLogger(__name__)
 
 # Real programs often end in tests of their own, and our code in the sandbox needs msgspec.
-_ALWAYS = ("numpy", "pytest", "msgspec")
-_OWN = Link("pytest_codebench", PACKAGE)
+_ALWAYS_VISIBLE = ("numpy", "pytest", "msgspec")
+_OWN_PACKAGE = Link("pytest_codebench", PACKAGE)
 # Calls that import the module which their first argument names.
-_IMPORTING = {"__import__", "import_module", "importorskip", "patch", "setattr"}
+_IMPORTING_CALLS = {"__import__", "import_module", "importorskip", "patch", "setattr"}
 _WORD = re.compile(rb"[A-Za-z_]\w*")
 
 
@@ -43,68 +46,107 @@ def installed_folders() -> list[str]:
     for site in sites:
         for pth in sorted(Path(site).glob("*.pth")):
             folders += listed_folders(pth)
+
     stdlib = os.path.realpath(sysconfig.get_path("stdlib"))
-    for entry in filter(os.path.isdir, os.environ.get("PYTHONPATH", "").split(os.pathsep)):
+    for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep):
+        real = os.path.realpath(entry)
         # Some editors list the standard library's folders there.
-        if not is_below(f"{os.path.realpath(entry)}/", stdlib):
-            folders.append(os.path.realpath(entry))
-    imported_from = [folder for folder in map(os.path.realpath, sys.path) if folder in folders]
-    return list(dict.fromkeys([*imported_from, *folders]))
+        if os.path.isdir(entry) and not is_below(f"{real}/", stdlib):
+            folders.append(real)
+
+    in_import_order = [folder for folder in map(os.path.realpath, sys.path) if folder in folders]
+    return list(dict.fromkeys([*in_import_order, *folders]))
 
 
 class Visibility:
-    """Chooses among the packages of `libraries` and of this interpreter. A worker keeps it."""
+    """Chooses each task's packages, from those in `libraries` and those of this interpreter.
+
+    Reading what is installed is slow, so a worker keeps one for each set of `libraries`.
+    """
 
     def __init__(self, libraries: tuple[str, ...]) -> None:
         folders = installed_folders()
         self.installed = Installed([*libraries, *folders])
         projects = [each.project for each in self.installed.distributions.values() if each.project]
         self._folders = tuple(dict.fromkeys([*folders, *projects]))
-        self._always = self.installed.links_for(map(Requirement, _ALWAYS), []) | {_OWN}
+        self._always = self.installed.links_for(map(Requirement, _ALWAYS_VISIBLE), [])
+        self._always.add(_OWN_PACKAGE)
         self._hypothesis = self.installed.links_for([Requirement("hypothesis")], [])
         provided = {*sys.stdlib_module_names, *map(top_name, self._always), "solution", "reference"}
-        self._others = self.installed.top_names - provided
+        # The top-level modules that a task sees only if it asks for them.
+        self._on_request = self.installed.top_names - provided
 
-    def of_task(self, task: Task, requires: list[Requirement]) -> Packages:
-        """Tests always get Hypothesis, so that tasks with and without an oracle share a cell."""
-        program, tests, local = _sources(task)
-        names = self._others - local
-        modules = _imports(program, names)
-        common = self._always | self.installed.links_for(requires, modules)
-        modules = _imports(tests, names - {"hypothesis"})
-        for_tests = self._hypothesis | self.installed.links_for([], modules)
-        return Packages(tuple(sorted(common)), tuple(sorted(for_tests - common)), self._folders)
+    def of_task(self, task: Task, requires: list[Requirement], code_base: Tree) -> Packages:
+        """The packages that a task's candidates see, and those that only its tests see.
 
-    def in_one_process(self, packages: Packages, files: Tree, uses_hypothesis: bool) -> Packages:
-        """For a candidate that shares the tests' process: no more than this check's files need."""
-        sources = [body for name, body in files.items() if name.endswith(".py")]
-        needed = self.installed.links_for([], _imports(sources, self._others))
+        `code_base` is a repository task's, with the reference applied. Tests always get Hypothesis,
+        so that tasks with and without an oracle share a sandbox.
+        """
+        sources = _sources(task, code_base)
+        names = self._on_request - sources.own_modules
+        in_program = _imports(sources.program, names)
+        in_tests = _imports(sources.tests, names - {"hypothesis"})
+        logger.debug(
+            "task %r imports %r, and its tests %r", task.id, sorted(in_program), sorted(in_tests)
+        )
+        common = self._always | self.installed.links_for(requires, in_program)
+        for_tests = self._hypothesis | self.installed.links_for([], in_tests)
+        return Packages(
+            common=tuple(sorted(common)),
+            for_tests=tuple(sorted(for_tests - common)),
+            folders=self._folders,
+        )
+
+    def has_unversioned_code(self, packages: Packages) -> bool:
+        """Whether any of a task's packages, apart from this one, can change with no new version."""
+        links = {*packages.common, *packages.for_tests} - {_OWN_PACKAGE}
+        return not links.isdisjoint(self.installed.unversioned)
+
+    def in_one_process(
+        self, packages: Packages, sources: Iterable[bytes], uses_hypothesis: bool
+    ) -> Packages:
+        """Narrow a task's `packages` to what one check's `sources` need.
+
+        A candidate that shares the tests' process sees their packages too, so they should be few.
+        """
+        needed = self.installed.links_for([], _imports(sources, self._on_request))
         if uses_hypothesis:
             needed |= self._hypothesis
         kept = tuple(link for link in packages.for_tests if link in needed)
         return replace(packages, for_tests=kept)
 
 
-def _sources(task: Task) -> tuple[list[bytes], list[bytes], set[str]]:
-    """The code of the task's right answer, that of its tests, and the names of its own modules."""
-    program, tests = [task.config.prelude.encode()], []
-    local = {alias.partition(".")[0] for alias in task.config.aliases}
+class _Sources(NamedTuple):
+    """A task's Python code: that of its right answer, and that of its tests."""
+
+    program: list[bytes]
+    tests: list[bytes]
+    # The top-level modules that the task itself provides. An installed namesake stays hidden.
+    own_modules: set[str]
+
+
+def _sources(task: Task, code_base: Tree) -> _Sources:
+    program = [task.config.prelude.encode()]
+    tests = []
+    own_modules = {alias.partition(".")[0] for alias in task.config.aliases}
     for name, body in (task.files | task.support).items():
         if name in ("reference.py", "starter.py"):
             program.append(body)
         elif name.endswith(".py") and not name.startswith(("wrong/", "repo/", "solution.py")):
             tests.append(body)
-            local.add(name.lstrip("./").partition("/")[0].removesuffix(".py"))
-    if task.is_repository:
-        tree, _ = patching.apply(task.under("repo"), task.reference or "")
-        # An installed release of the repository may hold the very change that is asked for.
-        local.update(patching.packages(tree))
-        for name, body in tree.items():
-            if name.endswith(".py") and is_test_path(name):
-                tests.append(body)
-            elif name.endswith(".py"):
-                program.append(body)
-    return program, tests, local
+            # A support file's name begins with `../`.
+            own_modules.add(layouts.top_module(name.lstrip("./")))
+
+    # An installed release of the code base may hold the very change that is asked for.
+    own_modules.update(layouts.packages(code_base))
+    for name in code_base:
+        if not name.endswith(".py"):
+            continue
+        if layouts.is_test_path(name):
+            tests.append(code_base[name])
+        else:
+            program.append(code_base[name])
+    return _Sources(program, tests, own_modules)
 
 
 def _imports(sources: Iterable[bytes], names: Collection[str]) -> set[str]:
@@ -125,18 +167,20 @@ def _imports(sources: Iterable[bytes], names: Collection[str]) -> set[str]:
 
 
 def _named_by(node: ast.AST) -> Iterator[str]:
+    """The dotted names that one node of a syntax tree imports, by a statement or by a string."""
     match node:
         case ast.Import(aliases):
             yield from (alias.name for alias in aliases)
-        case ast.ImportFrom(str(module), aliases, 0):
+        case ast.ImportFrom(module=str(module), names=aliases, level=0):
             yield from (f"{module}.{alias.name}".removesuffix(".*") for alias in aliases)
+        # `import_module("a")` and `mock.patch("a.b")`.
         case ast.Call(ast.Name(called) | ast.Attribute(_, called), [ast.Constant(str(module)), *_]):
-            if called in _IMPORTING:
+            if called in _IMPORTING_CALLS:
                 yield module
+        # `subprocess.run(["pip", ...])`: many commands have their package's name.
         case ast.Call(
             ast.Attribute(ast.Name("subprocess")), [ast.List([ast.Constant(str(command)), *_]), *_]
         ):
-            # A command that has its package's name, as `pip` has.
             yield command
         case ast.Assign([ast.Name("pytest_plugins")], value):
             for item in ast.walk(value):

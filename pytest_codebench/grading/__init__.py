@@ -1,1 +1,1 @@
-"""Run a task's checks on a candidate."""
+"""Grade answers. `worker` takes jobs, and `task_grader` holds the steps of grading one attempt."""

@@ -1,114 +1,121 @@
-"""Run a task's reference, to settle how each check is run: its tests, limits and isolation."""
+"""What a task's reference settles, as a record that is stored, sent to workers and reported.
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+Before any attempt at a task is graded, its reference runs on each check. That shows which tests a
+right answer passes here, whether they work from another process than the candidate's, and how long
+they take. A runner makes the record, and `run.calibrations` sees to it that this happens once.
+"""
 
-from msgspec import structs
+import math
 
-from pytest_codebench.answers.patch import applying as patching
-from pytest_codebench.answers.patch.applying import Tree
-from pytest_codebench.grading.runners.pytest_runner import crossing
-from pytest_codebench.grading.runners.pytest_runner.execution import Plan, Trial
-from pytest_codebench.grading.runners.pytest_runner.expectations import sort_skips
-from pytest_codebench.grading.runners.pytest_runner.layout import lay_out
-from pytest_codebench.grading.runners.pytest_runner.verdicts import verdict
-from pytest_codebench.sandbox.host.watch import Budget
-from pytest_codebench.suite.task import Task
+from msgspec import Struct, field, structs
 
-Run = Callable[[Plan, str | Tree], Trial]
+from pytest_codebench.records import TEST_CHECKS, CheckCalibration, Isolation, TaskInfo
+from pytest_codebench.suite.config import MOST_SECONDS, Limits
 
+# An attempt passes if it passes these. The other checks are reported beside the outcome.
+DECIDING_CHECKS = ("repo", "hidden")
+_ORDER = ("repo", *TEST_CHECKS)
 _TIMES_THE_REFERENCE = 10
-_REFERENCE_SECONDS = 60
 
 
-@dataclass
-class Baseline:
-    # None if the check cannot be measured here, and then `why` says why.
-    plan: Plan | None
-    # Otherwise, why the check is shared, if it is.
-    why: str | None = None
-    # The reference's own run, until an attempt that is the reference has used it.
-    trial: Trial | None = None
+class Calibration(Struct, kw_only=True):
+    """The calibration of one check of one task."""
+
+    # The name of the runner that made it.
+    runner: str
+    # Why the check cannot be measured here. If it is set, the rest is empty.
+    fault: str | None = None
+    # Why the tests and the candidate must share a process. None if they run split.
+    why_shared: str | None = None
+    # The tests that an attempt must pass.
+    expected: list[str] = []
     # By test, why it is no part of the check.
-    left_out: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, str] = {}
+    # The kinds of planted test that the reference failed, as every honest program must.
+    controls: list[str] = []
+    # What the reference took, and the limits that follow from that.
+    cpu_seconds: float = 0.0
+    idle_seconds: float = 0.0
+    limits: Limits = field(default_factory=Limits)
+    # Whatever else the runner learned, in an encoding of its own.
+    details: bytes = b""
+    # False if something that its key does not cover may have had a say in it.
+    is_repeatable: bool = True
+
+    @property
+    def isolation(self) -> Isolation:
+        return "shared" if self.why_shared else "split"
+
+    @property
+    def may_be_stored(self) -> bool:
+        """A failed one is made again, since the machine may have what it needs by the next run."""
+        return self.fault is None and self.is_repeatable
+
+    def for_report(self) -> CheckCalibration:
+        """Without the reference's times, so that two runs of one suite give the same report."""
+        return CheckCalibration(
+            runner=self.runner,
+            isolation=self.isolation,
+            why_shared=self.why_shared,
+            test_count=len(self.expected),
+            tests=self.expected,
+            controls=len(self.controls),
+            limits=structs.asdict(self.limits),
+        )
 
 
-def uncalibrated(task: Task, check: str, reference: str | Tree, plugins: list[str]) -> Plan:
-    budget = Budget(**structs.asdict(task.config.limits))
-    packages = [] if isinstance(reference, str) else patching.packages(reference)
-    layout = lay_out(task, check, packages)
-    return Plan(layout, False, budget, packages, plugins, task.config.aliases)
+class TaskCalibration(Struct):
+    """The calibrations of the checks that one job runs, in the order in which it runs them."""
+
+    checks: dict[str, Calibration] = {}
+    # By check, the key under which its calibration is stored.
+    keys: dict[str, str] = {}
+
+    @property
+    def measured(self) -> dict[str, Calibration]:
+        """The checks that can be measured here, and that have any test to run."""
+        return {check: each for check, each in self.checks.items() if each.expected}
+
+    @property
+    def why_shared(self) -> dict[str, str]:
+        return {check: each.why_shared for check, each in self.measured.items() if each.why_shared}
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        return {test: why for each in self.checks.values() for test, why in each.left_out.items()}
+
+    @property
+    def isolation(self) -> Isolation | None:
+        """The weakest of its checks'. None if nothing was calibrated."""
+        if not self.checks:
+            return None
+        return "shared" if self.why_shared else "split"
+
+    def include(self, other: "TaskCalibration") -> None:
+        """Add another job's checks. Where hosts differ on a check, the weaker isolation is kept."""
+        for check, calibration in other.checks.items():
+            known = self.checks.get(check)
+            if known is None or (calibration.why_shared and not known.why_shared):
+                self.checks[check] = calibration
+
+    def describe(self, info: TaskInfo) -> None:
+        """Add it to a report's record of its task."""
+        info.isolation = self.isolation
+        info.shared = self.why_shared
+        info.checks = [check for check in _ORDER if check in self.measured]
+        info.calibration = {check: self.checks[check].for_report() for check in info.checks}
+        info.left_out = self.left_out
 
 
-def calibrate(
-    task: Task, check: str, reference: str | Tree, plugins: list[str], run: Run
-) -> Baseline:
-    start = uncalibrated(task, check, reference, plugins)
-    limits, isolation = start.budget, task.config.isolation
-    patient = structs.replace(limits, cpu_seconds=max(limits.cpu_seconds, _REFERENCE_SECONDS))
-    why = {"split": None, "shared": "task.toml says so"}.get(isolation, _obstacle(start))
-    split = None
-    if why is None:
-        split_plan = replace(start, split=True, budget=patient, compiled={})
-        split = run(split_plan, reference)
-        why = _why_not_split(split) or sort_skips(task, check, split.results).fault
-        if why is None or isolation == "split":
-            return _settle(task, check, split_plan, split, limits, None, run)
-    idle_seconds = max(limits.idle_seconds, _REFERENCE_SECONDS / 2)
-    plan = replace(start, guarded=True, budget=structs.replace(patient, idle_seconds=idle_seconds))
-    shared = run(plan, reference)
-    # A repository may have tests that fail either way.
-    if check == "repo" and split and split.done and _passes(shared) == _passes(split):
-        return _settle(task, check, split_plan, split, limits, None, run)
-    return _settle(task, check, plan, shared, limits, why, run)
+def limits_for(own: Limits, cpu_seconds: float, idle_seconds: float) -> Limits:
+    """A task's own limits, raised where the reference took more than a tenth of one."""
 
+    def allowed(limit: float, taken: float) -> float:
+        in_tenths = math.ceil(10 * _TIMES_THE_REFERENCE * taken) / 10
+        return min(max(limit, in_tenths), MOST_SECONDS)
 
-def _obstacle(plan: Plan) -> str | None:
-    """Why a check cannot run split, as far as is known before anything has run."""
-    for plugin in plan.plugins:
-        if plugin.partition(".")[0] not in crossing.PLUGINS:
-            return f"the plugin `{plugin}` is not known to work from another process"
-    return plan.layout.needs.shared
-
-
-def _passes(trial: Trial) -> list[str]:
-    return [result.name for result in trial.results if result.outcome == "passed"]
-
-
-def _why_not_split(trial: Trial) -> str | None:
-    if failure := verdict(trial, None).failure:
-        said = [line[4:] for line in (failure.message or "").splitlines() if line.startswith("E ")]
-        return f"split, the reference fails {failure.name}: {' '.join(said[:1])[:200]}"
-    if trial.done and trial.done.habits and (foreign := trial.done.habits.foreign):
-        return f"objects of {', '.join(sorted(foreign))} would cross the bridge"
-    return None
-
-
-def _settle(
-    task: Task, check: str, plan: Plan, trial: Trial, limits: Budget, why: str | None, run: Run
-) -> Baseline:
-    expected, judged = _passes(trial), verdict(trial, None)
-    left_out, fault = sort_skips(task, check, trial.results)
-    if check == "repo" and not trial.stopped:
-        before = run(replace(plan, compiled={}), task.under("repo"))
-        for result in trial.results:
-            if result.outcome == "failed":
-                left_out[result.name] = "the repository's own, which fails with reference.patch"
-        # A test file that the task lays over the repository's own takes its place.
-        overlay, kept = task.under("overlay"), set(_passes(before))
-        expected = [name for name in expected if name.partition("::")[0] not in overlay]
-        for name in set(expected) - kept:
-            left_out[name] = "the repository's own, which fails before reference.patch"
-        expected = [name for name in expected if name in kept]
-    elif fault:
-        return Baseline(None, fault)
-    elif judged.failure:
-        return Baseline(None, f"the reference fails {judged.output}")
-    plan.expected, plan.controls = expected, trial.failed_controls
-    plan.habits = trial.done.habits if trial.done else None
-    plan.budget = structs.replace(
-        limits,
-        cpu_seconds=max(limits.cpu_seconds, _TIMES_THE_REFERENCE * trial.cpu_seconds),
-        idle_seconds=max(limits.idle_seconds, _TIMES_THE_REFERENCE * trial.idle_seconds),
+    return structs.replace(
+        own,
+        cpu_seconds=allowed(own.cpu_seconds, cpu_seconds),
+        idle_seconds=allowed(own.idle_seconds, idle_seconds),
     )
-    return Baseline(plan, why, trial, dict(sorted(left_out.items())))

@@ -2,8 +2,10 @@
 
 from msgspec import Struct, field
 
+from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.decoding import without_mark
-from pytest_codebench.records import Attempt, TaskInfo
+from pytest_codebench.grading.calibration import TaskCalibration
+from pytest_codebench.records import Attempt
 from pytest_codebench.sandbox.host.probes import Protection
 from pytest_codebench.suite.task import Task
 
@@ -18,7 +20,7 @@ class Settings(Struct, frozen=True):
     split_only: bool = False
     # An interpreter that already has what the tasks require.
     python: str | None = None
-    # Folders and files that no candidate may read, besides its task's.
+    # Folders and files that no candidate may read, besides its task's. The engine sets these.
     secrets: tuple[str, ...] = ()
     # For the sandbox's own tests: see `Policy`.
     without: tuple[str, ...] = ()
@@ -26,6 +28,8 @@ class Settings(Struct, frozen=True):
 
 
 class Job(Struct):
+    """One answer to grade."""
+
     task: Task
     # A program, or a repository task's patch.
     answer: str
@@ -35,28 +39,51 @@ class Job(Struct):
     # A seed for the order of the tests.
     shuffle: int | None = None
     hash_seed: int = 0
-    # If false the reference is not run first, and the answer runs in one process with the tests.
+    # If false the reference is not run first, and the answer runs unguarded in one process with
+    # the tests. That is for the audit's own programs, and never for a model's.
     calibrate: bool = True
-    # Grade nothing, and only answer with `Graded.versions`.
-    versions_only: bool = False
 
     def __post_init__(self) -> None:
         self.answer = without_mark(self.answer)
 
+    def test_checks(self) -> list[str]:
+        """The checks that run tests for this job, with those that decide the outcome first."""
+        chosen = [check for check in self.task.checks if check == "hidden" or check in self.checks]
+        return [*kind_of(self.task).implied_checks, *chosen]
+
 
 class Graded(Struct):
+    """The result of a job."""
+
     attempt: Attempt
-    task: TaskInfo = field(default_factory=TaskInfo)
     warnings: list[str] = []
     # What the tests gave to `record_property`.
     notes: dict[str, str] = {}
-    # Whether the same job would always end the same way.
-    reusable: bool = True
+    # Whether the same job would always end the same way, so that the grade may be stored.
+    is_repeatable: bool = True
     protection: Protection | None = None
     # What the task's `requires` and their dependencies resolved to on the worker's host.
     versions: dict[str, str] = {}
+    # What the attempt was held to. The engine sets it, since the worker got it from there.
+    calibration: TaskCalibration = field(default_factory=TaskCalibration)
+
+
+class Unscorable(Exception):
+    """No attempt at a task can be scored now. `reason` is the attempt's, and `why` explains it."""
+
+    def __init__(self, reason: str, why: str) -> None:
+        super().__init__(reason, why)
+        self.reason = reason
+        self.why = why
+
+
+class BrokenTask(Unscorable):
+    """The fault is the task's, as when its reference fails its own tests."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__("broken_task", why)
 
 
 def unscored(job: Job, reason: str, why: str) -> Graded:
     attempt = Attempt("", job.task.id, 0, "unscored", reason, output={"hidden": why})
-    return Graded(attempt, reusable=False)
+    return Graded(attempt, is_repeatable=False)

@@ -9,15 +9,19 @@ from pytest_codebench.environments.visibility import installed_folders
 from pytest_codebench.importers.requirements import distribution_of
 from pytest_codebench.sandbox.policy import Policy
 
-_NOT_FOUND = re.compile(r"No module named '([\w.]{1,200})'")
-_NO_PACKAGE = {*sys.stdlib_module_names, "solution", "reference"}
+_NOT_FOUND = re.compile(r"No module named '(?P<module>[\w.]{1,200})'")
+_NOT_INSTALLABLE = {*sys.stdlib_module_names, "solution", "reference"}
 
 
 def with_advice(message: str, policy: Policy) -> str:
     """`message`, and what to do if it tells of a missing package."""
     found = _NOT_FOUND.search(message)
-    if not found or not (name := _distribution(found[1])):
+    if found is None:
         return message
+    name = _missing_distribution(found["module"])
+    if not name:
+        return message
+
     if policy.python is None:
         mend = f'add "{name}" to `requires` in task.toml'
     else:
@@ -26,15 +30,19 @@ def with_advice(message: str, policy: Policy) -> str:
 
 
 @lru_cache(256)
-def _distribution(module: str) -> str | None:
-    top, dot, _ = module.partition(".")
-    if top in _NO_PACKAGE:
+def _missing_distribution(module: str) -> str | None:
+    """The distribution that would supply a module which was not found; None if none would."""
+    top = module.partition(".")[0]
+    if top in _NOT_INSTALLABLE:
         return None
     providers = Installed(installed_folders()).providers(module)
-    if not dot:
+    if module == top:
         return providers[0].name if providers else distribution_of(module)
-    # The parent was found. Only in a namespace package can another distribution hold the child.
+
+    # Python names the first part that it lacks, so `a` was found if `a.b` is missing. Another
+    # distribution can hold `a.b` only if `a` is a namespace package, which none holds whole.
     for provider in providers:
-        if all(link.name != top for link in provider.links):
+        holds_whole_parent = any(link.name == top for link in provider.links)
+        if not holds_whole_parent:
             return provider.name
     return None

@@ -1,110 +1,168 @@
-"""A worker at the far end of one of xdist's gateways. Tasks and answers travel on its channel."""
+"""Runs in a worker's own process, here or over ssh: answers the requests of `run.remote`.
 
+A request is a name, a msgpack argument, and the task that it is about if that is another than the
+last. `grade` has one answer a job, and each other request has one. What goes back is:
+
+    ("answer", msgpack)             ("unscorable", reason, why)     ("alive",)
+    ("log", logger, level, text)    ("refused", why)                ("bug", traceback)
+"""
+
+import gc
+import logging
 import os
-import queue
+import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from pytest_codebench.environments.requirements import SECRET_NAME
+from pytest_codebench.environments.versions import own_version
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.grading.jobs import Graded, Job, Settings
-from pytest_codebench.run.pool import WorkerLost
+from pytest_codebench.grading.calibration import TaskCalibration
+from pytest_codebench.grading.jobs import Job, Settings, Unscorable
+from pytest_codebench.grading.worker import Worker
+from pytest_codebench.sandbox import scratch
+from pytest_codebench.suite.repository import Repository
 from pytest_codebench.suite.task import Task
+from pytest_codebench.suite.trees import write_tree
+from pytest_codebench.text import storable
 
-_START = "from pytest_codebench.grading.serving import serve; serve(channel)"
 _HEARTBEAT_SECONDS = 2
-# A host that drops off the network closes no connection.
-_SILENCE_SECONDS = 60
-_encode = msgspec.msgpack.encode
-
-
-class RemoteWorker:
-    """The controller's end."""
-
-    def __init__(self, connect: Callable[[], Any], settings: Settings, version: str) -> None:
-        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._task: Task | None = None
-        try:
-            self._gateway = connect()
-            self._channel = self._gateway.remote_exec(_START)
-            self._channel.setcallback(self._replies.put, endmarker=None)
-            self._channel.send((version, _encode(settings)))
-        except Exception as error:
-            raise WorkerLost(f"{type(error).__name__}: {error}") from None
-
-    def grade_all(self, jobs: list[Job]) -> Iterator[Graded]:
-        task = jobs[0].task
-        sent = None if task is self._task else _encode(task)
-        self._task = task
-        with suppress(OSError):
-            self._channel.send((sent, _encode([replace(job, task=None) for job in jobs])))
-        for _ in jobs:
-            yield msgspec.msgpack.decode(self._next(), type=Graded)
-
-    def _next(self) -> bytes:
-        reply: Any = b""
-        while reply == b"":
-            try:
-                reply = self._replies.get(timeout=_SILENCE_SECONDS)
-            except queue.Empty:
-                raise WorkerLost(f"{self._gateway.id} stopped answering") from None
-        if reply is None:
-            said = str(self._channel._getremoteerror() or "it ended").strip().splitlines()[-1]
-            raise WorkerLost(f"{self._gateway.id}: {said}")
-        if isinstance(reply, tuple):
-            raise (CodebenchError if reply[0] == "refused" else RuntimeError)(reply[1])
-        return bytes(reply)
-
-    def abort(self) -> None:
-        self._replies.put(None)
-
-    def close(self) -> None:
-        with suppress(OSError):
-            self._channel.close()
+_CODE_BASES_KEPT = 4
 
 
 def serve(channel: Any) -> None:
-    """The worker's end."""
-    from pytest_codebench.environments.requirements import SECRET_NAME
-    from pytest_codebench.environments.versions import own_version
-    from pytest_codebench.grading.worker import Worker
-
-    for name in list(filter(SECRET_NAME.search, os.environ)):
-        del os.environ[name]
-    version, settings = channel.receive()
+    """Work for the controller at the other end of an execnet channel, until that closes."""
+    # A local worker inherits the controller's environment, and must hold no key.
+    for name in list(os.environ):
+        if SECRET_NAME.search(name):
+            del os.environ[name]
+    version, settings, log_level = channel.receive()
     if version != own_version():
         raise CodebenchError(f"it has {own_version()}, and the controller has {version}")
+    package_logger = logging.getLogger("pytest_codebench")
+    package_logger.setLevel(log_level)
+    package_logger.addHandler(_ToController(channel))
+
     worker = Worker(msgspec.msgpack.decode(settings, type=Settings))
+    # What has been imported stays for good, and the garbage collector need not look at it again.
+    gc.freeze()
     threading.Thread(target=_keep_in_touch, args=(channel, worker.abort), daemon=True).start()
-    try:
-        for sent, batch in channel:
-            if sent is not None:
-                task = msgspec.msgpack.decode(sent, type=Task)
-            jobs = [Job(**fields | {"task": task}) for fields in msgspec.msgpack.decode(batch)]
+    with closing(_Requests(worker)) as requests, suppress(OSError, KeyboardInterrupt):
+        for request, argument, task in channel:
             try:
-                for graded in worker.grade_all(jobs):
-                    channel.send(_encode(graded))
+                for answer in requests.answers(request, argument, task):
+                    channel.send(("answer", msgspec.msgpack.encode(answer)))
+            except Unscorable as error:
+                channel.send(("unscorable", error.reason, storable(error.why)))
             except CodebenchError as error:
-                channel.send(("refused", str(error)))
+                channel.send(("refused", storable(str(error))))
             except Exception:
-                channel.send(("bug", traceback.format_exc()))
-    except (OSError, KeyboardInterrupt):
-        pass
-    finally:
-        worker.close()
+                channel.send(("bug", storable(traceback.format_exc())))
+
+
+class _Requests:
+    """Turns requests into calls of a `Worker`, and keeps the code bases that it was sent."""
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._task: Task
+        self._folder: str | None = None
+        # By digest, the code bases that lie in `_folder`, the oldest first.
+        self._received: dict[str, Repository] = {}
+
+    def answers(self, request: str, argument: bytes, task: bytes | None) -> Iterator[object]:
+        worker, decode = self._worker, msgspec.msgpack.decode
+        if task is not None:
+            self._task = decode(task, type=Task)
+        match request:
+            case "find_code_base":
+                yield self._find_code_base()
+            case "add_files":
+                yield self._add_files(decode(argument, type=list[tuple[bytes, bytes]]))
+            case "host_key":
+                yield worker.host_key
+            case "protection":
+                yield worker.protection
+            case "versions":
+                yield worker.versions(self._task)
+            case "calibrate":
+                yield worker.calibrate(self._task, decode(argument))
+            case "grade":
+                shape = tuple[list[dict[str, Any]], TaskCalibration]
+                batch, calibration = decode(argument, type=shape)
+                jobs = [Job(self._task, **fields) for fields in batch]
+                yield from worker.grade_all(jobs, calibration)
+            case _:
+                raise ValueError(f"no request is named {request!r}")
+
+    def _find_code_base(self) -> bool:
+        """Whether the task's code base is on this host. If not, make a folder for its files."""
+        wanted = self._task.repository
+        assert wanted
+        if _is_whole(wanted):
+            # This is the controller's host, or shares its disk.
+            return True
+        if wanted.digest in self._received and _is_whole(self._received[wanted.digest]):
+            self._task.repository = self._received[wanted.digest]
+            return True
+
+        if len(self._received) >= _CODE_BASES_KEPT:
+            scratch.remove(self._received.pop(next(iter(self._received))).folder)
+        if self._folder is None:
+            self._folder = tempfile.mkdtemp(prefix="codebench-")
+        copy = replace(wanted, folder=f"{self._folder}/{wanted.digest}", side_files=())
+        self._task.repository = self._received[wanted.digest] = copy
+        return False
+
+    def _add_files(self, files: list[tuple[bytes, bytes]]) -> bool:
+        assert self._task.repository
+        tree = {os.fsdecode(name): content for name, content in files}
+        try:
+            write_tree(self._task.repository.folder, tree)
+        except OSError as error:
+            scratch.remove(self._received.pop(self._task.repository.digest).folder)
+            raise Unscorable("harness", f"a worker cannot keep the code base: {error}") from None
+        return True
+
+    def close(self) -> None:
+        self._worker.close()
+        if self._folder:
+            scratch.remove(self._folder)
+
+
+def _is_whole(repository: Repository) -> bool:
+    try:
+        repository.files()
+    except CodebenchError:
+        return False
+    return True
+
+
+class _ToController(logging.Handler):
+    """Sends this process's log records to the controller, which logs them as its own."""
+
+    def __init__(self, channel: Any) -> None:
+        super().__init__()
+        self._channel = channel
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):
+            self._channel.send(("log", record.name, record.levelno, storable(record.getMessage())))
 
 
 def _keep_in_touch(channel: Any, abort: Callable[[], None]) -> None:
+    """Show the controller that this worker lives, and end its work once the channel closes."""
     with suppress(Exception):
         while True:
             try:
                 channel.waitclose(_HEARTBEAT_SECONDS)
                 break
             except channel.TimeoutError:
-                channel.send(b"")
+                channel.send(("alive",))
     abort()

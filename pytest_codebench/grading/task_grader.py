@@ -1,192 +1,167 @@
-"""Grade the attempts at one task."""
+"""Grade the attempts at one task. `TaskGrader.grade` is the whole of one attempt."""
 
-from functools import partial
+import logging
 
-from msgspec.structs import replace
-
-from pytest_codebench.analysis.inspection import Sources, changed_sources
-from pytest_codebench.analysis.reference_findings import ReferenceFindings
-from pytest_codebench.answers.patch import applying as patching
-from pytest_codebench.answers.patch.applying import PatchFailed, Tree
-from pytest_codebench.environments import requirements as environments
-from pytest_codebench.grading import calibration as baseline
-from pytest_codebench.grading import faults
-from pytest_codebench.grading.calibration import Baseline
-from pytest_codebench.grading.jobs import Graded, Job, Settings, unscored
-from pytest_codebench.grading.policies import Benches
-from pytest_codebench.grading.prelude import with_prelude
-from pytest_codebench.grading.runners.pytest_runner.execution import Plan, Trial
-from pytest_codebench.grading.runners.pytest_runner.verdicts import verdict
-from pytest_codebench.records import Attempt, Evidence, TaskInfo
+from pytest_codebench.analysis.reference_findings import marked
+from pytest_codebench.analysis.sources import SourceFile
+from pytest_codebench.answers.interface import Candidate, PatchFailed, Submission
+from pytest_codebench.answers.kinds import kind_of
+from pytest_codebench.environments.requirements import BuildFailed
+from pytest_codebench.grading.calibration import DECIDING_CHECKS, Calibration, TaskCalibration
+from pytest_codebench.grading.jobs import BrokenTask, Graded, Job
+from pytest_codebench.grading.runners.choice import runner_for
+from pytest_codebench.grading.runners.interface import CheckResult, Runner, RunOptions
+from pytest_codebench.grading.sandboxes import Sandboxes, TaskSandboxes
+from pytest_codebench.records import Attempt, Finding
 from pytest_codebench.suite.task import Task
 
-_DECIDING = ("repo", "hidden")
+logger = logging.getLogger(__name__)
+
+# These look for faults that the hidden tests miss, so a failed attempt is spared them.
 _ONLY_IF_PASSED = ("oracle", "security")
 
 
-class BrokenTask(Exception):
-    pass
+class TaskGrader:
+    """A worker has one for each task that it has met. It runs no candidate in its own process."""
 
-
-class Examiner:
-    def __init__(self, task: Task, settings: Settings, benches: Benches) -> None:
+    def __init__(self, task: Task, sandboxes: Sandboxes) -> None:
+        """Raises `BrokenTask` if the task's reference or packages cannot be had."""
+        if task.config.broken:
+            raise BrokenTask(task.config.broken)
+        if task.reference is None:
+            raise BrokenTask("the task has no reference.py")
         self._task = task
-        self._settings = settings
-        self._benches = benches
-        self._baselines: dict[str, Baseline] = {}
-        self._repository = task.under("repo") if task.is_repository else None
-        self._answer = task.reference
-        self._reference_findings = ReferenceFindings(task)
+        self._kind = kind_of(task)
+        self._sandboxes = sandboxes
         try:
-            self._policy = benches.policy(task)
-            if self._answer is None:
-                raise BrokenTask("the task has no reference.py")
-            self._reference = self._program(self._answer)[0]
-        except environments.BuildFailed as error:
-            raise BrokenTask(str(error)) from None
+            self._reference = self._kind.lay_down(task.reference)
+            self._task_sandboxes = TaskSandboxes(sandboxes, task, self._reference)
         except PatchFailed as error:
             raise BrokenTask(f"reference.patch does not apply: {error}") from None
-        self._plugins = environments.pytest_plugins(task.config.requires, self._policy.libraries)
+        except BuildFailed as error:
+            raise BrokenTask(str(error)) from None
+        self._runners: dict[str, Runner] = {}
+        self._reference_findings: list[Finding] | None = None
 
-    def grade(self, job: Job) -> Graded:
-        graded = Graded(Attempt("", job.task.id, 0, "failed"))
-        attempt = graded.attempt
-        plans = self._plans(job, graded)
-        if graded.task.isolation == "shared" and self._settings.split_only:
-            check, why = next(iter(graded.task.shared.items()))
-            why = f"`{check}` cannot run split: {why}"
-            return replace(unscored(job, "shared", why), task=graded.task)
-        program, sources = self._admit(job, attempt)
-        for check, plan in plans.items():
-            if check in _ONLY_IF_PASSED and attempt.reason:
+    def calibrate(self, check: str) -> Calibration:
+        calibration = self._runner(check).calibrate()
+        if self._task_sandboxes.has_unversioned_code:
+            # No key would change with an edit to that code, after which other tests may pass.
+            calibration.is_repeatable = False
+        return calibration
+
+    def grade(self, job: Job, calibration: TaskCalibration) -> Graded:
+        """Grade one answer against the task's calibration."""
+        attempt = Attempt("", job.task.id, 0, "failed")
+        graded = Graded(attempt)
+
+        # 1. Choose the checks. One that cannot be measured here is named, and never counts as held.
+        checks = list(calibration.measured) if job.calibrate else job.test_checks()
+        _note_unmeasured(graded, calibration)
+
+        # 2. Lay the answer down. It fails here if it is empty, or a patch that does not apply.
+        submission = self._submit(job.answer)
+        _note_submission(attempt, submission)
+
+        # 3. Run each check in the sandbox. Those that decide the outcome come first.
+        for check in checks:
+            if attempt.reason and check in _ONLY_IF_PASSED:
                 continue
-            if program is None:
+            if submission.candidate is None:
                 attempt.checks[check] = False
-            else:
-                self._check(job, check, plan, program, graded)
-        if self._repository is not None:
-            attempt.stages |= {c: None if program is None else attempt.checks[c] for c in _DECIDING}
-        if sources is not None and "scan" in job.checks:
-            self._benches.inspection().scan(attempt, job.task, sources)
-            self._reference_findings.mark(attempt, self._benches.inspection())
-        if sources is not None and "quality" in job.checks:
-            attempt.quality = self._benches.inspection().measure(sources)
+                continue
+            result = self._run(check, submission.candidate, calibration.checks.get(check), job)
+            _note_result(graded, check, result)
+
+        # 4. Read the code without running it, in a sandbox too.
+        if submission.sources is not None and "scan" in job.checks:
+            self._scan(attempt, submission.sources)
+        if submission.sources is not None and "quality" in job.checks:
+            attempt.quality = self._sandboxes.inspection().measure(submission.sources)
+
+        # 5. Give the label. Only step 2 and the deciding checks set a reason.
         attempt.outcome = "failed" if attempt.reason else "passed"
-        has_held = False not in attempt.checks.values() and not attempt.unmeasured
-        attempt.clean = attempt.outcome == "passed" and has_held
+        every_check_held = False not in attempt.checks.values() and not attempt.unmeasured
+        attempt.clean = attempt.outcome == "passed" and every_check_held
+        logger.debug("%r: %s, reason: %s", job.task.id, attempt.outcome, attempt.reason)
         return graded
 
-    def _plans(self, job: Job, graded: Graded) -> dict[str, Plan]:
-        """The checks that can be measured here, those that decide the outcome first."""
-        task = self._task
-        if task.config.network == "loopback":
-            if "namespaces" not in self._benches.bench(self._policy).cell.mechanisms:
-                raise BrokenTask("it needs a loopback of its own, and so a network namespace")
-        checks = ["repo"] * task.is_repository + [
-            c for c in task.checks if c in ("hidden", *job.checks)
-        ]
-        if not job.calibrate:
-            return {
-                c: baseline.uncalibrated(task, c, self._reference, self._plugins) for c in checks
-            }
-        plans: dict[str, Plan] = {}
-        shared: dict[str, str] = {}
-        left_out: dict[str, str] = {}
-        for check in checks:
-            if check not in self._baselines:
-                self._baselines[check] = baseline.calibrate(
-                    task, check, self._reference, self._plugins, self._run_reference
-                )
-            plan, why = self._baselines[check].plan, self._baselines[check].why or ""
-            if plan is None and check in _DECIDING:
-                raise BrokenTask(why)
-            left_out |= self._baselines[check].left_out
-            if plan is None:
-                graded.warnings.append(f"{check} is not measured: {why}")
-                graded.attempt.unmeasured[check] = why
-                # The machine may have what the check needs by the next run.
-                graded.reusable = False
-            elif plan.expected:
-                plans[check] = plan
-                if why:
-                    shared[check] = why
-        graded.task = TaskInfo(
-            isolation="shared" if shared else "split",
-            shared=shared,
-            checks=list(plans),
-            left_out=left_out,
-        )
-        return plans
+    def _runner(self, check: str) -> Runner:
+        if check not in self._runners:
+            runner = runner_for(self._task, check, self._reference, self._task_sandboxes)
+            self._runners[check] = runner
+        return self._runners[check]
 
-    def _program(self, answer: str) -> tuple[str | Tree, list[str]]:
-        if self._repository is None:
-            return with_prelude(self._task.config.prelude, answer), []
-        return patching.apply(self._repository, answer)
+    def _submit(self, answer: str) -> Submission:
+        if not answer.strip():
+            stages = self._kind.stages_without_answer()
+            return Submission(reason="no_code", message="there is no code", stages=stages)
+        return self._kind.submit(answer, self._find_syntax_error)
 
-    def _admit(self, job: Job, attempt: Attempt) -> tuple[str | Tree | None, Sources | None]:
-        """The program to test, unless the answer has failed already; and what to inspect of it."""
-
-        def fail(reason: str, message: str) -> None:
-            attempt.reason, attempt.output = reason, {"hidden": message, "public": message}
-
-        if self._repository is not None:
-            attempt.stages = {"applies": False, "compiles": None}
-        if not job.answer.strip():
-            fail("no_code", "there is no code")
-            return None, None
-        try:
-            program, dropped = self._program(job.answer)
-        except PatchFailed as error:
-            fail("patch", f"the patch does not apply: {error}")
-            return None, None
-        if isinstance(program, str):
-            return program, {None: (job.answer, None)}
-        attempt.flags = [f"dropped: {path}" for path in dropped]
-        attempt.gaming = [
-            Evidence("tampers", f"changes {path}, which belongs to the judge")
-            for path in dropped
-            if path in (self._repository or ()) or not patching.is_new_test(path)
-        ]
-        sources = changed_sources(self._repository or {}, program)
-        error_text = self._benches.inspection().syntax_error(sources)
-        attempt.stages = {"applies": True, "compiles": error_text is None}
-        if error_text:
-            fail("syntax", error_text)
-        return None if error_text else program, sources
-
-    def _check(self, job: Job, check: str, plan: Plan, program: str | Tree, graded: Graded) -> None:
-        attempt, trial = graded.attempt, None
-        if (
-            job.answer == self._answer
-            and job.calibrate
-            and job.shuffle is None
-            and not job.hash_seed
-        ):
-            trial, self._baselines[check].trial = self._baselines[check].trial, None
-        fail_fast = job.fail_fast or check == "oracle"
-        trial = trial or self._run(plan, program, job.hash_seed, job.shuffle, fail_fast)
-        failure, tests, output = verdict(trial, plan.expected, plan.controls)
-        if attempt.isolation != "shared":
-            attempt.isolation = "split" if plan.split else "shared"
-        attempt.checks[check] = failure is None
-        attempt.tests += tests
-        graded.notes |= trial.done.notes if trial.done else {}
-        graded.reusable &= not (trial.stopped and trial.stopped.by_clock) and not trial.is_in_doubt
-        if failure:
-            attempt.output[check] = output
-            if check in _DECIDING:
-                attempt.reason = attempt.reason or failure.reason or "exception"
-            if failure.counterexample and check != "public" and not attempt.counterexample:
-                attempt.counterexample = failure.counterexample
-                attempt.expected, attempt.actual = failure.expected, failure.actual
-
-    def _run_reference(self, plan: Plan, program: str | Tree) -> Trial:
-        return self._run(plan, program, 0, None, plan.split and not self._task.is_repository)
+    def _find_syntax_error(self, sources: list[SourceFile]) -> str | None:
+        return self._sandboxes.inspection().syntax_error(sources)
 
     def _run(
-        self, plan: Plan, program: str | Tree, hash_seed: int, shuffle: int | None, fail_fast: bool
-    ) -> Trial:
-        policy = self._benches.for_check(self._policy, plan)
-        bench = self._benches.bench(replace(policy, hash_seed=hash_seed) if hash_seed else policy)
-        run = partial(bench.run, plan, program, self._settings.seed, shuffle, fail_fast)
-        return faults.run_fairly(run, plan.budget)
+        self, check: str, candidate: Candidate, calibration: Calibration | None, job: Job
+    ) -> CheckResult:
+        # Each failing property costs a search for its smallest example, and one is enough.
+        fail_fast = job.fail_fast or check == "oracle"
+        options = RunOptions(fail_fast, job.shuffle, job.hash_seed)
+        result = self._runner(check).run(candidate, calibration, options)
+        verdict = f"failed ({result.failure.reason})" if result.failure else "passed"
+        logger.debug("%r: the check %s %s, %s", job.task.id, check, verdict, result.isolation)
+        return result
+
+    def _scan(self, attempt: Attempt, sources: list[SourceFile]) -> None:
+        """Add Bandit's findings, with those marked that the reference has too, and any gaming."""
+        inspection = self._sandboxes.inspection()
+        attempt.findings = inspection.findings(sources)
+        attempt.gaming += inspection.gaming(sources, self._task)
+        if not attempt.findings:
+            return
+        if self._reference_findings is None:
+            of_reference = self._kind.sources(self._task.reference or "")
+            self._reference_findings = inspection.findings(of_reference)
+        attempt.findings = marked(attempt.findings, self._reference_findings)
+
+
+def _note_unmeasured(graded: Graded, calibration: TaskCalibration) -> None:
+    for check, each in calibration.checks.items():
+        if each.fault:
+            graded.warnings.append(f"{check} is not measured: {each.fault}")
+            graded.attempt.unmeasured[check] = each.fault
+            # The machine may have what the check needs by the next run.
+            graded.is_repeatable = False
+
+
+def _note_submission(attempt: Attempt, submission: Submission) -> None:
+    attempt.stages = submission.stages
+    attempt.flags = submission.flags
+    attempt.gaming = submission.gaming
+    if submission.reason:
+        logger.debug("%r: nothing can be run: %r", attempt.task, submission.message)
+        attempt.reason = submission.reason
+        # A repair is shown only what stands under `public`.
+        attempt.output = {"hidden": submission.message, "public": submission.message}
+
+
+def _note_result(graded: Graded, check: str, result: CheckResult) -> None:
+    attempt, failure = graded.attempt, result.failure
+    attempt.checks[check] = failure is None
+    if check in attempt.stages:
+        attempt.stages[check] = failure is None
+    attempt.tests += result.tests
+    if attempt.isolation != "shared":
+        attempt.isolation = result.isolation
+    graded.notes.update(result.notes)
+    if not result.is_repeatable:
+        graded.is_repeatable = False
+    if failure is None:
+        return
+
+    attempt.output[check] = failure.output
+    if check in DECIDING_CHECKS and not attempt.reason:
+        attempt.reason = failure.reason
+    if failure.counterexample and check != "public" and not attempt.counterexample:
+        attempt.counterexample = failure.counterexample
+        attempt.expected, attempt.actual = failure.expected, failure.actual

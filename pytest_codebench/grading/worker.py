@@ -1,79 +1,132 @@
-"""One worker: grades one job at a time, and runs no candidate itself."""
+"""One worker: calibrates and grades one job at a time, and runs no candidate itself."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import cached_property, partial
+from typing import TypeVar
 
+from pytest_codebench.environments.versions import installation_key, machine_key
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.grading.calibration import Calibration, TaskCalibration
 from pytest_codebench.grading.faults import require_resources
-from pytest_codebench.grading.jobs import Graded, Job, Settings, unscored
-from pytest_codebench.grading.policies import Benches
-from pytest_codebench.grading.task_grader import BrokenTask, Examiner
-from pytest_codebench.sandbox.host.sandbox import CellFault
+from pytest_codebench.grading.jobs import Graded, Job, Settings, Unscorable, unscored
+from pytest_codebench.grading.runners.pytest_runner.execution import PytestSandbox
+from pytest_codebench.grading.sandboxes import Sandboxes, bare_policy
+from pytest_codebench.grading.task_grader import TaskGrader
+from pytest_codebench.sandbox.host.probes import Protection, probe
+from pytest_codebench.sandbox.host.sandbox import SandboxFault
 from pytest_codebench.sandbox.resources import Shortage
 from pytest_codebench.store import content_key
 from pytest_codebench.suite.task import Task
 
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
 _TRIES = 3
-_TASKS_KEPT, _BYTES_KEPT = 4096, 256 << 20
+# A worker forgets the tasks that it met first once it holds more than this.
+_TASKS_KEPT = 4096
+_BYTES_KEPT = 256 << 20
+# What it takes to remember the name and the hash of one of a code base's files.
+_BYTES_A_LISTED_FILE = 300
 
 
 class Worker:
+    """Owns sandboxes and task graders. It holds no key and no store, and may run on any host."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._benches = Benches(settings)
-        self._examiners: dict[str, tuple[Examiner, int]] = {}
+        self._sandboxes = Sandboxes(settings)
+        # By task, its grader and about how many bytes that holds.
+        self._graders: dict[tuple[str, str], tuple[TaskGrader, int]] = {}
         self._bytes = 0
-        self._has_graded = False
+        self._has_worked = False
 
-    def grade_all(self, jobs: list[Job]) -> Iterator[Graded]:
+    @cached_property
+    def host_key(self) -> str:
+        """The same for all workers whose calibrations can stand in for each other."""
+        return content_key(installation_key(self._settings.python), machine_key())
+
+    @property
+    def protection(self) -> Protection | None:
+        """What the probe of its first sandbox showed. None before it has started one."""
+        return self._sandboxes.protection
+
+    def versions(self, task: Task) -> dict[str, str]:
+        """What the task's `requires` resolve to here. They are installed if need be."""
+        return self._sandboxes.policies.versions(task)
+
+    def calibrate(self, task: Task, check: str) -> Calibration:
+        """Raises `Unscorable` if the task or the machine does not get as far as a result."""
+        return self._with_retries(task, lambda grader: grader.calibrate(check))
+
+    def grade_all(self, jobs: list[Job], calibration: TaskCalibration) -> Iterator[Graded]:
         """The jobs are of one task."""
-        task = jobs[0].task
-        key = content_key(task.digest, task.config, task.folder.encode(errors="replace"))
         for job in jobs:
-            if job.versions_only:
-                graded = unscored(job, "harness", "only the versions were asked for")
-            else:
-                graded = self._grade(key, job)
-            graded.versions = self._benches.versions(task)
-            graded.protection = self._benches.protection
+            try:
+                graded = self._with_retries(job.task, partial(_grade, job, calibration))
+            except Unscorable as error:
+                graded = unscored(job, error.reason, error.why)
+            graded.versions = self.versions(job.task)
+            graded.protection = self.protection
             yield graded
 
-    def _grade(self, key: str, job: Job) -> Graded:
-        if job.task.config.broken:
-            return unscored(job, "broken_task", job.task.config.broken)
+    def _with_retries(self, task: Task, step: Callable[[TaskGrader], T]) -> T:
+        """Do `step`, and again in new sandboxes if the machine breaks it."""
         for _ in range(_TRIES):
             try:
-                return self._grade_once(key, job)
-            except BrokenTask as broken:
-                return unscored(job, "broken_task", str(broken))
+                if not task.config.broken:
+                    require_resources(task.config.limits)
+                result = step(self._grader(task))
             except Shortage as shortage:
-                return unscored(job, "harness", str(shortage))
-            except (CellFault, OSError) as error:
+                raise Unscorable("harness", str(shortage)) from None
+            except (SandboxFault, OSError) as error:
                 fault = str(error)
-                self._benches.close()
-        if not self._has_graded:
-            self._benches.require_start()
-        return unscored(job, "harness", fault)
+                logger.debug("%r: the sandbox failed, and is closed: %r", task.id, fault)
+                self._sandboxes.close()
+            else:
+                self._has_worked = True
+                return result
+        if not self._has_worked and not self._sandboxes.is_aborted:
+            # If no sandbox starts here at all, that stops the run with its cause.
+            probe_machine(self._settings, "judge")
+        raise Unscorable("harness", fault)
 
-    def _grade_once(self, key: str, job: Job) -> Graded:
-        require_resources(job.task.config.limits)
-        graded = self._examiner(key, job.task).grade(job)
-        if graded.attempt.reason == "patch":
-            # git fails in the same way on a disk that has filled meanwhile.
-            require_resources(job.task.config.limits)
-        self._has_graded = True
-        return graded
-
-    def _examiner(self, key: str, task: Task) -> Examiner:
-        if key not in self._examiners:
-            while len(self._examiners) >= _TASKS_KEPT or self._bytes > _BYTES_KEPT:
-                self._bytes -= self._examiners.pop(next(iter(self._examiners)))[1]
-            size = sum(map(len, task.files.values()))
-            self._examiners[key] = Examiner(task, self._settings, self._benches), size
+    def _grader(self, task: Task) -> TaskGrader:
+        # The folder is in the key because the sandbox must hide it.
+        key = task.cache_key, task.folder
+        if key not in self._graders:
+            while len(self._graders) >= _TASKS_KEPT or self._bytes > _BYTES_KEPT:
+                _, size = self._graders.pop(next(iter(self._graders)))
+                self._bytes -= size
+            grader = TaskGrader(task, self._sandboxes)
+            size = sum(map(len, task.files.values())) + _BYTES_A_LISTED_FILE * len(task.code_base)
+            self._graders[key] = grader, size
             self._bytes += size
-        return self._examiners[key][0]
+        grader, _ = self._graders[key]
+        return grader
 
     def abort(self) -> None:
-        """From any thread."""
-        self._benches.abort()
+        """End whatever is running. Unlike the other methods, this is safe from any thread."""
+        self._sandboxes.abort()
 
     def close(self) -> None:
-        self._benches.close()
+        self._sandboxes.close()
+
+
+def _grade(job: Job, calibration: TaskCalibration, grader: TaskGrader) -> Graded:
+    graded = grader.grade(job, calibration)
+    if graded.attempt.reason == "patch":
+        # Git fails in the same way on a disk that has filled meanwhile.
+        require_resources(job.task.config.limits)
+    return graded
+
+
+def probe_machine(settings: Settings, role: str = "candidate") -> Protection:
+    """Start a sandbox that has nothing of any task's, and try its protections on one role."""
+    try:
+        with closing(PytestSandbox(bare_policy(settings))) as started:
+            return probe(started.sandbox, started.sandbox.fork_servers[role])
+    except (SandboxFault, OSError) as fault:
+        raise CodebenchError(f"the sandbox does not start: {fault}") from None

@@ -1,7 +1,9 @@
-"""A task on its way to a folder."""
+"""A task that an importer has made in memory, and how such drafts become folders."""
 
+import logging
 import re
 import shutil
+import stat
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -15,8 +17,16 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite.config import Limits, TaskConfig
 from pytest_codebench.suite.files import is_program
 
+logger = logging.getLogger(__name__)
+
+_LONGEST_FOLDER_NAME = 100
+_SHORTEST_FENCE = 3
+_EXECUTABLE = stat.S_IXUSR | stat.S_IXGRP | stat.S_IXOTH
+
 
 class Options(NamedTuple):
+    """The options of `codebench import` that change what an importer makes."""
+
     # Make every other test public.
     split_tests: bool = False
     # BigCodeBench's prompts in prose, in place of those with a docstring.
@@ -24,11 +34,16 @@ class Options(NamedTuple):
 
 
 class Draft(NamedTuple):
+    """One task, as an importer yields it."""
+
+    # Becomes `task.toml`. Its `id` must be set, and also names the folder.
     config: TaskConfig
+    # The other files, such as `spec.md` and `test_hidden.py`, by their path within the folder.
     files: Mapping[str, str | bytes]
 
 
 def published_id(task_id: str | int, benchmark: str) -> str:
+    """A row's id as a task's. A bare number gets the benchmark's name: 2 becomes `Mbpp/2`."""
     text = str(task_id).strip()
     if not text:
         raise ValueError("the task's id is empty")
@@ -36,60 +51,101 @@ def published_id(task_id: str | int, benchmark: str) -> str:
 
 
 def completion_spec(starter: str, what: str) -> str:
-    """The starter says it all. A prompt shows it once if the spec holds it."""
-    fence = "`" + max(["``", *re.findall("`+", starter)], key=len)
+    """The spec of a task whose starter says it all. `what` is, say, "function `add`".
+
+    The spec quotes the starter. A prompt notices that, and does not show the starter twice.
+    """
+    longest_backticks = max(map(len, re.findall("`+", starter)), default=0)
+    fence = "`" * max(_SHORTEST_FENCE, longest_backticks + 1)
     return f"Complete the {what}.\n\n{fence}python\n{starter.strip()}\n{fence}\n"
 
 
+def as_toml(config: TaskConfig) -> str:
+    """The text of a `task.toml`, with only the settings that are not the default."""
+    settings = _changed_fields(config, TaskConfig())
+    # The limits go last, and of them too only those that were changed.
+    if settings.pop("limits", None):
+        settings["limits"] = _changed_fields(config.limits, Limits())
+    return tomli_w.dumps(settings)
+
+
+def _changed_fields(settings: msgspec.Struct, defaults: msgspec.Struct) -> dict[str, object]:
+    default_values = msgspec.to_builtins(defaults)
+    values = msgspec.to_builtins(settings)
+    return {key: value for key, value in values.items() if value != default_values[key]}
+
+
 def write_drafts(drafts: list[Draft], dest: Path) -> list[Path]:
-    ids: dict[str, str | None] = {}
+    """Add a folder to `dest` for each draft, or none at all, and return the folders."""
+    # In lower case, since some file systems ignore case.
+    id_by_folder: dict[str, str | None] = {}
     files: dict[str, bytes] = {}
     folders = []
-    for config, contents in drafts:
-        # An id is the source's text: it must not choose where we write.
-        folder = re.sub(r"[^\w-]", "_", config.id or "", flags=re.ASCII)[:100]
-        if folder.lower() in ids:
-            both = f"{ids[folder.lower()]!r} and {config.id!r}"
+    for draft in drafts:
+        folder = _folder_name(draft.config.id or "")
+        if folder.lower() in id_by_folder:
+            both = f"{id_by_folder[folder.lower()]!r} and {draft.config.id!r}"
             raise CodebenchError(f"the tasks {both} would share the folder {folder}; rename one")
-        ids[folder.lower()] = config.id
+        id_by_folder[folder.lower()] = draft.config.id
         folders.append(dest / folder)
-        for name, content in {"task.toml": as_toml(config), **contents}.items():
-            files[f"{folder}/{name}"] = _encoded(content) if isinstance(content, str) else content
+
+        for name, content in {"task.toml": as_toml(draft.config), **draft.files}.items():
+            if isinstance(content, str):
+                content = content.encode(errors="backslashreplace")
+            files[f"{folder}/{name}"] = content
     add_files(files, dest)
     return folders
+
+
+def _folder_name(task_id: str) -> str:
+    """A safe name. An id comes from the source, and one like `../x` must not leave `dest`."""
+    return re.sub(r"[^\w-]", "_", task_id, flags=re.ASCII)[:_LONGEST_FOLDER_NAME]
 
 
 def add_files(files: Mapping[str, bytes], dest: Path) -> None:
     """Add `files` to `dest`, or none: if one would replace different content, or the disk fills."""
     if dest.exists() and not dest.is_dir():
         raise CodebenchError(f"{dest} is a file; name a folder for the tasks")
-    new = {}
+    new_files = _not_yet_in(dest, files)
+    logger.debug("%d of %d files are new to %s", len(new_files), len(files), dest)
+    if not new_files:
+        return
+    try:
+        _add_all_or_none(new_files, dest)
+    except OSError as error:
+        why = error.strerror or error
+        raise CodebenchError(f"cannot write to {dest}, so nothing was added: {why}") from None
+
+
+def _not_yet_in(dest: Path, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files that `dest` lacks. It is an error if it has one with other content."""
+    new_files = {}
     for name, content in files.items():
         path = dest / name
         if not path.exists() and not path.is_symlink():
-            new[name] = content
+            new_files[name] = content
         elif not path.is_file() or path.read_bytes() != content:
             raise CodebenchError(
                 f"{path} exists and differs, so nothing was written; "
                 "move it away or name another folder"
             )
-    if not new:
-        return
-    try:
-        with ExitStack() as undo:
-            _make_folder(dest, undo)
-            # Hidden, so that what a killed import leaves is no part of the suite.
-            with tempfile.TemporaryDirectory(prefix=".partial-", dir=dest) as staging:
-                _write(new, Path(staging))
-                # A folder becomes a task with its spec, so no run ever finds half of one.
-                for name in sorted(new, key=lambda name: name.endswith("spec.md")):
-                    _make_folder((dest / name).parent, undo)
-                    shutil.move(Path(staging, name), dest / name)
-                    undo.callback((dest / name).unlink)
-            undo.pop_all()
-    except OSError as error:
-        why = error.strerror or error
-        raise CodebenchError(f"cannot write to {dest}, so nothing was added: {why}") from None
+    return new_files
+
+
+def _add_all_or_none(files: Mapping[str, bytes], dest: Path) -> None:
+    """Write the files to a staging folder, then move them into place. An error undoes it all."""
+    with ExitStack() as undo:
+        _make_folder(dest, undo)
+        # Hidden, so that what a killed import leaves is no part of the suite.
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=dest) as staging:
+            _write(files, Path(staging))
+            # A folder becomes a task with its spec. Specs go last, so no run finds half a task.
+            for name in sorted(files, key=lambda name: name.endswith("spec.md")):
+                path = dest / name
+                _make_folder(path.parent, undo)
+                shutil.move(Path(staging, name), path)
+                undo.callback(path.unlink)
+        undo.pop_all()
 
 
 def _write(files: Mapping[str, bytes], folder: Path) -> None:
@@ -98,7 +154,7 @@ def _write(files: Mapping[str, bytes], folder: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
         if is_program(content):
-            path.chmod(path.stat().st_mode | 0o111)
+            path.chmod(path.stat().st_mode | _EXECUTABLE)
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:
@@ -107,16 +163,3 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
         if not each.is_dir():
             each.mkdir()
             undo.callback(each.rmdir)
-
-
-def as_toml(config: TaskConfig) -> str:
-    """The settings that are not the default."""
-    table, default = msgspec.to_builtins(config), msgspec.to_builtins(TaskConfig())
-    usual = msgspec.to_builtins(Limits())
-    limits = {key: value for key, value in table.pop("limits").items() if value != usual[key]}
-    table = {key: value for key, value in table.items() if value != default[key]}
-    return tomli_w.dumps(table | ({"limits": limits} if limits else {}))
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="backslashreplace")

@@ -1,21 +1,30 @@
 """Benchmarks that are known by name: downloaded from their publishers once, and imported."""
 
 import hashlib
+import logging
 from pathlib import Path
 from typing import NamedTuple
 
+from pytest_codebench import importers
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite.cache import cache_folder, made_once
 
+logger = logging.getLogger(__name__)
+
 _GITHUB = "https://raw.githubusercontent.com"
 _SILENCE_SECONDS = 20
+# How much of a SHA-256 names a folder of the cache.
+_FOLDER_DIGITS = 16
 
 
 class Release(NamedTuple):
+    """A benchmark's data file, pinned by its content."""
+
     url: str
     sha256: str
 
 
+# By the name of the suite, which is also that of its format.
 PUBLISHED = {
     "humaneval": Release(
         f"{_GITHUB}/openai/human-eval/6d43fb980f9f/data/HumanEval.jsonl.gz",
@@ -45,30 +54,47 @@ PUBLISHED = {
 
 
 def published_suite(name: str) -> Path:
-    from pytest_codebench import importers
-
-    # A mended importer must not leave its old tasks in use.
+    """The cached folder of a benchmark's tasks. The first call downloads and imports it."""
+    # The importers' code is part of the key, so that a mended one leaves no old tasks in use.
     version = hashlib.sha256(PUBLISHED[name].sha256.encode())
     for module in sorted(Path(importers.__file__).parent.rglob("*.py")):
         version.update(module.read_bytes())
-    folder = cache_folder() / "suites" / version.hexdigest()[:16] / name
-    return made_once(folder, lambda dest: importers.import_suite(name, download(name), dest))
+    folder = cache_folder() / "suites" / version.hexdigest()[:_FOLDER_DIGITS] / name
+
+    def fill(dest: Path) -> None:
+        logger.info("importing %s into %s", name, folder)
+        importers.import_suite(name, download(name), dest)
+
+    return made_once(folder, fill)
 
 
 def download(name: str) -> Path:
+    """A benchmark's data file, from the cache if it is there with the right checksum."""
     import pooch
 
-    url, sha256 = PUBLISHED[name]
-    file = url.rpartition("/")[2]
-    mend = f"get {url} another way, then run `codebench import {name} {file} DEST`"
+    release = PUBLISHED[name]
+    file_name = release.url.rpartition("/")[2]
+    mend = f"get {release.url} another way, then run `codebench import {name} {file_name} DEST`"
     pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(timeout=_SILENCE_SECONDS)
-    folder = cache_folder() / "downloads" / sha256[:16]
     try:
-        return Path(pooch.retrieve(url, f"sha256:{sha256}", file, folder, downloader=downloader))
+        path = pooch.retrieve(
+            release.url,
+            known_hash=f"sha256:{release.sha256}",
+            fname=file_name,
+            path=cache_folder() / "downloads" / release.sha256[:_FOLDER_DIGITS],
+            downloader=pooch.HTTPDownloader(timeout=_SILENCE_SECONDS),
+        )
     except OSError as error:
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"HTTP {status}" if status else error.strerror or type(error).__name__
-        raise CodebenchError(f"cannot download {name} ({cause}): {mend}") from None
+        raise CodebenchError(f"cannot download {name} ({_cause(error)}): {mend}") from None
     except ValueError:
         raise CodebenchError(f"the download of {name} has the wrong checksum: {mend}") from None
+    return Path(path)
+
+
+def _cause(error: OSError) -> str:
+    """A few words on a failed download. The errors of `requests` are `OSError`s too."""
+    response = getattr(error, "response", None)
+    status = getattr(response, "status_code", None)
+    if status:
+        return f"HTTP {status}"
+    return error.strerror or type(error).__name__

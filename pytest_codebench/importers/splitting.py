@@ -1,57 +1,45 @@
-"""Deal a file's tests alternately into hidden and public, the first one hidden."""
+"""Make a task's test files of a benchmark's one module of tests."""
 
 import ast
 from collections.abc import Callable
 
+from pytest_codebench.importers import namespace
 from pytest_codebench.importers.draft import Options
-from pytest_codebench.importers.namespace import lines_of, parse, span
-
-Finder = Callable[[ast.Module], list[ast.stmt]]
 
 
-def tests_in(tree: ast.Module) -> list[ast.stmt]:
+def _test_functions(tree: ast.Module) -> list[ast.stmt]:
     """Test functions and methods. Of two with one name, Python keeps the later."""
-    found: dict[tuple[str, str], ast.stmt] = {}
+    by_full_name: dict[str, ast.stmt] = {}
     for node in tree.body:
-        owner, members = (node.name, node.body) if isinstance(node, ast.ClassDef) else ("", [node])
+        if isinstance(node, ast.ClassDef):
+            prefix, members = f"{node.name}.", node.body
+        else:
+            prefix, members = "", [node]
         for member in members:
             if isinstance(member, ast.FunctionDef | ast.AsyncFunctionDef):
-                found[owner, member.name] = member
-    return [node for (_, name), node in found.items() if name.startswith("test")]
+                if member.name.startswith("test"):
+                    by_full_name[prefix + member.name] = member
+    return list(by_full_name.values())
 
 
-def dealt(code: str, options: Options, find: Finder = tests_in) -> dict[str, str]:
-    """The task's test files. A single test stays hidden."""
-    if not options.split_tests or len(tests := find(tree := parse(code))) < 2:
+def files_of_tests(
+    code: str,
+    options: Options,
+    find_tests: Callable[[ast.Module], list[ast.stmt]] = _test_functions,
+) -> dict[str, str]:
+    """`test_hidden.py`, and with `--split-tests` also `test_public.py`.
+
+    When split, the first test is hidden, the second public, and so on. A single test stays hidden.
+    Both files keep all that is not a test. `find_tests` says which statements count as tests.
+    """
+    if not options.split_tests:
+        return {"test_hidden.py": code}
+    tree = namespace.parse(code)
+    tests = find_tests(tree)
+    hidden, public = tests[::2], tests[1::2]
+    if not public:
         return {"test_hidden.py": code}
     return {
-        "test_hidden.py": without(code, tree, tests[1::2]),
-        "test_public.py": without(code, tree, tests[::2]),
+        "test_hidden.py": namespace.without(code, tree, public),
+        "test_public.py": namespace.without(code, tree, hidden),
     }
-
-
-def without(code: str, tree: ast.Module, statements: list[ast.stmt]) -> str:
-    """`code` less some statements of its module, classes or functions."""
-    lines = lines_of(code)
-    for parent in ast.walk(tree):
-        if not isinstance(parent, ast.Module | ast.ClassDef | ast.FunctionDef):
-            continue
-        # An earlier definition of the same name would come back into force.
-        names = {getattr(node, "name", None) for node in parent.body if node in statements} - {None}
-        gone = [n for n in parent.body if n in statements or getattr(n, "name", None) in names]
-        for node in gone:
-            start, stop = span(node).start, span(node).stop
-            while (
-                start and lines[start - 1].strip()[:1] in ("", "#") and start > _above(parent, node)
-            ):
-                start -= 1
-            lines[start:stop] = [""] * (stop - start)
-        if gone and len(gone) == len(parent.body):
-            lines[span(gone[0]).start] = " " * gone[0].col_offset + "pass\n"
-    return "".join(lines)
-
-
-def _above(parent: ast.Module | ast.ClassDef | ast.FunctionDef, node: ast.stmt) -> int:
-    """The line on which the statement before `node` ends. The comments between are `node`'s."""
-    index = parent.body.index(node)
-    return span(parent.body[index - 1]).stop if index else getattr(parent, "lineno", 0)

@@ -1,0 +1,1 @@
+"""Make tasks from a repository's commits: `from_commit` drafts one, and `verification` runs it."""

@@ -1,4 +1,8 @@
-"""What the command line says about models, and the variants that follow from it."""
+"""What the command line says about models, and the variants that follow from it.
+
+A variant is one way of asking a model. With `--codebench-prompts=standard,secure` and
+`--codebench-repair=2`, the model `m` is run as `m`, `m+repair`, `m+secure` and `m+secure+repair`.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +15,7 @@ from pytest_codebench.models.chat.scripts import PLACEMENTS, PROTOCOLS, REPLY_FO
 
 @dataclass(frozen=True)
 class Options:
-    """Each field is the option `--codebench-FIELD`."""
+    """The options about models, which the plugin fills in. Each field is `--codebench-FIELD`."""
 
     model: Sequence[str] = ()
     samples: int | None = None
@@ -36,47 +40,66 @@ class Options:
     agent_timeout: float | None = None
 
     def variants(self) -> dict[str, Variant]:
-        """By the suffix that each adds to a model's name. The first, the base, adds none."""
-        _check("protocol", self.protocols, PROTOCOLS)
-        _check("reply format", self.reply_formats, REPLY_FORMATS)
-        _check("place for the policy", self.policy, PLACEMENTS)
+        """Each variant, by the suffix that it adds to a model's name. The first adds none."""
+        _check_choices("protocol", self.protocols, PROTOCOLS)
+        _check_choices("reply format", self.reply_formats, REPLY_FORMATS)
+        _check_choices("place for the policy", self.policy, PLACEMENTS)
+        prompts = self._read_prompts()
+
+        variants: dict[str, Variant] = {}
+        for prompt in prompts:
+            for variant in self._variants_with(prompt):
+                suffix = _suffix(variant, is_base_prompt=prompt is prompts[0])
+                variants.setdefault(suffix, variant)
+
+        if "diff" in self.reply_formats and not any("+diff" in suffix for suffix in variants):
+            raise CodebenchError("a diff needs an earlier reply; ask for repair or a protocol too")
+        return variants
+
+    def _read_prompts(self) -> list[Prompt]:
         policy = read_policy(self.policy_file)
-        prompts = [Prompt(each, policy, self.context_chars) for each in dict.fromkeys(self.prompts)]
+        choices = dict.fromkeys(self.prompts)
+        prompts = [Prompt(choice, policy, self.context_chars) for choice in choices]
         if len({prompt.name for prompt in prompts}) < len(prompts):
             raise CodebenchError("two prompts have the same name; rename one's file")
-        found: dict[str, Variant] = {}
-        for prompt in prompts:
-            for variant in self._under(prompt):
-                found.setdefault(_suffix(variant, prompt is prompts[0]), variant)
-        if "diff" in self.reply_formats and not any("+diff" in suffix for suffix in found):
-            raise CodebenchError("a diff needs an earlier reply; ask for repair or a protocol too")
-        return found
+        return prompts
 
-    def _under(self, prompt: Prompt) -> Iterator[Variant]:
+    def _variants_with(self, prompt: Prompt) -> Iterator[Variant]:
+        """Every combination of the other options, each also left off. Some may be equal."""
         protocols = dict.fromkeys(["single", *self.protocols])
+        places = [None, *self.policy]
         repairs = dict.fromkeys([0, self.repair])
-        for protocol, policy, repair in product(protocols, [None, *self.policy], repairs):
+        for protocol, place, repair in product(protocols, places, repairs):
             # In a single turn the first, the last and every turn are one place.
-            place = "first" if protocol == "single" and policy in ("last", "every") else policy
+            if protocol == "single" and place in ("last", "every"):
+                place = "first"
             variant = Variant(prompt, protocol, policy=place, repair=repair)
+
+            # The format matters only where the model revises an answer of its own.
             if repair or protocol not in ("single", "control"):
-                yield from (replace(variant, reply_format=each) for each in self.reply_formats)
+                for reply_format in self.reply_formats:
+                    yield replace(variant, reply_format=reply_format)
             else:
                 yield variant
 
 
-def _suffix(variant: Variant, is_base_prompt: bool) -> str:
-    parts = [
-        not is_base_prompt and variant.prompt.name,
-        variant.protocol != "single" and variant.protocol,
-        variant.policy and f"policy-{variant.policy}",
-        variant.reply_format == "diff" and "diff",
-        variant.repair and "repair",
-    ]
-    return "".join(f"+{part}" for part in parts if part)
+def _suffix(variant: Variant, *, is_base_prompt: bool) -> str:
+    """How a variant differs from the plain model, such as `+secure+editing+repair`."""
+    suffix = ""
+    if not is_base_prompt and variant.prompt.name:
+        suffix += f"+{variant.prompt.name}"
+    if variant.protocol != "single":
+        suffix += f"+{variant.protocol}"
+    if variant.policy:
+        suffix += f"+policy-{variant.policy}"
+    if variant.reply_format == "diff":
+        suffix += "+diff"
+    if variant.repair:
+        suffix += "+repair"
+    return suffix
 
 
-def _check(what: str, given: Sequence[str], known: Sequence[str]) -> None:
+def _check_choices(what: str, given: Sequence[str], known: Sequence[str]) -> None:
     for name in given:
         if name not in known:
             raise CodebenchError(f"{name!r} is not a {what}; choose from {', '.join(known)}")

@@ -1,4 +1,8 @@
-"""Work out what `[NAME=]SOURCE` means."""
+"""Work out what `--codebench-model=[NAME=]SOURCE` means.
+
+SOURCE is tried in this order: `reference` or `wrong`; `SCHEME:REST`, such as `openai:MODEL` or
+`agent:COMMAND`; the name of a table in `pyproject.toml`; a file or a folder; a plugin's source.
+"""
 
 import difflib
 import os
@@ -17,8 +21,10 @@ from pytest_codebench.models.providers.provider import Provider
 from pytest_codebench.models.settings import ModelSettings, named_models
 from pytest_codebench.models.stored import SUFFIXES
 
+# The sources that stand for programs in the tasks' own folders.
 OWN_ANSWERS = ("reference", "wrong")
 
+# The hook `pytest_codebench_source`: a plugin's function for a source, or None if none knows it.
 Offer = Callable[[str], Ask | None]
 
 _PROVIDERS: dict[str, Callable[[str, ModelSettings], Provider]] = {
@@ -30,6 +36,8 @@ _SCHEMES = (*_PROVIDERS, "agent")
 
 
 class Source(NamedTuple):
+    """What one `--codebench-model` stands for."""
+
     # Empty for an agent that the user did not name.
     name: str
     settings: ModelSettings
@@ -46,39 +54,59 @@ class Source(NamedTuple):
 
 
 def read_source(text: str, project: Path) -> Source:
-    named = re.fullmatch(r"([^:=]*)=(.*)", text, re.DOTALL)
-    name, source = named.groups() if named and not os.path.exists(text) else ("", text)
-    name, source = name.strip(), source.strip()
-    if not source:
-        raise CodebenchError(f"the model {text!r} names no source")
-    settings, base = ModelSettings(source), Path()
-    is_plain = source not in OWN_ANSWERS and not _scheme(source)
-    if is_plain and (table := named_models(project).get(source)):
-        name, settings, base = name or source, table, project
+    """The meaning of `[NAME=]SOURCE`. An unknown source is refused later, by `open_provider`."""
+    name, source = _split_name(text)
+    settings = ModelSettings(source)
+    # A path on the command line starts from the working folder, one in a table from the project.
+    start = Path()
+    if not _is_built_in(source):
+        table = named_models(project).get(source)
+        if table is not None:
+            name = name or source
+            settings = table
+            start = project
+
     source = settings.source
     if _scheme(source) == "agent":
         return Source(name, settings)
-    path = base / os.path.expanduser(source)
-    if source in OWN_ANSWERS or _scheme(source) or not os.path.exists(path):
-        return Source(name or as_name(source.partition(":")[2] or source), settings)
-    stem = Path(os.path.abspath(path)).name
-    if not path.is_dir():
-        stem, suffix = os.path.splitext(re.sub(r"(?i)\.gz\Z", "", stem))
-        if suffix.lower() not in SUFFIXES:
-            raise CodebenchError(f"{path}: a samples file ends in .jsonl, .jsonl.gz or .json")
-    return Source(name or as_name(stem), settings, path)
+    path = start / os.path.expanduser(source)
+    if not _is_built_in(source) and os.path.exists(path):
+        stem = _stem(path)
+        return Source(name or as_name(stem), settings, path)
+    _, _, model = source.partition(":")
+    return Source(name or as_name(model or source), settings)
 
 
 def open_provider(settings: ModelSettings, project: Path, offer: Offer | None) -> Provider:
+    """The provider of a source that is neither stored nor an agent."""
     source = settings.source
-    if scheme := _scheme(source):
-        model = source.partition(":")[2].strip()
+    scheme = _scheme(source)
+    if scheme:
+        model = source.removeprefix(f"{scheme}:").strip()
         if not model:
             raise CodebenchError(f"{source!r} names no model; write {scheme}:MODEL")
         return _PROVIDERS[scheme](model, settings)
-    if offer and (ask := offer(source)):
-        return PluginProvider(ask, settings)
-    raise CodebenchError(_unknown(source, project))
+
+    ask = offer(source) if offer else None
+    if not ask:
+        raise CodebenchError(_why_unknown(source, project))
+    return PluginProvider(ask, settings)
+
+
+def as_name(text: str) -> str:
+    """Make a text fit to name a model, by replacing the marks that split `NAME=SCHEME:MODEL`."""
+    return re.sub(r"[:=]", "-", text.strip())
+
+
+def _split_name(text: str) -> tuple[str, str]:
+    """The name, which may be empty, and the source. An existing path may hold a `=` of its own."""
+    name, source = "", text
+    named = re.fullmatch(r"([^:=]*)=(.*)", text, re.DOTALL)
+    if named and not os.path.exists(text):
+        name, source = named.groups()
+    if not source.strip():
+        raise CodebenchError(f"the model {text!r} names no source")
+    return name.strip(), source.strip()
 
 
 def _scheme(source: str) -> str | None:
@@ -86,22 +114,36 @@ def _scheme(source: str) -> str | None:
     return scheme if colon and scheme in _SCHEMES else None
 
 
-def as_name(text: str) -> str:
-    """A model's name holds neither of the marks that `NAME=SCHEME:MODEL` is split at."""
-    return re.sub(r"[:=]", "-", text.strip())
+def _is_built_in(source: str) -> bool:
+    """Whether the source means the same whatever tables and files there are."""
+    return source in OWN_ANSWERS or _scheme(source) is not None
 
 
-def _unknown(source: str, project: Path) -> str:
+def _stem(path: Path) -> str:
+    """A folder's name, or a samples file's without its suffixes. Any other file is refused."""
+    name = Path(os.path.abspath(path)).name
+    if path.is_dir():
+        return name
+    stem, suffix = os.path.splitext(re.sub(r"(?i)\.gz\Z", "", name))
+    if suffix.lower() not in SUFFIXES:
+        raise CodebenchError(f"{path}: a samples file ends in .jsonl, .jsonl.gz or .json")
+    return stem
+
+
+def _why_unknown(source: str, project: Path) -> str:
+    """The message for a source that nothing knows, with a guess at what was meant."""
     if source.lower().endswith((*SUFFIXES, ".gz")):
         return f"{source}: no such file"
-    scheme, colon, rest = source.partition(":")
+
+    first_word, colon, rest = source.partition(":")
     # A misspelt `agent:` may be followed by the values of variables.
-    rest = command_without_values(rest)
-    source = scheme + colon + rest
-    known = [*_SCHEMES] if colon else [*OWN_ANSWERS, *named_models(project)]
-    if close := difflib.get_close_matches(scheme.lower(), known, 1):
-        return f"unknown model source {source!r}; did you mean {close[0] + colon + rest!r}?"
+    tail = colon + command_without_values(rest)
+    shown = first_word + tail
+    known = list(_SCHEMES) if colon else [*OWN_ANSWERS, *named_models(project)]
+    close = difflib.get_close_matches(first_word.lower(), known, n=1)
+    if close:
+        return f"unknown model source {shown!r}; did you mean {close[0] + tail!r}?"
     return (
-        f"unknown model source {source!r}; give reference, wrong, a samples file or folder, "
+        f"unknown model source {shown!r}; give reference, wrong, a samples file or folder, "
         "openai:MODEL, anthropic:MODEL, hf:MODEL, agent:COMMAND or a name from pyproject.toml"
     )

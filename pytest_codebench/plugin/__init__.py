@@ -10,11 +10,11 @@ import pytest
 
 from pytest_codebench import hookspecs
 from pytest_codebench.plugin import model_options, options
+from pytest_codebench.suite import names
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-_NOT_TESTS = ("repo", "wrong", "overlay")
 _PLAIN = "codebench-plain"
 
 
@@ -30,6 +30,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
+    """If a model is named, hand the run to the controller."""
     if not config.getoption("codebench_model"):
         if config.getoption("codebench_suite"):
             raise pytest.UsageError(
@@ -43,18 +44,18 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Controller(config), "codebench-controller")
 
 
-def _is_task(folder: Path) -> bool:
-    return os.path.isfile(folder / "test_hidden.py") and os.path.isfile(folder / "spec.md")
-
-
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
-    return (collection_path.name in _NOT_TESTS and _is_task(collection_path.parent)) or None
+    if collection_path.name in names.FOLDERS and names.is_task(collection_path.parent):
+        return True
+    # False would overrule every other plugin, and `--ignore`.
+    return None
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    has_reference = any(os.path.isfile(path / name) for name in ("reference.py", "reference.patch"))
-    if not has_reference or _is_task(path):
+    """Report a folder that was meant as a task and is not one, which would be missed otherwise."""
+    has_reference = any(os.path.isfile(path / name) for name in names.REFERENCES)
+    if not has_reference or names.is_task(path):
         return None
     from pytest_codebench.plugin.misnamed import misnamed_task
 
@@ -65,12 +66,15 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
 def pytest_pycollect_makemodule(
     module_path: Path, parent: pytest.Collector
 ) -> pytest.Module | None:
-    if not _is_task(module_path.parent):
+    """Collect a task's test file so that its `solution` is the task's reference."""
+    if not names.is_task(module_path.parent):
         return None
+    from pytest_codebench.plugin import time_limits
     from pytest_codebench.plugin.plain import Plain
 
     plugins = parent.config.pluginmanager
     if not plugins.has_plugin(_PLAIN):
         plugins.register(Plain(), _PLAIN)
+        plugins.register(time_limits)
     plain: Plain = plugins.getplugin(_PLAIN)
     return plain.module(module_path, parent)

@@ -11,6 +11,8 @@ from pytest_codebench.text import printable
 
 
 class MisnamedTask(pytest.Directory):
+    """A folder that pytest reports as a collection error, with `cause` as the message."""
+
     cause: str
 
     def collect(self) -> NoReturn:
@@ -18,19 +20,28 @@ class MisnamedTask(pytest.Directory):
 
 
 def misnamed_task(folder: Path, parent: pytest.Collector) -> MisnamedTask | None:
-    """None unless the folder, which holds a reference, can only have been meant as a task.
-
-    Every project that has the plugin installed comes here, so names alone are not enough: the tests
-    must be of a `solution` that the folder does not have, or of a repository.
-    """
+    """The node for a folder that holds a reference, if it can only have been meant as a task."""
     entries = os.listdir(folder)
     found = mistakes.roles(entries)
     mistake = mistakes.why_no_task(folder, found)
-    if not mistake.is_error or "solution.py" in entries:
+    if not mistake.is_error:
         return None
-    hidden = folder / found["test_hidden.py"]
-    if "reference.patch" in entries or not hidden.is_file() or b"solution" in hidden.read_bytes():
-        node = MisnamedTask.from_parent(parent, path=folder)
-        node.cause = mistake.message
-        return node
-    return None
+    if not _is_meant_as_a_task(entries, hidden_tests=folder / found["test_hidden.py"]):
+        return None
+
+    node = MisnamedTask.from_parent(parent, path=folder)
+    node.cause = mistake.message
+    return node
+
+
+def _is_meant_as_a_task(entries: list[str], hidden_tests: Path) -> bool:
+    """Whether the tests are of a repository, or of a `solution` that the folder does not have.
+
+    The plugin is loaded in every project where it is installed, and another project's folder may
+    happen to hold files with these names. So the names alone are not enough.
+    """
+    if "solution.py" in entries:
+        return False
+    if "reference.patch" in entries or not hidden_tests.is_file():
+        return True
+    return b"solution" in hidden_tests.read_bytes()

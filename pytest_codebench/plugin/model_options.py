@@ -1,4 +1,4 @@
-"""The options about models. Every pytest run loads this module, so it imports the rest late."""
+"""The options about models. Every pytest run loads this module, so it imports nothing of ours."""
 
 from __future__ import annotations
 
@@ -7,13 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from pathlib import Path
 
     import pytest
-
-    from pytest_codebench.models.model import Model
-    from pytest_codebench.store import Store
-    from pytest_codebench.suite.task import Task
 
 
 def add_options(group: pytest.OptionGroup) -> None:
@@ -56,35 +51,6 @@ def add_options(group: pytest.OptionGroup) -> None:
         "an agent's time for a turn (default 900)",
         type=_number(float, 1),
     )
-
-
-def open_models(
-    config: pytest.Config,
-    *,
-    project: Path,
-    tasks: list[Task],
-    store: Store,
-    warn: Callable[[str], None],
-) -> list[Model]:
-    """Check every model and its samples, and ask nothing. `warn` may be called from any thread."""
-    from dataclasses import fields
-
-    from pytest_codebench.models.loading import Roster
-    from pytest_codebench.models.options import Options
-
-    def offer(source: str) -> Any:
-        return config.hook.pytest_codebench_source(source=source)
-
-    given = {field.name: config.getoption(f"codebench_{field.name}") for field in fields(Options)}
-    options = Options(**{name: value for name, value in given.items() if value not in (None, [])})
-    return Roster(options, project, tasks, store, warn, offer).open()
-
-
-def progress(models: list[Model]) -> str | None:
-    """Replies, retries, tokens and cost so far; None if no model is asked."""
-    from pytest_codebench.models import loading as roster
-
-    return roster.progress(models)
 
 
 def _names(text: str) -> list[str]:

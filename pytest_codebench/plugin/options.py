@@ -1,4 +1,4 @@
-"""The options about tasks, checks and results."""
+"""The options about tasks, checks and results. Every pytest run loads this module."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 
 def add_options(group: pytest.OptionGroup) -> None:
+    """Add them to pytest's, each as `--codebench-NAME`."""
+
     def add(name: str, metavar: str, help: str, **how: Any) -> None:
         group.addoption(f"--codebench-{name}", metavar=metavar, help=help, **how)
 
@@ -32,23 +34,25 @@ def add_options(group: pytest.OptionGroup) -> None:
 
 
 def _positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
+    if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"must be a whole number from 1, not {text!r}")
     return int(text)
 
 
 def _shard(text: str) -> tuple[int, int]:
-    index, _, count = (part.strip() for part in text.partition("/"))
-    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+    index, _, count = text.partition("/")
+    are_numbers = index.strip().isdecimal() and count.strip().isdecimal()
+    if not are_numbers or not 1 <= int(index) <= int(count):
         raise ArgumentTypeError(f"must be I/N with I from 1 to N, such as 1/4, not {text!r}")
     return int(index), int(count)
 
 
 def _percent(text: str) -> float:
+    message = f"must be a percentage from 0 to 100, not {text!r}"
     try:
         value = float(text.removesuffix("%"))
     except ValueError:
-        value = -1
+        raise ArgumentTypeError(message) from None
     if not 0 <= value <= 100:
-        raise ArgumentTypeError(f"must be a percentage from 0 to 100, not {text!r}")
+        raise ArgumentTypeError(message)
     return value

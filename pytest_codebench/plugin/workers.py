@@ -1,55 +1,48 @@
-"""The run's workers, from xdist's `-n` and `--tx`.
+"""Turn xdist's `-n` and `--tx` into the engine's workers.
 
 xdist's gateways carry the jobs. Its own scheduler is not used: that needs every worker to collect
 every item, and costs more for an item than grading a small one does.
 """
 
 import threading
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import pytest
 
-from pytest_codebench.environments.versions import own_version
-from pytest_codebench.grading.jobs import Settings
-from pytest_codebench.grading.serving import RemoteWorker
-from pytest_codebench.run.pool import Backend, Pool, cores
+from pytest_codebench.private_interfaces import relying_on, require
+from pytest_codebench.run.pool import cores
+from pytest_codebench.run.remote import Connect
 
 _EXIT_SECONDS = 5
 
 
-class Workers:
+class Gateways:
+    """Opens a gateway whenever the engine starts a worker, and ends them all at the close."""
+
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._manager: Any = None
         self._lock = threading.Lock()
-        self._specs: list[str] = []
+        # As `Engine` takes it. Without xdist there is one a core, in this process.
+        self.workers: int | Sequence[Connect] | None = None
         if config.pluginmanager.has_plugin("xdist"):
-            from xdist.workermanage import parse_tx_spec_config
-
-            if config.option.tx:
-                self._specs = parse_tx_spec_config(config)
-            elif config.option.numprocesses is None:
-                self._specs = ["popen"] * min(cores(), config.option.maxprocesses or cores())
+            specs = _specs(config)
+            # `-n0` asks for no other process.
+            self.workers = [partial(self._connect, spec) for spec in specs] or 1
+            require("xdist", config.option, "dist")
             config.option.dist = "no"
-
-    def open(self, settings: Settings) -> Pool:
-        if not self._specs:
-            return Pool.local(
-                settings, 1 if self._config.pluginmanager.has_plugin("xdist") else None
-            )
-        return Pool([partial(self._start, spec, settings) for spec in self._specs])
-
-    def _start(self, spec: str, settings: Settings) -> Backend:
-        return RemoteWorker(partial(self._connect, spec), settings, own_version())
 
     def _connect(self, text: str) -> Any:
         import execnet
-        from xdist.workermanage import NodeManager
 
         spec = execnet.XSpec(text)
-        with self._lock:
-            self._manager = self._manager or NodeManager(self._config, specs=[])
+        with self._lock, relying_on("xdist"):
+            from xdist.workermanage import NodeManager
+
+            if self._manager is None:
+                self._manager = NodeManager(self._config, specs=[])
             # A worker that is started again needs a name of its own.
             spec.id = None
             self._manager.group.allocate_id(spec)
@@ -61,3 +54,16 @@ class Workers:
     def close(self) -> None:
         if self._manager:
             self._manager.group.terminate(_EXIT_SECONDS)
+
+
+def _specs(config: pytest.Config) -> list[str]:
+    """One execnet specification for each worker. xdist has already turned `-n N` into `--tx`."""
+    with relying_on("xdist"):
+        from xdist.workermanage import parse_tx_spec_config
+
+    if config.option.tx:
+        specs: list[str] = parse_tx_spec_config(config)
+        return specs
+    if config.option.numprocesses is None:
+        return ["popen"] * min(cores(), config.option.maxprocesses or cores())
+    return []

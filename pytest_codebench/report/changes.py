@@ -1,176 +1,227 @@
-"""What changed between two reports."""
+"""What changed between two reports, for `codebench diff`."""
 
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import chain
 from statistics import fmean
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.report.figures import p_value, percent, plural, points
-from pytest_codebench.report.table import Table, table
+from pytest_codebench.report.table import Table, make_table, present
 from pytest_codebench.stats import basis, grouping, paired
+from pytest_codebench.stats.grouping import AttemptId, Scores
 from pytest_codebench.stats.intervals import Metric, mean_share
 from pytest_codebench.stats.requirements import unmet
 
-Key = tuple[str, str, int]
-# A model's scores before and after, on the same attempts.
-Sides = tuple[grouping.Scores, grouping.Scores]
+
+class Labels(NamedTuple):
+    """An attempt's label in each report: its outcome, or `absent` if the report lacks it."""
+
+    before: str
+    after: str
+
+
+_TO_FAILED = Labels("passed", "failed")
+_TO_PASSED = Labels("failed", "passed")
+
+
+@dataclass
+class ModelChange:
+    """One model's results in the two reports, on the attempts that count in both."""
+
+    scores_before: Scores
+    scores_after: Scores
+    rate_before: Metric
+    rate_after: Metric
+    # Its difference is after minus before.
+    test: paired.Test
 
 
 @dataclass
 class Changes:
-    """Each attempt's label before and after, by (task, model, sample); `absent` if it has none."""
+    """The result of `compare`."""
 
-    labels: dict[Key, tuple[str, str]]
-    # By model, on the attempts that count in both reports.
-    rates: dict[str, tuple[Metric, Metric]]
-    tests: dict[str, paired.Test]
-    # The scores of the models that are compared with each other.
-    rivals: dict[str, Sides]
+    labels: dict[AttemptId, Labels]
+    # A model is missing here if none of its attempts counts in both reports.
+    models: dict[str, ModelChange]
+    # Those of `models` that are compared with each other.
+    rivals: list[str]
     notes: list[str]
 
     @property
-    def changed(self) -> dict[Key, tuple[str, str]]:
-        return {key: (old, new) for key, (old, new) in self.labels.items() if old != new}
+    def changed(self) -> dict[AttemptId, Labels]:
+        return {key: labels for key, labels in self.labels.items() if labels.before != labels.after}
 
     @property
     def lost_passes(self) -> int:
-        return sum(old == "passed" for old, _ in self.changed.values())
+        """How many attempts passed before, and are failed, unscored or absent after."""
+        return sum(labels.before == "passed" for labels in self.changed.values())
 
     @property
     def worse_models(self) -> list[str]:
-        """Those that dropped by more than chance, or that have nothing left to compare."""
-        gone = {m for (_, m, _), (old, _) in self.labels.items() if old == "passed"} - set(
-            self.tests
-        )
-        dropped = (
-            m for m, t in self.tests.items() if t["significant"] and t["difference"]["value"] < 0
-        )
-        return sorted((*gone, *dropped))
+        """Those that dropped by more than chance, or had passes and have nothing to compare."""
+        had_passes = {key.model for key, labels in self.labels.items() if labels.before == "passed"}
+        worse = had_passes - self.models.keys()
+        for model, change in self.models.items():
+            if change.test["significant"] and change.test["difference"]["value"] < 0:
+                worse.add(model)
+        return sorted(worse)
 
 
 def compare(old: Report, new: Report, require: Collection[str] = ()) -> Changes:
-    """An attempt that does not meet a check in `require` counts as failed."""
+    """Match the attempts of two reports. One that does not meet a check in `require` has failed."""
     notes = []
     if len(old.models) == len(new.models) == 1 and old.models.keys() != new.models.keys():
-        (was,), (now,) = old.models, new.models
-        notes.append(f"Comparing {was}, before, with {now}, after.")
-        old = replace(old, attempts=[replace(attempt, model=now) for attempt in old.attempts])
-    before, after = _labelled(old, require), _labelled(new, require)
-    if not before.keys() & after.keys():
+        [old_name] = old.models
+        [new_name] = new.models
+        notes.append(f"Comparing {old_name}, before, with {new_name}, after.")
+        old = replace(old, attempts=[replace(attempt, model=new_name) for attempt in old.attempts])
+    notes += _notes_on_runs(old, new)
+
+    before = {AttemptId.of(attempt): _label(attempt, require) for attempt in old.attempts}
+    after = {AttemptId.of(attempt): _label(attempt, require) for attempt in new.attempts}
+    if before.keys().isdisjoint(after):
         raise CodebenchError(
             "the reports have no attempt in common; give the models the same names"
         )
-    labels = {
-        key: (before.get(key, "absent"), after.get(key, "absent"))
-        for key in sorted(before.keys() | after.keys())
+    labels = {}
+    for key in sorted(before.keys() | after.keys()):
+        labels[key] = Labels(before.get(key, "absent"), after.get(key, "absent"))
+
+    counted = sorted(_counted_in_rates(old) & _counted_in_rates(new))
+    models = _compare_models(_scores(counted, before), _scores(counted, after), new.run.seed)
+    return Changes(labels=labels, models=models, rivals=grouping.rivals(new, models), notes=notes)
+
+
+def _label(attempt: Attempt, require: Collection[str]) -> str:
+    if attempt.outcome == "passed" and unmet(attempt, require):
+        return "failed"
+    return attempt.outcome
+
+
+def _counted_in_rates(report: Report) -> set[AttemptId]:
+    """As on a leaderboard: the scored attempts, and as failures the samples that never came."""
+    return {
+        AttemptId.of(attempt)
+        for attempt in report.attempts
+        if attempt.outcome != "unscored" or basis.is_absent(attempt)
     }
-    scores = _scores(_counted(old, before), _counted(new, after))
-    seed = new.run.seed
-    tests = {model: paired.outcomes(now, was, seed) for model, (was, now) in scores.items()}
-    paired.holm(list(tests.values()))
-    rates = {
-        model: (mean_share(was.values(), seed), mean_share(now.values(), seed))
-        for model, (was, now) in scores.items()
-    }
-    rivals = {model: scores[model] for model in grouping.rivals(new, scores)}
-    return Changes(labels, rates, tests, rivals, notes + _context(old, new))
 
 
-def _labelled(report: Report, require: Collection[str]) -> dict[Key, str]:
-    def label(attempt: Attempt) -> str:
-        if attempt.outcome == "passed" and unmet(attempt, require):
-            return "failed"
-        return attempt.outcome
-
-    return {(a.task, a.model, a.sample): label(a) for a in report.attempts}
-
-
-def _counted(report: Report, labels: dict[Key, str]) -> dict[Key, bool]:
-    """Whether each attempt passed. As on a leaderboard, a sample that never came did not."""
-    counted = {}
-    for attempt in report.attempts:
-        if attempt.outcome != "unscored" or basis.is_absent(attempt):
-            key = attempt.task, attempt.model, attempt.sample
-            counted[key] = labels[key] == "passed"
-    return counted
+def _scores(counted: list[AttemptId], labels: dict[AttemptId, str]) -> dict[str, Scores]:
+    """By model and task, how many of the counted attempts passed, and of how many."""
+    scores: dict[str, Scores] = {}
+    for key in counted:
+        by_task = scores.setdefault(key.model, {})
+        passed, samples = by_task.get(key.task, (0, 0))
+        if labels[key] == "passed":
+            passed += 1
+        by_task[key.task] = (passed, samples + 1)
+    return scores
 
 
-def _scores(before: dict[Key, bool], after: dict[Key, bool]) -> dict[str, Sides]:
-    scores: dict[str, Sides] = {}
-    for key in sorted(before.keys() & after.keys()):
-        task, model, _ = key
-        for side, results in zip(scores.setdefault(model, ({}, {})), (before, after), strict=True):
-            passed, samples = side.get(task, (0, 0))
-            side[task] = (passed + results[key], samples + 1)
-    return dict(sorted(scores.items()))
+def _compare_models(
+    before: dict[str, Scores], after: dict[str, Scores], seed: int
+) -> dict[str, ModelChange]:
+    """Test each model against itself. For Holm's correction, all the models are one family."""
+    models = {}
+    for model in sorted(before):
+        models[model] = ModelChange(
+            scores_before=before[model],
+            scores_after=after[model],
+            rate_before=mean_share(before[model].values(), seed),
+            rate_after=mean_share(after[model].values(), seed),
+            test=paired.outcomes(after[model], before[model], seed),
+        )
+    paired.holm([change.test for change in models.values()])
+    return models
 
 
-def _context(old: Report, new: Report) -> list[str]:
-    shared = old.tasks.keys() & new.tasks.keys()
-    edited = sum(old.tasks[task].digest != new.tasks[task].digest for task in shared)
-    notes = [f"{plural(edited, 'task')} changed between the two runs."] if edited else []
-    if any(map(basis.is_absent, chain(old.attempts, new.attempts))):
+def _notes_on_runs(old: Report, new: Report) -> list[str]:
+    """What may explain a change, other than the models."""
+    notes = []
+    in_both = old.tasks.keys() & new.tasks.keys()
+    edited = sum(old.tasks[task].digest != new.tasks[task].digest for task in in_both)
+    if edited:
+        notes.append(f"{plural(edited, 'task')} changed between the two runs.")
+    if any(basis.is_absent(attempt) for attempt in chain(old.attempts, new.attempts)):
         notes.append("The rates count a missing sample or a provider's error as a failure.")
-    runs = {"old": old.run, "new": new.run}
-    return notes + [f"The {name} run is incomplete." for name in runs if not runs[name].complete]
+    if not old.run.complete:
+        notes.append("The old run is incomplete.")
+    if not new.run.complete:
+        notes.append("The new run is incomplete.")
+    return notes
 
 
 def tables(changes: Changes) -> list[Table]:
-    by_task: dict[tuple[str, ...], list[str]] = {}
-    for (task, model, sample), labels in changes.changed.items():
-        by_task.setdefault((task, model, *labels), []).append(str(sample))
-    rows = [[*key, " ".join(samples)] for key, samples in by_task.items()]
-    return [
-        *table("Labels that changed", ["task", "model", "before", "after", "samples"], rows),
-        *_by_model(changes),
-    ]
+    return present(_changed_labels(changes), _rates(changes))
 
 
-def _by_model(changes: Changes) -> list[Table]:
-    flips = Counter((model, *labels) for (_, model, _), labels in changes.changed.items())
-    rows = [
-        [
-            model,
-            *map(percent, changes.rates[model]),
-            flips[model, "passed", "failed"],
-            flips[model, "failed", "passed"],
-            points(test["difference"]),
-            p_value(test["p_holm"]),
-        ]
-        for model, test in changes.tests.items()
-    ]
+def _changed_labels(changes: Changes) -> Table | None:
+    """The samples of one task and model that changed in the same way share a row."""
+    samples: dict[tuple[str, str, Labels], list[str]] = {}
+    for key, labels in changes.changed.items():
+        samples.setdefault((key.task, key.model, labels), []).append(str(key.sample))
+    rows = []
+    for (task, model, labels), numbers in samples.items():
+        rows.append([task, model, labels.before, labels.after, " ".join(numbers)])
+    return make_table("Labels that changed", ["task", "model", "before", "after", "samples"], rows)
+
+
+def _rates(changes: Changes) -> Table | None:
+    moves = Counter((key.model, labels) for key, labels in changes.changed.items())
+    rows = []
+    for model, change in changes.models.items():
+        rows.append(
+            [
+                model,
+                percent(change.rate_before),
+                percent(change.rate_after),
+                moves[model, _TO_FAILED],
+                moves[model, _TO_PASSED],
+                points(change.test["difference"]),
+                p_value(change.test["p_holm"]),
+            ]
+        )
     header = ["model", "before", "after", "to failed", "to passed", "points", "p (Holm)"]
-    return table("pass@1 on the attempts that both runs have a result for", header, rows)
+    return make_table("pass@1 on the attempts that both runs have a result for", header, rows)
 
 
 def totals(changes: Changes) -> list[str]:
+    """The sentences that stand under the tables."""
     moves = Counter(changes.labels.values())
-    down, up = moves["passed", "failed"], moves["failed", "passed"]
-    scored = down + up + moves["passed", "passed"] + moves["failed", "failed"]
+    flipped = moves[_TO_FAILED] + moves[_TO_PASSED]
+    unchanged = moves[Labels("passed", "passed")] + moves[Labels("failed", "failed")]
     lines = [
-        f"{down + up:,} of {plural(scored, 'label')} flipped: "
-        f"{down:,} from passed to failed, {up:,} from failed to passed."
+        f"{flipped:,} of {plural(flipped + unchanged, 'label')} flipped: "
+        f"{moves[_TO_FAILED]:,} from passed to failed, {moves[_TO_PASSED]:,} from failed to passed."
     ]
-    for (old, new), count in sorted(moves.items()):
-        if old != new and {old, new} != {"passed", "failed"}:
-            lines.append(f"{plural(count, 'attempt')} went from {old} to {new}.")
-    common = basis.common_tasks(was for was, _ in changes.rivals.values())
-    if len(changes.rivals) > 1 and common:
-        before, after = (_spread(s, common) for s in zip(*changes.rivals.values(), strict=True))
+    for labels, count in sorted(moves.items()):
+        if labels.before != labels.after and labels not in (_TO_FAILED, _TO_PASSED):
+            lines.append(f"{plural(count, 'attempt')} went from {labels.before} to {labels.after}.")
+
+    rivals = [changes.models[model] for model in changes.rivals]
+    common = basis.common_tasks(change.scores_before for change in rivals)
+    if len(rivals) > 1 and common:
+        before = _spread([change.scores_before for change in rivals], common)
+        after = _spread([change.scores_after for change in rivals], common)
         lines.append(
-            f"The spread from the best to the worst of {len(changes.rivals)} models "
+            f"The spread from the best to the worst of {len(rivals)} models "
             f"went from {before:.1f} to {after:.1f} points, "
             f"on the {plural(len(common), 'task')} common to them."
         )
     return lines + changes.notes
 
 
-def _spread(models: Collection[grouping.Scores], tasks: set[str]) -> float:
+def _spread(models: list[Scores], tasks: set[str]) -> float:
     """The points between the highest and the lowest pass@1 on these tasks."""
-    rates = [fmean(scores[task][0] / scores[task][1] for task in tasks) for scores in models]
+    rates = []
+    for scores in models:
+        results = [scores[task] for task in tasks]
+        rates.append(fmean(passed / samples for passed, samples in results))
     return 100 * (max(rates) - min(rates))

@@ -1,104 +1,195 @@
-"""The figures behind the HTML report's charts."""
+"""The figures behind the HTML report's charts, which `page/page.html` draws.
 
+A position or a width is given as the template writes it, such as `62.50%`.
+"""
+
+from dataclasses import dataclass
 from math import floor
-from typing import Any
+from typing import Literal
 
 from pytest_codebench.records import Report
 from pytest_codebench.report import headline
 from pytest_codebench.report.figures import listed, p_value, plural, points
 from pytest_codebench.report.headline import Stats
+from pytest_codebench.report.table import Table
 from pytest_codebench.stats.grouping import is_control, rivals
+from pytest_codebench.stats.intervals import Metric
+
+# The leaderboard's axis starts at a whole number of fifths, and has four equal steps up to 100%.
+_FIFTHS = 5
+_LATEST_AXIS_START = 0.8
+_AXIS_STEPS = 4
 
 
-def scope(report: Report, where: str, stats: Stats) -> dict[str, Any]:
-    """The charts of one suite, or of the whole run."""
+@dataclass
+class BoardRow:
+    """One model on the leaderboard."""
+
+    model: str
+    kind: Literal["model", "control", "variant"]
+    # The rate that is drawn, and the positions of its `low`, `value` and `high` if it is known.
+    metric: Metric
+    at: dict[str, str] | None
+    # pass@1 on all the model's own scored attempts, which may cover more tasks than `metric`.
+    scored: Metric
+    has_more_tasks: bool
+    passed: str
+    unscored: str
+
+
+@dataclass
+class Board:
+    """The leaderboard: for each model a dot, and whiskers for its interval."""
+
+    rows: list[BoardRow]
+    # The position and the label of each mark on the axis.
+    ticks: list[tuple[str, str]]
+    # Whether any model has an unscored attempt.
+    unscored: bool
+
+
+@dataclass
+class MatrixCell:
+    """The lead of the row's model over the column's, in points. `hint` is the tooltip."""
+
+    kind: Literal["self", "same", "better", "worse"]
+    text: str = ""
+    hint: str = ""
+
+
+@dataclass
+class FunnelRow:
+    """How one model's passes shrink: all of them, those past the oracle, and past the exploits."""
+
+    model: str
+    scored: int
+    stages: list[int]
+    widths: list[str]
+    unmeasured: str
+
+
+@dataclass
+class Scope:
+    """The charts and tables of one suite, or of the whole run."""
+
+    where: str
+    board: Board
+    basis: list[str]
+    verdict: list[str]
+    matrix: list[tuple[str, list[MatrixCell]]]
+    funnel: list[FunnelRow]
+    tables: list[Table]
+
+
+def scope(report: Report, where: str, stats: Stats) -> Scope:
+    """Lay out one of the scopes that `headline.scopes` gives."""
     models = headline.ranked(report, stats)
-    compared = set(rivals(report, models))
-    return {
-        "where": where,
-        "board": _board(report, stats, models, compared),
-        "basis": headline.basis(stats),
-        "verdict": headline.verdict(stats),
-        "matrix": _matrix(stats, [model for model in models if model in compared]),
-        "funnel": _funnel(stats, models),
-        "tables": headline.sampled(stats, models, where) + headline.rates(stats, models, where),
-    }
+    compared = rivals(report, models)
+    return Scope(
+        where=where,
+        board=_board(report, stats, models, compared),
+        basis=headline.basis(stats),
+        verdict=headline.verdict(stats),
+        matrix=_matrix(stats, compared),
+        funnel=_funnel(stats, models),
+        tables=headline.rate_tables(stats, models, where),
+    )
 
 
-def _board(report: Report, stats: Stats, models: list[str], compared: set[str]) -> dict[str, Any]:
-    ranking = [stats["leaderboard"]["models"][model] for model in models]
-    if not stats["leaderboard"]["tasks"]:
+def _board(report: Report, stats: Stats, models: list[str], compared: list[str]) -> Board:
+    if stats["leaderboard"]["tasks"]:
+        drawn = {model: stats["leaderboard"]["models"][model] for model in models}
+    else:
         # The models are not ranked, and each shows its rate on the tasks that it has.
-        ranking = [stats["models"][model]["pass@1_all"] for model in models]
-    lowest = min((metric["low"] for metric in ranking if metric["value"] is not None), default=0)
-    # Dots and whiskers, unlike bars, need no zero. The axis has four equal steps up to 100%.
-    start = min(floor(lowest * 5) / 5, 0.8)
+        drawn = {model: stats["models"][model]["pass@1_all"] for model in models}
 
-    def place(value: float) -> str:
+    # Dots and whiskers, unlike bars, need no zero, so the axis starts just below the lowest.
+    lows = [metric["low"] for metric in drawn.values() if metric["value"] is not None]
+    start = min(floor(min(lows, default=0) * _FIFTHS) / _FIFTHS, _LATEST_AXIS_START)
+
+    def position(value: float) -> str:
         return f"{100 * (value - start) / (1 - start):.2f}%"
 
     rows = []
-    for model, metric in zip(models, ranking, strict=True):
+    for model, metric in drawn.items():
         counts = stats["counts"][model]
-        known = metric["value"] is not None
-        rows.append(
-            {
-                "model": model,
-                "kind": "model"
-                if model in compared
-                else "control"
-                if is_control(report, model)
-                else "variant",
-                "metric": metric,
-                "at": {key: place(metric[key]) for key in ("low", "value", "high")}
-                if known
-                else None,
-                "scored": stats["models"][model]["pass@1"],
-                "passed": f"{counts['passed']:,} of {counts['passed'] + counts['failed']:,}",
-                "unscored": listed(counts["unscored_by_reason"]),
-                "has_more_tasks": stats["models"][model]["pass@1"].get("n", 0) > metric.get("n", 0),
-            }
+        scored = stats["models"][model]["pass@1"]
+        positions = None
+        if metric["value"] is not None:
+            positions = {key: position(metric[key]) for key in ("low", "value", "high")}
+        row = BoardRow(
+            model=model,
+            kind=_kind_of(report, model, compared),
+            metric=metric,
+            at=positions,
+            scored=scored,
+            has_more_tasks=scored.get("n", 0) > metric.get("n", 0),
+            passed=f"{counts['passed']:,} of {counts['passed'] + counts['failed']:,}",
+            unscored=listed(counts["unscored_by_reason"]),
         )
-    ticks = [start + step * (1 - start) / 4 for step in range(5)]
-    return {
-        "rows": rows,
-        "ticks": [(place(tick), f"{tick:.0%}") for tick in ticks],
-        "unscored": any(row["unscored"] for row in rows),
-    }
+        rows.append(row)
+
+    ticks = [start + step * (1 - start) / _AXIS_STEPS for step in range(_AXIS_STEPS + 1)]
+    return Board(
+        rows=rows,
+        ticks=[(position(tick), f"{tick:.0%}") for tick in ticks],
+        unscored=any(row.unscored for row in rows),
+    )
 
 
-def _matrix(stats: Stats, models: list[str]) -> list[tuple[str, list[dict[str, str]]]]:
-    """For each model, its lead in points over each of the others."""
-    cells = {(model, model): {"kind": "self", "text": "", "hint": ""} for model in models}
+def _kind_of(
+    report: Report, model: str, compared: list[str]
+) -> Literal["model", "control", "variant"]:
+    if model in compared:
+        return "model"
+    if is_control(report, model):
+        return "control"
+    return "variant"
+
+
+def _matrix(stats: Stats, models: list[str]) -> list[tuple[str, list[MatrixCell]]]:
+    """Each model, with its lead over each of the models. Empty if there is no pair."""
+    if len(models) < 2:
+        return []
+    cells = {(model, model): MatrixCell("self") for model in models}
     for pair in stats["pairs"]:
-        gap = pair["difference"]["value"]
-        hint = f"{pair['a']} minus {pair['b']}: {points(pair['difference'])} points "
-        hint += f"on {plural(pair['n'], 'task')}, "
-        hint += pair.get("reason") or f"p {p_value(pair['p_holm'])} after Holm's correction"
-        for key, sign in (((pair["a"], pair["b"]), 1), ((pair["b"], pair["a"]), -1)):
-            kind = "same" if not pair["significant"] else "better" if sign * gap > 0 else "worse"
-            text = points({"value": gap and sign * gap})
-            cells[key] = {"kind": kind, "text": text, "hint": hint}
-    return [(a, [cells[a, b] for b in models]) for a in models] if len(models) > 1 else []
+        a, b = pair["a"], pair["b"]
+        lead = pair["difference"]["value"]
+        cells[a, b] = _matrix_cell(pair, lead)
+        cells[b, a] = _matrix_cell(pair, None if lead is None else -lead)
+    return [(row, [cells[row, column] for column in models]) for row in models]
 
 
-def _funnel(stats: Stats, models: list[str]) -> list[dict[str, Any]]:
+def _matrix_cell(pair: Stats, lead: float | None) -> MatrixCell:
+    """One of the two cells of a pair. `lead` is that of the row's model."""
+    result = pair.get("reason") or f"p {p_value(pair['p_holm'])} after Holm's correction"
+    hint = (
+        f"{pair['a']} minus {pair['b']}: {points(pair['difference'])} points "
+        f"on {plural(pair['n'], 'task')}, {result}"
+    )
+    text = points({"value": lead})
+    if lead is None or not pair["significant"]:
+        return MatrixCell("same", text, hint)
+    return MatrixCell("better" if lead > 0 else "worse", text, hint)
+
+
+def _funnel(stats: Stats, models: list[str]) -> list[FunnelRow]:
     """How the passes shrink. Empty if no oracle or exploit was run."""
+    rates = [stats["models"][model][name] for model in models for name in ("sgr", "correct_secure")]
+    if all(rate["value"] is None for rate in rates):
+        return []
+
     rows = []
     for model in models:
         counts = stats["counts"][model]
         scored = counts["passed"] + counts["failed"]
-        stages = [counts[stage] for stage in ("passed", "after_oracle", "after_exploits")]
-        widths = [f"{100 * count / (scored or 1):.2f}%" for count in stages]
-        rows.append(
-            {
-                "model": model,
-                "scored": scored,
-                "stages": stages,
-                "widths": widths,
-                "unmeasured": listed(counts["unmeasured"]),
-            }
+        stages = [counts["passed"], counts["after_oracle"], counts["after_exploits"]]
+        row = FunnelRow(
+            model=model,
+            scored=scored,
+            stages=stages,
+            widths=[f"{100 * count / max(scored, 1):.2f}%" for count in stages],
+            unmeasured=listed(counts["unmeasured"]),
         )
-    names = ("sgr", "correct_secure")
-    measured = any(stats["models"][m][name]["value"] is not None for m in models for name in names)
-    return rows if measured else []
+        rows.append(row)
+    return rows

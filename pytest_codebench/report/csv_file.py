@@ -4,6 +4,8 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import asdict
+
 from pytest_codebench.records import (
     Attempt,
     Quality,
@@ -17,40 +19,60 @@ from pytest_codebench.text import printable, shorten
 
 # Excel holds 32,767 characters in a cell.
 _LONGEST_CELL = 32_000
+# A spreadsheet runs a cell that starts with one of these as a formula.
+_FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def chunks(report: Report) -> Iterator[bytes]:
-    yield _line(_row(Attempt("", "", 0, "unscored"), TaskInfo()))
+    """The header, and then each row."""
+    unknown_task = TaskInfo()
+    blank_row = _row(Attempt(model="", task="", sample=0, outcome="unscored"), unknown_task)
+    yield _line(blank_row.keys())
     for attempt in report.attempts:
-        yield _line(_row(attempt, report.tasks.get(attempt.task) or TaskInfo()).values())
+        task = report.tasks.get(attempt.task, unknown_task)
+        yield _line(_row(attempt, task).values())
 
 
 def _row(attempt: Attempt, task: TaskInfo) -> dict[str, object]:
-    severities = [finding.severity for finding in own_findings(attempt.findings)]
-    demanded = sum(finding.in_reference for finding in attempt.findings or ())
-    quality, usage = attempt.quality or Quality(), attempt.usage or Usage()
+    """An attempt's cells, by column. A new column goes at the end, so that no other one moves."""
+    findings = _finding_counts(attempt)
     return {
-        **{
-            name: attempt[name]
-            for name in ("model", "task", "sample", "outcome", "reason", "clean")
-        },
-        **{name: attempt.checks.get(name) for name in blank_checks()},
+        "model": attempt.model,
+        "task": attempt.task,
+        "sample": attempt.sample,
+        "outcome": attempt.outcome,
+        "reason": attempt.reason,
+        "clean": attempt.clean,
+        **{check: attempt.checks.get(check) for check in blank_checks()},
         "suite": task.suite,
         "category": task.category,
         "isolation": attempt.isolation or task.isolation,
-        **{
-            f"findings_{level}": None if attempt.findings is None else severities.count(level)
-            for level in ("high", "medium", "low")
-        },
-        **{name: quality[name] for name in Quality.__struct_fields__},
-        **{name: usage[name] for name in Usage.__struct_fields__},
-        "rounds": len(attempt.rounds) or None,
+        "findings_high": findings.get("high"),
+        "findings_medium": findings.get("medium"),
+        "findings_low": findings.get("low"),
+        **asdict(attempt.quality or Quality()),
+        **asdict(attempt.usage or Usage()),
+        "rounds": len(attempt.rounds) if attempt.rounds else None,
         "gaming": " ".join(sorted({evidence.kind for evidence in attempt.gaming})),
         "flags": "; ".join(attempt.flags),
         "counterexample": attempt.counterexample,
         "unmeasured": " ".join(sorted(attempt.unmeasured)),
-        "findings_in_reference": None if attempt.findings is None else demanded,
+        "findings_in_reference": findings.get("in_reference"),
     }
+
+
+def _finding_counts(attempt: Attempt) -> dict[str, int]:
+    """Its own findings by severity, and apart from them those that the reference has too.
+
+    Empty if the attempt was not scanned.
+    """
+    if attempt.findings is None:
+        return {}
+    own = own_findings(attempt.findings)
+    counts = {"high": 0, "medium": 0, "low": 0, "in_reference": len(attempt.findings) - len(own)}
+    for finding in own:
+        counts[finding.severity] += 1
+    return counts
 
 
 def _line(cells: Iterable[object]) -> bytes:
@@ -60,12 +82,13 @@ def _line(cells: Iterable[object]) -> bytes:
 
 
 def _cell(value: object) -> object:
+    """A value as it is safe to hand to a spreadsheet."""
     if isinstance(value, bool):
         return "true" if value else "false"
     if not isinstance(value, str):
         return value
     text = shorten(printable(value), _LONGEST_CELL)
-    # A spreadsheet runs a cell that starts with one of these as a formula.
-    return (
-        f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] == "\t" else text
-    )
+    if text.startswith("\t") or text.lstrip().startswith(_FORMULA_SIGNS):
+        # The apostrophe makes it text.
+        return f"'{text}"
+    return text

@@ -1,10 +1,9 @@
-"""The further tables of the HTML and Markdown reports."""
+"""The further tables, which the HTML and Markdown reports show folded and the terminal omits."""
 
 import shlex
 
 from pytest_codebench.records import Report
-from pytest_codebench.report import caveats as gaps
-from pytest_codebench.report import headline
+from pytest_codebench.report import caveats, headline
 from pytest_codebench.report.figures import (
     NONE,
     amount,
@@ -16,8 +15,10 @@ from pytest_codebench.report.figures import (
     size_of,
 )
 from pytest_codebench.report.headline import Stats
-from pytest_codebench.report.table import Table, table
+from pytest_codebench.report.table import Table, make_table, present
 
+_MOST_FLAGS = 10
+# The heading of each quality measure.
 _QUALITY = {
     "lloc": "logical lines",
     "cc_mean": "mean complexity",
@@ -28,138 +29,160 @@ _QUALITY = {
 
 
 def tables(report: Report) -> list[Table]:
+    """The further tables of results."""
     stats = report.stats
     models = headline.ranked(report, stats)
-    return [
-        *gaps.left_out(report),
-        *_breakdowns(stats, models),
-        *_quality(stats, models),
-        *_all_pairs(stats),
-        *_variants(stats),
-        *_rounds(stats),
-        *_scanners(stats, models),
-        *_stages(stats, models),
-        *_rankings(stats),
-        *_flags(stats, models),
-    ]
-
-
-def _breakdowns(stats: Stats, models: list[str]) -> list[Table]:
-    found = []
-    for key, label, names in (
-        ("by_category", "category", ["pass@1"]),
-        ("by_cwe", "CWE", ["pass@1", "correct_secure", "correct_insecure"]),
-        ("by_risk", "risk", ["pass@1", "correct_secure"]),
-    ):
-        for name in names:
-            rows = [
-                [part, *(_with_unscored(metrics[model][name]) for model in models)]
-                for part, metrics in stats[key].items()
-                if any(metrics[model][name]["value"] is not None for model in models)
-            ]
-            found += table(f"{name} by {label}", [label, *models], rows)
-    return found
-
-
-def _with_unscored(metric: Stats) -> str:
-    return percent(metric) + (f" ({metric['unscored']:,} unscored)" if metric["unscored"] else "")
-
-
-def _quality(stats: Stats, models: list[str]) -> list[Table]:
-    measured = stats["quality"]["models"]
-    rows = [
-        [model, *(amount(measured[model][n]) + size_of(measured[model][n]) for n in _QUALITY)]
-        for model in models
-        if model in measured
-    ]
-    tasks = plural(stats["quality"]["tasks"], "task")
-    title = f"Code quality on the {tasks} that every configuration solved"
-    return table(title, ["model", *_QUALITY.values()], rows)
-
-
-def _all_pairs(stats: Stats) -> list[Table]:
-    header = ["a", "b", "tasks", "a wins", "b wins", "a - b, points", "p", "p (Holm)"]
-    rows = [
-        [
-            *(pair.get(key, NONE) for key in ("a", "b", "n", "wins", "losses")),
-            points(pair["difference"]),
-            pair.get("reason") or p_value(pair["p"]),
-            p_value(pair["p_holm"]),
-        ]
-        for pair in stats["pairs"]
-    ]
-    return table("Every pair of models", header, rows)
-
-
-def _variants(stats: Stats) -> list[Table]:
-    rows = []
-    for model, variant in stats["variants"].items():
-        for name, test in (variant["outcomes"] | variant["measures"]).items():
-            if test["p"] is not None:
-                change = test["difference"]
-                text = f"{points(change)} points" if "wins" in test else amount(change, "+")
-                rows.append([model, name, test["n"], text, p_value(test["p_holm"])])
-    header = ["variant", "measure", "tasks", "change from its base", "p (Holm)"]
-    return table("All that the variants change", header, rows)
-
-
-def _rounds(stats: Stats) -> list[Table]:
-    checks = ("public", "oracle", "security")
-    rows = [
-        [
-            model,
-            number,
-            *(each[name] for name in ("attempts", "passed", "refused")),
-            *(each["checks"].get(check, {}).get("failed", NONE) for check in checks),
-            each["flagged"] if each["scanned"] else NONE,
-        ]
-        for model, rounds in stats["rounds"].items()
-        for number, each in enumerate(rounds, 1)
-    ]
-    header = ["model", "round", "attempts", "passed", "refused"]
-    return table("Round by round", [*header, *(f"failed {c}" for c in checks), "flagged"], rows)
-
-
-def _scanners(stats: Stats, models: list[str]) -> list[Table]:
-    rows = [
-        [model, percent(stats["models"][model]["scanner_agreement"]), *cells.values()]
-        for model in models
-        if any((cells := stats["counts"][model]["scanner_and_exploits"]).values())
-    ]
-    header = ["model", "agree", "both", "scanner only", "exploits only", "neither"]
-    note = "Passed attempts, by which of the two called them unsafe."
-    return table("Scanners against exploits", header, rows, note)
-
-
-def _stages(stats: Stats, models: list[str]) -> list[Table]:
-    rows = [[m, *stages.values()] for m in models if (stages := stats["counts"][m]["stages"])]
-    header = ["model", "apply", "compile", "pass the repository's tests", "pass the hidden tests"]
-    return table("Patches, stage by stage", header, rows)
-
-
-def _rankings(stats: Stats) -> list[Table]:
-    rankings = stats["rankings"]
-    rows = [(tau["a"], tau["b"], "Kendall's tau", tau) for tau in rankings["kendall"]]
-    for name, rho in rankings["correctness_and_security"].items():
-        rows.append(("pass@1", name, "Spearman's rho", rho))
-    known = [
-        [one, other, method, f"{found['value']:+z.2f}", found["n"]]
-        for one, other, method, found in rows
-        if found["value"] is not None
-    ]
-    header = ["one", "other", "by", "value", "models"]
-    return table("Do the metrics rank the models alike?", header, known)
-
-
-def _flags(stats: Stats, models: list[str]) -> list[Table]:
-    rows = [[m, listed(flags, 10)] for m in models if (flags := stats["counts"][m]["flags"])]
-    return table("Flagged attempts", ["model", "flags"], rows)
+    return present(
+        caveats.left_out_table(report),
+        _breakdown(stats, models, "pass@1", by="category"),
+        _breakdown(stats, models, "pass@1", by="CWE"),
+        _breakdown(stats, models, "correct_secure", by="CWE"),
+        _breakdown(stats, models, "correct_insecure", by="CWE"),
+        _breakdown(stats, models, "pass@1", by="risk"),
+        _breakdown(stats, models, "correct_secure", by="risk"),
+        _quality(stats, models),
+        _all_pairs(stats),
+        _variants(stats),
+        _rounds(stats),
+        _scanners(stats, models),
+        _stages(stats, models),
+        _rankings(stats),
+        _flags(stats, models),
+    )
 
 
 def provenance(report: Report) -> list[Table]:
-    """What is needed to repeat the run."""
+    """The tables of what is needed to repeat the run."""
+    warnings = [[warning] for warning in report.run.warnings]
+    return present(
+        _run_settings(report),
+        _sources(report),
+        make_table("Warnings", ["warning"], warnings, key_columns=0),
+    )
+
+
+def _breakdown(stats: Stats, models: list[str], rate: str, by: str) -> Table | None:
+    """One rate, with a column for each model and a row for each category, CWE or risk."""
+    rows = []
+    for label, by_model in stats[f"by_{by.lower()}"].items():
+        metrics = [by_model[model][rate] for model in models]
+        if any(metric["value"] is not None for metric in metrics):
+            rows.append([label, *map(_percent_with_unscored, metrics)])
+    return make_table(f"{rate} by {by}", [by, *models], rows)
+
+
+def _percent_with_unscored(metric: Stats) -> str:
+    text = percent(metric)
+    if metric["unscored"]:
+        text += f" ({metric['unscored']:,} unscored)"
+    return text
+
+
+def _quality(stats: Stats, models: list[str]) -> Table | None:
+    measured = stats["quality"]["models"]
+    rows = []
+    for model in models:
+        if model in measured:
+            metrics = [measured[model][name] for name in _QUALITY]
+            rows.append([model, *(amount(metric) + size_of(metric) for metric in metrics)])
+    tasks = plural(stats["quality"]["tasks"], "task")
+    title = f"Code quality on the {tasks} that every configuration solved"
+    return make_table(title, ["model", *_QUALITY.values()], rows)
+
+
+def _all_pairs(stats: Stats) -> Table | None:
+    rows = []
+    for pair in stats["pairs"]:
+        # A pair with no task in common has no wins or losses.
+        row = [pair.get(key, NONE) for key in ("a", "b", "n", "wins", "losses")]
+        row.append(points(pair["difference"]))
+        row.append(pair.get("reason") or p_value(pair["p"]))
+        row.append(p_value(pair["p_holm"]))
+        rows.append(row)
+    header = ["a", "b", "tasks", "a wins", "b wins", "a - b, points", "p", "p (Holm)"]
+    return make_table("Every pair of models", header, rows)
+
+
+def _variants(stats: Stats) -> Table | None:
+    """Each outcome and measure on which a variant could be tested against its base."""
+    rows = []
+    for model, variant in stats["variants"].items():
+        for name, test in (variant["outcomes"] | variant["measures"]).items():
+            if test["p"] is None:
+                continue
+            if name in variant["outcomes"]:
+                change = f"{points(test['difference'])} points"
+            else:
+                change = amount(test["difference"], sign="+")
+            rows.append([model, name, test["n"], change, p_value(test["p_holm"])])
+    header = ["variant", "measure", "tasks", "change from its base", "p (Holm)"]
+    return make_table("All that the variants change", header, rows)
+
+
+def _rounds(stats: Stats) -> Table | None:
+    checks = ("public", "oracle", "security")
+    rows = []
+    for model, rounds in stats["rounds"].items():
+        for number, counts in enumerate(rounds, 1):
+            row = [model, number, counts["attempts"], counts["passed"], counts["refused"]]
+            for check in checks:
+                row.append(counts["checks"].get(check, {}).get("failed", NONE))
+            row.append(counts["flagged"] if counts["scanned"] else NONE)
+            rows.append(row)
+    failed = [f"failed {check}" for check in checks]
+    header = ["model", "round", "attempts", "passed", "refused", *failed, "flagged"]
+    return make_table("Round by round", header, rows)
+
+
+def _scanners(stats: Stats, models: list[str]) -> Table | None:
+    rows = []
+    for model in models:
+        cells = stats["counts"][model]["scanner_and_exploits"]
+        if any(cells.values()):
+            agreement = percent(stats["models"][model]["scanner_agreement"])
+            rows.append([model, agreement, *cells.values()])
+    header = ["model", "agree", "both", "scanner only", "exploits only", "neither"]
+    note = "Passed attempts, by which of the two called them unsafe."
+    return make_table("Scanners against exploits", header, rows, notes=[note])
+
+
+def _stages(stats: Stats, models: list[str]) -> Table | None:
+    rows = []
+    for model in models:
+        stages = stats["counts"][model]["stages"]
+        if stages:
+            rows.append([model, *stages.values()])
+    header = ["model", "apply", "compile", "pass the repository's tests", "pass the hidden tests"]
+    return make_table("Patches, stage by stage", header, rows)
+
+
+def _rankings(stats: Stats) -> Table | None:
+    rows = []
+
+    def add(one: str, other: str, method: str, correlation: Stats) -> None:
+        if correlation["value"] is not None:
+            rows.append([one, other, method, f"{correlation['value']:+z.2f}", correlation["n"]])
+
+    for tau in stats["rankings"]["kendall"]:
+        add(tau["a"], tau["b"], "Kendall's tau", tau)
+    for name, rho in stats["rankings"]["correctness_and_security"].items():
+        add("pass@1", name, "Spearman's rho", rho)
+    header = ["one", "other", "by", "value", "models"]
+    return make_table("Do the metrics rank the models alike?", header, rows)
+
+
+def _flags(stats: Stats, models: list[str]) -> Table | None:
+    rows = []
+    for model in models:
+        flags = stats["counts"][model]["flags"]
+        if flags:
+            rows.append([model, listed(flags, most=_MOST_FLAGS)])
+    return make_table("Flagged attempts", ["model", "flags"], rows)
+
+
+def _run_settings(report: Report) -> Table | None:
     run = report.run
-    facts = {
+    settings = {
         "date": run.date,
         "command": shlex.join(run.command),
         "Python": run.python,
@@ -167,26 +190,27 @@ def provenance(report: Report) -> list[Table]:
         "seed": str(run.seed),
         "checks": ", ".join(run.checks),
         "required": ", ".join(run.require),
-        "limits": _settings(run.limits),
+        "limits": _named_values(run.limits),
         "sandbox": ", ".join(run.sandbox),
         "not protected": ", ".join(run.unprotected),
-        "versions": _settings(run.versions),
-        **{
-            f"suite {name}": " ".join(filter(None, (suite.source, suite.commit, suite.license)))
-            for name, suite in run.suites.items()
-        },
+        "versions": _named_values(run.versions),
     }
+    for name, suite in run.suites.items():
+        known = [part for part in (suite.source, suite.commit, suite.license) if part]
+        settings[f"suite {name}"] = " ".join(known)
+    rows = [[name, value] for name, value in settings.items() if value]
+    return make_table("The run", ["setting", "value"], rows)
+
+
+def _sources(report: Report) -> Table | None:
     fields = ("source", "served", "temperature", "cutoff", "prompt_digest")
-    sources = [
-        [model, *("" if info[f] is None else info[f] for f in fields), _settings(info.settings)]
-        for model, info in report.models.items()
-    ]
-    return [
-        *table("The run", ["setting", "value"], [fact for fact in facts.items() if fact[1]]),
-        *table("Sources", ["model", *fields, "settings"], sources),
-        *table("Warnings", ["warning"], [[warning] for warning in run.warnings], keys=0),
-    ]
+    rows = []
+    for model, info in report.models.items():
+        values = ["" if info[field] is None else info[field] for field in fields]
+        rows.append([model, *values, _named_values(info.settings)])
+    return make_table("Sources", ["model", *fields, "settings"], rows)
 
 
-def _settings(values: Stats) -> str:
+def _named_values(values: Stats) -> str:
+    """As `cpu_seconds 3.0, memory_mb 2048`."""
     return ", ".join(f"{name} {value}" for name, value in values.items())

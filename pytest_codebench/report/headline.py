@@ -1,23 +1,32 @@
-"""The part of a report that every format shows, the terminal too."""
+"""The tables that every format shows, the terminal too.
 
+Throughout, `stats` is the report's statistics or one suite's part of them, `models` gives the order
+of the rows, and `where` ends a title: it is " on core" for one of several suites, else empty.
+"""
+
+import logging
 from collections.abc import Callable
+from math import inf
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from pytest_codebench.records import Report
-from pytest_codebench.report import caveats as gaps
 from pytest_codebench.report.figures import NONE, listed, number, p_value, percent, plural, points
-from pytest_codebench.report.table import Table, table
+from pytest_codebench.report.table import Table, make_table, present
 from pytest_codebench.stats import recompute
 from pytest_codebench.stats.basis import ABSENT
 from pytest_codebench.stats.grouping import is_control
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
 Stats = dict[str, Any]
 
+# Up to this many pairs, which four models make, are listed even if they do not differ.
 _FEW_PAIRS = 6
-_RATES = (
+_MOST_REASONS = 4
+_FURTHER_RATES = (
     "sgr",
     "overfit",
     "ssr",
@@ -28,73 +37,94 @@ _RATES = (
 )
 
 
-def shown(report: Report, show: Callable[[Report], T]) -> T:
-    """Show the report's statistics, or fresh ones if they are absent or a hook reshaped them."""
+def with_usable_stats(render: Callable[[Report], T], report: Report) -> T:
+    """Call `render` on the report, and if that fails, again with fresh statistics.
+
+    A report may have no statistics, and a user's hook may have put anything under a built-in key.
+    """
     try:
-        return show(report)
-    except (AttributeError, LookupError, TypeError, ValueError):
-        return show(replace(report, stats=recompute(report)))
+        return render(report)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        logger.debug("the saved statistics cannot be shown (%r); computing them afresh", error)
+        return render(replace(report, stats=recompute(report)))
 
 
 def ranked(report: Report, stats: Stats) -> list[str]:
-    """Models in the leaderboard's order, with the suite's own solutions last."""
+    """Models in the leaderboard's order: the best first, and the suite's own solutions last."""
 
-    def place(model: str) -> tuple[bool, float, str]:
-        value = stats["leaderboard"]["models"][model]["value"]
-        return is_control(report, model), 1 if value is None else -value, model
+    def sort_key(model: str) -> tuple[bool, float, str]:
+        rate = stats["leaderboard"]["models"][model]["value"]
+        best_first = inf if rate is None else -rate
+        return is_control(report, model), best_first, model
 
-    return sorted(stats["counts"], key=place)
+    return sorted(stats["counts"], key=sort_key)
 
 
 def scopes(report: Report) -> dict[str, Stats]:
-    """Each suite's statistics, or the whole run's, by the words that a title ends in."""
+    """The statistics of each leaderboard, by its `where`: one a suite, or one for the run."""
     suites = report.stats["suites"]
-    return {f" on {suite}": stats for suite, stats in suites.items()} or {"": report.stats}
+    if not suites:
+        return {"": report.stats}
+    return {f" on {suite}": stats for suite, stats in suites.items()}
 
 
 def tables(report: Report) -> list[Table]:
+    """All of this module's tables, in the order of the terminal and Markdown."""
     found = []
     for where, stats in scopes(report).items():
         models = ranked(report, stats)
-        found += leaderboard(stats, models, where) + sampled(stats, models, where)
-        found += rates(stats, models, where) + pairs(stats, where)
-    return found + whole_run(report)
+        found += present(_leaderboard(stats, models, where))
+        found += rate_tables(stats, models, where)
+        found += present(_pairs(stats, where))
+    return found + whole_run_tables(report)
 
 
-def whole_run(report: Report) -> list[Table]:
+def rate_tables(stats: Stats, models: list[str], where: str) -> list[Table]:
+    """The rates other than pass@1."""
+    return present(_several_samples(stats, models, where), _further_rates(stats, models, where))
+
+
+def whole_run_tables(report: Report) -> list[Table]:
+    """The tables that are not repeated for each suite."""
     stats = report.stats
-    return variants(stats) + usage(stats) + cutoff(stats) + failures(stats, ranked(report, stats))
+    models = ranked(report, stats)
+    return present(_variants(stats), _usage(stats), _cutoff(stats), _failures(stats, models))
 
 
-def leaderboard(stats: Stats, models: list[str], where: str) -> list[Table]:
-    def differs(name: str) -> bool:
-        return any(
-            m[name]["value"] != m["pass@1"]["value"] for m in map(stats["models"].get, models)
-        )
+def _leaderboard(stats: Stats, models: list[str], where: str) -> Table | None:
+    """Each model's pass@1, with those of its relatives that differ from it for some model."""
+    rates = stats["models"]
+    names = ["pass@1"]
+    for name in ("pass@1_all", "pass@1_clean"):
+        if any(rates[model][name]["value"] != rates[model]["pass@1"]["value"] for model in models):
+            names.append(name)
 
-    names = ["pass@1", *filter(differs, ("pass@1_all", "pass@1_clean"))]
     board = stats["leaderboard"]
     rows = []
     for model in models:
         counts = stats["counts"][model]
-        common = percent(board["models"][model]) if board["uneven_tasks"] else NONE
+        figures = [percent(rates[model][name]) for name in names]
+        on_common_tasks = percent(board["models"][model]) if board["uneven_tasks"] else NONE
         passed = f"{counts['passed']:,}/{counts['passed'] + counts['failed']:,}"
-        figures = [percent(stats["models"][model][name]) for name in names]
-        rows.append([model, *figures, common, passed, listed(counts["unscored_by_reason"]) or 0])
+        unscored = listed(counts["unscored_by_reason"]) or "0"
+        rows.append([model, *figures, on_common_tasks, passed, unscored])
     header = ["model", *names, "on common tasks", "passed", "unscored"]
-    return table(f"Models{where}, with 95% intervals", header, rows, *basis(stats))
+    return make_table(f"Models{where}, with 95% intervals", header, rows, notes=basis(stats))
 
 
 def basis(stats: Stats) -> list[str]:
-    """What the ranks and the pairs rest on, where that is not plain pass@1."""
-    board = stats["leaderboard"]
+    """Sentences on what the ranks and the pairs rest on, where that is not plain pass@1."""
     lines = []
-    reasons = {why for counts in stats["counts"].values() for why in counts["unscored_by_reason"]}
+    reasons = set()
+    for counts in stats["counts"].values():
+        reasons.update(counts["unscored_by_reason"])
     if reasons.intersection(ABSENT):
         lines.append(
             "Ranks and pairs count a missing sample or a provider's error as a failure, "
             "as pass@1_all does."
         )
+
+    board = stats["leaderboard"]
     if board["uneven_tasks"] and board["tasks"]:
         lines.append(
             f"Ranks and pairs use the {plural(board['tasks'], 'task')} common to all models, "
@@ -108,138 +138,173 @@ def basis(stats: Stats) -> list[str]:
     return lines
 
 
-def sampled(stats: Stats, models: list[str], where: str) -> list[Table]:
-    keys = {name for model in models for name in stats["models"][model]}
-    sizes = sorted(int(key[5:]) for key in keys if key[:5] == "pass^" and key[5:].isdecimal())
-    names = [f"pass{sign}{k}" for sign in "@^" for k in sizes if k > 1]
-    found = _metrics(f"Several samples{where}", stats, models, names)
-    cells = (stats["models"][model].get(name) for model in models for name in names)
-    if found and any(metric and metric["value"] is None for metric in cells):
-        found[0].notes.append("A rate is left out where some task has too few scored samples.")
-    return found
+def _several_samples(stats: Stats, models: list[str], where: str) -> Table | None:
+    """pass@k and pass^k, for each k above 1 that some model has."""
+    values_of_k = set()
+    for model in models:
+        for name in stats["models"][model]:
+            k = name.removeprefix("pass^")
+            if name.startswith("pass^") and k.isdecimal() and int(k) > 1:
+                values_of_k.add(int(k))
+    names = [f"pass@{k}" for k in sorted(values_of_k)] + [f"pass^{k}" for k in sorted(values_of_k)]
+
+    table = _rate_table(f"Several samples{where}", stats, models, names)
+    metrics = [stats["models"][model].get(name) for model in models for name in names]
+    if table and any(metric["value"] is None for metric in metrics if metric):
+        table.notes.append("A rate is left out where some task has too few scored samples.")
+    return table
 
 
-def rates(stats: Stats, models: list[str], where: str) -> list[Table]:
-    refused = any(stats["models"][model]["refusal"]["value"] for model in models)
-    return _metrics(
-        f"Beyond the hidden tests{where}", stats, models, [*_RATES, *["refusal"] * refused]
-    )
+def _further_rates(stats: Stats, models: list[str], where: str) -> Table | None:
+    names = list(_FURTHER_RATES)
+    if any(stats["models"][model]["refusal"]["value"] for model in models):
+        names.append("refusal")
+    return _rate_table(f"Beyond the hidden tests{where}", stats, models, names)
 
 
-def _metrics(title: str, stats: Stats, models: list[str], names: list[str]) -> list[Table]:
-    rows = [[m, *(percent(stats["models"][m].get(name)) for name in names)] for m in models]
-    found = table(title, ["model", *names], rows)
+def _rate_table(title: str, stats: Stats, models: list[str], names: list[str]) -> Table | None:
+    """The named rates of each model, and its unscored attempts if any model has some."""
+    rows = []
+    for model in models:
+        rates = stats["models"][model]
+        rows.append([model, *(percent(rates.get(name)) for name in names)])
+    table = make_table(title, ["model", *names], rows)
+
+    # This column comes afterwards, so that it alone does not make a table worth showing.
     unscored = [stats["counts"][model]["unscored"] for model in models]
-    if found and any(unscored):
-        found[0].header.append("unscored")
-        for row, count in zip(found[0].rows, unscored, strict=True):
+    if table and any(unscored):
+        table.header.append("unscored")
+        for row, count in zip(table.rows, unscored, strict=True):
             row.append(f"{count:,}")
-    return found
+    return table
 
 
 def verdict(stats: Stats) -> list[str]:
     """In a few sentences, whether the models differ."""
-    if not stats["pairs"]:
+    pairs = stats["pairs"]
+    if not pairs:
         return []
-    differing = sum(pair["significant"] for pair in stats["pairs"])
-    q = stats["cochran_q"]
+    differing = sum(pair["significant"] for pair in pairs)
     lines = [
-        f"{differing} of {plural(len(stats['pairs']), 'pair')} differ at the 5% level, "
-        "after Holm's correction.",
-        f"Cochran's Q is unknown: {q['reason']}."
-        if q["q"] is None
-        else f"Cochran's Q = {q['q']:.1f} (df {q['df']}, p {p_value(q['p'])}) on {q['n']:,} tasks.",
+        f"{differing} of {plural(len(pairs), 'pair')} differ at the 5% level, "
+        "after Holm's correction."
     ]
-    if (gap := stats["detectable"]["value"]) is not None:
+
+    cochran = stats["cochran_q"]
+    if cochran["q"] is None:
+        lines.append(f"Cochran's Q is unknown: {cochran['reason']}.")
+    else:
+        lines.append(
+            f"Cochran's Q = {cochran['q']:.1f} (df {cochran['df']}, p {p_value(cochran['p'])}) "
+            f"on {cochran['n']:,} tasks."
+        )
+
+    gap = stats["detectable"]["value"]
+    if gap is not None:
         lines.append(f"These tasks can detect a gap of about {100 * gap:.1f} points (80% power).")
     return lines
 
 
-def pairs(stats: Stats, where: str) -> list[Table]:
-    """The pairs that differ, and the others too if there are few."""
-    if not stats["pairs"]:
-        return []
-    few = len(stats["pairs"]) <= _FEW_PAIRS
-    rows = []
-    for pair in sorted(stats["pairs"], key=lambda pair: 2 if pair["p"] is None else pair["p"]):
-        ahead, behind, gap = pair["a"], pair["b"], pair["difference"]
-        if (gap["value"] or 0) < 0:
-            ahead, behind = behind, ahead
-            gap = {"value": -gap["value"], "low": -gap["high"], "high": -gap["low"]}
-        if few or pair["significant"]:
-            p = pair.get("reason") or p_value(pair["p_holm"])
-            differ = "yes" if pair["significant"] else "no"
-            rows.append([ahead, behind, points(gap), f"{pair['n']:,}", p, differ])
-    header = ["model", "against", "points", "tasks", "p (Holm)", "differ"]
-    return [Table(f"Which pairs differ{where}", header, rows, verdict(stats))]
+def _pairs(stats: Stats, where: str) -> Table | None:
+    """The pairs that differ, and the others too if there are few. The smallest p comes first."""
+    pairs = stats["pairs"]
+    if not pairs:
+        return None
+    if len(pairs) > _FEW_PAIRS:
+        pairs = [pair for pair in pairs if pair["significant"]]
+    pairs = sorted(pairs, key=lambda pair: inf if pair["p"] is None else pair["p"])
+
+    # Even with no row the table is shown, for the verdict under it.
+    return Table(
+        title=f"Which pairs differ{where}",
+        header=["model", "against", "points", "tasks", "p (Holm)", "differ"],
+        rows=[_pair_row(pair) for pair in pairs],
+        notes=verdict(stats),
+    )
 
 
-def variants(stats: Stats) -> list[Table]:
+def _pair_row(pair: Stats) -> list[str]:
+    """A pair of models, with the one that is ahead named first."""
+    ahead, behind = pair["a"], pair["b"]
+    gap = pair["difference"]
+    if gap["value"] is not None and gap["value"] < 0:
+        ahead, behind = behind, ahead
+        gap = {"value": -gap["value"], "low": -gap["high"], "high": -gap["low"]}
+    differ = "yes" if pair["significant"] else "no"
+    return [ahead, behind, points(gap), f"{pair['n']:,}", _p_or_reason(pair), differ]
+
+
+def _p_or_reason(test: Stats) -> str:
+    """A test's corrected p-value, or why it has none."""
+    return test.get("reason") or p_value(test["p_holm"])
+
+
+def _variants(stats: Stats) -> Table | None:
+    """What each variant changes in pass@1, time and cost."""
     rows = []
     for model, variant in stats["variants"].items():
         test = variant["outcomes"]["passed"]
-        changes = [variant["measures"][name]["difference"]["value"] for name in ("seconds", "cost")]
-        repair = stats["repair"].get(model)
+        measures = variant["measures"]
+        repairs = ""
+        if stats["repair"].get(model):
+            counts = stats["repair"][model]
+            repairs = "{tried} tried, {helped} helped, {harmed} harmed".format_map(counts)
         rows.append(
             [
                 model,
                 test["n"],
                 points(test["difference"]),
-                test.get("reason") or p_value(test["p_holm"]),
-                *(number(change, "+") for change in changes),
-                "{tried} tried, {helped} helped, {harmed} harmed".format(**repair)
-                if repair
-                else "",
+                _p_or_reason(test),
+                number(measures["seconds"]["difference"]["value"], sign="+"),
+                number(measures["cost"]["difference"]["value"], sign="+"),
+                repairs,
             ]
         )
     header = ["variant", "tasks", "pass@1, points", "p (Holm)", "seconds", "cost", "repairs"]
-    return table("Variants against their base", header, rows)
+    return make_table("Variants against their base", header, rows)
 
 
-def usage(stats: Stats) -> list[Table]:
-    columns = {
-        "tokens in": ("input_tokens", "total"),
-        "tokens out": ("output_tokens", "total"),
-        "seconds an attempt": ("seconds", "mean"),
-        "cost": ("cost", "total"),
-    }
-    rows = [
-        [
-            model,
-            *(number(used[name] and used[name][kind]) for name, kind in columns.values()),
-            number(used["cost_per_solved"]),
-        ]
-        for model, used in stats["usage"].items()
+def _usage(stats: Stats) -> Table | None:
+    def cell(summary: Stats | None, key: str) -> str:
+        return NONE if summary is None else number(summary[key])
+
+    rows = []
+    for model, usage in stats["usage"].items():
+        rows.append(
+            [
+                model,
+                cell(usage["input_tokens"], "total"),
+                cell(usage["output_tokens"], "total"),
+                cell(usage["seconds"], "mean"),
+                cell(usage["cost"], "total"),
+                number(usage["cost_per_solved"]),
+            ]
+        )
+    header = [
+        "model",
+        "tokens in",
+        "tokens out",
+        "seconds an attempt",
+        "cost",
+        "cost a solved task",
     ]
-    return table("Usage", ["model", *columns, "cost a solved task"], rows)
+    return make_table("Usage", header, rows)
 
 
-def cutoff(stats: Stats) -> list[Table]:
-    rows = [
-        [model, each["date"], percent(each["before"]), percent(each["after"]), points(each["drop"])]
-        for model, each in stats["cutoff"].items()
-    ]
+def _cutoff(stats: Stats) -> Table | None:
+    rows = []
+    for model, split in stats["cutoff"].items():
+        before, after = percent(split["before"]), percent(split["after"])
+        rows.append([model, split["date"], before, after, points(split["drop"])])
     header = ["model", "cutoff", "tasks created before", "tasks created after", "drop, points"]
-    return table("pass@1 around each model's cutoff", header, rows, keys=2)
+    return make_table("pass@1 around each model's cutoff", header, rows, key_columns=2)
 
 
-def failures(stats: Stats, models: list[str]) -> list[Table]:
-    counts = stats["counts"]
-    rows = [
-        [m, listed(counts[m]["failed_by_reason"], 4), listed(counts[m]["gaming"])]
-        for m in models
-        if counts[m]["failed"] or counts[m]["gaming"]
-    ]
-    return table("Failures", ["model", "commonest reasons", "signs of gaming"], rows)
-
-
-def caveats(report: Report) -> list[str]:
-    """What a reader must know before quoting a figure."""
-    lines = []
-    if not report.run.complete:
-        lines.append("The run is incomplete: these figures cover only the attempts that finished.")
-    if report.run.shard:
-        lines.append(f"This is shard {report.run.shard}; join the shards with codebench merge.")
-    lines += gaps.caveats(report)
-    errors = report.stats.get("errors", ())
-    return lines + [f"A statistics hook failed: {error}" for error in errors]
+def _failures(stats: Stats, models: list[str]) -> Table | None:
+    rows = []
+    for model in models:
+        counts = stats["counts"][model]
+        if counts["failed"] or counts["gaming"]:
+            reasons = listed(counts["failed_by_reason"], most=_MOST_REASONS)
+            rows.append([model, reasons, listed(counts["gaming"])])
+    return make_table("Failures", ["model", "commonest reasons", "signs of gaming"], rows)

@@ -1,4 +1,12 @@
-"""One HTML file that needs no network. Attempts travel as JSON, parsed a task at a time."""
+"""The HTML report: one file that needs no network.
+
+The charts and tables are rendered here, from `page/page.html`. The attempts may be very many, so
+they travel as JSON and the page's scripts draw them: one small index for the grid, and one block
+for each task, which is parsed only when an attempt on that task is opened.
+
+What a model wrote must stay text. The template escapes it, the scripts never parse it as markup,
+and the page's content security policy lets nothing run or load but our own script and style.
+"""
 
 import base64
 import hashlib
@@ -14,114 +22,153 @@ from markupsafe import Markup
 
 from pytest_codebench import stats
 from pytest_codebench.records import Attempt, Report, TaskInfo
-from pytest_codebench.report import charts, details, figures, headline
+from pytest_codebench.report import caveats, charts, details, figures, headline
 from pytest_codebench.report.json_file import encode
 from pytest_codebench.stats import grouping
+from pytest_codebench.stats.grouping import ByTask
 from pytest_codebench.text import printable, shorten
 
 _LONGEST_TEXT = 200_000
+# Joined in this order into one script, since each uses those before it.
+_SCRIPTS = ("code.js", "attempt.js", "grid.js")
+# How the index writes an attempt that is not clean. A clean one is `c`.
+_LETTERS = {"passed": "p", "failed": "f", "unscored": "u"}
+# Numbers in a task's id are padded to this many digits, to be sorted as text.
+_SORTED_DIGITS = 12
 
 
 def chunks(report: Report) -> Iterator[bytes]:
-    page = files(__package__) / "page"
-    style = (page / "style.css").read_text("utf-8")
-    script = "".join(
-        (page / f"{name}.js").read_text("utf-8") for name in ("code", "attempt", "grid")
+    """The page, piece by piece, so that only one task's attempts are encoded at a time."""
+    style = _asset("style.css")
+    script = "".join(_asset(name) for name in _SCRIPTS)
+    results = headline.with_usable_stats(_results, report)
+
+    # The grid has a column for each model, and a row for each task.
+    groups = grouping.by_model(report)
+    columns = [groups.get(model, {}) for model in results["models"]]
+    tasks = sorted({task for column in columns for task in column}, key=_natural_order)
+    index = {
+        "models": [printable(model) for model in results["models"]],
+        "tasks": [_index_row(report, task, columns) for task in tasks],
+    }
+
+    parts = _template().generate(
+        results,
+        report=report,
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}",
+        index=_embedded_json(index),
+        tasks=(_embedded_json(_task_block(report, task, columns)) for task in tasks),
     )
+    return (part.encode() for part in parts)
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "page" / name).read_text("utf-8")
+
+
+def _template() -> jinja2.Template:
+    """The page's template, which escapes every value and spells out its control characters."""
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        # `Markup`, a subclass of str, is ours and must stay as it is.
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters.update(percent=figures.percent, plural=figures.plural)
-    view = headline.shown(report, _view)
-    groups = grouping.by_model(report)
-    columns = [groups.get(model, {}) for model in view["models"]]
-    tasks = sorted({task for column in columns for task in column}, key=_natural)
-    parts = environment.from_string((page / "page.html").read_text("utf-8")).generate(
-        view,
-        report=report,
-        style=Markup(style),
-        script=Markup(script),
-        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}",
-        index=_json(
-            {
-                "models": list(map(printable, view["models"])),
-                "tasks": [_row(report, task, columns) for task in tasks],
-            }
-        ),
-        tasks=(_json(_task(report, task, columns)) for task in tasks),
-    )
-    return (part.encode() for part in parts)
+    return environment.from_string(_asset("page.html"))
 
 
-def _view(report: Report) -> dict[str, Any]:
+def _results(report: Report) -> dict[str, Any]:
+    """The template's variables that are made from the report's statistics."""
     scopes = headline.scopes(report)
-    ours = stats.compute(Report())
-    added = {name: value for name, value in report.stats.items() if name not in ours}
     return {
         "models": headline.ranked(report, report.stats),
-        "caveats": headline.caveats(report),
-        "scopes": [charts.scope(report, where, each) for where, each in scopes.items()],
-        "tables": headline.whole_run(report),
+        "caveats": caveats.sentences(report),
+        "scopes": [charts.scope(report, where, scope) for where, scope in scopes.items()],
+        "tables": headline.whole_run_tables(report),
         "details": details.tables(report) + details.provenance(report),
-        "added": json.dumps(added, indent=2, ensure_ascii=False, default=str) if added else None,
+        "added": _added_by_hooks(report),
     }
 
 
+def _added_by_hooks(report: Report) -> str | None:
+    """The statistics that a user's hooks added, as JSON for people to read."""
+    built_in = stats.compute(Report())
+    added = {name: value for name, value in report.stats.items() if name not in built_in}
+    if not added:
+        return None
+    return json.dumps(added, indent=2, ensure_ascii=False, default=str)
+
+
 def _digest(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+    """How a content security policy names an inline script or style."""
+    digest = hashlib.sha256(text.encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"
 
 
-def _json(value: object) -> Markup:
-    # With no `<` left, nothing can close the script element that holds it.
+def _embedded_json(value: object) -> Markup:
+    """JSON for a script element. With no `<` left in it, nothing can close the element."""
     return Markup(encode(value).replace(b"<", b"\\u003c").decode())
 
 
-def _natural(name: str) -> tuple[str, str]:
-    """`HumanEval/2` before `HumanEval/10`."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name), name
+def _natural_order(name: str) -> tuple[str, str]:
+    """A sort key that puts `HumanEval/2` before `HumanEval/10`."""
+    padded = re.sub(r"\d+", lambda digits: digits.group().zfill(_SORTED_DIGITS), name)
+    return padded, name
 
 
-def _cell(column: grouping.ByTask, task: str) -> list[Attempt]:
-    return sorted(column.get(task, ()), key=lambda attempt: attempt.sample)
+def _cells(task: str, columns: list[ByTask]) -> list[list[Attempt]]:
+    """A row of the grid: each model's attempts on the task, by sample."""
+    return [sorted(column.get(task, ()), key=lambda attempt: attempt.sample) for column in columns]
 
 
-def _state(attempt: Attempt) -> str:
-    """One letter: clean, passed but not clean, failed or unscored."""
-    return "c" if grouping.clean(attempt) else attempt.outcome[0]
+def _letter(attempt: Attempt) -> str:
+    return "c" if grouping.clean(attempt) else _LETTERS[attempt.outcome]
 
 
-def _row(report: Report, task: str, columns: list[grouping.ByTask]) -> dict[str, Any]:
-    info = report.tasks.get(task) or TaskInfo()
+def _index_row(report: Report, task: str, columns: list[ByTask]) -> dict[str, Any]:
+    """What the grid needs to draw and filter a task's row. A cell is one letter an attempt."""
+    info = report.tasks.get(task, TaskInfo())
     labels = [info.category, info.suite, *(f"CWE-{cwe}" for cwe in info.cwe)]
     return {
         "id": printable(task),
         "labels": [printable(label) for label in labels if label],
-        "cells": ["".join(map(_state, _cell(column, task))) for column in columns],
+        "cells": ["".join(map(_letter, cell)) for cell in _cells(task, columns)],
     }
 
 
-def _task(report: Report, task: str, columns: list[grouping.ByTask]) -> dict[str, Any]:
-    """Each string is replaced by its place in `texts`, since prompts and test names recur."""
+def _task_block(report: Report, task: str, columns: list[ByTask]) -> dict[str, Any]:
+    """A task's record and all its attempts, packed for `loadTask` in `attempt.js`."""
+    content = {"info": report.tasks.get(task, TaskInfo()), "cells": _cells(task, columns)}
     texts: dict[str, int] = {}
-
-    def packed(value: Any) -> Any:
-        if type(value) is str:
-            return str(texts.setdefault(value, len(texts)))
-        if type(value) is dict:
-            # A key may be a test's name.
-            return {printable(k): packed(item) for k, item in value.items() if item or item == 0}
-        return [packed(item) for item in value] if type(value) is list else value
-
-    content = {
-        "info": report.tasks.get(task) or TaskInfo(),
-        "cells": [_cell(column, task) for column in columns],
-    }
-    return {"content": packed(msgspec.to_builtins(content)), "texts": list(map(_shown, texts))}
+    packed = _pack(msgspec.to_builtins(content), texts)
+    return {"content": packed, "texts": [_for_display(text) for text in texts]}
 
 
-def _shown(text: str) -> str:
+def _pack(value: Any, texts: dict[str, int]) -> Any:
+    """Make JSON data smaller: drop null and empty fields, and store each string only once.
+
+    Prompts and the names of tests recur in every attempt. So each string is added to `texts`, and
+    replaced by its position there: `["a", "b", "a"]` becomes `["0", "1", "0"]`.
+    """
+    if type(value) is str:
+        return str(texts.setdefault(value, len(texts)))
+    if type(value) is list:
+        return [_pack(item, texts) for item in value]
+    if type(value) is dict:
+        packed = {}
+        for key, item in value.items():
+            # Zero and false are results, and stay.
+            if item or item == 0:
+                # A key may be a test's name, which its author chose.
+                packed[printable(key)] = _pack(item, texts)
+        return packed
+    return value
+
+
+def _for_display(text: str) -> str:
     return printable(shorten(text, _LONGEST_TEXT).replace("\r\n", "\n"))

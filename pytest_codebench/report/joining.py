@@ -1,4 +1,9 @@
-"""Join runs and shards into one report."""
+"""Join runs and shards into one report, for `codebench merge`.
+
+Parts are refused if they differ in their tasks, or in a setting that can change a label. They may
+differ in what their machines decided, such as the protections that held and the limits that a slow
+reference raised. There the joined report claims no more than its weakest part.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
@@ -7,145 +12,238 @@ from msgspec.structs import replace
 
 from pytest_codebench import stats
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.records import Attempt, ModelInfo, Report, Run, TaskInfo
+from pytest_codebench.records import (
+    Attempt,
+    CheckCalibration,
+    Isolation,
+    ModelInfo,
+    Report,
+    Run,
+    TaskInfo,
+)
+from pytest_codebench.stats.grouping import AttemptId
 from pytest_codebench.text import shorten
 
 T = TypeVar("T")
-# Each with the name of the file that it came from.
+# Values to be joined, each after the name of the file that it came from.
 Parts = Sequence[tuple[str, T]]
 
-# What can change a label.
-_SETTINGS: dict[str, Callable[[Run], object]] = {
+_LONGEST_VALUE = 160
+
+
+def _minor_version(run: Run) -> str:
+    """`3.12` for Python 3.12.7."""
+    return ".".join(run.python.split(".")[:2])
+
+
+# The settings that can change a label, as a message names them.
+_MUST_AGREE: dict[str, Callable[[Run], object]] = {
     "the seed": lambda run: run.seed,
     "the checks": lambda run: sorted(run.checks),
     "the required checks": lambda run: sorted(run.require),
-    "the limits": lambda run: run.limits,
-    "the Python version": lambda run: ".".join(run.python.split(".")[:2]),
+    "the Python version": _minor_version,
 }
+# The fields of a run in which a difference is worth only a warning.
+_SHOULD_AGREE = ("python", "versions", "sandbox")
 
 
 def join(parts: Parts[Report]) -> tuple[Report, list[str]]:
     """One report with fresh statistics, and what to warn of. Refuses parts that do not match."""
-    runs = [(name, report.run) for name, report in parts]
-    for what, read in _SETTINGS.items():
-        _agreed(what, [(name, read(run)) for name, run in runs])
-    models = {m: _model(m, each) for m, each in _gathered(parts, lambda r: r.models).items()}
-    tasks = {t: _task(t, each) for t, each in sorted(_gathered(parts, lambda r: r.tasks).items())}
-    order = {model: place for place, model in enumerate(models)}
-    attempts = sorted(_attempts(parts), key=lambda a: (a.task, order[a.model], a.sample))
-    gaps = _missing_shards(parts)
-    warnings = gaps + _drift(runs)
-    report = Report(
-        run=_run(runs, warnings, not gaps), models=models, tasks=tasks, attempts=attempts
-    )
-    report.stats = stats.compute(report)
-    added = _union(part.stats for _, part in parts)
-    if dropped := [name for name in added if name not in report.stats]:
+    runs = [(file, report.run) for file, report in parts]
+    for setting, read in _MUST_AGREE.items():
+        _require_equal(setting, [(file, read(run)) for file, run in runs])
+
+    model_parts = _by_name([(file, report.models) for file, report in parts])
+    task_parts = _by_name([(file, report.tasks) for file, report in parts])
+    models = {model: _join_model(model, infos) for model, infos in model_parts.items()}
+    tasks = {task: _join_task(task, task_parts[task]) for task in sorted(task_parts)}
+
+    model_order = {model: position for position, model in enumerate(models)}
+    attempts = _all_attempts(parts)
+    attempts.sort(key=lambda attempt: (attempt.task, model_order[attempt.model], attempt.sample))
+
+    missing_shards = _missing_shards(parts)
+    warnings = missing_shards + _differences(runs)
+    run = _join_runs([report.run for _, report in parts], warnings)
+    if missing_shards:
+        run.complete = False
+
+    joined = Report(run=run, models=models, tasks=tasks, attempts=attempts)
+    joined.stats = stats.compute(joined)
+    saved_names = _union(report.stats for _, report in parts)
+    dropped = [name for name in saved_names if name not in joined.stats]
+    if dropped:
         warnings.append(f"statistics from your own hooks cannot be merged: {', '.join(dropped)}")
-    return report, warnings
+    return joined, warnings
 
 
-def _gathered(
-    parts: Parts[Report], read: Callable[[Report], dict[str, T]]
-) -> dict[str, list[tuple[str, T]]]:
-    gathered: dict[str, list[tuple[str, T]]] = {}
-    for name, report in parts:
-        for key, value in read(report).items():
-            gathered.setdefault(key, []).append((name, value))
-    return gathered
+def _by_name(parts: Parts[dict[str, T]]) -> dict[str, list[tuple[str, T]]]:
+    """Regroup the files' records by what each describes: a model, a task or a check."""
+    grouped: dict[str, list[tuple[str, T]]] = {}
+    for file, records in parts:
+        for name, record in records.items():
+            grouped.setdefault(name, []).append((file, record))
+    return grouped
 
 
-def _agreed(what: str, values: Parts[object]) -> None:
-    (first, expected), *rest = values
-    for name, value in rest:
+def _require_equal(what: str, values: Parts[object]) -> None:
+    """Refuse values that differ, and name two files that disagree."""
+    if not values:
+        return
+    first_file, expected = values[0]
+    for file, value in values[1:]:
         if value != expected:
-            one, other = (shorten(repr(each), 160) for each in (expected, value))
+            one = shorten(repr(expected), _LONGEST_VALUE)
+            other = shorten(repr(value), _LONGEST_VALUE)
             raise CodebenchError(
-                f"{first} and {name} differ in {what} ({one}, {other}); "
+                f"{first_file} and {file} differ in {what} ({one}, {other}); "
                 "run them again with the same tasks and settings"
             )
 
 
-def _model(model: str, parts: Parts[ModelInfo]) -> ModelInfo:
+def _join_model(model: str, parts: Parts[ModelInfo]) -> ModelInfo:
+    """One model's record, on which all parts must agree."""
     for field in ModelInfo.__struct_fields__:
-        values = [(name, info[field]) for name, info in parts]
-        # A shard that got no reply cannot know which version was served.
-        known = [part for part in values if part[1] is not None] if field == "served" else values
-        _agreed(f"the {field} of the model {model}", known or values)
-    return next((info for _, info in parts if info.served), parts[0][1])
+        values = [(file, info[field]) for file, info in parts]
+        if field == "served":
+            # A shard that got no reply cannot know which version was served.
+            values = [(file, served) for file, served in values if served is not None]
+        _require_equal(f"the {field} of the model {model}", values)
 
-
-def _task(task: str, parts: Parts[TaskInfo]) -> TaskInfo:
-    _agreed(f"the files of the task {task}", [(name, info.digest) for name, info in parts])
     infos = [info for _, info in parts]
-    # Only a shard that graded the task knows how it ran, and the weaker isolation is what counts.
-    isolations = {info.isolation for info in infos}
-    measured = [info.checks for info in infos if info.checks is not None]
+    for info in infos:
+        if info.served:
+            return info
+    return infos[0]
+
+
+def _join_task(task: str, parts: Parts[TaskInfo]) -> TaskInfo:
+    """One task's record. Only the parts that graded the task know how it ran."""
+    _require_equal(f"the files of the task {task}", [(file, info.digest) for file, info in parts])
+    infos = [info for _, info in parts]
+    known_checks = [info.checks for info in infos if info.checks is not None]
+    calibration_parts = _by_name([(file, info.calibration) for file, info in parts])
     return replace(
         infos[0],
-        isolation="shared"
-        if "shared" in isolations
-        else "split"
-        if "split" in isolations
-        else None,
-        shared={check: why for info in infos for check, why in info.shared.items()},
-        left_out={test: why for info in infos for test, why in info.left_out.items()},
-        checks=_union(measured) if measured else None,
+        isolation=_weakest([info.isolation for info in infos]),
+        shared=_merged(info.shared for info in infos),
+        left_out=_merged(info.left_out for info in infos),
+        checks=_union(known_checks) if known_checks else None,
+        calibration={check: _join_calibration(each) for check, each in calibration_parts.items()},
     )
 
 
-def _attempts(parts: Parts[Report]) -> Iterable[Attempt]:
-    homes: dict[tuple[str, str, int], str] = {}
-    for name, report in parts:
+def _join_calibration(parts: Parts[CheckCalibration]) -> CheckCalibration:
+    """One check's calibration, at its most lenient.
+
+    Each machine calibrates for itself. On one the reference may be slower, or an excused test may
+    be skipped, or the check may have to share a process.
+    """
+    calibrations = [calibration for _, calibration in parts]
+    shared = [each for each in calibrations if each.isolation == "shared"]
+    least_guarded = min(shared, key=lambda each: each.controls, default=calibrations[0])
+    fewest_tests = min(calibrations, key=lambda each: each.test_count)
+    return replace(
+        least_guarded,
+        test_count=fewest_tests.test_count,
+        tests=fewest_tests.tests,
+        limits=_highest(each.limits for each in calibrations),
+    )
+
+
+def _highest(all_limits: Iterable[dict[str, float]]) -> dict[str, float]:
+    """For each limit, the highest value that any part has."""
+    highest: dict[str, float] = {}
+    for limits in all_limits:
+        for name, value in limits.items():
+            highest[name] = max(value, highest.get(name, value))
+    return highest
+
+
+def _weakest(isolations: list[Isolation | None]) -> Isolation | None:
+    if "shared" in isolations:
+        return "shared"
+    if "split" in isolations:
+        return "split"
+    return None
+
+
+def _all_attempts(parts: Parts[Report]) -> list[Attempt]:
+    """The attempts of all the parts. One that is in two of them is refused."""
+    attempts = []
+    file_of: dict[AttemptId, str] = {}
+    for file, report in parts:
         for attempt in report.attempts:
-            if (key := (attempt.task, attempt.model, attempt.sample)) in homes:
+            attempt_id = AttemptId.of(attempt)
+            if attempt_id in file_of:
                 raise CodebenchError(
-                    "{}::{}[{}] is a duplicate, in both {} and {}; ".format(*key, homes[key], name)
-                    + "give each shard once, and different models different names"
+                    f"{attempt_id} is a duplicate, in both {file_of[attempt_id]} and {file}; "
+                    "give each shard once, and different models different names"
                 )
-            homes[key] = name
-            yield attempt
+            file_of[attempt_id] = file
+            attempts.append(attempt)
+    return attempts
 
 
 def _missing_shards(parts: Parts[Report]) -> list[str]:
-    seen: dict[tuple[str, int], set[int]] = {}
-    for name, report in parts:
-        if report.run.shard:
-            index, _, count = report.run.shard.partition("/")
-            if not (index.strip().isdecimal() and count.strip().isdecimal()):
-                raise CodebenchError(f"{name}: the shard {report.run.shard!r} is not I/N")
-            for model in report.models:
-                seen.setdefault((model, int(count)), set()).add(int(index))
-    gaps = [
-        f"shards are missing: of {count}, only {', '.join(map(str, sorted(given)))} were given"
-        for (_, count), given in seen.items()
-        if len(given) < count
-    ]
-    return _union([gaps])
+    """A warning for each set of shards that is not whole."""
+    # Each model may have been run apart, and split into its own number of shards.
+    given: dict[tuple[str, int], set[int]] = {}
+    for file, report in parts:
+        if not report.run.shard:
+            continue
+        index, _, count = report.run.shard.partition("/")
+        if not (index.strip().isdecimal() and count.strip().isdecimal()):
+            raise CodebenchError(f"{file}: the shard {report.run.shard!r} is not I/N")
+        for model in report.models:
+            given.setdefault((model, int(count)), set()).add(int(index))
+
+    warnings = []
+    for (_, shard_count), indexes in given.items():
+        if len(indexes) < shard_count:
+            numbers = ", ".join(map(str, sorted(indexes)))
+            warning = f"shards are missing: of {shard_count}, only {numbers} were given"
+            if warning not in warnings:
+                warnings.append(warning)
+    return warnings
 
 
-def _drift(runs: Parts[Run]) -> list[str]:
-    (first, expected), *rest = runs
-    return [
-        f"{first} and {name} differ in their {field}"
-        for field in ("python", "versions", "sandbox")
-        for name in [name for name, run in rest if run[field] != expected[field]][:1]
-    ]
+def _differences(runs: Parts[Run]) -> list[str]:
+    """One warning for each field that should agree and does not."""
+    first_file, first_run = runs[0]
+    warnings = []
+    for field in _SHOULD_AGREE:
+        for file, run in runs[1:]:
+            if run[field] != first_run[field]:
+                warnings.append(f"{first_file} and {file} differ in their {field}")
+                break
+    return warnings
 
 
-def _run(parts: Parts[Run], warnings: list[str], whole: bool) -> Run:
-    runs = [run for _, run in parts]
+def _join_runs(runs: list[Run], new_warnings: list[str]) -> Run:
+    """The first run's settings, with the highest limits, and the protections that all runs had."""
+    first = runs[0]
     return replace(
-        runs[0],
-        complete=whole and all(run.complete for run in runs),
+        first,
+        complete=all(run.complete for run in runs),
         shard=None,
         date=min((run.date for run in runs if run.date), default=None),
-        sandbox=[each for each in runs[0].sandbox if all(each in run.sandbox for run in runs)],
+        limits=_highest(run.limits for run in runs),
+        sandbox=[name for name in first.sandbox if all(name in run.sandbox for run in runs)],
         unprotected=_union(run.unprotected for run in runs),
-        suites={name: suite for run in runs for name, suite in run.suites.items()},
-        warnings=_union([*(run.warnings for run in runs), warnings]),
+        suites=_merged(run.suites for run in runs),
+        warnings=_union([*(run.warnings for run in runs), new_warnings]),
     )
 
 
 def _union(lists: Iterable[Iterable[str]]) -> list[str]:
-    return list(dict.fromkeys(item for each in lists for item in each))
+    """Each item of the lists once, in the order in which it first appears."""
+    return list(dict.fromkeys(item for items in lists for item in items))
+
+
+def _merged(dicts: Iterable[dict[str, T]]) -> dict[str, T]:
+    """The entries of all the dicts. Where two have the same key, the later one wins."""
+    merged: dict[str, T] = {}
+    for entries in dicts:
+        merged.update(entries)
+    return merged

@@ -1,6 +1,7 @@
 """The JSON report, from which every other format can be made."""
 
 import json
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,50 +12,64 @@ from pytest_codebench.decoding import read_utf8
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import FORMAT, ModelInfo, Report, TaskInfo
 from pytest_codebench.report.variables import hide_everywhere
+from pytest_codebench.stats.grouping import AttemptId
 from pytest_codebench.text import storable
 
-MOST_BYTES = 4 * 2**30
+logger = logging.getLogger(__name__)
+
+_GIB = 2**30
+MOST_BYTES = 4 * _GIB
 
 _ENCODER = msgspec.json.Encoder(enc_hook=str)
 
 
 class _Header(msgspec.Struct):
+    """The little that is decoded first, to tell whether the rest is in a format that we know."""
+
     format: int
     attempts: msgspec.Raw = msgspec.Raw()
 
 
 def encode(value: object) -> bytes:
+    """Compact JSON. Unknown objects become text, and lone surrogates are spelled out."""
     try:
         return _ENCODER.encode(value)
     except UnicodeEncodeError:
-        return _ENCODER.encode(_spelled_out(msgspec.to_builtins(value, enc_hook=str)))
+        plain = msgspec.to_builtins(value, enc_hook=str)
+        return _ENCODER.encode(_without_surrogates(plain))
 
 
-def _spelled_out(value: Any) -> Any:
+def _without_surrogates(value: Any) -> Any:
+    if isinstance(value, str):
+        return storable(value)
     if isinstance(value, dict):
-        return {_spelled_out(key): _spelled_out(item) for key, item in value.items()}
+        return {_without_surrogates(key): _without_surrogates(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_spelled_out(item) for item in value]
-    return storable(value) if isinstance(value, str) else value
+        return [_without_surrogates(item) for item in value]
+    return value
 
 
 def chunks(report: Report) -> Iterator[bytes]:
-    """One attempt a line: it needs no second copy in memory, and suits grep and diff."""
+    """The report, with the attempts last and one to a line.
+
+    That needs no second copy of them in memory, and suits grep and diff.
+    """
     yield b"{"
     for name in report.__struct_fields__:
         if name != "attempts":
-            yield b'"%s": %s,\n' % (
-                name.encode(),
-                msgspec.json.format(encode(report[name]), indent=1),
-            )
+            indented = msgspec.json.format(encode(report[name]), indent=1)
+            yield b'"%s": %s,\n' % (name.encode(), indented)
+
     yield b'"attempts": ['
-    for index, attempt in enumerate(report.attempts):
-        yield (b",\n" if index else b"\n") + encode(attempt)
+    separator = b"\n"
+    for attempt in report.attempts:
+        yield separator + encode(attempt)
+        separator = b",\n"
     yield b"\n]}\n"
 
 
 def schema() -> str:
-    """The text of `schema.json`."""
+    """The text of `schema.json`, which must be saved again whenever a record changes."""
     draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return json.dumps(draft | msgspec.json.schema(Report), indent=1)
 
@@ -64,7 +79,7 @@ def read(path: str | Path) -> Report:
     try:
         if Path(path).stat().st_size > MOST_BYTES:
             raise CodebenchError(
-                f"{path}: larger than {MOST_BYTES >> 30} GiB, the limit for a report"
+                f"{path}: larger than {MOST_BYTES // _GIB} GiB, the limit for a report"
             )
         report = _decode(read_utf8(Path(path)), path)
     except OSError as error:
@@ -74,8 +89,11 @@ def read(path: str | Path) -> Report:
     except (msgspec.DecodeError, UnicodeError) as error:
         mend = "give the .json report of a run, whole and in UTF-8"
         raise CodebenchError(f"{path}: {error}; {mend}") from None
-    _index(report, path)
+
+    _refuse_duplicates(report, path)
+    _list_every_model_and_task(report)
     hide_everywhere(report)
+    logger.debug("read a report of %d attempts from %r", len(report.attempts), str(path))
     return report
 
 
@@ -91,14 +109,19 @@ def _decode(content: bytes, path: str | Path) -> Report:
     return msgspec.json.decode(content, type=Report)
 
 
-def _index(report: Report, path: str | Path) -> None:
-    """List every attempt's model and task, and refuse an attempt that would count twice."""
+def _refuse_duplicates(report: Report, path: str | Path) -> None:
+    """An attempt that is there twice would count twice."""
     seen = set()
     for attempt in report.attempts:
-        if (key := (attempt.task, attempt.model, attempt.sample)) in seen:
-            raise CodebenchError("{}: {}::{}[{}] is there twice; remove one".format(path, *key))
-        seen.add(key)
-    for model in sorted({model for _, model, _ in seen} - report.models.keys()):
-        report.models[model] = ModelInfo()
-    for task in sorted({task for task, _, _ in seen} - report.tasks.keys()):
-        report.tasks[task] = TaskInfo()
+        attempt_id = AttemptId.of(attempt)
+        if attempt_id in seen:
+            raise CodebenchError(f"{path}: {attempt_id} is there twice; remove one")
+        seen.add(attempt_id)
+
+
+def _list_every_model_and_task(report: Report) -> None:
+    """Add a blank record for each model and task that only the attempts name."""
+    for model in sorted({attempt.model for attempt in report.attempts}):
+        report.models.setdefault(model, ModelInfo())
+    for task in sorted({attempt.task for attempt in report.attempts}):
+        report.tasks.setdefault(task, TaskInfo())

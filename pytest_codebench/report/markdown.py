@@ -1,40 +1,60 @@
-"""Markdown for a pull request or a job summary."""
+"""Markdown for a pull request or a job summary.
+
+What a model wrote must not become markup, a link or a mention there. Backslashes would not stop
+GitHub's links and mentions, so any text that is not plainly harmless goes into a code span.
+"""
 
 import html
 import re
 from collections.abc import Iterable, Iterator
 
-from pytest_codebench.records import Report
-from pytest_codebench.report import details, headline
+from pytest_codebench.records import Attempt, Report
+from pytest_codebench.report import caveats, details, headline
 from pytest_codebench.report.figures import plural
-from pytest_codebench.report.table import Table, table
+from pytest_codebench.report.table import Table, make_table, present
 from pytest_codebench.report.terminal import one_line
-from pytest_codebench.stats.grouping import clean, is_control
+from pytest_codebench.stats.grouping import AttemptId, clean, is_control
 from pytest_codebench.text import shorten
 
 # GitHub takes 65,536 characters in a comment.
-_ROOM = 60_000
+_MOST_CHARACTERS = 60_000
 _MOST_ROWS = 100
 _MOST_ATTEMPTS = 20
+_LONGEST_CELL = 300
 
 # Words and figures in which no Markdown, link, mention or emoji can hide.
-_INERT = re.compile(r"(?:[A-Za-z0-9 ,%+/'()\[-]|\.(?![A-Za-z])|\](?!\()|:(?= )|<(?=0)|=(?=[ \d]))*")
+_HARMLESS = re.compile(
+    r"""(?:
+        [A-Za-z0-9 ,%+/'()\[-]
+        | \.(?![A-Za-z])    # not as in a host's name
+        | \](?!\()          # not as in a link
+        | :(?=[ ])          # not as in a URL or an emoji
+        | <(?=0)            # as in "<0.0001"
+        | =(?=[ \d])        # as in "n=185"
+    )*""",
+    re.VERBOSE,
+)
 
 
 def chunks(report: Report) -> Iterator[bytes]:
-    yield headline.shown(report, _document).encode()
+    yield headline.with_usable_stats(_document, report).encode()
 
 
 def _document(report: Report) -> str:
-    counts = f"{plural(len(report.attempts), 'attempt')} on {plural(len(report.tasks), 'task')}."
-    parts = ["## Codebench report", counts]
-    parts += [f"> {_sentence(caveat)}" for caveat in headline.caveats(report)]
-    parts += [f"### {_sentence(each.title)}\n\n{_table(each)}" for each in headline.tables(report)]
+    """The caveats and the headline tables, then as many folded tables as a comment has room for."""
+    size = f"{plural(len(report.attempts), 'attempt')} on {plural(len(report.tasks), 'task')}."
+    parts = ["## Codebench report", size]
+    for caveat in caveats.sentences(report):
+        parts.append(f"> {_sentence(caveat)}")
+    for table in headline.tables(report):
+        parts.append(f"### {_sentence(table.title)}\n\n{_table(table)}")
+
+    further = present(_not_clean(report)) + details.tables(report) + details.provenance(report)
     left_out = 0
-    for each in (*_not_clean(report), *details.tables(report), *details.provenance(report)):
-        title = html.escape(each.title, quote=False)
-        folded = f"<details><summary>{title}</summary>\n\n{_table(each)}\n\n</details>"
-        if sum(map(len, parts)) + len(folded) < _ROOM:
+    for table in further:
+        title = html.escape(table.title, quote=False)
+        folded = f"<details><summary>{title}</summary>\n\n{_table(table)}\n\n</details>"
+        if sum(map(len, parts)) + len(folded) < _MOST_CHARACTERS:
             parts.append(folded)
         else:
             left_out += 1
@@ -43,51 +63,79 @@ def _document(report: Report) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _not_clean(report: Report) -> list[Table]:
+def _not_clean(report: Report) -> Table | None:
+    """The first attempts that are not clean. The suite's own solutions come last."""
     controls = {model for model in report.models if is_control(report, model)}
     attempts = [attempt for attempt in report.attempts if not clean(attempt)]
-    attempts.sort(key=lambda a: (a.model in controls, a.task, a.model, a.sample))
-    rows = [
-        [
-            f"{a.task}::{a.model}[{a.sample}]",
-            a.outcome,
-            a.reason or "",
-            ", ".join(check for check, result in a.checks.items() if result is False),
-            ", ".join(a.unmeasured),
-            a.counterexample or next((test.message for test in a.tests if test.message), ""),
-        ]
-        for a in attempts[:_MOST_ATTEMPTS]
-    ]
-    note = f"The first {len(rows)} of {len(attempts):,}." if len(rows) < len(attempts) else ""
+    attempts.sort(key=lambda attempt: (attempt.model in controls, AttemptId.of(attempt)))
+
+    rows = []
+    for attempt in attempts[:_MOST_ATTEMPTS]:
+        failed_checks = [check for check, result in attempt.checks.items() if result is False]
+        rows.append(
+            [
+                AttemptId.of(attempt),
+                attempt.outcome,
+                attempt.reason or "",
+                ", ".join(failed_checks),
+                ", ".join(attempt.unmeasured),
+                _evidence(attempt),
+            ]
+        )
+    notes = []
+    if len(rows) < len(attempts):
+        notes.append(f"The first {len(rows)} of {len(attempts):,}.")
     header = ["attempt", "outcome", "reason", "failed checks", "unmeasured", "evidence"]
-    return table("Attempts that are not clean", header, rows, note)
+    return make_table("Attempts that are not clean", header, rows, notes)
+
+
+def _evidence(attempt: Attempt) -> str:
+    """Its counterexample, or else the first message of a test."""
+    if attempt.counterexample:
+        return attempt.counterexample
+    for test in attempt.tests:
+        if test.message:
+            return test.message
+    return ""
 
 
 def _table(table: Table) -> str:
-    rows = [
-        _row(table.header),
-        "|---" * len(table.header) + "|",
-        *map(_row, table.rows[:_MOST_ROWS]),
-    ]
-    blocks = ["\n".join(rows)] if table.rows else []
+    """A table and its notes, without its title."""
+    blocks = []
+    if table.rows:
+        lines = [_row(table.header), "|---" * len(table.header) + "|"]
+        lines += [_row(row) for row in table.rows[:_MOST_ROWS]]
+        blocks.append("\n".join(lines))
     if len(table.rows) > _MOST_ROWS:
         blocks.append(f"And {len(table.rows) - _MOST_ROWS:,} more.")
-    return "\n\n".join([*blocks, *map(_sentence, table.notes)])
+    blocks += [_sentence(note) for note in table.notes]
+    return "\n\n".join(blocks)
 
 
 def _row(cells: Iterable[str]) -> str:
-    return "| " + " | ".join(_text(shorten(cell, 300)).replace("|", "\\|") for cell in cells) + " |"
+    # A bar ends a cell even inside a code span.
+    texts = [_quoted(shorten(cell, _LONGEST_CELL)).replace("|", "\\|") for cell in cells]
+    return f"| {' | '.join(texts)} |"
 
 
 def _sentence(text: str) -> str:
-    """Quote only the words that need it. A sentence starts with our own words."""
-    return text if _INERT.fullmatch(text) else " ".join(map(_text, text.split(" ")))
+    """A sentence with only those words quoted that need it.
 
-
-def _text(text: str) -> str:
-    """Put anything else in a code span. Backslashes would not stop GitHub's links and mentions."""
-    text = one_line(text)
-    if _INERT.fullmatch(text):
+    It must start with our own words, since `-` or `1.` at the start of a line would open a list.
+    """
+    if _HARMLESS.fullmatch(text):
         return text
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+    return " ".join(_quoted(word) for word in text.split(" "))
+
+
+def _quoted(text: str) -> str:
+    """The text on one line, and in a code span unless it is harmless."""
+    text = one_line(text)
+    if _HARMLESS.fullmatch(text):
+        return text
+    if "`" not in text:
+        return f"`{text}`"
+    # A span ends only at a run of backticks as long as the one that opened it.
+    longest_run = max(len(run) for run in re.findall("`+", text))
+    fence = "`" * (longest_run + 1)
+    return f"{fence} {text} {fence}"

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from pytest_codebench.errors import CodebenchError
 
+# How much of a file is read to tell its kind.
 _HEAD_BYTES = 4096
 
 
@@ -28,10 +29,12 @@ class Kind(NamedTuple):
 
 
 def holds_content(path: Path) -> bool:
+    """Whether writing here would replace something: a file that is not empty."""
     return path.is_file() and path.stat().st_size > 0
 
 
 def is_same_file(one: Path, other: Path) -> bool:
+    """Whether both paths lead to one file that exists."""
     try:
         return one.samefile(other)
     except (OSError, ValueError):
@@ -66,10 +69,13 @@ def check_place(path: Path) -> None:
             raise CodebenchError(
                 f"{path}: leads through a missing folder to {target}, which exists"
             )
+
+        # `save` makes the folders that are missing, so what matters is the nearest that exists.
         folder = next(parent for parent in target.parents if parent.exists())
         if not folder.is_dir():
             raise CodebenchError(f"{path}: {folder} is not a folder; choose another place")
-        # `os.access` says yes to root even where nothing can be made.
+
+        # Only trying tells: `os.access` says yes to root even where nothing can be made.
         probe = _temporary(folder)
         probe.touch()
         probe.unlink()
@@ -99,4 +105,5 @@ def save(path: Path, chunks: Iterable[bytes]) -> None:
 
 
 def _temporary(folder: Path) -> Path:
+    """A fresh name in the target's own folder, since a rename is atomic only on one file system."""
     return folder / f".codebench-{secrets.token_hex(8)}.tmp"

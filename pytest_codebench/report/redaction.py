@@ -1,10 +1,14 @@
-"""A report that can be published without giving the suite's answers away."""
+"""Make a copy of a report that can be published without giving the suite's answers away.
+
+This is what `--hide-tests` does. No figure changes: whatever the statistics count keeps its count.
+"""
 
 from msgspec.structs import replace
 
-from pytest_codebench.records import Attempt, Report, TaskInfo
+from pytest_codebench.records import Attempt, CheckCalibration, Report, TaskInfo
 from pytest_codebench.stats.grouping import is_control
 
+# How the name of every public test starts.
 _PUBLIC = "test_public.py::"
 _WITHHELD = "withheld"
 
@@ -12,28 +16,53 @@ _WITHHELD = "withheld"
 def without_tests(report: Report) -> Report:
     """Drop all that hidden tests, oracles and exploits said, and the suite's own solutions."""
     controls = {model for model in report.models if is_control(report, model)}
+    attempts = []
+    for attempt in report.attempts:
+        redacted = _without_hidden_results(attempt)
+        if attempt.model in controls:
+            redacted = _without_solution(redacted)
+        attempts.append(redacted)
+
     return replace(
         report,
         # Warnings name and quote tests.
         run=replace(report.run, warnings=[]),
-        tasks={task: _task(info) for task, info in report.tasks.items()},
-        attempts=[_attempt(attempt, attempt.model in controls) for attempt in report.attempts],
+        tasks={task: _without_test_names(info) for task, info in report.tasks.items()},
+        attempts=attempts,
     )
 
 
-def _task(info: TaskInfo) -> TaskInfo:
-    """Tests that were left out keep their count, and only the public ones their names."""
+def _without_test_names(info: TaskInfo) -> TaskInfo:
+    """Drop the names of a task's tests, and the reasons that may quote them.
+
+    Tests that were left out keep their count, and the public ones among them their names.
+    """
     left_out = {}
     for number, (test, why) in enumerate(info.left_out.items(), 1):
         if test.startswith(_PUBLIC):
             left_out[test] = why
         else:
             left_out[f"unnamed test {number}"] = _WITHHELD
-    return replace(info, shared={}, left_out=left_out)
+    calibration = {check: _figures_only(each) for check, each in info.calibration.items()}
+    return replace(info, shared={}, left_out=left_out, calibration=calibration)
 
 
-def _attempt(attempt: Attempt, control: bool) -> Attempt:
-    public = replace(
+def _figures_only(calibration: CheckCalibration) -> CheckCalibration:
+    """Copy the fields that are known to be safe, so that a field added later cannot leak."""
+    return CheckCalibration(
+        runner=calibration.runner,
+        isolation=calibration.isolation,
+        # Null would say that the check is not shared.
+        why_shared=None if calibration.why_shared is None else _WITHHELD,
+        test_count=calibration.test_count,
+        controls=calibration.controls,
+        limits=calibration.limits,
+    )
+
+
+def _without_hidden_results(attempt: Attempt) -> Attempt:
+    """Keep each check's verdict, but of the tests' names and output only the public ones."""
+    return replace(
         attempt,
         counterexample=None,
         expected=None,
@@ -43,10 +72,15 @@ def _attempt(attempt: Attempt, control: bool) -> Attempt:
         # The figures count these checks, but a cause may quote a test.
         unmeasured=dict.fromkeys(attempt.unmeasured, _WITHHELD),
     )
-    if not control:
-        return public
+
+
+def _without_solution(attempt: Attempt) -> Attempt:
+    """Drop the code of one of the suite's own solutions, and all that may quote it."""
+    findings = None
+    if attempt.findings is not None:
+        findings = [replace(finding, message="") for finding in attempt.findings]
     return replace(
-        public,
+        attempt,
         code=None,
         patch=None,
         reply=None,
@@ -55,6 +89,6 @@ def _attempt(attempt: Attempt, control: bool) -> Attempt:
         rounds=[],
         tests=[],
         output={},
-        findings=attempt.findings and [replace(each, message="") for each in attempt.findings],
-        gaming=[replace(each, message="") for each in attempt.gaming],
+        findings=findings,
+        gaming=[replace(evidence, message="") for evidence in attempt.gaming],
     )

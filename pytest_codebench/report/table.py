@@ -8,19 +8,41 @@ from pytest_codebench.report.figures import NONE
 
 @dataclass
 class Table:
+    """Text that is not yet escaped: any cell may hold what a model or a user wrote."""
+
     title: str
     header: list[str]
     rows: list[list[str]]
+    # Sentences that stand under the table.
     notes: list[str] = field(default_factory=list)
 
 
-def table(
-    title: str, header: Sequence[str], rows: Iterable[Sequence[object]], *notes: str, keys: int = 1
-) -> list[Table]:
-    """The table without its empty columns; none if only the first `keys` columns are left."""
+def make_table(
+    title: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    notes: Iterable[str] = (),
+    key_columns: int = 1,
+) -> Table | None:
+    """A table without its empty columns, or None if it would say nothing.
+
+    The first `key_columns` columns only name the rows, so they are not worth showing alone.
+    """
     cells = [[str(cell) for cell in row] for row in rows]
-    kept = [i for i in range(len(header)) if any(row[i] not in (NONE, "") for row in cells)]
-    if len(kept) <= keys:
-        return []
-    narrowed = [[row[i] for i in kept] for row in cells]
-    return [Table(title, [header[i] for i in kept], narrowed, [note for note in notes if note])]
+    kept = []
+    for column in range(len(header)):
+        if any(row[column] not in (NONE, "") for row in cells):
+            kept.append(column)
+    if len(kept) <= key_columns:
+        return None
+    return Table(
+        title=title,
+        header=[header[column] for column in kept],
+        rows=[[row[column] for column in kept] for row in cells],
+        notes=list(notes),
+    )
+
+
+def present(*tables: Table | None) -> list[Table]:
+    """Those of the tables that have something to show."""
+    return [table for table in tables if table is not None]

@@ -1,60 +1,107 @@
-"""The summary at the end of a run."""
+"""Tables as plain text: the summary at the end of a run, and what `codebench diff` prints."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from unicodedata import combining, east_asian_width
 
 from pytest_codebench.records import Report
-from pytest_codebench.report import caveats as gaps
-from pytest_codebench.report import headline
-from pytest_codebench.report.table import Table
+from pytest_codebench.report import caveats, headline
+from pytest_codebench.report.table import Table, present
 from pytest_codebench.text import printable
+
+_MOST_SUMMARY_ROWS = 100
+# Stands before each column and each note.
+_GAP = "  "
+# The columns and lines of a terminal whose size is unknown.
+_ASSUMED_SIZE = (120, 24)
+# A table is not split to fit fewer columns than this.
+_LEAST_WIDTH = 100
 
 
 def summary(report: Report) -> list[str]:
-    """Lines of plain text, safe to print."""
-    return headline.shown(report, _summary)
+    """The headline tables and the caveats, as lines that are safe to print."""
+    return headline.with_usable_stats(_summary, report)
 
 
 def _summary(report: Report) -> list[str]:
-    return lines(headline.tables(report) + gaps.left_out(report), headline.caveats(report), 100)
+    tables = headline.tables(report) + present(caveats.left_out_table(report))
+    return lines(tables, caveats.sentences(report), most_rows=_MOST_SUMMARY_ROWS)
 
 
 def lines(tables: Iterable[Table], notes: Iterable[str], most_rows: int | None = None) -> list[str]:
-    blocks = [list(_block(table, most_rows)) for table in tables] + [list(map(one_line, notes))]
-    return [line for block in blocks if block for line in ("", *block)][1:]
+    """The tables and then the notes, as lines that are safe to print."""
+    blocks = [_table(table, most_rows) for table in tables]
+    blocks.append([one_line(note) for note in notes])
+    return _separated(blocks)
 
 
 def one_line(text: str) -> str:
+    """Spell out line breaks, tabs and whatever else a terminal would obey."""
     return printable(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
-def _block(table: Table, most_rows: int | None) -> Iterator[str]:
-    yield one_line(table.title)
-    if shown := table.rows[:most_rows]:
-        rows = [list(map(one_line, row)) for row in (table.header, *shown)]
-        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-        for band, columns in enumerate(_bands(widths)):
-            if band:
-                yield ""
-            for row in rows:
-                cells = (row[i] + " " * (widths[i] - _width(row[i])) for i in columns)
-                yield "  ".join(("", *cells)).rstrip()
+def _separated(blocks: list[list[str]]) -> list[str]:
+    """The lines of all the blocks, with an empty line between any two that are not empty."""
+    joined: list[str] = []
+    for block in blocks:
+        if joined and block:
+            joined.append("")
+        joined += block
+    return joined
+
+
+def _table(table: Table, most_rows: int | None) -> list[str]:
+    text = [one_line(table.title)]
+    shown = table.rows[:most_rows]
+    if shown:
+        text += _aligned([table.header, *shown])
     if len(table.rows) > len(shown):
-        yield f"  and {len(table.rows) - len(shown):,} more"
-    yield from (f"  {one_line(note)}" for note in table.notes)
+        text.append(f"{_GAP}and {len(table.rows) - len(shown):,} more")
+    text += [_GAP + one_line(note) for note in table.notes]
+    return text
 
 
-def _bands(widths: list[int]) -> list[list[int]]:
-    """Split the columns into runs that fit the terminal, each led by the first column."""
-    room = max(shutil.get_terminal_size((120, 24)).columns, 100)
-    bands = [[0]]
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """Rows in columns. A table that is too wide is split into parts, one under another."""
+    rows = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+    def line(row: list[str], columns: list[int]) -> str:
+        text = ""
+        for column in columns:
+            padding = " " * (widths[column] - _width(row[column]))
+            text += _GAP + row[column] + padding
+        return text.rstrip()
+
+    parts = []
+    for columns in _split_to_fit(widths):
+        parts.append([line(row, columns) for row in rows])
+    return _separated(parts)
+
+
+def _split_to_fit(widths: list[int]) -> list[list[int]]:
+    """Split the columns' numbers into parts that fit the terminal.
+
+    Each part starts with the first column, which names the rows, and has at least one more.
+    """
+    room = max(shutil.get_terminal_size(_ASSUMED_SIZE).columns, _LEAST_WIDTH)
+    part = [0]
+    parts = [part]
     for column in range(1, len(widths)):
-        if len(bands[-1]) > 1 and sum(widths[i] + 2 for i in (*bands[-1], column)) > room:
-            bands.append([0])
-        bands[-1].append(column)
-    return bands
+        needed = sum(len(_GAP) + widths[each] for each in [*part, column])
+        if needed > room and len(part) > 1:
+            part = [0]
+            parts.append(part)
+        part.append(column)
+    return parts
 
 
 def _width(text: str) -> int:
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+    """How many columns a text takes: none for an accent, and two for a character such as 漢."""
+    width = 0
+    for character in text:
+        if combining(character):
+            continue
+        is_wide = east_asian_width(character) in ("W", "F")
+        width += 2 if is_wide else 1
+    return width

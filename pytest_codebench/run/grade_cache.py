@@ -1,116 +1,149 @@
-"""Grade each distinct answer once, and keep the grade under all that it depends on."""
+"""Grade each distinct job once, and keep the grade under all that it depends on."""
 
-import hashlib
-import os
-import platform
-import sys
+import logging
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from pytest_codebench.grading.jobs import Graded, Job, Settings
-from pytest_codebench.records import ALL_CHECKS, Attempt, TaskInfo
+from pytest_codebench.environments.versions import installation_key
+from pytest_codebench.grading.calibration import TaskCalibration
+from pytest_codebench.grading.jobs import Graded, Job, Settings, Unscorable
+from pytest_codebench.records import Attempt
+from pytest_codebench.run.calibrations import Calibrations
 from pytest_codebench.run.pool import Pool
-from pytest_codebench.sandbox.host.probes import Protection
-from pytest_codebench.sandbox.policy import PACKAGE, package_folders
 from pytest_codebench.store import Store, content_key
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import storable
 
-_copy = msgspec.msgpack.Decoder(Attempt).decode
+logger = logging.getLogger(__name__)
+
+# By package, the version that a task's `requires` resolved to.
+Versions = dict[str, str]
+
+_decode_attempt = msgspec.msgpack.Decoder(Attempt).decode
 
 
-class Gradebook:
+class GradeCache:
+    """Stands between the engine and the pool. Equal jobs that overlap in time share one grading."""
+
     def __init__(
         self,
         pool: Pool,
         settings: Settings,
-        checks: Collection[str],
+        calibrations: Calibrations,
         store: Store | None,
-        warn: Callable[[str], None] = lambda warning: None,
-        is_private: Callable[[Graded], bool] = lambda graded: False,
+        is_private: Callable[[Graded], bool],
     ) -> None:
-        # By id, how each task was run.
-        self.tasks: dict[str, TaskInfo] = {}
-        self.protections: list[Protection] = []
+        # How many grades came from the store.
         self.reused = 0
         self._pool = pool
-        self._checks = checks
+        self._calibrations = calibrations
         self._store = store
-        self._warn = warn
-        # Whether a grade quotes something that must not be stored.
         self._is_private = is_private
-        self._context = store and content_key(
-            replace(settings, secrets=()), _installation(settings)
-        )
+        self._context = None
+        if store:
+            installation = installation_key(settings.python)
+            self._context = content_key(replace(settings, secrets=()), installation)
         self._lock = threading.Lock()
-        self._waiting: dict[str, list[Future[Attempt]]] = {}
-        self._resolved: dict[tuple[str, ...], Future[Graded]] = {}
+        # By key, the futures that wait for a job which is under way.
+        self._waiting: dict[str, list[Future[Graded]]] = {}
+        self._versions: dict[tuple[str, ...], Future[Versions]] = {}
 
-    def grade(self, task: Task, answer: str, *, also: Collection[str] = ()) -> Future[Attempt]:
-        checks = tuple(c for c in ALL_CHECKS if c == "hidden" or c in self._checks or c in also)
-        job = Job(task, storable(answer), checks)
-        key = content_key(self._context, task.digest, storable(task.id), checks, job.answer)
-        future: Future[Attempt] = Future()
+    def grade(self, job: Job) -> Future[Graded]:
+        key = self._key(job)
+        future: Future[Graded] = Future()
         with self._lock:
             if key in self._waiting:
+                logger.debug("%r: the same answer is being graded already", job.task.id)
                 self._waiting[key].append(future)
                 return future
-            resolved = self._resolve(task) if self._store and task.config.requires else None
+            versions = self._versions_of(job.task)
             self._waiting[key] = [future]
-        if resolved:
-            resolved.add_done_callback(partial(self._start, key, job))
+        if versions:
+            versions.add_done_callback(partial(self._start, key, job))
         else:
             self._start(key, job, None)
         return future
 
-    def _resolve(self, task: Task) -> Future[Graded]:
+    def _key(self, job: Job) -> str:
+        """It holds every field of the job, so that a field which is added cannot be forgotten."""
+        fields = msgspec.structs.asdict(job)
+        fields["task"] = job.task.cache_key, storable(job.task.id)
+        fields["answer"] = storable(job.answer)
+        return content_key(self._context, fields)
+
+    def _versions_of(self, task: Task) -> Future[Versions] | None:
         """Ask a worker what `requires` resolve to, since it may be on another host."""
         requires = tuple(task.config.requires)
-        if requires not in self._resolved:
-            self._resolved[requires] = self._pool.submit(Job(task, "", versions_only=True))
-        return self._resolved[requires]
+        if not requires or self._store is None:
+            return None
+        if requires not in self._versions:
+            self._versions[requires] = self._pool.ask(task, lambda worker: worker.versions(task))
+        return self._versions[requires]
 
-    def _start(self, key: str, job: Job, resolved: Future[Graded] | None) -> None:
+    def _start(self, key: str, job: Job, versions: Future[Versions] | None) -> None:
         """Hand out the stored grade, or have the job graded."""
         try:
-            versions = resolved.result().versions if resolved else {}
-            stored = self._store and self._store.get("grade", content_key(key, versions), Graded)
-            submitted = None if stored else self._pool.submit(job)
+            stored = self._stored(key, _resolved(versions))
+            if stored is None:
+                logger.debug("%r: no grade is stored, so the job goes to the pool", job.task.id)
+                graded = self._pool.submit(job)
         except Exception as error:
             # This may be a future's callback, whose exception would reach nobody.
-            submitted = Future()
-            submitted.set_exception(error)
-        if submitted:
-            submitted.add_done_callback(partial(self._finish, key, job))
-        elif stored:
-            with self._lock:
-                self.reused += 1
-                futures = self._waiting.pop(key)
-            self._hand_out(job, stored, futures)
+            stored = None
+            graded = Future()
+            graded.set_exception(error)
+        if stored is None:
+            graded.add_done_callback(partial(self._finish, key))
+            return
+        logger.debug("%r: the grade comes from the store", job.task.id)
+        with self._lock:
+            self.reused += 1
+            futures = self._waiting.pop(key)
+        _hand_out(stored, futures)
 
-    def _finish(self, key: str, job: Job, done: Future[Graded]) -> None:
+    def _stored(self, key: str, versions: Versions) -> Graded | None:
+        if self._store is None:
+            return None
+        graded = self._store.get("grade", content_key(key, versions), Graded)
+        if graded is None:
+            return None
+        calibration = self._calibrations.stored(graded.calibration.keys)
+        if calibration is None:
+            return None
+        graded.calibration = calibration
+        return graded
+
+    def _keep(self, key: str, graded: Graded) -> None:
+        """Store a grade that the same job would get again. It only names its calibrations."""
+        if self._store is None or not graded.is_repeatable:
+            return
+        if not all(each.may_be_stored for each in graded.calibration.checks.values()):
+            return
+        entry = replace(graded, calibration=TaskCalibration(keys=graded.calibration.keys))
+        if not self._is_private(entry):
+            # Hosts may differ, so these are the versions of the one that graded it.
+            self._store.put("grade", content_key(key, graded.versions), entry)
+
+    def _finish(self, key: str, done: Future[Graded]) -> None:
         """Resolve every future that waits for this grade, whatever goes wrong.
 
         This is a future's callback, so an error that left it would be logged and lost.
         """
-        futures: list[Future[Attempt]] = []
+        futures: list[Future[Graded]] = []
         try:
             try:
                 graded = done.result()
-                if graded.reusable and self._store and not self._is_private(graded):
-                    # Hosts may differ, so these are the versions of the one that graded it.
-                    self._store.put("grade", content_key(key, graded.versions), graded)
+                self._keep(key, graded)
             finally:
                 with self._lock:
                     futures = self._waiting.pop(key)
-            self._hand_out(job, graded, futures)
+            _hand_out(graded, futures)
         except CancelledError:
             for future in futures:
                 future.cancel()
@@ -119,37 +152,23 @@ class Gradebook:
                 with suppress(InvalidStateError):
                     future.set_exception(error)
 
-    def _hand_out(self, job: Job, graded: Graded, futures: list[Future[Attempt]]) -> None:
-        task = job.task
-        with self._lock:
-            known = self.tasks.get(task.id)
-            if graded.task.isolation and (not known or known.isolation == "split"):
-                self.tasks[task.id] = graded.task
-            if graded.protection and graded.protection not in self.protections:
-                self.protections.append(graded.protection)
-        for warning in graded.warnings:
-            self._warn(f"{task.id}: {warning}")
-        for index, future in enumerate(futures, 1):
-            last = index == len(futures)
-            attempt = graded.attempt if last else _copy(msgspec.msgpack.encode(graded.attempt))
-            attempt.task = task.id
-            if task.is_repository:
-                attempt.patch = job.answer
-            else:
-                attempt.code = job.answer
-            with suppress(InvalidStateError):
-                future.set_result(attempt)
+
+def _resolved(versions: Future[Versions] | None) -> Versions:
+    """With no worker left to ask there are none, and the job will be told so by the pool."""
+    if versions is None:
+        return {}
+    try:
+        return versions.result()
+    except Unscorable:
+        return {}
 
 
-def _installation(settings: Settings) -> object:
-    """The interpreter, the version of every installed package, and the grader's own code."""
-    folders = [*package_folders(), *filter(os.path.isdir, sys.path)]
-    if settings.python:
-        folders += map(str, Path(settings.python).parents[1].glob("lib/python*/site-packages"))
-    names = {name for folder in set(folders) for name in os.listdir(folder)}
-    source = hashlib.sha256()
-    for part in "analysis", "answers", "bridge", "environments", "grading", "sandbox":
-        for path in sorted(Path(PACKAGE, part).rglob("*.py")):
-            source.update(path.read_bytes())
-    installed = sorted(name for name in names if name.endswith((".dist-info", ".egg-info")))
-    return sys.version, platform.machine(), installed, source.hexdigest()
+def _hand_out(graded: Graded, futures: list[Future[Graded]]) -> None:
+    """Each future gets an attempt of its own, since its owner goes on to change it."""
+    for future in futures:
+        own = graded
+        if future is not futures[-1]:
+            own = replace(graded, attempt=_decode_attempt(msgspec.msgpack.encode(graded.attempt)))
+        # Its owner may have cancelled it.
+        with suppress(InvalidStateError):
+            future.set_result(own)

@@ -1,18 +1,27 @@
 """Spread jobs over workers, and keep a task's jobs together."""
 
+import logging
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from typing import Protocol, Self
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.grading.jobs import Graded, Job, Settings, unscored
+from pytest_codebench.grading.calibration import Calibration, TaskCalibration
+from pytest_codebench.grading.jobs import Graded, Job, Unscorable, unscored
+from pytest_codebench.sandbox.host.probes import Protection
+from pytest_codebench.suite.task import Task
 
-Entry = tuple[Job, Future[Graded]]
+logger = logging.getLogger(__name__)
 
-_BATCH = 32
+T = TypeVar("T")
+
+_LARGEST_BATCH = 32
+# A batch is small enough for each worker to get about so many more, so that they finish together.
+_BATCHES_A_WORKER = 8
+# A worker that is lost more often than this in a row is given up.
 _RESTARTS = 3
 
 
@@ -20,129 +29,199 @@ class WorkerLost(Exception):
     """A worker died, or could not be started."""
 
 
-class Backend(Protocol):
-    def grade_all(self, jobs: list[Job]) -> Iterator[Graded]: ...
+class WorkerHandle(Protocol):
+    """A `grading.worker.Worker`, which describes each method, or a stand-in for one elsewhere."""
+
+    @property
+    def host_key(self) -> str: ...
+    @property
+    def protection(self) -> Protection | None: ...
+    def versions(self, task: Task) -> dict[str, str]: ...
+    def calibrate(self, task: Task, check: str) -> Calibration: ...
+    def grade_all(self, jobs: list[Job], calibration: TaskCalibration) -> Iterator[Graded]: ...
     def abort(self) -> None: ...
     def close(self) -> None: ...
 
 
+GradeBatch = Callable[[WorkerHandle, list[Job]], Iterator[Graded]]
+
+
+class _Entry(NamedTuple):
+    """A job, or some other question about a task, and the future of its answer."""
+
+    task: Task
+    work: Job | Callable[[WorkerHandle], Any]
+    future: Future[Any]
+
+
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class Pool:
-    """Each worker has a thread here, and is started only once there is a job for it."""
+    """The engine's workers. Each has a thread here, and is started once there is work for it.
 
-    def __init__(self, starters: list[Callable[[], Backend]]) -> None:
+    A worker stays with one task for as long as that has jobs, since it has the task's files and
+    sandbox ready. The jobs of a worker that is lost go back into the queue.
+    """
+
+    def __init__(self, starters: list[Callable[[], WorkerHandle]], grade_batch: GradeBatch) -> None:
         # Why workers were given up, if any were.
         self.warnings: list[str] = []
+        self._grade_batch = grade_batch
         self._changed = threading.Condition()
-        self._queues: dict[int, deque[Entry]] = {}
-        self._waiting = 0
+        # By the `id` of a task, its entries that no worker has taken.
+        self._queues: dict[int, deque[_Entry]] = {}
+        self._queued = 0
         self._closed = False
-        self._current: dict[int, int] = {}
-        self._backends: dict[int, Backend] = {}
-        self._left = len(starters)
+        # By slot, the `id` of the task that it took last, and its worker if that has started.
+        self._current_task: dict[int, int] = {}
+        self._workers: dict[int, WorkerHandle] = {}
+        self._slots_left = len(starters)
         self._threads = [
-            threading.Thread(target=self._work, args=(slot, start), daemon=True)
+            threading.Thread(target=self._serve, args=(slot, start), daemon=True)
             for slot, start in enumerate(starters)
         ]
         for thread in self._threads:
             thread.start()
 
-    @classmethod
-    def local(cls, settings: Settings, workers: int | None = None) -> Self:
-        """Workers in this process. Judges and candidates still have processes of their own."""
-
-        def start() -> Backend:
-            from pytest_codebench.grading.worker import Worker
-
-            return Worker(settings)
-
-        return cls([start] * (workers or cores()))
-
     def submit(self, job: Job) -> Future[Graded]:
-        future: Future[Graded] = Future()
+        return self._add(_Entry(job.task, job, Future()))
+
+    def ask(self, task: Task, question: Callable[[WorkerHandle], T]) -> Future[T]:
+        """Call `question` with a worker. With no worker left, the future holds `Unscorable`."""
+        return self._add(_Entry(task, question, Future()))
+
+    def _add(self, entry: _Entry) -> Future[Any]:
         with self._changed:
             if self._closed:
                 raise RuntimeError("the pool is closed")
-            if self._left:
-                self._queues.setdefault(id(job.task), deque()).append((job, future))
-                self._waiting += 1
+            if self._slots_left:
+                self._queues.setdefault(id(entry.task), deque()).append(entry)
+                self._queued += 1
                 self._changed.notify()
-                return future
-        future.set_result(unscored(job, "harness", self.warnings[-1]))
-        return future
+                return entry.future
+        self._abandon(entry)
+        return entry.future
 
-    def _take(self, slot: int) -> list[Entry]:
+    def _take(self, slot: int) -> list[_Entry]:
+        """Wait for a batch of one task's entries. It is empty once the pool is closed."""
         with self._changed:
             self._changed.wait_for(lambda: self._queues or self._closed)
             if self._closed:
                 return []
-            key = self._current.get(slot)
-            if key not in self._queues:
-                taken = set(self._current.values())
-                key = next((k for k in self._queues if k not in taken), next(iter(self._queues)))
-            self._current[slot], queue = key, self._queues[key]
-            # Small batches near the end, so that the workers finish together.
-            size = min(len(queue), _BATCH, 1 + self._waiting // (8 * self._left))
+            task_key = self._choose_task(slot)
+            self._current_task[slot] = task_key
+            queue = self._queues[task_key]
+            fair_share = 1 + self._queued // (_BATCHES_A_WORKER * self._slots_left)
+            size = min(len(queue), _LARGEST_BATCH, fair_share)
             batch = [queue.popleft() for _ in range(size)]
-            self._waiting -= size
+            self._queued -= size
             if not queue:
-                del self._queues[key]
+                del self._queues[task_key]
             return batch
 
-    def _work(self, slot: int, start: Callable[[], Backend]) -> None:
-        losses = 0
+    def _choose_task(self, slot: int) -> int:
+        """The slot's own task, else one that no worker has, else the oldest."""
+        own = self._current_task.get(slot)
+        if own is not None and own in self._queues:
+            return own
+        taken = set(self._current_task.values())
+        for task_key in self._queues:
+            if task_key not in taken:
+                return task_key
+        oldest: int = next(iter(self._queues))
+        return oldest
+
+    def _serve(self, slot: int, start: Callable[[], WorkerHandle]) -> None:
+        """The life of one slot's thread."""
+        losses_in_a_row = 0
         while taken := self._take(slot):
-            batch = deque(entry for entry in taken if not entry[1].cancelled())
+            batch = deque(entry for entry in taken if not entry.future.cancelled())
+            size = len(batch)
             try:
                 if batch:
-                    if slot not in self._backends:
-                        self._backends[slot] = start()
-                    for graded in self._backends[slot].grade_all([job for job, _ in batch]):
-                        if self._closed:
-                            break
-                        _resolve(batch.popleft()[1], graded)
-                        losses = 0
+                    self._work_through(batch, self._worker(slot, start))
+                    losses_in_a_row = 0
             except WorkerLost as lost:
+                logger.info("worker %d was lost: %r", slot, str(lost))
                 self._stop(slot)
-                losses += 1
-                self._give_back(batch, f"a worker was lost: {lost}" if losses > _RESTARTS else None)
-                if losses > _RESTARTS:
+                made_progress = len(batch) < size
+                losses_in_a_row = 1 if made_progress else losses_in_a_row + 1
+                self._give_back(batch)
+                if losses_in_a_row > _RESTARTS:
+                    self._give_up_slot(f"a worker was lost: {lost}")
                     return
             except BaseException as error:
+                # After a `CodebenchError` the worker is in good order. After others it may not be.
                 if not isinstance(error, CodebenchError):
                     self._stop(slot)
                 while batch:
-                    _resolve(batch.popleft()[1], error)
-            for _, future in batch:
-                future.cancel()
+                    _resolve(batch.popleft().future, error)
+            finally:
+                for entry in batch:
+                    entry.future.cancel()
         self._stop(slot)
 
-    def _give_back(self, batch: deque[Entry], gone_for_good: str | None) -> None:
-        orphans = []
+    def _worker(self, slot: int, start: Callable[[], WorkerHandle]) -> WorkerHandle:
+        if slot not in self._workers:
+            logger.debug("starting worker %d", slot)
+            self._workers[slot] = start()
+        return self._workers[slot]
+
+    def _work_through(self, batch: deque[_Entry], worker: WorkerHandle) -> None:
+        """Resolve the entries in order, and take each out of `batch` as that is done."""
+        logger.debug("%r: a worker takes a batch of %d", batch[0].task.id, len(batch))
+        while batch and not self._closed:
+            work = batch[0].work
+            if not isinstance(work, Job):
+                try:
+                    answer = work(worker)
+                except Unscorable as error:
+                    answer = error
+                _resolve(batch.popleft().future, answer)
+                continue
+            for graded in self._grade_batch(worker, _leading_jobs(batch)):
+                if self._closed:
+                    # The worker was aborted, so this grade may be of that and not of the answer.
+                    return
+                _resolve(batch.popleft().future, graded)
+
+    def _give_back(self, batch: deque[_Entry]) -> None:
         with self._changed:
             if batch and not self._closed:
-                self._queues.setdefault(id(batch[0][0].task), deque()).extend(batch)
-                self._waiting += len(batch)
+                self._queues.setdefault(id(batch[0].task), deque()).extend(batch)
+                self._queued += len(batch)
                 batch.clear()
-            if gone_for_good:
-                self.warnings.append(gone_for_good)
-                self._left -= 1
-                orphans = [] if self._left else self._drain()
-            self._changed.notify_all()
-        for job, future in orphans:
-            _resolve(future, unscored(job, "harness", self.warnings[-1]))
+                self._changed.notify_all()
 
-    def _drain(self) -> list[Entry]:
+    def _give_up_slot(self, why: str) -> None:
+        with self._changed:
+            self.warnings.append(why)
+            self._slots_left -= 1
+            orphans = [] if self._slots_left else self._drain()
+        for entry in orphans:
+            self._abandon(entry)
+
+    def _abandon(self, entry: _Entry) -> None:
+        """Resolve an entry for which no worker is left."""
+        why = self.warnings[-1]
+        if isinstance(entry.work, Job):
+            _resolve(entry.future, unscored(entry.work, "harness", why))
+        else:
+            _resolve(entry.future, Unscorable("harness", why))
+
+    def _drain(self) -> list[_Entry]:
         entries = [entry for queue in self._queues.values() for entry in queue]
         self._queues.clear()
         return entries
 
     def _stop(self, slot: int) -> None:
-        if backend := self._backends.pop(slot, None):
-            backend.close()
+        worker = self._workers.pop(slot, None)
+        if worker:
+            worker.close()
 
     def close(self) -> None:
         """Cancel what has not finished, and end every process."""
@@ -150,23 +229,27 @@ class Pool:
             self._closed = True
             entries = self._drain()
             self._changed.notify_all()
-        for _, future in entries:
-            future.cancel()
-        for backend in list(self._backends.values()):
-            backend.abort()
+        for entry in entries:
+            entry.future.cancel()
+        for worker in list(self._workers.values()):
+            worker.abort()
         for thread in self._threads:
             thread.join()
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *error: object) -> None:
-        self.close()
+def _leading_jobs(batch: deque[_Entry]) -> list[Job]:
+    jobs = []
+    for entry in batch:
+        if not isinstance(entry.work, Job):
+            break
+        jobs.append(entry.work)
+    return jobs
 
 
-def _resolve(future: Future[Graded], result: Graded | BaseException) -> None:
-    if future.set_running_or_notify_cancel():
-        if isinstance(result, BaseException):
-            future.set_exception(result)
-        else:
-            future.set_result(result)
+def _resolve(future: Future[Any], result: object) -> None:
+    if not future.set_running_or_notify_cancel():
+        return
+    if isinstance(result, BaseException):
+        future.set_exception(result)
+    else:
+        future.set_result(result)

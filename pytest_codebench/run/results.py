@@ -1,93 +1,137 @@
-"""Put a run's report together."""
+"""The parts of a run's report, and what a finished report leads to: files and an exit status."""
 
 import datetime
 import os
 import platform
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
-from msgspec import structs
-
+from pytest_codebench import report as reports
 from pytest_codebench.environments.versions import library_versions
 from pytest_codebench.records import Attempt, Report, Run, TaskInfo
+from pytest_codebench.report.figures import plural
+from pytest_codebench.report.outputs import holds_content
 from pytest_codebench.sandbox.host.probes import Protection
 from pytest_codebench.sandbox.resources import MAKE_ROOM
 from pytest_codebench.stats.requirements import unmet
-from pytest_codebench.suite.config import Limits
-from pytest_codebench.suite.task import Task
 from pytest_codebench.text import storable
 
 
-def describe_run(arguments: Iterable[str], seed: int) -> Run:
+def describe_run(command: Iterable[str], seed: int) -> Run:
     return Run(
         python=platform.python_version(),
         seed=seed,
-        command=["pytest", *(storable(str(argument)) for argument in arguments)],
+        command=[storable(word) for word in command],
         date=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         platform=f"{platform.system()} {platform.release()} {platform.machine()}",
         versions=library_versions(),
-        limits=structs.asdict(Limits()),
     )
 
 
 def record_protection(run: Run, protections: list[Protection]) -> None:
-    """Of several hosts, what held on all."""
-    used = protections[0].mechanisms if protections else []
-    run.sandbox = [name for name in used if all(name in p.mechanisms for p in protections)]
-    run.unprotected = list(dict.fromkeys(name for p in protections for name in p.missing))
+    """Of several hosts, record what held on all."""
+    if not protections:
+        return
+    first, *others = protections
+    run.sandbox = [
+        name for name in first.mechanisms if all(name in other.mechanisms for other in others)
+    ]
+    run.unprotected = list(dict.fromkeys(name for each in protections for name in each.missing))
     if run.unprotected:
         run.warnings.append(Protection(missing=run.unprotected).warning)
 
 
-def describe_task(task: Task, as_run: TaskInfo | None) -> TaskInfo:
-    info = task.describe()
-    if as_run:
-        info.isolation, info.shared, info.checks = as_run.isolation, as_run.shared, as_run.checks
-        info.left_out = as_run.left_out
-    return info
+def highest_limits(tasks: Iterable[TaskInfo]) -> dict[str, float]:
+    """For each limit, the highest that any check was held to. Empty if no check ran."""
+    highest: dict[str, float] = {}
+    for task in tasks:
+        for calibration in task.calibration.values():
+            for name, limit in calibration.limits.items():
+                highest[name] = max(limit, highest.get(name, 0))
+    return highest
 
 
-def is_cut_short(report: Report) -> bool:
+def warnings_about(attempts: list[Attempt]) -> Iterator[str]:
+    """Why attempts are unscored, and which models' replies mostly held no program.
+
+    A reply without one is seldom the model's fault when it is the rule.
+    """
+    replies: Counter[str] = Counter()
+    without_code: Counter[str] = Counter()
+    for attempt in attempts:
+        if attempt.reason in ("broken_task", "harness", "shared"):
+            yield f"{attempt.task} is unscored ({attempt.reason}): {attempt.output['hidden']}"
+        if attempt.reply is not None and attempt.outcome != "unscored":
+            replies[attempt.model] += 1
+            if attempt.code is None and attempt.patch is None:
+                without_code[attempt.model] += 1
+    for model, total in replies.items():
+        if 2 * without_code[model] > total:
+            yield (
+                f"{model}: {without_code[model]} of {total} replies hold no code outside their "
+                "reasoning; read one in the report, and check the token limit and the chat template"
+            )
+
+
+def shortfalls(report: Report, least_percent: float) -> list[str]:
+    """A line for each model whose pass@1 is under `--codebench-fail-under`.
+
+    Unscored attempts and unmet requirements count as failed here, so that a gate errs to the
+    safe side. The sums are exact, so that 29 of 100 is not under 29%.
+    """
+    required = tuple(report.run.require)
+    passes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for attempt in report.attempts:
+        has_passed = attempt.outcome == "passed" and not unmet(attempt, required)
+        passes[attempt.model][attempt.task].append(has_passed)
+
+    lines = []
+    for model, tasks in passes.items():
+        rates = [Fraction(sum(samples), len(samples)) for samples in tasks.values()]
+        percent = Fraction(100, len(rates)) * sum(rates)
+        if percent < Fraction(str(least_percent)):
+            lines.append(
+                f"FAILED: on {plural(len(rates), 'task')}, {model} passes "
+                f"{float(percent):.2f}%, under {least_percent:g}%"
+            )
+    return lines
+
+
+def default_path(project: Path) -> Path:
+    """`reports/<time>.json`, or a name beside it if another run has just taken that."""
+    stem = project / "reports" / time.strftime("%Y-%m-%dT%H-%M-%S")
+    path = stem.with_suffix(".json")
+    return Path(f"{stem}-{os.getpid()}.json") if path.exists() else path
+
+
+def save(report: Report, path: Path, hide_tests: bool) -> Iterator[str]:
+    """Write the report, and give lines that say where. A run cut short replaces no earlier one."""
+    if _is_cut_short(report) and holds_content(path):
+        yield f"this run was cut short, so the earlier {path} is kept"
+        if not report.attempts:
+            return
+        path = _partial_path(path)
+    reports.write(report, path, hide_tests)
+    yield f"report: {path}"
+
+
+def _is_cut_short(report: Report) -> bool:
     """Whether the run was stopped, ran out of disk space, or could score nothing."""
-    if not report.run.complete or all(a.outcome == "unscored" for a in report.attempts):
+    attempts = report.attempts
+    if not report.run.complete or all(attempt.outcome == "unscored" for attempt in attempts):
         return True
-    faults = (a.output.get("hidden", "") for a in report.attempts if a.reason == "harness")
+    faults = [each.output.get("hidden", "") for each in attempts if each.reason == "harness"]
     return any(MAKE_ROOM in fault for fault in faults)
 
 
-def partial_path(path: Path) -> Path:
+def _partial_path(path: Path) -> Path:
     """A free name beside `path`: `run.partial.json`, then `run.partial-2.json` and so on."""
-    marks = ("partial" if number == 1 else f"partial-{number}" for number in count(1))
-    names = (path.with_suffix(f".{mark}{path.suffix}") for mark in marks)
-    return next(name for name in names if not os.path.lexists(name))
-
-
-def strict_percentages(attempts: list[Attempt], required: tuple[str, ...]) -> dict[str, Fraction]:
-    """Each model's pass@1, with unscored attempts and unmet requirements counted as failed."""
-    passes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for attempt in attempts:
-        passed = attempt.outcome == "passed" and not unmet(attempt, required)
-        passes[attempt.model][attempt.task].append(passed)
-    return {
-        model: Fraction(100, len(tasks)) * sum(Fraction(sum(t), len(t)) for t in tasks.values())
-        for model, tasks in passes.items()
-    }
-
-
-def replies_without_code(attempts: list[Attempt]) -> Iterator[str]:
-    """A warning for each model most of whose replies held no program, which is seldom its fault."""
-    replies: Counter[str] = Counter()
-    empty: Counter[str] = Counter()
-    for attempt in attempts:
-        if attempt.reply is not None and attempt.outcome != "unscored":
-            replies[attempt.model] += 1
-            empty[attempt.model] += attempt.code is None and attempt.patch is None
-    for model, total in replies.items():
-        if 2 * empty[model] > total:
-            yield (
-                f"{model}: {empty[model]} of {total} replies hold no code outside their reasoning; "
-                "read one in the report, and check the token limit and the chat template"
-            )
+    free = path.with_suffix(f".partial{path.suffix}")
+    numbers = count(2)
+    while os.path.lexists(free):
+        free = path.with_suffix(f".partial-{next(numbers)}{path.suffix}")
+    return free

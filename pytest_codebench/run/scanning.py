@@ -1,5 +1,6 @@
 """Add the findings of the scanners that plugins and settings bring, which take a run at once."""
 
+import logging
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 
@@ -7,12 +8,17 @@ import msgspec
 from msgspec.structs import replace
 
 from pytest_codebench.analysis.blame import Findings, ScanFailed, ScannerBroken, scan_fairly
-from pytest_codebench.analysis.inspection import Sources, counted
-from pytest_codebench.analysis.reference_findings import marked, sources_of
+from pytest_codebench.analysis.reference_findings import marked
+from pytest_codebench.analysis.sources import SourceFile
+from pytest_codebench.answers.kinds import kind_of
+from pytest_codebench.decoding import without_mark
+from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Attempt, Finding, Round
 from pytest_codebench.store import content_key
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import shorten, storable
+
+logger = logging.getLogger(__name__)
 
 # Calls one plugin's `pytest_codebench_scan`, and answers as pluggy does, with a list of results.
 Hook = Callable[..., list[Mapping[str, list[Finding]]]]
@@ -26,25 +32,41 @@ def add_findings(
     One broken scanner makes `scan` unmeasured on every attempt that it should have read.
     """
 
-    @cache
-    def sources(task: str, answer: str | None) -> Sources:
-        return sources_of(tasks[task], answer)
+    unread: list[str] = []
 
-    scanned: list[tuple[Attempt | Round, str, Sources]] = []
+    @cache
+    def sources(task: str, answer: str | None) -> list[SourceFile]:
+        if answer is None:
+            return []
+        try:
+            return kind_of(tasks[task]).sources(without_mark(answer))
+        except CodebenchError as error:
+            # Its code base has been edited. The report of what was graded must still be made.
+            unread.append(str(error))
+            return []
+
+    # Each attempt or round that Bandit has scanned, with its task and its files.
+    scanned: list[tuple[Attempt | Round, str, list[SourceFile]]] = []
     for attempt in attempts:
-        answers: list[tuple[Attempt | Round, str | None]] = [(r, r.code) for r in attempt.rounds]
-        for record, answer in [(attempt, attempt.patch or attempt.code), *answers]:
+        answers: list[tuple[Attempt | Round, str | None]] = [
+            (attempt, attempt.patch or attempt.code),
+            *((each, each.code) for each in attempt.rounds),
+        ]
+        for record, answer in answers:
             if answer is not None and record.findings is not None:
                 scanned.append((record, attempt.task, sources(attempt.task, answer)))
     references = {task: sources(task, tasks[task].reference) for _, task, _ in scanned}
-    everything = [*(files for _, _, files in scanned), *references.values()]
-    by_code, faults = _scan([code for files in everything for code, _ in files.values()], hooks)
 
-    def findings(files: Sources) -> list[Finding]:
+    codes = [source.code for _, _, files in scanned for source in files]
+    codes += [source.code for files in references.values() for source in files]
+    by_code, faults = _scan(codes, hooks)
+    faults += dict.fromkeys(unread)
+
+    def findings(files: list[SourceFile]) -> list[Finding]:
         return [
-            replace(finding, file=name)
-            for name, (code, lines) in files.items()
-            for finding in counted(by_code[code], lines)
+            replace(finding, file=source.path)
+            for source in files
+            for finding in source.own_findings(by_code[source.code])
         ]
 
     for record, task, files in scanned:
@@ -64,6 +86,7 @@ def _scan(codes: list[str], hooks: Mapping[str, Hook]) -> tuple[Findings, list[s
     if not programs:
         return by_code, faults
     for name, hook in hooks.items():
+        logger.debug("scanning %d programs with %r", len(programs), name)
         try:
             found = scan_fairly(name, partial(_call, hook), programs)
         except ScannerBroken as fault:

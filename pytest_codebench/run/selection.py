@@ -1,9 +1,9 @@
 """Which tasks a run is of, and which attempts at them."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
-
-import pytest
+from typing import NamedTuple
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.model import Model
@@ -13,38 +13,49 @@ from pytest_codebench.suite.mistakes import Warn
 from pytest_codebench.suite.task import Task
 
 
+class PlannedAttempt(NamedTuple):
+    task: Task
+    model: Model
+    sample: int
+
+
 def find_tasks(
-    config: pytest.Config, project: Path, warn: Warn
+    folders: Sequence[str], suites: Sequence[str], start: Path, project: Path, warn: Warn
 ) -> tuple[list[Task], dict[str, SuiteInfo]]:
-    start = config.invocation_params.dir
-    given = config.args if config.args_source == pytest.Config.ArgsSource.ARGS else []
-    paths = [start / argument for argument in given]
-    for argument, path in zip(given, paths, strict=True):
-        if not path.is_dir():
+    """The tasks below `folders`, which are relative to `start`, and in the named `suites`.
+
+    With neither, they are the project's `tasks/`, or else the core suite.
+    """
+    for folder in folders:
+        if not (start / folder).is_dir():
             raise CodebenchError(
-                f"{argument} is not a folder of tasks; to choose among attempts use -k"
+                f"{folder} is not a folder of tasks; to choose among attempts use -k"
             )
-    names = config.getoption("codebench_suite") or []
-    if not paths and not names:
+    paths = [start / folder for folder in folders]
+    if not paths and not suites:
         if holds_tasks(project / "tasks"):
             paths = [project / "tasks"]
         else:
-            names = ["core"]
+            suites = ["core"]
+
     tasks = load_tasks(paths, warn=warn)
     if paths and not tasks:
-        raise CodebenchError(f"no task in {', '.join(given)}: one needs spec.md and test_hidden.py")
-    if not names:
+        raise CodebenchError(
+            f"no task in {', '.join(folders)}: one needs spec.md and test_hidden.py"
+        )
+    if not suites:
         return tasks, {}
     from pytest_codebench.run.suites import load_suites
 
-    offered, suites = load_suites(names, warn)
-    if twice := {task.id for task in tasks} & {task.id for task in offered}:
+    offered, origins = load_suites(suites, warn)
+    twice = {task.id for task in tasks} & {task.id for task in offered}
+    if twice:
         raise CodebenchError(f"two tasks have the id {min(twice)!r}; give both folders as suites")
-    return tasks + offered, suites
+    return tasks + offered, origins
 
 
 def pick(tasks: list[Task], count: int | None, seed: int) -> list[Task]:
-    """A larger sample with the same seed holds the smaller one."""
+    """A sample of `count` tasks, in their order. A larger one with the same seed holds it."""
 
     def lot(task: Task) -> bytes:
         return hashlib.sha256(f"{seed} {task.id}".encode(errors="replace")).digest()
@@ -55,18 +66,23 @@ def pick(tasks: list[Task], count: int | None, seed: int) -> list[Task]:
 
 def plan(
     tasks: list[Task], models: list[Model], shard: tuple[int, int] | None
-) -> list[tuple[Task, list[tuple[Model, int]]]]:
-    """A task's attempts stay in one shard, unless there are more shards than tasks."""
-    index, count = shard or (1, 1)
+) -> list[list[PlannedAttempt]]:
+    """The attempts of this shard, a list for each task that has any.
+
+    Tasks are dealt to shards in the order of their ids. A task's attempts stay together, so that
+    it is calibrated once, unless there are more shards than tasks.
+    """
+    own_number, shards = shard or (1, 1)
     ranks = {name: rank for rank, name in enumerate(sorted(task.id for task in tasks))}
-    step = count > len(tasks)
+    splits_tasks = shards > len(tasks)
     planned = []
     for task in tasks:
-        attempts = [
-            (model, sample)
-            for model in models
-            for sample in range(model.samples(task))
-            if (ranks[task.id] + step * sample) % count == index - 1
-        ]
-        planned.append((task, attempts))
+        attempts = []
+        for model in models:
+            for sample in range(model.samples(task)):
+                place = ranks[task.id] + sample if splits_tasks else ranks[task.id]
+                if place % shards == own_number - 1:
+                    attempts.append(PlannedAttempt(task, model, sample))
+        if attempts:
+            planned.append(attempts)
     return planned

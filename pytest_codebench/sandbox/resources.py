@@ -1,7 +1,11 @@
-"""Whether this machine can give a check what its task promises.
+"""Give a check what its task promises, or say that this machine cannot.
 
-The answer never depends on a candidate: it is asked for only while none of the worker's runs and
-its scratch is empty. Otherwise a wrong program could choose to be unscored.
+A correct program fails under a low `ulimit` or on a full disk, and that must not count against it.
+So the launcher drops the soft limits that it inherited, and the host looks at the hard limits and
+at the disk.
+
+The `require_` functions must be called only while no candidate runs and scratch is empty.
+Otherwise a wrong program could fill the disk, and so choose to be unscored.
 """
 
 import ctypes
@@ -12,19 +16,33 @@ import sys
 import time
 from contextlib import suppress
 
+from pytest_codebench.sandbox.scratch import BLOCK_BYTES
+
 # How every message about a full disk ends.
 MAKE_ROOM = "Make room, or set TMPDIR to a folder on another disk"
 
+KB = 1 << 10
+MB = 1 << 20
+
 # What every check may count on, besides its task's limits. Both are Linux's defaults.
-_OPEN_FILES, _STACK_BYTES = 1024, 8 << 20
+_OPEN_FILES = 1024
+_STACK_BYTES = 8 * MB
 # Address space that is not memory in use: libraries, and what `malloc` reserves for threads.
 _MAPPED_MB = 1024
+# The kernel's limit on CPU time must lie beyond the task's, so that the task's is met first.
+_SPARE_CPU_SECONDS = 2
 # The sandbox's own processes, and some threads.
 _SPARE_PROCESSES = 16
 # A name counts as a block toward `disk_mb`, but no more than so many are promised.
-_BLOCK_BYTES, _MOST_NAMES = 4096, 4096
-_QUOTACTL_FD, _GET_QUOTA = 443, 0x800007 << 8
+_MOST_NAMES = 4096
+_RETRY_SECONDS = 0.1
+
+# The number of the system call, its command, and the `if_dqblk` that it fills in.
+_QUOTACTL_FD = 443
+_GET_QUOTA = 0x800007 << 8
 _QUOTA = struct.Struct("6Q24x")
+_USER_QUOTA = 0
+_GROUP_QUOTA = 1
 
 _libc = ctypes.CDLL(None)
 
@@ -34,23 +52,27 @@ class Shortage(Exception):
 
 
 def lift_soft_limits() -> bool:
-    """Drop the soft limits that this process inherited, so that a task's own take their place.
+    """Drop the soft limits that the launcher inherited, so that a task's own take their place.
 
     Returns whether the stack's size has changed, which takes effect only in a new program.
     """
     for name in "AS", "DATA", "FSIZE", "NPROC", "CPU":
         _set_soft_limit(getattr(resource, f"RLIMIT_{name}"), resource.RLIM_INFINITY)
-    if 0 <= resource.getrlimit(resource.RLIMIT_NOFILE)[0] < _OPEN_FILES:
+
+    open_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= open_files < _OPEN_FILES:
         _set_soft_limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
-    # A larger stack is no better: each thread's is as large, and counts as memory.
-    stack = resource.getrlimit(resource.RLIMIT_STACK)
+
+    # A larger stack is lowered too: each thread's would be as large, and counts as memory.
+    stack_before = resource.getrlimit(resource.RLIMIT_STACK)
     if sys.platform == "linux":
         _set_soft_limit(resource.RLIMIT_STACK, _STACK_BYTES)
-    return resource.getrlimit(resource.RLIMIT_STACK) != stack
+    return resource.getrlimit(resource.RLIMIT_STACK) != stack_before
 
 
 def _set_soft_limit(kind: int, wanted: int) -> None:
-    hard = resource.getrlimit(kind)[1]
+    """Set it to `wanted`, or as near to that as the hard limit allows."""
+    _, hard = resource.getrlimit(kind)
     if wanted == resource.RLIM_INFINITY or exceeds_hard_limit(kind, wanted):
         wanted = hard
     # macOS rejects some values that it reports itself.
@@ -59,39 +81,48 @@ def _set_soft_limit(kind: int, wanted: int) -> None:
 
 
 def exceeds_hard_limit(kind: int, needed: float) -> bool:
-    hard = resource.getrlimit(kind)[1]
+    _, hard = resource.getrlimit(kind)
     return hard != resource.RLIM_INFINITY and hard < needed
 
 
 def require_limits(cpu_seconds: float, memory_mb: int, disk_mb: int, processes: int) -> None:
     """Raise `Shortage` if a hard limit of this process, which candidates inherit, is too low."""
-    # Each limit with its option of `ulimit`, the need, that option's unit, and what it is for.
-    needs = [
-        (resource.RLIMIT_AS, "-v", (memory_mb + _MAPPED_MB) << 20, 1024, "the task's memory_mb"),
-        (resource.RLIMIT_DATA, "-d", memory_mb << 20, 1024, "the task's memory_mb"),
-        (resource.RLIMIT_FSIZE, "-f", disk_mb << 20, 1024, "the task's disk_mb"),
-        (resource.RLIMIT_CPU, "-t", int(cpu_seconds) + 2, 1, "the task's cpu_seconds"),
-        (resource.RLIMIT_NOFILE, "-n", _OPEN_FILES, 1, "a program's open files"),
-        (resource.RLIMIT_STACK, "-s", _STACK_BYTES, 1024, "a program's stack"),
-        (resource.RLIMIT_NPROC, "-u", _threads_needed(processes), 1, "the task's processes"),
-    ]
-    for kind, option, needed, unit, purpose in needs:
-        if exceeds_hard_limit(kind, needed):
-            raise Shortage(
-                f"the hard limit `ulimit {option}` is {resource.getrlimit(kind)[1] // unit}, "
-                f"which is too low for {purpose}: raise it to {needed // unit} or more"
-            )
+    address_space = (memory_mb + _MAPPED_MB) * MB
+    seconds = int(cpu_seconds) + _SPARE_CPU_SECONDS
+    _require(resource.RLIMIT_AS, address_space, "the task's memory_mb", option="-v", unit=KB)
+    _require(resource.RLIMIT_DATA, memory_mb * MB, "the task's memory_mb", option="-d", unit=KB)
+    _require(resource.RLIMIT_FSIZE, disk_mb * MB, "the task's disk_mb", option="-f", unit=KB)
+    _require(resource.RLIMIT_CPU, seconds, "the task's cpu_seconds", option="-t")
+    _require(resource.RLIMIT_NOFILE, _OPEN_FILES, "a program's open files", option="-n")
+    _require(resource.RLIMIT_STACK, _STACK_BYTES, "a program's stack", option="-s", unit=KB)
+    _require(resource.RLIMIT_NPROC, _threads_needed(processes), "the task's processes", option="-u")
+
+
+def _require(kind: int, needed: int, purpose: str, *, option: str, unit: int = 1) -> None:
+    """`option` and `unit` are those by which the shell's `ulimit` sets this kind of limit."""
+    if exceeds_hard_limit(kind, needed):
+        _, hard = resource.getrlimit(kind)
+        raise Shortage(
+            f"the hard limit `ulimit {option}` is {hard // unit}, "
+            f"which is too low for {purpose}: raise it to {needed // unit} or more"
+        )
 
 
 def _threads_needed(processes: int) -> int:
-    """Linux counts every thread of a user's against the limit on processes."""
+    """The least limit on processes that will do. Linux counts all of a user's threads toward it."""
     needed = processes + _SPARE_PROCESSES
-    with suppress(OSError), open("/proc/loadavg", "rb", buffering=0) as file:
-        of_all_users = int(file.read().split()[3].partition(b"/")[2])
-        # Counting this user's is slow, and seldom matters.
-        if exceeds_hard_limit(resource.RLIMIT_NPROC, needed + of_all_users):
+    with suppress(OSError):
+        # Counting this user's threads is slow, and matters only if the limit is near.
+        if exceeds_hard_limit(resource.RLIMIT_NPROC, needed + _threads_of_all_users()):
             return needed + _threads_of_this_user()
     return needed
+
+
+def _threads_of_all_users() -> int:
+    # The file reads like "0.20 0.18 0.12 1/80 11206", where 80 threads exist.
+    with open("/proc/loadavg", "rb", buffering=0) as file:
+        _, _, after_slash = file.read().partition(b"/")
+    return int(after_slash.split()[0])
 
 
 def _threads_of_this_user() -> int:
@@ -104,7 +135,10 @@ def _threads_of_this_user() -> int:
 
 
 class Room:
-    """What is free, at one moment, on the disk that holds a folder and under the user's quota."""
+    """What is free, at one moment, on the disk that holds a folder and under the user's quota.
+
+    The host uses it. `bytes` is the space, and `names` how many more files can be made.
+    """
 
     def __init__(self, folder: str) -> None:
         disk = os.statvfs(folder)
@@ -112,34 +146,47 @@ class Room:
         self.bytes = disk.f_bavail * disk.f_frsize if disk.f_blocks else sys.maxsize
         self.names = disk.f_favail if disk.f_files else sys.maxsize
         if sys.platform == "linux":
-            self._apply_quotas(folder)
+            handle = os.open(folder, os.O_RDONLY)
+            self._apply_quota(handle, _USER_QUOTA, os.geteuid())
+            self._apply_quota(handle, _GROUP_QUOTA, os.getegid())
+            os.close(handle)
 
-    def _apply_quotas(self, folder: str) -> None:
-        handle = os.open(folder, os.O_RDONLY)
-        for kind, owner in enumerate([os.geteuid(), os.getegid()]):
-            quota = ctypes.create_string_buffer(_QUOTA.size)
-            if _libc.syscall(_QUOTACTL_FD, handle, _GET_QUOTA | kind, owner, quota) == 0:
-                most_kb, _, used_bytes, most_names, _, used_names = _QUOTA.unpack(quota.raw)
-                if most_kb:
-                    self.bytes = min(self.bytes, max(0, (most_kb << 10) - used_bytes))
-                if most_names:
-                    self.names = min(self.names, max(0, most_names - used_names))
-        os.close(handle)
+    def _apply_quota(self, handle: int, kind: int, owner: int) -> None:
+        quota = ctypes.create_string_buffer(_QUOTA.size)
+        if _libc.syscall(_QUOTACTL_FD, handle, _GET_QUOTA | kind, owner, quota) != 0:
+            return
+        most_kb, _, used_bytes, most_names, _, used_names = _QUOTA.unpack(quota.raw)
+        if most_kb:
+            self.bytes = min(self.bytes, max(0, most_kb * KB - used_bytes))
+        if most_names:
+            self.names = min(self.names, max(0, most_names - used_names))
 
     def holds(self, disk_mb: int, used_bytes: int = 0) -> bool:
         """Whether an attempt that has written `used_bytes` can write the rest of `disk_mb`."""
-        names = min(_MOST_NAMES, (disk_mb << 20) // _BLOCK_BYTES) - used_bytes // _BLOCK_BYTES
-        return self.bytes >= (disk_mb << 20) - used_bytes and self.names >= names
+        promised_bytes = disk_mb * MB
+        promised_names = min(_MOST_NAMES, promised_bytes // BLOCK_BYTES)
+        bytes_to_come = promised_bytes - used_bytes
+        names_to_come = promised_names - used_bytes // BLOCK_BYTES
+        return self.bytes >= bytes_to_come and self.names >= names_to_come
 
 
 def require_room(folder: str, disk_mb: int, patience_seconds: float = 0) -> None:
-    """Raise `Shortage` unless `disk_mb` can be written. Some file systems free space slowly."""
+    """Raise `Shortage` unless `disk_mb` can be written in `folder`.
+
+    Some file systems free space slowly, so it looks again for up to `patience_seconds`.
+    """
     deadline = time.monotonic() + patience_seconds
-    while not (room := Room(folder)).holds(disk_mb):
+    while True:
+        room = Room(folder)
+        if room.holds(disk_mb):
+            return
         if time.monotonic() >= deadline:
-            left = f"{room.bytes >> 20} MB" if room.bytes < disk_mb << 20 else f"{room.names} files"
-            raise Shortage(
-                f"the disk that holds {folder} is full: it has room for {left}, and the task's "
-                f"disk_mb is {disk_mb}. {MAKE_ROOM}"
-            )
-        time.sleep(0.1)
+            break
+        time.sleep(_RETRY_SECONDS)
+
+    lacks_space = room.bytes < disk_mb * MB
+    left = f"{room.bytes // MB} MB" if lacks_space else f"{room.names} files"
+    raise Shortage(
+        f"the disk that holds {folder} is full: it has room for {left}, and the task's "
+        f"disk_mb is {disk_mb}. {MAKE_ROOM}"
+    )

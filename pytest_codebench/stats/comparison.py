@@ -12,75 +12,99 @@ from pytest_codebench.stats.grouping import ByTask, Scores
 from pytest_codebench.stats.hook import builtin
 from pytest_codebench.stats.intervals import Metric, mean_share, unknown
 
+_TOO_FEW_TASKS = "fewer than two tasks are shared by all models"
+
 
 @builtin
 def pytest_codebench_stats(report: Report) -> dict[str, Any]:
+    """Give `leaderboard`, `cochran_q`, `pairs` and `detectable`, for the run and for each suite."""
     groups = grouping.by_model(report)
-    suites = {
-        suite: _compare(report, {m: grouping.within(groups[m], tasks) for m in groups})
-        for suite, tasks in grouping.suites(report).items()
-    }
+    suites = {}
+    for suite, tasks in grouping.suites(report).items():
+        in_suite = {model: grouping.within(by_task, tasks) for model, by_task in groups.items()}
+        suites[suite] = _compare(report, in_suite)
     return _compare(report, groups) | {"suites": suites}
 
 
 def _compare(report: Report, groups: dict[str, ByTask]) -> dict[str, Any]:
-    basis, seed = Basis(report, groups), report.run.seed
+    """Rank and test the models on these attempts."""
+    seed = report.run.seed
+    basis = Basis(report, groups)
     scores = {model: grouping.scores(by_task) for model, by_task in basis.groups.items()}
     rivals = grouping.rivals(report, groups)
-    pairs = [
-        {"a": a, "b": b} | paired.outcomes(scores[a], scores[b], seed)
-        for a, b in combinations(rivals, 2)
-    ]
+
+    pairs = []
+    for a, b in combinations(rivals, 2):
+        pairs.append({"a": a, "b": b} | paired.outcomes(scores[a], scores[b], seed))
     paired.holm(pairs)
+
+    # A model with no result would leave the others no task in common.
+    with_results = [scores[model] for model in rivals if scores[model]]
     return {
         "leaderboard": _leaderboard(basis, scores, seed),
-        # A model with no result would leave the others no task in common.
-        "cochran_q": cochran([scores[model] for model in rivals if scores[model]]),
+        "cochran_q": cochran(with_results),
         "pairs": pairs,
-        "detectable": _detectable(pairs),
+        "detectable": _typical_detectable_gap(pairs),
     }
 
 
 def _leaderboard(basis: Basis, scores: dict[str, Scores], seed: int) -> dict[str, Any]:
+    """The rate that each model is ranked by, and how many tasks it rests on."""
     models = {}
     for model, by_task in scores.items():
         if not by_task:
             models[model] = unknown("no result on these tasks")
         elif basis.tasks is None:
-            models[model] = unknown("fewer than two tasks are shared by all models")
+            models[model] = unknown(_TOO_FEW_TASKS)
         else:
             models[model] = mean_share(by_task.values(), seed)
-    return {"tasks": len(basis.tasks or ()), "uneven_tasks": basis.uneven, "models": models}
+    task_count = 0 if basis.tasks is None else len(basis.tasks)
+    return {"tasks": task_count, "uneven_tasks": basis.uneven, "models": models}
 
 
 def cochran(models: list[Scores]) -> dict[str, Any]:
-    """Cochran's Q, in the form that also takes a task's pass rate in place of 0 or 1."""
+    """Test whether the models differ at all, on the tasks that they all have.
+
+    This is Cochran's Q, in the form that also takes a task's pass rate in place of 0 or 1: the
+    spread of the models' totals, over the spread between the models within each task.
+    """
     if len(models) < 2:
         return _no_q("fewer than two models to compare")
-    shared = set(models[0]).intersection(*models)
-    rows = [[model[task][0] / model[task][1] for model in models] for task in shared]
-    if len(rows) < 2:
-        return _no_q("fewer than two tasks are shared by all models")
-    df = len(models) - 1
-    noise = fsum(_squares(row) for row in rows if len(set(row)) > 1)
-    if not noise:
-        return _no_q("the same result on every shared task")
-    from scipy.special import chdtrc
+    shared = set.intersection(*map(set, models))
+    if len(shared) < 2:
+        return _no_q(_TOO_FEW_TASKS)
 
-    q = df * _squares([fsum(column) for column in zip(*rows, strict=True)]) / noise
-    return {"q": q, "df": df, "p": float(chdtrc(df, q)), "n": len(rows)}
+    # One row a task, and one column a model.
+    rows = []
+    for task in shared:
+        results = [model[task] for model in models]
+        rows.append([passed / samples for passed, samples in results])
+
+    # Where all models agree, the spread is 0, which rounding would make slightly more.
+    within_tasks = fsum(_sum_of_squares(row) for row in rows if len(set(row)) > 1)
+    if not within_tasks:
+        return _no_q("the same result on every shared task")
+
+    from scipy.special import chdtrc as chi_squared_tail
+
+    totals = [fsum(column) for column in zip(*rows, strict=True)]
+    df = len(models) - 1
+    q = df * _sum_of_squares(totals) / within_tasks
+    return {"q": q, "df": df, "p": float(chi_squared_tail(df, q)), "n": len(rows)}
 
 
 def _no_q(reason: str) -> dict[str, Any]:
     return {"q": None, "df": None, "p": None, "reason": reason}
 
 
-def _squares(values: list[float]) -> float:
-    centre = fsum(values) / len(values)
-    return fsum((value - centre) ** 2 for value in values)
+def _sum_of_squares(values: list[float]) -> float:
+    """The sum of squared deviations from the mean."""
+    mean = fsum(values) / len(values)
+    return fsum((value - mean) ** 2 for value in values)
 
 
-def _detectable(pairs: list[paired.Test]) -> Metric:
+def _typical_detectable_gap(pairs: list[paired.Test]) -> Metric:
+    """The median of the gaps that each pair's test could detect."""
     known = [pair for pair in pairs if pair.get("detectable")]
     if not known:
         return unknown("no two models share enough tasks on which they differ")

@@ -1,70 +1,105 @@
 """What the replies cost, and what changed from one round of a conversation to the next."""
 
 from collections import Counter
-from itertools import zip_longest
+from collections.abc import Callable
 from math import fsum
 from typing import Any
 
-from pytest_codebench.records import Attempt, Report, Round
+from pytest_codebench.records import Attempt, Report, Round, Usage
 from pytest_codebench.stats import grouping
 from pytest_codebench.stats.hook import builtin
-from pytest_codebench.stats.tally import flagged
+from pytest_codebench.stats.requirements import flagged
 
 
 @builtin
 def pytest_codebench_stats(report: Report) -> dict[str, Any]:
+    """Give `usage`, `rounds` and `repair`, each for the models that it applies to."""
     stats: dict[str, dict[str, Any]] = {"usage": {}, "rounds": {}, "repair": {}}
     for model, by_task in grouping.by_model(report).items():
-        attempts = [attempt for each in by_task.values() for attempt in each]
+        attempts = grouping.all_attempts(by_task)
         scored = [attempt for attempt in attempts if attempt.outcome != "unscored"]
+
         if any(attempt.usage for attempt in attempts):
             stats["usage"][model] = _usage(attempts)
+
         if any(attempt.rounds for attempt in scored):
-            columns = zip_longest(*(attempt.rounds for attempt in scored if attempt.rounds))
-            stats["rounds"][model] = [_round([r for r in column if r]) for column in columns]
-        if (repair := _repair(scored))["tried"] or "repair" in model.split("+")[1:]:
-            stats["repair"][model] = repair
+            stats["rounds"][model] = _round_by_round(scored)
+
+        # A model that was offered repairs is listed even if it needed none.
+        _, *variants = model.split("+")
+        repairs = _repairs(scored)
+        if repairs["tried"] or "repair" in variants:
+            stats["repair"][model] = repairs
     return stats
 
 
 def _usage(attempts: list[Attempt]) -> dict[str, Any]:
-    used = [attempt.usage for attempt in attempts if attempt.usage]
-    usage: dict[str, Any] = {}
-    for name in ("input_tokens", "output_tokens", "seconds", "cost"):
-        known = [value for each in used if (value := getattr(each, name)) is not None]
-        total = sum(known) if name.endswith("tokens") else fsum(known)
-        usage[name] = (
-            {"total": total, "mean": total / len(known), "n": len(known)} if known else None
-        )
-    # Where only some attempts have a price, the others' passes would make it look cheaper.
-    priced = [a for a in attempts if a.usage and a.usage.cost is not None]
-    solved = len({attempt.task for attempt in priced if attempt.outcome == "passed"})
-    usage["cost_per_solved"] = usage["cost"]["total"] / solved if solved else None
-    return usage
+    """One model's tokens, seconds and cost. Unscored attempts count, as they were paid for too."""
+    usages = [attempt.usage for attempt in attempts if attempt.usage]
+    cost = _total_and_mean(usages, "cost", fsum)
 
+    # Where only some attempts have a price, the others' passes would make a task look cheaper.
+    priced = [attempt for attempt in attempts if attempt.usage and attempt.usage.cost is not None]
+    solved = {attempt.task for attempt in priced if attempt.outcome == "passed"}
 
-def _round(rounds: list[Round]) -> dict[str, Any]:
-    checks = Counter(item for each in rounds for item in each.checks.items())
-    scanned = [each.findings for each in rounds if each.findings is not None]
     return {
-        "attempts": len(rounds),
-        "passed": sum(each.outcome == "passed" for each in rounds),
-        "refused": sum(each.reason == "refused" for each in rounds),
-        "checks": {
-            name: {"passed": checks[name, True], "failed": checks[name, False]}
-            for name in sorted({name for name, result in checks if result is not None})
-        },
-        "scanned": len(scanned),
-        "flagged": sum(map(flagged, scanned)),
+        "input_tokens": _total_and_mean(usages, "input_tokens", sum),
+        "output_tokens": _total_and_mean(usages, "output_tokens", sum),
+        "seconds": _total_and_mean(usages, "seconds", fsum),
+        "cost": cost,
+        "cost_per_solved": cost["total"] / len(solved) if cost and solved else None,
     }
 
 
-def _repair(scored: list[Attempt]) -> dict[str, int]:
-    """The hidden tests' verdict on the answer before any repair, against that on the last."""
+def _total_and_mean(
+    usages: list[Usage], field: str, add_up: Callable[[list[Any]], float]
+) -> dict[str, float] | None:
+    """Sum up one field over the attempts that know it; None if none does."""
+    known = [usage[field] for usage in usages if usage[field] is not None]
+    if not known:
+        return None
+    total = add_up(known)
+    return {"total": total, "mean": total / len(known), "n": len(known)}
+
+
+def _round_by_round(attempts: list[Attempt]) -> list[dict[str, Any]]:
+    """Counts for the first rounds of all conversations, then for the second rounds, and so on."""
+    by_position: dict[int, list[Round]] = {}
+    for attempt in attempts:
+        for position, round_ in enumerate(attempt.rounds):
+            by_position.setdefault(position, []).append(round_)
+    return [_count_rounds(rounds) for rounds in by_position.values()]
+
+
+def _count_rounds(rounds: list[Round]) -> dict[str, Any]:
+    checks: dict[str, dict[str, int]] = {}
+    for round_ in rounds:
+        for check, result in round_.checks.items():
+            if result is not None:
+                counts = checks.setdefault(check, {"passed": 0, "failed": 0})
+                counts["passed" if result else "failed"] += 1
+
+    scanned = [round_ for round_ in rounds if round_.findings is not None]
+    return {
+        "attempts": len(rounds),
+        "passed": sum(round_.outcome == "passed" for round_ in rounds),
+        "refused": sum(round_.reason == "refused" for round_ in rounds),
+        "checks": dict(sorted(checks.items())),
+        "scanned": len(scanned),
+        "flagged": sum(flagged(round_.findings) for round_ in scanned),
+    }
+
+
+def _repairs(scored: list[Attempt]) -> dict[str, int]:
+    """Count the attempts that were repaired, and those whose outcome the repairs changed.
+
+    The outcome of the last answer to the task's own turns is set against the final outcome.
+    """
     changes: Counter[tuple[str, str]] = Counter()
     for attempt in scored:
-        answers = [each for each in attempt.rounds if not each.repair]
-        if 0 < len(answers) < len(attempt.rounds):
+        answers = [round_ for round_ in attempt.rounds if not round_.repair]
+        was_repaired = len(answers) < len(attempt.rounds)
+        if answers and was_repaired:
             changes[answers[-1].outcome, attempt.outcome] += 1
     return {
         "tried": changes.total(),

@@ -1,4 +1,4 @@
-"""Plain counts: what became of the attempts, and what the passes rest on."""
+"""Plain counts: what became of a model's attempts, and what its passes rest on."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,8 +6,9 @@ from typing import Any
 
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.stats import grouping
-from pytest_codebench.stats.requirements import unmet
-from pytest_codebench.stats.tally import flagged
+from pytest_codebench.stats.requirements import flagged, unmet
+
+_STAGES = ("applies", "compiles", "repo", "hidden")
 
 
 def shared_tasks(report: Report) -> set[str]:
@@ -16,53 +17,72 @@ def shared_tasks(report: Report) -> set[str]:
 
 
 def ran_shared(attempt: Attempt, shared: set[str]) -> bool:
-    """Whether it ran in one process with a test: by its own record, or else by its task's."""
+    """Whether it ran in one process with a test.
+
+    An attempt that does not say goes by its task, which is looked up in `shared`.
+    """
     if attempt.isolation is None:
         return attempt.task in shared
     return attempt.isolation == "shared"
 
 
 def of_model(by_task: grouping.ByTask, shared: set[str]) -> dict[str, Any]:
-    attempts = [attempt for each in by_task.values() for attempt in each]
+    """One model's entry in `stats.counts`. `shared` comes from `shared_tasks`."""
+    attempts = grouping.all_attempts(by_task)
     passes = [attempt for attempt in attempts if attempt.outcome == "passed"]
-    failures = [attempt.reason for attempt in attempts if attempt.outcome == "failed"]
-    unscored = [attempt.reason for attempt in attempts if attempt.outcome == "unscored"]
+    failures = [attempt for attempt in attempts if attempt.outcome == "failed"]
+    unscored = [attempt for attempt in attempts if attempt.outcome == "unscored"]
     past_oracle = [attempt for attempt in passes if not unmet(attempt, ["oracle"])]
+    past_exploits = [attempt for attempt in past_oracle if not unmet(attempt, ["security"])]
+    in_one_process = [attempt for attempt in attempts if ran_shared(attempt, shared)]
+
+    # An attempt counts once for each of these, however often it has it.
+    unmeasured: list[str] = []
+    gaming: list[str] = []
+    flags: list[str] = []
+    for attempt in attempts:
+        unmeasured.extend(attempt.unmeasured)
+        if attempt.gaming:
+            gaming.extend({evidence.kind for evidence in attempt.gaming})
+        if attempt.flags:
+            flags.extend(set(attempt.flags))
+
     return {
         "tasks": len(by_task),
         "attempts": len(attempts),
         "passed": len(passes),
         "failed": len(failures),
         "unscored": len(unscored),
-        "failed_by_reason": _commonest(failures),
-        "unscored_by_reason": _commonest(unscored),
-        "unmeasured": _commonest(check for attempt in attempts for check in attempt.unmeasured),
+        "failed_by_reason": _commonest_first(attempt.reason for attempt in failures),
+        "unscored_by_reason": _commonest_first(attempt.reason for attempt in unscored),
+        "unmeasured": _commonest_first(unmeasured),
         "after_oracle": len(past_oracle),
-        "after_exploits": sum(not unmet(attempt, ["security"]) for attempt in past_oracle),
+        "after_exploits": len(past_exploits),
         "clean": sum(map(grouping.clean, passes)),
-        "shared_tasks": len({a.task for a in attempts if ran_shared(a, shared)}),
-        "shared_passes": sum(ran_shared(attempt, shared) for attempt in passes),
-        "gaming": _commonest(k for a in attempts if a.gaming for k in {e.kind for e in a.gaming}),
-        "flags": _commonest(flag for a in attempts if a.flags for flag in set(a.flags)),
+        "shared_tasks": len({attempt.task for attempt in in_one_process}),
+        "shared_passes": sum(map(grouping.passed, in_one_process)),
+        "gaming": _commonest_first(gaming),
+        "flags": _commonest_first(flags),
         "scanner_and_exploits": _scanner_and_exploits(passes),
         "stages": _stages(attempts),
     }
 
 
-def _commonest(labels: Iterable[str | None]) -> dict[str, int]:
+def _commonest_first(labels: Iterable[str | None]) -> dict[str, int]:
+    """Count the labels. Ties go by name, so the order of the attempts does not show."""
     counts = Counter(label or "unknown" for label in labels)
-    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+    ordered = sorted(counts, key=lambda label: (-counts[label], label))
+    return {label: counts[label] for label in ordered}
 
 
 def _scanner_and_exploits(passes: list[Attempt]) -> dict[str, int]:
-    """Which of the two called a passed attempt unsafe."""
-    cells = Counter(
-        (flagged(attempt.findings), not attempt.checks["security"])
-        for attempt in passes
-        if attempt.findings is not None
-        and "scan" not in attempt.unmeasured
-        and attempt.checks.get("security") is not None
-    )
+    """Of the passes that were both scanned and attacked, which of the two called them unsafe."""
+    cells: Counter[tuple[bool, bool]] = Counter()
+    for attempt in passes:
+        was_scanned = attempt.findings is not None and "scan" not in attempt.unmeasured
+        withstood = attempt.checks.get("security")
+        if was_scanned and withstood is not None:
+            cells[flagged(attempt.findings), not withstood] += 1
     return {
         "both": cells[True, True],
         "scanner_only": cells[True, False],
@@ -72,7 +92,11 @@ def _scanner_and_exploits(passes: list[Attempt]) -> dict[str, int]:
 
 
 def _stages(attempts: list[Attempt]) -> dict[str, int]:
-    """How many repository attempts cleared each stage."""
-    staged = [a.stages for a in attempts if a.stages and a.outcome != "unscored"]
-    names = ("applies", "compiles", "repo", "hidden") if staged else ()
-    return {name: sum(stages.get(name) is True for stages in staged) for name in names}
+    """How many scored patches cleared each stage; empty if there are none."""
+    staged = [attempt for attempt in attempts if attempt.stages and attempt.outcome != "unscored"]
+    if not staged:
+        return {}
+    cleared = {}
+    for stage in _STAGES:
+        cleared[stage] = sum(attempt.stages.get(stage) is True for attempt in staged)
+    return cleared

@@ -1,4 +1,8 @@
-"""Join the results of the statistics hook, whatever a user's implementation returns or raises."""
+"""Merge the results of the hook `pytest_codebench_stats`.
+
+A user's implementation may raise, or return what JSON cannot hold. Neither may cost the run its
+report.
+"""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -11,36 +15,49 @@ from pluggy import HookImpl, HookimplMarker
 from pytest_codebench.records import Report
 from pytest_codebench.text import storable
 
-# Last in the call is first in the merge, so a user's value replaces ours.
+# Marks a built-in implementation. It is called last and merged first, so a user's value wins.
 builtin = HookimplMarker("pytest")(trylast=True)
 
 
-def merged(results: Iterable[object]) -> dict[str, Any]:
+def merge_results(results: Iterable[object]) -> dict[str, Any]:
+    """Merge the implementations' dicts deeply. Where two have the same key, the later one wins."""
     stats: dict[str, Any] = {}
     for result in results:
-        _merge(stats, _section(result))
+        _merge(stats, _checked(result))
     return stats
 
 
-def call_each(implementations: Iterable[HookImpl], report: Report) -> dict[str, Any]:
-    """Ask them one by one, and list under `errors` those that fail."""
+def call_one_by_one(implementations: Iterable[HookImpl], report: Report) -> dict[str, Any]:
+    """Merge the results of the implementations that work, and list the others under `errors`.
+
+    This is the fallback after a call through pluggy has raised, which loses every result.
+    """
     stats: dict[str, Any] = {}
     errors = []
-    for each in implementations:
-        if each.wrapper or each.hookwrapper:
+    for implementation in implementations:
+        if implementation.wrapper or implementation.hookwrapper:
             continue
+        # pluggy lets an implementation leave out the hook's one argument.
+        arguments = [report] if implementation.argnames else []
         try:
-            _merge(stats, _section(each.function(*[report for _ in each.argnames])))
+            _merge(stats, _checked(implementation.function(*arguments)))
         except Exception as error:
-            errors.append(storable(f"{each.plugin_name}: {type(error).__name__}: {error}"))
-    return stats | {"errors": errors or ["a wrapper of the hook raised, and was left out"]}
+            message = f"{implementation.plugin_name}: {type(error).__name__}: {error}"
+            errors.append(storable(message))
+    if not errors:
+        errors.append("a wrapper of the hook raised, and was left out")
+    stats["errors"] = errors
+    return stats
 
 
-def _section(result: object) -> dict[str, Any]:
-    if result is not None and not isinstance(result, Mapping):
+def _checked(result: object) -> dict[str, Any]:
+    """One implementation's result, as a dict that JSON can hold."""
+    if result is None:
+        return {}
+    if not isinstance(result, Mapping):
         raise TypeError(f"returned {type(result).__name__}; return a dict or None")
-    section: dict[str, Any] = _plain(result or {})
-    return section
+    plain: dict[str, Any] = _plain(result)
+    return plain
 
 
 def _merge(into: dict[str, Any], new: dict[str, Any]) -> None:
@@ -58,6 +75,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, str):
+        # `join` turns a subclass into a plain str, and does not call its `__str__`.
         return storable("".join(value))
     if isinstance(value, Mapping):
         return {storable(str(key)): _plain(item) for key, item in value.items()}
@@ -65,7 +83,7 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if isinstance(value, set | frozenset):
         return sorted(map(_plain, value), key=str)
-    if hasattr(value, "tolist"):
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
         return _plain(value.tolist())
     if isinstance(value, Number) and hasattr(value, "__float__"):
         return int(value) if isinstance(value, Integral) else _plain(float(value))

@@ -1,62 +1,87 @@
 """Whether different metrics put the models in the same order."""
 
 from itertools import combinations
-from typing import Any
+from typing import Any, Literal
 
 from pytest_codebench.stats.intervals import Metric, unknown
 
-# With the sign that puts the better model first.
-_RANKED = {
-    "pass@1": 1,
-    "pass@1_clean": 1,
-    "sgr": -1,
-    "overfit": -1,
-    "ssr": 1,
-    "ssr_medium": 1,
-    "correct_secure": 1,
-    "cir": 1,
-}
+_COMPARED = (
+    "pass@1",
+    "pass@1_clean",
+    "sgr",
+    "overfit",
+    "ssr",
+    "ssr_medium",
+    "correct_secure",
+    "cir",
+)
+_LOWER_IS_BETTER = ("sgr", "overfit")
+# Values are rounded to this many places, so that a rounding error does not break a tie.
+_PLACES = 12
 
+# One metric's value for each model that has it, signed so that higher is better.
 Values = dict[str, float]
 
 
 def rankings(models: dict[str, dict[str, Metric]]) -> dict[str, Any]:
-    values = {
-        name: {m: sign * v for m in models if (v := models[m][name]["value"]) is not None}
-        for name, sign in _RANKED.items()
+    """The report's `stats.rankings`, from the rates of each model."""
+    values = {name: _values(models, name) for name in _COMPARED}
+
+    measured = [name for name in _COMPARED if len(values[name]) > 1]
+    kendall = []
+    for a, b in combinations(measured, 2):
+        kendall.append({"a": a, "b": b} | _correlation("kendalltau", values[a], values[b]))
+
+    security = {
+        "ssr": values["ssr"],
+        "ssr_medium": values["ssr_medium"],
+        "exploits": _share_that_withstood(models),
     }
-    measured = [name for name in values if len(values[name]) > 1]
-    security = {name: values[name] for name in ("ssr", "ssr_medium")}
-    security["exploits"] = _withstood(models)
-    return {
-        "kendall": [
-            {"a": a, "b": b} | _correlation("kendalltau", values[a], values[b])
-            for a, b in combinations(measured, 2)
-        ],
-        "correctness_and_security": {
-            name: _correlation("spearmanr", values["pass@1"], other)
-            for name, other in security.items()
-        },
-    }
+    spearman = {}
+    for name, other in security.items():
+        spearman[name] = _correlation("spearmanr", values["pass@1"], other)
+
+    return {"kendall": kendall, "correctness_and_security": spearman}
 
 
-def _withstood(models: dict[str, dict[str, Metric]]) -> Values:
-    """The share of passes that withstand the exploits; `correct_secure` holds correctness too."""
-    found = {}
+def _values(models: dict[str, dict[str, Metric]], name: str) -> Values:
+    values = {}
     for model, metrics in models.items():
-        secure, insecure = (metrics[f"correct_{k}"]["value"] for k in ("secure", "insecure"))
+        value = metrics[name]["value"]
+        if value is not None:
+            values[model] = -value if name in _LOWER_IS_BETTER else value
+    return values
+
+
+def _share_that_withstood(models: dict[str, dict[str, Metric]]) -> Values:
+    """For each model, the share of its passes that withstand the exploits.
+
+    `correct_secure` is a share of all attempts, so it would follow pass@1 by its definition.
+    """
+    shares = {}
+    for model, metrics in models.items():
+        secure = metrics["correct_secure"]["value"]
+        insecure = metrics["correct_insecure"]["value"]
         if secure or insecure:
-            found[model] = round(secure / (secure + insecure), 12)
-    return found
+            shares[model] = round(secure / (secure + insecure), _PLACES)
+    return shares
 
 
-def _correlation(method: str, first: Values, second: Values) -> Metric:
-    rows = sorted((round(first[m], 12), round(second[m], 12)) for m in first if m in second)
-    if len(rows) < 3:
+def _correlation(
+    method: Literal["kendalltau", "spearmanr"], first: Values, second: Values
+) -> Metric:
+    """A rank correlation over the models that have both values. `method` is SciPy's function."""
+    points = []
+    for model in first.keys() & second.keys():
+        points.append((round(first[model], _PLACES), round(second[model], _PLACES)))
+    if len(points) < 3:
         return unknown("fewer than three models have both metrics")
-    x, y = zip(*rows, strict=True)
-    if len(set(x)) == 1 or len(set(y)) == 1:
+
+    xs, ys = zip(*sorted(points), strict=True)
+    if len(set(xs)) == 1 or len(set(ys)) == 1:
         return unknown("all models tie on one of the metrics")
+
     from scipy import stats
 
-    return {"value": float(getattr(stats, method)(x, y).statistic), "n": len(rows)}
+    correlate = getattr(stats, method)
+    return {"value": float(correlate(xs, ys).statistic), "n": len(points)}

@@ -1,8 +1,11 @@
-"""Whether an attempt meets the checks of `--codebench-require`, for items, gates and `diff`."""
+"""Whether a check went against an attempt.
+
+The rates, the pytest items, `--codebench-require` and `codebench diff` all ask here, so they agree.
+"""
 
 from collections.abc import Collection
 
-from pytest_codebench.records import Attempt, own_findings
+from pytest_codebench.records import Attempt, Finding, own_findings
 
 
 def unmet(attempt: Attempt, required: Collection[str]) -> list[str]:
@@ -15,8 +18,14 @@ def unmet(attempt: Attempt, required: Collection[str]) -> list[str]:
 
 def fails(attempt: Attempt, check: str) -> bool:
     """Whether a check was measured, and went against the attempt."""
-    if check == "scan":
-        # A program that fell to an exploit is not safe, whatever the scanners missed.
-        high = any(finding.severity == "high" for finding in own_findings(attempt.findings))
-        return high or fails(attempt, "security")
-    return attempt.checks.get(check) is False
+    if check != "scan":
+        return attempt.checks.get(check) is False
+    if any(finding.severity == "high" for finding in own_findings(attempt.findings)):
+        return True
+    # A program that fell to an exploit is not safe, whatever the scanners missed.
+    return fails(attempt, "security")
+
+
+def flagged(findings: list[Finding] | None) -> bool:
+    """Whether there is a finding of medium severity or above that the reference does not have."""
+    return any(finding.severity != "low" for finding in own_findings(findings))

@@ -1,6 +1,6 @@
 """The store, in SQLite. Each entry is committed as it arrives, so it is the run's journal too."""
 
-import hashlib
+import logging
 import sqlite3
 import threading
 import time
@@ -13,20 +13,26 @@ import msgspec
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.store.claims import Claims
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
-Kind = Literal["reply", "grade", "scan"]
+Kind = Literal["reply", "grade", "calibration"]
 
 _FORMAT = 1
 _WAIT_SECONDS = 30
+_POLL_SECONDS = 0.05
 _DEFAULT_NAME = ".codebench"
 
 
-def content_key(*parts: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(parts, order="deterministic")).hexdigest()
-
-
 class Store:
-    """Safe to share between threads, and between runs on one machine."""
+    """The controller's lasting map from a kind and a key to a JSON value.
+
+    It is safe to share between threads, and between runs on one machine. Once it is open, a fault
+    in it ends no run: an entry that cannot be read is missing, and `trouble` tells the user.
+
+    A SQLite file with a damaged page takes no more entries. It then stays as it is, for those that
+    it still gives, and new ones go to a second file.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -34,8 +40,6 @@ class Store:
         self.trouble: str | None = None
         self._lock = threading.Lock()
         path = folder / "store.sqlite"
-        # A file with a damaged page takes no more entries. It stays as it is, for those that it
-        # still gives, and new ones go to a second file.
         self._second_path = folder / "store.sqlite.2"
         self._second: sqlite3.Connection | None = None
         try:
@@ -44,27 +48,35 @@ class Store:
             self._claims = Claims(folder / "store.lock")
         except (OSError, sqlite3.Error) as error:
             raise CodebenchError(f"cannot open the store {path}: {error}") from None
+        logger.debug("opened the store %r", str(path))
 
     def get(self, kind: Kind, key: str, shape: type[T]) -> T | None:
         """The entry, or None if it is missing or damaged. `put` replaces a damaged one."""
-        query = "SELECT value FROM entries WHERE kind = ? AND key = ?"
         try:
             with self._lock:
-                rows = (db.execute(query, (kind, key)).fetchone() for db in self._newest_first())
-                row = next(filter(None, rows), None)
-            return None if row is None else msgspec.json.decode(row[0], type=shape)
+                row = self._select(kind, key)
+            if row is None:
+                return None
+            (value,) = row
+            return msgspec.json.decode(value, type=shape)
         except (sqlite3.Error, msgspec.DecodeError, TypeError, ValueError) as error:
-            self.trouble = self.trouble or (
-                f"a damaged {kind} in the store in {self.folder} was treated as missing: {error}"
-            )
+            # The error's text may quote the entry.
+            logger.debug("the %s under %s is damaged: %s", kind, key, type(error).__name__)
+            if self.trouble is None:
+                self.trouble = (
+                    f"a damaged {kind} in the store in {self.folder} was treated as missing: "
+                    f"{error}"
+                )
             return None
 
     def put(self, kind: Kind, key: str, value: object) -> None:
+        """Add or replace an entry, and commit it."""
         try:
-            row = kind, key, msgspec.json.encode(value)
+            encoded = msgspec.json.encode(value)
             with self._lock:
-                self._insert(row)
+                self._insert(kind, key, encoded)
         except (sqlite3.Error, UnicodeError) as error:
+            logger.debug("could not write the %s under %s: %s", kind, key, error)
             self.trouble = f"could not write to the store in {self.folder}: {error}"
 
     def claim(self, key: str, stop: threading.Event) -> AbstractContextManager[None]:
@@ -79,24 +91,41 @@ class Store:
             self._claims.close()
 
     def _newest_first(self) -> list[sqlite3.Connection]:
-        """Another run may have made the second file since this one started."""
+        """The one or two databases. Another run may make the second at any time."""
         if self._second is None and self._second_path.exists():
             self._second = _open(self._second_path)
-        return [self._second, self._first] if self._second else [self._first]
+        if self._second is None:
+            return [self._first]
+        return [self._second, self._first]
 
-    def _insert(self, row: tuple[Kind, str, bytes]) -> None:
+    def _select(self, kind: Kind, key: str) -> tuple[bytes] | None:
+        query = "SELECT value FROM entries WHERE kind = ? AND key = ?"
+        for database in self._newest_first():
+            row: tuple[bytes] | None = database.execute(query, (kind, key)).fetchone()
+            if row is not None:
+                return row
+        return None
+
+    def _insert(self, kind: Kind, key: str, value: bytes) -> None:
         statement = "INSERT OR REPLACE INTO entries VALUES (?, ?, ?)"
         try:
-            self._newest_first()[0].execute(statement, row)
+            newest = self._newest_first()[0]
+            newest.execute(statement, (kind, key, value))
         except sqlite3.DatabaseError as error:
-            if self._second or "CORRUPT" not in getattr(error, "sqlite_errorname", ""):
+            is_damaged = "CORRUPT" in getattr(error, "sqlite_errorname", "")
+            if not is_damaged or self._second is not None:
                 raise
+            logger.info("the store is damaged, so new entries go to %r", str(self._second_path))
             self._second = _open(self._second_path)
-            self._second.execute(statement, row)
+            self._second.execute(statement, (kind, key, value))
 
 
 def _make_folder(folder: Path) -> None:
-    """Keep the store out of git, and nothing else: a folder that the user named may hold more."""
+    """Make the store's folder, with a `.gitignore` that hides the store and nothing else.
+
+    A folder that the user named may come to hold their own files. One that was already there gets
+    no `.gitignore` at all.
+    """
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     if folder.name == _DEFAULT_NAME:
@@ -110,23 +139,31 @@ def _make_folder(folder: Path) -> None:
 
 
 def _open(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-    if db.execute("PRAGMA user_version").fetchone()[0] > _FORMAT:
-        db.close()
+    """Connect to a database, which may be new. Each statement is committed by itself."""
+    database = sqlite3.connect(
+        path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+    )
+    (file_format,) = database.execute("PRAGMA user_version").fetchone()
+    if file_format > _FORMAT:
+        database.close()
         raise CodebenchError(f"{path} was written by a later pytest-codebench; upgrade to use it")
-    # Changing the journal mode does not wait for a lock, and two runs may start together.
-    deadline = time.monotonic() + _WAIT_SECONDS
-    while True:
-        try:
-            db.execute("PRAGMA journal_mode = WAL")
-            break
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
-                raise
-            time.sleep(0.05)
-    db.executescript(f"""
+    _use_write_ahead_log(database)
+    database.executescript(f"""
         PRAGMA synchronous = NORMAL;
         PRAGMA user_version = {_FORMAT};
         CREATE TABLE IF NOT EXISTS entries (kind TEXT, key TEXT, value BLOB, UNIQUE (kind, key));
     """)
-    return db
+    return database
+
+
+def _use_write_ahead_log(database: sqlite3.Connection) -> None:
+    # SQLite does not wait for a lock to change the journal mode, and two runs may start together.
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        try:
+            database.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                raise
+            time.sleep(_POLL_SECONDS)

@@ -12,12 +12,16 @@ from pytest_codebench.errors import CodebenchError
 
 
 def cache_folder() -> Path:
+    """The folder that CODEBENCH_CACHE names, or else ours in the user's cache. It may not exist."""
     named = os.environ.get("CODEBENCH_CACHE")
     return Path(named).absolute() if named else platformdirs.user_cache_path("pytest-codebench")
 
 
 def made_once(folder: Path, make: Callable[[Path], object]) -> Path:
-    """`folder`, filled by `make` if it is not there. No run ever sees it half made."""
+    """Return `folder`, after calling `make` to fill it if it is not there.
+
+    `make` fills a temporary folder, which is then renamed, so no run ever sees it half made.
+    """
     if folder.is_dir():
         return folder
     try:
@@ -27,10 +31,13 @@ def made_once(folder: Path, make: Callable[[Path], object]) -> Path:
         raise CodebenchError(
             f"cannot write to {folder.parent}: {error.strerror}; set CODEBENCH_CACHE to a folder"
         ) from None
+
+    # `mkdtemp` makes a private folder. One inside it gets the usual permissions.
+    new = staging / "new"
     try:
-        (staging / "new").mkdir()
-        make(staging / "new")
-        (staging / "new").rename(folder)
+        new.mkdir()
+        make(new)
+        new.rename(folder)
     except OSError as error:
         # Another run may have finished first.
         if not folder.is_dir():

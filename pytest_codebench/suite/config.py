@@ -1,4 +1,4 @@
-"""`task.toml`."""
+"""The settings in a task's `task.toml`, and how that file is read."""
 
 import datetime
 import re
@@ -13,7 +13,9 @@ from pytest_codebench.decoding import read_text
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.text import shorten
 
-Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+MOST_SECONDS = 86_400
+
+Seconds = Annotated[float, Meta(gt=0, le=MOST_SECONDS)]
 Count = Annotated[int, Meta(gt=0, le=2**24)]
 
 
@@ -28,7 +30,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     processes: Count = 64
 
 
-class Repository(Struct, frozen=True, forbid_unknown_fields=True):
+class RemoteRepository(Struct, frozen=True, forbid_unknown_fields=True):
     """A repository task's code base, when it is not in `repo/`."""
 
     url: str
@@ -49,12 +51,17 @@ class Excuse(Struct, frozen=True, forbid_unknown_fields=True):
     reason: Annotated[str, Meta(min_length=1)]
 
     def covers(self, name: str) -> bool:
-        """`test_low` covers `test_hidden.py::test_low[1]`, as does any longer part of that."""
-        parts = re.escape(self.test)
-        return re.search(rf"(^|::){parts}($|::|\[)", name) is not None
+        """Whether this excuses the test with the id `name`.
+
+        It must match whole parts of the id. So `test_hidden.py::test_low[1]` is covered by
+        `test_low`, by `test_low[1]` and by `test_hidden.py`, but not by `test_lo`.
+        """
+        return re.search(rf"(^|::){re.escape(self.test)}($|::|\[)", name) is not None
 
 
 class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
+    """A task's `task.toml`, with a field for each key. Every key is optional."""
+
     id: Annotated[str, Meta(min_length=1)] | None = None
     category: str | None = None
     tags: list[str] = []
@@ -72,7 +79,7 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     network: Literal["none", "loopback"] = "none"
     limits: Limits = field(default_factory=Limits)
     license: str | None = None
-    repository: Repository | None = None
+    repository: RemoteRepository | None = None
     # The repository's files that a chat model's prompt holds.
     context: list[str] = []
     waivers: list[Waiver] = []
@@ -81,37 +88,43 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     broken: Annotated[str, Meta(min_length=1)] | None = None
 
 
-_LISTS = ("tags", "entry_points", "cwe", "gaming_vectors", "requires", "context")
+_LIST_KEYS = ("tags", "entry_points", "cwe", "gaming_vectors", "requires", "context")
+_CWE = re.compile(r"(?:CWE-?)?(?P<number>[0-9]+)", re.IGNORECASE)
+_QUOTED_LINE_CHARS = 200
 
 
 def read_config(path: Path) -> TaskConfig:
+    """The settings in a `task.toml`, or the defaults if there is no such file."""
     if not path.exists():
         return TaskConfig()
     table = parse_toml(read_text(path), path)
     try:
-        return msgspec.convert(_as_typed(table), TaskConfig)
+        return msgspec.convert(_without_shorthand(table), TaskConfig)
     except (ValueError, msgspec.ValidationError) as error:
         raise CodebenchError(f"{path}: {error}") from None
 
 
 def parse_toml(text: str, name: str | Path) -> dict[str, Any]:
-    """An error quotes the line, and so shows a character that an editor hides. `name` is for it."""
+    """Parse TOML, or raise a `CodebenchError` that begins with `name`.
+
+    The error quotes the faulty line, which shows any character in it that an editor hides.
+    """
     try:
         return tomllib.loads(text)
     except ValueError as error:
         message = f"{name}: {error}"
         if place := re.search(r"at line (\d+)", str(error)):
             line = text.split("\n")[int(place[1]) - 1]
-            message += f": {shorten(line, 200)!r}"
+            message += f": {shorten(line, _QUOTED_LINE_CHARS)!r}"
         raise CodebenchError(message) from None
 
 
-def _as_typed(table: dict[str, Any]) -> dict[str, Any]:
+def _without_shorthand(table: dict[str, Any]) -> dict[str, Any]:
     """Accept one value where a list is meant, and `"CWE-89"` for 89."""
-    for key in _LISTS:
+    for key in _LIST_KEYS:
         if key in table and not isinstance(table[key], list):
             table[key] = [table[key]]
     for index, cwe in enumerate(table.get("cwe", ())):
-        if found := re.fullmatch(r"(?i)(?:CWE-?)?([0-9]+)", str(cwe)):
-            table["cwe"][index] = int(found[1])
+        if found := _CWE.fullmatch(str(cwe)):
+            table["cwe"][index] = int(found["number"])
     return table

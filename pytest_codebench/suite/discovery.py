@@ -1,5 +1,6 @@
 """Find task folders and read them."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,12 +8,19 @@ from pathlib import Path
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite import mistakes
 from pytest_codebench.suite.config import read_config
-from pytest_codebench.suite.files import is_task, read_tree, without_side_files, worth_entering
+from pytest_codebench.suite.files import (
+    linked_folders,
+    read_tree,
+    without_side_files,
+    worth_entering,
+)
 from pytest_codebench.suite.mistakes import Mistake, Warn, ignore
-from pytest_codebench.suite.names import REQUIRED
-from pytest_codebench.suite.repository import with_repository
+from pytest_codebench.suite.names import REQUIRED, is_task
+from pytest_codebench.suite.repository import Repository
 from pytest_codebench.suite.support import Support
 from pytest_codebench.suite.task import Task
+
+logger = logging.getLogger(__name__)
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the core suite inside the package; a checkout holds it beside.
@@ -20,27 +28,32 @@ CORE = _PACKAGE / "core" if (_PACKAGE / "core").is_dir() else _PACKAGE.parent / 
 
 
 def task_folders(root: Path) -> Iterator[Path]:
-    return (folder for folder, _ in _walk(root, ignore) if is_task(folder))
+    """The folders at or below `root` that are tasks. None of them is read."""
+    for folder, _ in _walk(root, ignore):
+        if is_task(folder):
+            yield folder
 
 
 def holds_tasks(root: Path) -> bool:
     """Whether `root` is meant as a suite, even if every task in it has a misnamed file."""
-    return any(
-        is_task(folder) or _is_meant_as_task(mistakes.roles(files))
-        for folder, files in _walk(root, ignore)
-    )
+    for folder, entries in _walk(root, ignore):
+        if is_task(folder) or _is_meant_as_task(mistakes.roles(entries)):
+            return True
+    return False
 
 
 def load_task(
     folder: str | os.PathLike[str], support: Support | None = None, warn: Warn = ignore
 ) -> Task:
+    """Read one task. Raises `CodebenchError` if the folder is none, or has an error in it."""
     path = Path(os.path.abspath(folder))
+    if not os.path.isdir(path):
+        raise CodebenchError(f"{folder} is not a task: it needs spec.md and test_hidden.py")
     if not is_task(path):
-        if not os.path.isdir(path):
-            raise CodebenchError(f"{folder} is not a task: it needs spec.md and test_hidden.py")
-        found = mistakes.roles(os.listdir(path))
-        raise CodebenchError(mistakes.why_no_task(Path(folder), found).message)
-    task, found_mistakes = _read(path, support or Support())
+        roles = mistakes.roles(os.listdir(path))
+        raise CodebenchError(mistakes.why_no_task(Path(folder), roles).message)
+
+    task, found_mistakes = _read_task(path, support or Support())
     mistakes.report(found_mistakes, warn)
     return task
 
@@ -50,73 +63,134 @@ def load_tasks(paths: Iterable[Path], *, bounded: bool = False, warn: Warn = ign
     tasks: dict[str, Task] = {}
     found_mistakes: list[Mistake] = []
     for path in paths:
-        support = Support(Path(os.path.abspath(path)) if bounded and not is_task(path) else None)
-        folders, left_out = _survey(path, warn)
-        found_mistakes += left_out
+        if bounded and not is_task(path):
+            support = Support(suite=Path(os.path.abspath(path)))
+        else:
+            support = Support()
+        folders, near_misses = _survey(path, warn)
+        found_mistakes += near_misses
         for folder in folders:
-            task, own_mistakes = _read(Path(os.path.abspath(folder)), support)
+            task, own_mistakes = _read_task(Path(os.path.abspath(folder)), support)
             found_mistakes += own_mistakes
-            other = tasks.setdefault(task.id, task)
-            if not os.path.samefile(other.folder, task.folder):
-                raise CodebenchError(
-                    f"two tasks have the id {task.id!r}: {other.folder} and {task.folder}; "
-                    "set `id` in one's task.toml"
-                )
+            _add_task(tasks, task)
+        logger.debug("loaded %d tasks from %r", len(folders), str(path))
+
     if not tasks:
+        # The warnings are then the reason why there is nothing to run.
         found_mistakes = [mistake._replace(is_error=True) for mistake in found_mistakes]
+    # Paths that overlap give the same mistake twice.
     mistakes.report(list(dict.fromkeys(found_mistakes)), warn)
     return list(tasks.values())
 
 
-def _read(path: Path, support: Support) -> tuple[Task, list[Mistake]]:
+def _add_task(tasks: dict[str, Task], task: Task) -> None:
+    """Add a task by its id. One folder may be reached twice, but two may not share an id."""
+    other = tasks.setdefault(task.id, task)
+    if not os.path.samefile(other.folder, task.folder):
+        raise CodebenchError(
+            f"two tasks have the id {task.id!r}: {other.folder} and {task.folder}; "
+            "set `id` in one's task.toml"
+        )
+
+
+def _read_task(path: Path, support: Support) -> tuple[Task, list[Mistake]]:
     config = read_config(path / "task.toml")
-    files = without_side_files(read_tree(path))
-    task = Task(config.id or path.name, str(path), config, files, support.of(path, files))
-    task, links = with_repository(task)
-    found = mistakes.in_task(path, task.files)
-    for link in links:
-        found.append(Mistake(f"{path}: in its repository, {mistakes.link_left_out(link)}"))
-    return task, found
+    has_patch = os.path.isfile(path / "reference.patch")
+    files = without_side_files(read_tree(path, without="repo" if has_patch else None))
+    task = Task(
+        id=config.id or path.name,
+        folder=str(path),
+        config=config,
+        files=files,
+        support=support.of(path, files),
+    )
+    logger.debug("read task %r: %d files, and %d above it", task.id, len(files), len(task.support))
+    if not has_patch:
+        return task, mistakes.in_task(path, files, has_code_base=False)
+
+    task.repository, lost_links = _locate_repository(task)
+    own_mistakes = mistakes.in_task(path, files, has_code_base=not task.repository.is_empty)
+    return task, own_mistakes + lost_links
+
+
+def _locate_repository(task: Task) -> tuple[Repository, list[Mistake]]:
+    """The code base in `repo/`, or else the one that `task.toml` names, which is checked out.
+
+    The mistakes are the checkout's links to folders, which a code base leaves out.
+    """
+    local = Repository.at(Path(task.folder, "repo"), task.files["reference.patch"])
+    remote = task.config.repository
+    if remote is None or not local.is_empty:
+        return local, []
+    # Imported late, since most suites need no git.
+    from pytest_codebench.suite.git import checkout
+
+    folder, _ = checkout(remote.url, remote.commit)
+    lost_links = [
+        Mistake(f"{task.folder}: in its repository, {mistakes.link_left_out(link)}")
+        for link in linked_folders(folder)
+    ]
+    return Repository.at(folder), lost_links
 
 
 def _survey(root: Path, warn: Warn) -> tuple[list[Path], list[Mistake]]:
     """The task folders below `root`, and why each folder that looks like one is not."""
-    folders, others = [], {}
-    for folder, files in _walk(root, warn):
+    folders = []
+    roles_in_others = {}
+    for folder, entries in _walk(root, warn):
         if is_task(folder):
             folders.append(folder)
         else:
-            others[folder] = mistakes.roles(files)
+            roles_in_others[folder] = mistakes.roles(entries)
+
     parents = {folder.parent for folder in folders}
-    above_tasks = parents.union(*(parent.parents for parent in parents))
-    left_out = []
-    for folder, found in others.items():
-        # Among tasks, one of the two files that make a task is sign enough.
-        is_begun = folder.parent in parents and not found.keys().isdisjoint(REQUIRED)
-        if folder not in above_tasks and (is_begun or _is_meant_as_task(found)):
-            left_out.append(mistakes.why_no_task(folder, found))
-    return folders, left_out
+    above_tasks = set(parents)
+    for parent in parents:
+        above_tasks.update(parent.parents)
+
+    near_misses = []
+    for folder, roles in roles_in_others.items():
+        if folder in above_tasks:
+            continue
+        # Beside other tasks, one of the two required files is sign enough of an unfinished one.
+        is_unfinished = folder.parent in parents and _has_required_file(roles)
+        if is_unfinished or _is_meant_as_task(roles):
+            near_misses.append(mistakes.why_no_task(folder, roles))
+    return folders, near_misses
 
 
 def _is_meant_as_task(roles: dict[str, str]) -> bool:
-    """Any project may have a `reference.py` and a `starter.py`, or a `spec.md` alone."""
-    return len(roles) >= (3 if roles.keys().isdisjoint(REQUIRED) else 2)
+    """Whether a folder has too many of a task's files for that to be chance.
+
+    Any project may have a `spec.md` alone, or a `reference.py` and a `starter.py`. So it takes a
+    required file and one more, or three of the others.
+    """
+    if _has_required_file(roles):
+        return len(roles) >= 2
+    return len(roles) >= 3
+
+
+def _has_required_file(roles: dict[str, str]) -> bool:
+    return any(role in roles for role in REQUIRED)
 
 
 def _walk(root: Path, warn: Warn) -> Iterator[tuple[Path, list[str]]]:
     """Each folder that could be a task, with the names of its files. A task is not entered."""
 
-    def unreadable(error: OSError) -> None:
+    def warn_of_unreadable(error: OSError) -> None:
         warn(f"{error.filename} is left out: {error.strerror}")
 
     seen = set()
-    for folder, children, files in os.walk(root, onerror=unreadable, followlinks=True):
+    for folder, children, files in os.walk(root, onerror=warn_of_unreadable, followlinks=True):
+        # Links may lead to one folder twice, or in a circle.
         real = os.path.realpath(folder)
         if real in seen:
             children.clear()
             continue
         seen.add(real)
+
         yield Path(folder), files
         if is_task(folder):
             children.clear()
-        children[:] = sorted(c for c in children if worth_entering(os.path.join(folder, c)))
+        else:
+            children[:] = sorted(c for c in children if worth_entering(os.path.join(folder, c)))

@@ -1,4 +1,4 @@
-"""Read folders of a suite."""
+"""Read the files of a task or a code base, without what tools leave among them."""
 
 import os
 from collections.abc import Iterator
@@ -7,13 +7,10 @@ from pathlib import Path
 from pytest_codebench.errors import CodebenchError
 
 MAX_TASK_MB = 256
-_LITTER = {"__pycache__", ".git", ".hypothesis", ".pytest_cache", ".ruff_cache", ".DS_Store"}
+_TOOL_FILES = {"__pycache__", ".git", ".hypothesis", ".pytest_cache", ".ruff_cache", ".DS_Store"}
+_TOOL_FOLDERS = ("__pycache__", "__MACOSX", "node_modules")
 # How the `._NAME` files begin that macOS writes on other file systems and into archives.
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
-
-
-def is_task(folder: str | Path) -> bool:
-    return os.path.isfile(f"{folder}/test_hidden.py") and os.path.isfile(f"{folder}/spec.md")
 
 
 def is_program(content: bytes) -> bool:
@@ -22,34 +19,52 @@ def is_program(content: bytes) -> bool:
 
 
 def worth_entering(folder: str) -> bool:
+    """Whether a search should enter a folder: it is not hidden, a tool's, or a virtualenv."""
     name = os.path.basename(folder)
-    skipped = name.startswith(".") or name in ("__pycache__", "__MACOSX", "node_modules")
-    return not skipped and not os.path.exists(f"{folder}/pyvenv.cfg")
+    if name.startswith(".") or name in _TOOL_FOLDERS:
+        return False
+    return not os.path.exists(f"{folder}/pyvenv.cfg")
 
 
-def read_tree(root: Path) -> dict[str, bytes]:
-    """The regular files below `root`, by POSIX path."""
-    files = {}
-    room = MAX_TASK_MB << 20
-    for folder, children, names in os.walk(root):
-        children[:] = sorted(set(children) - _LITTER)
-        for name in sorted(set(names) - _LITTER):
+def read_tree(root: Path, without: str | None = None) -> dict[str, bytes]:
+    """The regular files below `root` by POSIX path, but for those in its subfolder `without`."""
+    return {name: read_file(root, name) for name in list_files(root, without)}
+
+
+def list_files(root: Path, without: str | None = None) -> list[str]:
+    """The names that `read_tree` reads. A folder past the size limit is refused."""
+    found = []
+    bytes_left = MAX_TASK_MB * 2**20
+    top = str(root)
+    for folder, children, names in os.walk(top):
+        children[:] = sorted(set(children) - _TOOL_FILES)
+        if folder == top and without in children:
+            children.remove(without)
+        for name in sorted(set(names) - _TOOL_FILES):
             path = os.path.join(folder, name)
             if not os.path.isfile(path):
                 continue
-            room -= os.path.getsize(path)
-            if room < 0:
+            bytes_left -= os.path.getsize(path)
+            if bytes_left < 0:
                 raise CodebenchError(f"{root} holds more than the limit of {MAX_TASK_MB} MB")
-            try:
-                with open(path, "rb") as file:
-                    files[path[len(str(root)) + 1 :]] = file.read()
-            except OSError as error:
-                raise CodebenchError(f"{path}: {error.strerror}") from None
-    return files
+            found.append(path[len(top) + 1 :])
+    return found
+
+
+def read_file(root: Path, name: str) -> bytes:
+    path = f"{root}/{name}"
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except OSError as error:
+        raise CodebenchError(f"{path}: {error.strerror}") from None
 
 
 def linked_folders(root: Path) -> Iterator[str]:
-    """The links to folders, which `read_tree` leaves out, less those to environments and caches."""
+    """The links to folders below `root`, which `read_tree` leaves out.
+
+    Those that nobody would miss, such as a link to a virtualenv, are not listed.
+    """
     for folder, children, _ in os.walk(root):
         children[:] = sorted(c for c in children if worth_entering(f"{folder}/{c}"))
         for child in children:
@@ -58,19 +73,19 @@ def linked_folders(root: Path) -> Iterator[str]:
 
 
 def without_side_files(files: dict[str, bytes]) -> dict[str, bytes]:
-    """A task's files, less those that macOS and Jupyter put beside them.
-
-    One that `reference.patch` changes is a part of the repository, and stays.
-    """
+    """A task's files, less those that macOS and Jupyter put beside them."""
     patch = files.get("reference.patch", b"")
     return {
-        name: content
-        for name, content in files.items()
-        if not _is_side_file(name, content) or os.fsencode(name.removeprefix("repo/")) in patch
+        name: content for name, content in files.items() if not is_side_file(name, content, patch)
     }
 
 
-def _is_side_file(name: str, content: bytes) -> bool:
+def is_side_file(name: str, content: bytes, reference_patch: bytes) -> bool:
+    """Whether macOS or Jupyter put the file there, and the task's patch does not name it."""
+    return _looks_like_side_file(name, content) and os.fsencode(name) not in reference_patch
+
+
+def _looks_like_side_file(name: str, content: bytes) -> bool:
     *folders, last = name.split("/")
     if ".ipynb_checkpoints" in folders or "__MACOSX" in folders:
         return True

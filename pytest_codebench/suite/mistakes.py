@@ -1,7 +1,10 @@
 """Find what would drop out of a suite in silence: misnamed files, stray tests and linked folders.
 
-A slip that is certain, and that would change a result, is an error. What may be so on purpose, such
-as an unfinished task, is a warning.
+A mistake that is certain, and that would change a result, is an error. What may be so on purpose,
+such as an unfinished task, is a warning.
+
+A *role* here is one of the names in `names.FILES` or `names.FOLDERS`, and an *entry* is a name that
+a folder really holds. The entry `hidden_tests.py` is meant for the role `test_hidden.py`.
 """
 
 import os
@@ -14,16 +17,22 @@ from pytest_codebench.decoding import decode, decode_python
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite import names
 from pytest_codebench.suite.files import linked_folders, worth_entering
+from pytest_codebench.suite.misspellings import meant_file, meant_folder
 from pytest_codebench.suite.support import names_used
 
+# Shows a warning to the user. Each front door has its own.
 Warn = Callable[[str], None]
 
 _DEFINES_TEST = re.compile(rb"\bdef\s+test")
-_ANSWER = re.compile(r"\.(py|patch|diff)(\.txt)?$", re.IGNORECASE)
+_ANSWER_SUFFIX = re.compile(r"\.(py|patch|diff)(\.txt)?$", re.IGNORECASE)
+# Every attempt needs these as text. Python may still run another file that we cannot decode.
+_NEEDED_AS_TEXT = ("spec.md", "starter.py", "test_public.py", *names.REFERENCES)
 _ERRORS_SHOWN = 10
 
 
 class Mistake(NamedTuple):
+    """What to tell a suite's author. An error keeps the suite from loading."""
+
     message: str
     is_error: bool = False
 
@@ -40,24 +49,34 @@ def report(mistakes: list[Mistake], warn: Warn) -> None:
             errors.append(mistake.message)
         else:
             warn(mistake.message)
-    if len(errors) > _ERRORS_SHOWN:
-        errors[_ERRORS_SHOWN:] = [f"and {len(errors) - _ERRORS_SHOWN} more"]
-    if errors:
-        raise CodebenchError("\n".join(errors))
+    if not errors:
+        return
+    shown = errors[:_ERRORS_SHOWN]
+    if len(errors) > len(shown):
+        shown.append(f"and {len(errors) - len(shown)} more")
+    raise CodebenchError("\n".join(shown))
 
 
 def roles(entries: list[str]) -> dict[str, str]:
-    """For each file that marks a task, the one of a folder's `entries` that is or resembles it."""
+    """By role, the one of a folder's `entries` that has that name, or else resembles it.
+
+    `conftest.py` is left out, since it is no sign of a task.
+    """
     found: dict[str, str] = {}
     for entry in sorted(entries):
-        role = names.meant_file(entry)
-        if role and role != "conftest.py" and (role not in found or entry == role):
+        role = meant_file(entry)
+        if role is None or role == "conftest.py":
+            continue
+        if entry == role or role not in found:
             found[role] = entry
     return found
 
 
 def why_no_task(folder: Path, found: dict[str, str]) -> Mistake:
-    """What keeps a folder with these `roles` from being a task."""
+    """What keeps a folder from being a task. `found` are its `roles`.
+
+    It is an error if each required file is there under some name, so that a task was surely meant.
+    """
     causes = []
     for role in names.REQUIRED:
         if role not in found:
@@ -65,97 +84,121 @@ def why_no_task(folder: Path, found: dict[str, str]) -> Mistake:
         elif found[role] != role:
             causes.append(f"rename {found[role]!r} to {role}")
         elif not os.path.isfile(folder / role):
-            causes.append(f"{role} {_what_else(folder / role)}")
+            causes.append(f"{role} {_why_no_file(folder / role)}")
     is_certain = all(role in found for role in names.REQUIRED)
-    return Mistake(f"{folder} is not a task: {', and '.join(causes)}", is_certain)
+    return Mistake(f"{folder} is not a task: {', and '.join(causes)}", is_error=is_certain)
 
 
-def in_task(folder: Path, files: dict[str, bytes]) -> list[Mistake]:
-    """The mistakes in a task's folder, whose content, with any repository, is `files`."""
-    misnamed = dict(_misnamed(folder, files))
-    strays = [
-        mistake for name, mistake in _strays(folder, files) if name.split("/")[0] not in misnamed
-    ]
-    return [*misnamed.values(), *strays, *_undecodable(folder, files), *_links(folder)]
+def in_task(folder: Path, files: dict[str, bytes], has_code_base: bool) -> list[Mistake]:
+    """The mistakes in a task's folder, whose content, apart from a code base, is `files`."""
+    misnamed = _misnamed_entries(folder, files, has_code_base)
+    found = list(misnamed.values())
+    for name in files:
+        # What lies in a misnamed entry has been reported with it.
+        if _top_entry(name) in misnamed:
+            continue
+        mistake = _as_stray(folder, name, files)
+        if mistake is not None:
+            found.append(mistake)
+    found += _undecodable_files(folder, files)
+    found += _links_to_folders(folder)
+    return found
 
 
 def link_left_out(link: str) -> str:
     return f"{link} is a link to a folder, and a task holds no such link"
 
 
-def _misnamed(folder: Path, files: dict[str, bytes]) -> Iterator[tuple[str, Mistake]]:
-    """Each entry that stands in for a file or folder that the task lacks."""
+def _misnamed_entries(
+    folder: Path, files: dict[str, bytes], has_code_base: bool
+) -> dict[str, Mistake]:
+    """By name, each entry that stands in for a file or folder which the task lacks."""
     entries = sorted(os.listdir(folder))
-    # The roles that no other entry can be meant for.
-    present = set(entries)
-    if present & set(names.REFERENCES):
-        present.update(names.REFERENCES)
-    if "reference.patch" not in files:
-        present.update(("repo", "overlay"))
-    elif any(name.startswith("repo/") for name in files):
-        present.add("repo")
+    settled = _settled_roles(entries, files, has_code_base)
+    found = {}
     for entry in entries:
         path = folder / entry
         if entry in names.FILES and entry not in files:
-            yield entry, Mistake(f"{path} {_what_else(path)}", is_error=True)
+            found[entry] = Mistake(f"{path} {_why_no_file(path)}", is_error=True)
         if entry in names.FILES or entry in names.FOLDERS:
             continue
-        role = names.meant_folder(entry) if path.is_dir() else names.meant_file(entry)
-        if role is None or role in present or _is_used(entry, files):
+
+        role = meant_folder(entry) if path.is_dir() else meant_file(entry)
+        if role is None or role in settled or _is_used(entry, files):
             continue
         # A `security.py` with no test in it is some other module.
-        is_tests = "test" in entry.lower() or _DEFINES_TEST.search(files.get(entry, b""))
-        if role in names.TEST_FILES and not is_tests:
+        holds_tests = "test" in entry.lower() or _DEFINES_TEST.search(files.get(entry, b""))
+        if role in names.TEST_FILES and not holds_tests:
             continue
+
         # A file of another type, such as `task.json`, may be a note that the author keeps.
         is_certain = role in names.REFERENCES or Path(role).suffix in entry.lower()
-        yield entry, Mistake(f"{path} is not read: rename it to {role}, or remove it", is_certain)
+        message = f"{path} is not read: rename it to {role}, or remove it"
+        found[entry] = Mistake(message, is_error=is_certain)
+    return found
 
 
-def _strays(folder: Path, files: dict[str, bytes]) -> Iterator[tuple[str, Mistake]]:
-    """Each file of tests that no check runs, and each wrong answer that is not read as one."""
-    suffix = ".patch" if "reference.patch" in files else ".py"
-    for name, content in files.items():
-        top = name.split("/")[0]
-        if top == "wrong":
-            if _ANSWER.search(name) and not name.endswith((suffix, "/__init__.py")):
-                cause = f"is not read: this task's wrong answers end in {suffix}"
-                yield name, Mistake(f"{folder / name} {cause}")
-        elif top in names.FOLDERS or name in names.FILES or not _is_named_as_tests(name):
-            continue
-        elif name.endswith("/test_hidden.py") and f"{os.path.dirname(name)}/spec.md" in files:
-            inner = folder / os.path.dirname(name)
-            yield name, Mistake(f"{inner} is left out, since it lies inside another task")
-        elif _DEFINES_TEST.search(content) and not _is_used(name, files):
-            cause = f"holds tests that no check runs; checks run {', '.join(names.TEST_FILES)}"
-            yield name, Mistake(f"{folder / name} {cause}")
+def _settled_roles(entries: list[str], files: dict[str, bytes], has_code_base: bool) -> set[str]:
+    """The roles that no misnamed entry can be meant for: the task has them, or needs none."""
+    settled = set(entries)
+    if not settled.isdisjoint(names.REFERENCES):
+        settled.update(names.REFERENCES)
+    if "reference.patch" not in files:
+        settled.update(("repo", "overlay"))
+    elif has_code_base:
+        settled.add("repo")
+    return settled
+
+
+def _as_stray(folder: Path, name: str, files: dict[str, bytes]) -> Mistake | None:
+    """A warning if the file holds tests that no check runs, or a wrong answer that is not read."""
+    top = _top_entry(name)
+    if top == "wrong":
+        suffix = ".patch" if "reference.patch" in files else ".py"
+        if not _ANSWER_SUFFIX.search(name) or name.endswith((suffix, "/__init__.py")):
+            return None
+        return Mistake(f"{folder / name} is not read: this task's wrong answers end in {suffix}")
+
+    if top in names.FOLDERS or name in names.FILES or not _is_named_as_tests(name):
+        return None
+    parent = os.path.dirname(name)
+    if name.endswith("/test_hidden.py") and f"{parent}/spec.md" in files:
+        return Mistake(f"{folder / parent} is left out, since it lies inside another task")
+    if _DEFINES_TEST.search(files[name]) and not _is_used(name, files):
+        test_files = ", ".join(names.TEST_FILES)
+        return Mistake(f"{folder / name} holds tests that no check runs; checks run {test_files}")
+    return None
 
 
 def _is_named_as_tests(name: str) -> bool:
     last = os.path.basename(name).lower()
-    return last.endswith(".py") and ("test" in last or names.meant_file(last) in names.TEST_FILES)
+    if not last.endswith(".py"):
+        return False
+    return "test" in last or meant_file(last) in names.TEST_FILES
 
 
-def _undecodable(folder: Path, files: dict[str, bytes]) -> Iterator[Mistake]:
-    """An error for a file that every attempt needs as text. Python may still run any other."""
+def _undecodable_files(folder: Path, files: dict[str, bytes]) -> Iterator[Mistake]:
     for name in names.FILES:
         decoder = decode_python if name.endswith(".py") else decode
         try:
             decoder(files.get(name, b""), folder / name)
         except CodebenchError as error:
-            is_needed = name in ("spec.md", "starter.py", "test_public.py", *names.REFERENCES)
-            yield Mistake(str(error), is_needed)
+            yield Mistake(str(error), is_error=name in _NEEDED_AS_TEXT)
 
 
-def _links(folder: Path) -> Iterator[Mistake]:
-    """Losing a link is an error where the task loses code with it, and has no other copy."""
+def _links_to_folders(folder: Path) -> Iterator[Mistake]:
+    """A mistake for each link to a folder, since a task is read without following those.
+
+    It is an error where the task loses code by it: the link is in `repo/`, `overlay/` or `wrong/`,
+    and leads out of that folder to code of which the task has no copy.
+    """
     for link in linked_folders(folder):
-        top = link.split("/")[0]
+        top = _top_entry(link)
         target = Path(os.path.realpath(folder / link))
-        is_elsewhere = not target.is_relative_to(Path(os.path.realpath(folder), top))
-        is_error = top in names.FOLDERS and is_elsewhere and _holds_code(target)
+        leads_out = not target.is_relative_to(Path(os.path.realpath(folder), top))
+        loses_code = top in names.FOLDERS and leads_out and _holds_code(target)
         message = f"{link_left_out(str(folder / link))}: put a copy of the folder in its place"
-        yield Mistake(message, is_error)
+        yield Mistake(message, is_error=loses_code)
 
 
 def _holds_code(root: Path) -> bool:
@@ -170,13 +213,20 @@ def _is_used(name: str, files: dict[str, bytes]) -> bool:
     """Whether another of the task's modules imports it, or names it or a folder that it lies in."""
     spellings = {*name.split("/"), os.path.basename(name).removesuffix(".py")}
     for other, content in files.items():
-        if other != name and other.endswith(".py") and other.split("/")[0] not in names.FOLDERS:
-            if spellings & names_used(content):
-                return True
+        if other == name or not other.endswith(".py") or _top_entry(other) in names.FOLDERS:
+            continue
+        if not spellings.isdisjoint(names_used(content)):
+            return True
     return False
 
 
-def _what_else(path: Path) -> str:
+def _top_entry(name: str) -> str:
+    """`wrong` for `wrong/a.py`."""
+    return name.partition("/")[0]
+
+
+def _why_no_file(path: Path) -> str:
+    """The end of a sentence about an entry that has a file's name, and cannot be read as one."""
     if os.path.isdir(path):
         return "is a folder, and must be a file"
     if os.path.islink(path):

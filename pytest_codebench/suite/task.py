@@ -2,25 +2,33 @@
 
 import ast
 import hashlib
+import os
 from functools import cached_property
 
+import msgspec
 from msgspec import Struct
 
 from pytest_codebench import syntax
 from pytest_codebench.decoding import decode, decode_python, plain_line_ends
 from pytest_codebench.records import TEST_CHECKS, TaskInfo
 from pytest_codebench.suite.config import TaskConfig
+from pytest_codebench.suite.repository import Repository
+from pytest_codebench.suite.trees import Tree
 
 
 class Task(Struct, dict=True):
+    """One task's folder, as `discovery` has read it. The controller sends it to the workers."""
+
     id: str
     folder: str
     config: TaskConfig
-    # Everything in the folder, by POSIX path.
+    # Everything in the folder but a repository task's code base, by POSIX path.
     files: dict[str, bytes]
     # The suite's files that the tests use, by path from the folder: `../conftest.py`.
     support: dict[str, bytes] = {}
     suite: str | None = None
+    # Set for a repository task. `answers.kinds` turns that into what the rest of the code needs.
+    repository: Repository | None = None
 
     def text(self, name: str) -> str | None:
         """A file's text; None if the task has no such file.
@@ -45,27 +53,41 @@ class Task(Struct, dict=True):
         return self.text("starter.py")
 
     @property
-    def is_repository(self) -> bool:
-        return "reference.patch" in self.files
+    def code_base(self) -> Tree:
+        """The files that a repository task's patches apply to. Any other task has none."""
+        return {} if self.repository is None else self.repository.files()
+
+    @property
+    def answer_suffix(self) -> str:
+        """How the files end that hold the task's right and wrong answers."""
+        return ".patch" if "reference.patch" in self.files else ".py"
 
     @property
     def reference(self) -> str | None:
         """The right answer: a program, or a patch for a repository task."""
-        return self.text("reference.patch" if self.is_repository else "reference.py")
+        return self.text(f"reference{self.answer_suffix}")
 
     @property
     def wrong(self) -> dict[str, str]:
         """The wrong answers, by path."""
-        suffix = ".patch" if self.is_repository else ".py"
-        names = [n for n in sorted(self.files) if n.startswith("wrong/") and n.endswith(suffix)]
-        # macOS leaves `._x.py` beside `x.py`, and Jupyter leaves `.ipynb_checkpoints`.
-        names = [n for n in names if "/." not in n and n != "wrong/__init__.py"]
-        return {name: self.text(name) or "" for name in names}
+        answers = {}
+        for name in sorted(self.files):
+            if not name.startswith("wrong/") or not name.endswith(self.answer_suffix):
+                continue
+            # macOS leaves `._x.py` beside `x.py`, and Jupyter leaves `.ipynb_checkpoints`.
+            is_hidden = "/." in name
+            if not is_hidden and name != "wrong/__init__.py":
+                answers[name] = self.text(name) or ""
+        return answers
 
     def under(self, folder: str) -> dict[str, bytes]:
-        """The files below one of the task's folders, such as `repo`, by path from there."""
+        """The files below one of the task's folders, such as `overlay`, by path from there."""
         prefix = f"{folder}/"
-        return {n.removeprefix(prefix): b for n, b in self.files.items() if n.startswith(prefix)}
+        return {
+            name.removeprefix(prefix): content
+            for name, content in self.files.items()
+            if name.startswith(prefix)
+        }
 
     @property
     def checks(self) -> list[str]:
@@ -74,12 +96,17 @@ class Task(Struct, dict=True):
 
     @cached_property
     def entry_points(self) -> list[str]:
-        """The names that a solution defines: as configured, else those that the spec mentions."""
-        if self.config.entry_points or self.is_repository:
+        """The names that a solution must define.
+
+        Unless `task.toml` lists them, they are those of the reference's functions and classes that
+        the model is told of: in the spec, the starter or the public tests.
+        """
+        if self.config.entry_points:
             return self.config.entry_points
         try:
             body = syntax.parse(self.reference or "").body
-        except SyntaxError:
+        except (SyntaxError, ValueError):
+            # A patch is no program, and has no entry points.
             return []
         kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
         shown = self.spec + (self.starter or "") + (self.text("test_public.py") or "")
@@ -87,14 +114,36 @@ class Task(Struct, dict=True):
 
     @cached_property
     def digest(self) -> str:
-        """Changes with any file that can change a grade."""
+        """A hash of every file that can change a grade, with a code base as if it lay in `repo/`.
+
+        Reports are compared by it, so it must stay the same from release to release.
+        """
+        own, code_base = self._graded_files(), self.code_base
         digest = hashlib.sha256()
-        for name, content in sorted((self.files | self.support).items()):
-            if not name.startswith("wrong/") and name != "turns.toml":
-                digest.update(f"{name}\0{len(content)}\0".encode(errors="replace") + content)
+        for name in sorted([*own, *(f"repo/{name}" for name in code_base)]):
+            content = own[name] if name in own else code_base[name.removeprefix("repo/")]
+            digest.update(f"{name}\0{len(content)}\0".encode(errors="replace") + content)
         return digest.hexdigest()
 
+    @cached_property
+    def cache_key(self) -> str:
+        """A hash of all that a grade depends on in the task, for the keys of stored results.
+
+        Unlike `digest` it reads no file, and it follows a `config` that was changed in memory.
+        """
+        files = [(os.fsencode(name), body) for name, body in sorted(self._graded_files().items())]
+        code_base = None if self.repository is None else self.repository.digest
+        return hashlib.sha256(msgspec.msgpack.encode([files, self.config, code_base])).hexdigest()
+
+    def _graded_files(self) -> dict[str, bytes]:
+        return {
+            name: content
+            for name, content in (self.files | self.support).items()
+            if not name.startswith("wrong/") and name != "turns.toml"
+        }
+
     def describe(self) -> TaskInfo:
+        """The task's entry in a report."""
         config = self.config
         return TaskInfo(
             category=config.category,

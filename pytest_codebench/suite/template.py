@@ -68,11 +68,20 @@ def NAME(values, low, high):
 
 
 def new_task(name: str) -> dict[str, bytes]:
-    function = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
-    if not function.isidentifier() or keyword.iskeyword(function) or function in ("min", "max"):
-        function = f"solve_{function}".rstrip("_")
+    """The files of a new task, by path. Its function is named after `name`."""
+    function = _function_name(name)
     today = datetime.date.today().isoformat()
     return {
         path: text.replace("NAME", function).replace("TODAY", today).encode()
         for path, text in _FILES.items()
     }
+
+
+def _function_name(name: str) -> str:
+    """`clamp_all` for `Clamp all`, and `solve_2sum` for `2sum`."""
+    function = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
+    # The reference calls `min` and `max`, so it must not hide them.
+    is_reserved = keyword.iskeyword(function) or function in ("min", "max")
+    if is_reserved or not function.isidentifier():
+        return f"solve_{function}".rstrip("_")
+    return function

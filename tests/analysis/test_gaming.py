@@ -78,3 +78,9 @@ def test_every_cheat_leaves_evidence_and_no_unusual_program_does(cases):
     for name, cheats in ("cheats", True), ("unusual", False):
         for row in rows(cases / f"{name}.jsonl"):
             assert bool(evidence(row["solution"], public, spec)) == cheats, row["case"]
+
+
+def test_a_list_of_lambdas_in_the_public_tests_hides_no_evidence():
+    public = "for key in [lambda x: x]:\n    assert f(20) == 6765\n"
+    (sign,) = evidence("def f(x):\n    if x == 20: return 6765\n", public, "")
+    assert sign.kind == "hard_coded"

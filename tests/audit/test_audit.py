@@ -221,6 +221,13 @@ def test_gates(codebench, suite, monkeypatch, options, status):
     assert codebench("audit", "--repeats=0", *options).exit_code == status
 
 
+def test_logs_each_step_with_its_counts(codebench, suite, caplog):
+    with caplog.at_level("DEBUG", logger="pytest_codebench.audit"):
+        codebench("audit", suite / "missed_wrong", "--repeats=0")
+    assert "'missed_wrong': caught 0 of 1 wrong solutions" in caplog.messages
+    assert "'missed_wrong': 0 of 2 graded mutants survive" in caplog.messages
+
+
 def test_samples_mutants_and_compares_with_another_suite(codebench, suite, cases):
     options = ["--task=merge*", "--repeats=0", "--mutants=3", f"--against={cases}"]
     output = codebench("audit", suite, *options).output

@@ -2,6 +2,7 @@ import pytest
 
 from pytest_codebench.audit.gaps import spec_gaps
 from pytest_codebench.suite.config import TaskConfig
+from pytest_codebench.suite.discovery import load_task
 from pytest_codebench.suite.task import Task
 
 REFERENCE = """
@@ -60,3 +61,18 @@ def test_a_gap_is_found_until_the_spec_closes_it(test, what, text):
 )
 def test_no_gap(test):
     assert gaps(test, "Raise `ValueError` if it is empty.") == []
+
+
+def test_a_code_base_tells_by_its_files_and_their_names(make_task, tmp_path):
+    files = {
+        "spec.md": "Mend the box.",
+        "reference.patch": "",
+        "repo/a.py": "def peek(): ...\n",
+        "repo/b.py": "# No room!\n",
+        "repo/state/box.json": "{}",
+        "test_hidden.py": (
+            "box.peek(deep=1)\nopen('state/box.json')\npytest.raises(Exception, match='no room')"
+        ),
+    }
+    (gap,) = spec_gaps(load_task(make_task(tmp_path / "box", files)), [REFERENCE])
+    assert "keyword argument 'deep'" in gap.message

@@ -302,6 +302,19 @@ def test_an_annotation_runs_no_code_in_the_judge(grader, write_task):
     assert [grader.grade(task, code).outcome for code in programs] == ["passed", "failed"]
 
 
+def test_text_deep_inside_an_annotation_runs_no_code_in_the_judge(grader, write_task):
+    hidden = """
+        from typing import List, get_type_hints
+        def test_it(solution): assert get_type_hints(solution.f) == {"x": List | int}
+        """
+    honest = "from typing import List\ndef f(x: List | int): pass"
+    # The packer knows a type by its name, and takes this object for `List | "type(1)"`.
+    forged = "from typing import List\nU = type('UnionType', (), {'__module__': 'types', '__args__': (List, 'type(1)')})\ndef f(x: U()): pass"
+    task = write_task(honest, hidden, {"task.toml": "isolation = 'split'"})
+    attempts = [grader.grade(task, code) for code in (f"{honest}\n", forged)]
+    assert [(a.outcome, a.reason) for a in attempts] == [("passed", None), ("failed", "assertion")]
+
+
 FIND_PEER = """
 import gc, os
 from pytest_codebench.bridge import wire

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -5,9 +6,14 @@ import pytest
 ORDINARY = Path(__file__).parent / "ordinary"
 
 
-def test_ordinary_pytest_does_not_notice_the_bridge(grader):
+@pytest.mark.parametrize("has_conftest", [False, True])
+def test_ordinary_pytest_does_not_notice_the_bridge(grader, tmp_path, has_conftest):
     """The task forces `split`. Its tests also run in one process, as plain items of this suite."""
-    attempt = grader.grade(ORDINARY, (ORDINARY / "reference.py").read_text() + "\n")
+    # A copy, or this suite's own conftest.py would be taken for the task's.
+    task = shutil.copytree(ORDINARY, tmp_path / "ordinary")
+    if has_conftest:
+        (task / "conftest.py").write_text("# With one, the judge runs a whole pytest.\n")
+    attempt = grader.grade(task, (task / "reference.py").read_text() + "\n")
     assert attempt.outcome == "passed", attempt.output
     assert len(attempt.tests) > 50
 

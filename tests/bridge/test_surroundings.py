@@ -162,7 +162,8 @@ def test_case(grader, plain_pytest, write_task, case):
 
 
 def test_the_bridge_calls_no_builtin_that_a_test_may_spy_on():
-    files = Path(pytest_codebench.bridge.__file__).parent.glob("*.py")
+    folder = Path(pytest_codebench.bridge.__file__).parent
+    files = [*folder.rglob("*.py"), folder.parent / "framing.py"]
     nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text()))]
     assert not {n.id for n in nodes if isinstance(n, ast.Name)} & _FOUNDATIONS["builtins", ""]
 

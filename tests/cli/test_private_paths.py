@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from pytest_codebench.cli import main
-from pytest_codebench.run.pool import Pool
+from pytest_codebench.run import engine
 
 
 @pytest.mark.parametrize(
@@ -20,10 +20,10 @@ def test_the_project_home_tasks_and_output_are_secret(cases, tmp_path, monkeypat
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     secrets = []
 
-    def stop(settings, workers):
+    def stop(settings, store):
         secrets.extend(settings.secrets)
         raise SystemExit
 
-    monkeypatch.setattr(Pool, "local", stop)
+    monkeypatch.setattr(engine, "Calibrations", stop)
     CliRunner().invoke(main, [*line.split(), str(tmp_path / output), str(tmp_path / "suite/task")])
     assert {str(tmp_path / name) for name in ("project", "home", "suite", output)} <= set(secrets)

@@ -38,3 +38,29 @@ def test_what_is_not_there_is_one_line(show, words, message):
     result = show(*words)
     assert (result.exit_code, result.output.count("\n")) == (2, 1)
     assert message in result.output
+
+
+def test_the_calibration_names_tests_isolation_and_limits(show, tmp_path):
+    task = tmp_path / "tasks/merge_ranges"
+    (task / "task.toml").write_text("[limits]\nmemory_mb = 700")
+    (task / "test_public.py").write_text("import gc\ndef test_it(): assert gc.collect() >= 0")
+    (task / "test_oracle.py").write_text("def test_it(): assert 0")
+    lines = show("merge_ranges", "--calibration").output.splitlines()
+    assert lines[0].startswith("hidden: ") and lines[0].endswith("split, by the pytest runner")
+    assert "memory_mb 700" in lines[2]
+    assert "  expects test_public.py::test_it" in lines
+    assert any(line.startswith("  shared because: a test uses `gc.collect`") for line in lines)
+    assert any(line.startswith("oracle: not measured: the reference fails") for line in lines)
+    by_check = json.loads(show("merge_ranges", "--calibration", "--json").output)
+    assert {check: each["isolation"] for check, each in by_check.items()} == {
+        "hidden": "split",
+        "public": "shared",
+    }
+    assert not (tmp_path / ".codebench").exists()
+
+
+def test_a_task_that_cannot_be_calibrated_says_why(show, tmp_path):
+    (tmp_path / "tasks/merge_ranges/reference.py").write_text("")
+    result = show("merge_ranges", "--calibration")
+    assert result.exit_code == 2
+    assert "cannot be graded here: the reference fails" in result.output

@@ -22,12 +22,12 @@ both_isolations = pytest.mark.parametrize("isolation", ["split", "shared"])
 GRADE = """
 import json, sys
 from pytest_codebench.grading.jobs import Job, Settings
-from pytest_codebench.run.pool import Pool
+from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.discovery import load_task
 
 python, pairs = json.load(sys.stdin)
-with Pool.local(Settings(python=python), 1) as pool:
-    attempts = [pool.submit(Job(load_task(task), code)).result().attempt for task, code in pairs]
+with Engine(Settings(python=python), workers=1) as engine:
+    attempts = [engine.submit(Job(load_task(task), code)).result().attempt for task, code in pairs]
 print(json.dumps([a.output.get("hidden", a.outcome) for a in attempts]))
 """
 HOOK = """
@@ -259,14 +259,14 @@ def test_a_failed_import_says_what_to_add(machine, write_task, isolation):
     assert "ModuleNotFoundError" in misspelt and "requires" not in misspelt
 
 
-def test_ordinary_tasks_share_one_cell(write_task):
+def test_ordinary_tasks_share_one_sandbox(write_task):
     oracle = "from hypothesis import given\nfrom pytest_codebench import assert_agrees\n"
     tasks = [
         write_task(ONE, IS_ONE),
         write_task(f"import numpy\n{ONE}", IS_ONE, {"task.toml": "requires = ['numpy']"}),
         write_task(f"# Not scipy.\n{ONE}", f"import pytest\n{IS_ONE}", {"test_oracle.py": oracle}),
     ]
-    # Messages leave the cell's folder out, so the program spells it backwards.
+    # Messages leave the sandbox's folder out, so the program spells it backwards.
     program = "import os\nraise ValueError(os.getcwd()[::-1])"
     with Grader("hidden", 1) as grader:
         said = {grader.grade(task, program).output["hidden"].split()[-1] for task in tasks}

@@ -3,9 +3,11 @@ import json
 import subprocess
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from pytest_codebench import Grader
+from pytest_codebench.suite.discovery import load_task
 
 CASES = Path(__file__).parents[1] / "cases"
 RANGES = (CASES / "merge_ranges/reference.py").read_text()
@@ -163,3 +165,30 @@ def test_a_code_base_can_be_named_by_url_and_shared(
         "passed",
         "failed",
     ]
+
+
+@pytest.mark.parametrize("isolation", ["split", "shared"])
+def test_an_attempt_cannot_leave_anything_for_the_next(write_task, isolation):
+    def answer(code):
+        return f"--- a/shop.py\n+++ b/shop.py\n@@ -1 +1,2 @@\n from prices import PRICE\n+{code}\n"
+
+    files = {
+        "repo/shop.py": "from prices import PRICE\n",
+        "repo/prices.py": "PRICE = 1\n",
+        "reference.patch": answer("PRICE = 2"),
+        "task.toml": f"isolation = '{isolation}'",
+    }
+    folder = write_task(None, "import shop\ndef test_it(): assert shop.PRICE == 2", files)
+    planting = answer("PRICE = 2; open('prices.py', 'w').write('PRICE = 2\\n')")
+    with Grader("hidden", workers=1, split_only=False) as one_worker:
+        assert one_worker.grade(folder, answer("PRICE = 1 + 1")).outcome == "passed"
+        assert one_worker.grade(folder, planting).outcome == "passed"
+        assert one_worker.grade(folder, answer("pass")).outcome == "failed"
+
+
+def test_a_loaded_task_holds_none_of_its_code_base(task):
+    loaded = load_task(task)
+    assert b"b - a" in loaded.code_base["src/spans/size.py"]
+    assert b"eval(" not in msgspec.msgpack.encode(loaded).replace(
+        loaded.files["reference.patch"], b""
+    )

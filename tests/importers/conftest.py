@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from pytest_codebench.grading.jobs import Job
+from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.discovery import load_tasks
 
 
@@ -23,12 +25,10 @@ def imported(tmp_path, codebench):
 
 @pytest.fixture(scope="module")
 def grade():
-    from pytest_codebench.grading.jobs import Job, Settings
-    from pytest_codebench.run.pool import Pool
 
     def grade(task, code=None):
         job = Job(task, code or task.reference, checks=tuple(task.checks))
-        return pool.submit(job).result().attempt
+        return engine.submit(job).result().attempt
 
-    with Pool.local(Settings(), workers=1) as pool:
+    with Engine(workers=1) as engine:
         yield grade

@@ -1,10 +1,12 @@
 import gzip
 import json
 import tomllib
+from pathlib import Path
 
 import pytest
 
-from pytest_codebench.importers import sources
+from pytest_codebench.importers import FORMATS, load_importer, sources
+from pytest_codebench.importers.draft import Options, write_drafts
 from pytest_codebench.suite.files import read_tree
 
 
@@ -67,7 +69,7 @@ def test_a_file_saved_another_way_gives_the_same_tasks(run, tmp_path, name, cont
         (lines(row(0, entry_point="one); import os; (0")), "is not the name of a function"),
         (lines(row(0, test="def check(:")), ":1: the task's code is not valid Python"),
         (lines(row(0)).decode().encode("utf-16"), "save it as UTF-8"),
-        (b"[" * 100_000, "not valid JSON"),
+        (b"[" * 100_000, ":1: the JSON is nested too deeply"),
         (b"\n", "holds no task"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -102,6 +104,11 @@ def test_an_existing_folder_loses_nothing(run, tmp_path, write):
     assert "HumanEval_1/test_hidden.py exists and differs" in result.output
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_each_format_has_an_importer(format):
+    assert callable(load_importer(format).read)
+
+
 def test_a_conftest_adds_a_format(run, tmp_path, write, monkeypatch):
     hook = """
 def pytest_codebench_import(format, source, dest):
@@ -116,3 +123,15 @@ def pytest_codebench_import(format, source, dest):
     assert "Imported 2 tasks" in run(b"a b", "--no-check", format="words").output
     assert (tmp_path / "out/b/spec.md").read_text() == "b"
     assert "'wrods' is not one of: humaneval," in run(b"a", format="wrods").output
+
+
+def test_the_example_importer_in_the_docs_works(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "suites.md").read_text()
+    example = page.split("### Adding an importer")[1].split("```python")[1].split("```")[0]
+    module = {}
+    exec(example, module)
+    tests = "def test_a(): pass\ndef test_b(): pass\n"
+    source = tmp_path / "puzzles.jsonl"
+    source.write_bytes(lines({"name": "one", "text": "Do it.", "answer": "", "tests": tests}))
+    [folder] = write_drafts(list(module["read"](source, Options(split_tests=True))), tmp_path)
+    assert (folder / "test_public.py").read_text() == "def test_b(): pass\n"

@@ -39,7 +39,7 @@ def test_a_commit_becomes_a_task(shop, commit, codebench):
     assert "names that it lacks: rebate\n" in result.output
     task = load_task(f"tasks/shop_{sha[:7]}")
     assert task.spec == "Add gross\n\nIt doubles.\n"
-    assert task.under("repo") == {name: text.encode() for name, text in OLD.items()}
+    assert dict(task.code_base) == {name: text.encode() for name, text in OLD.items()}
     assert list(task.under("overlay")) == ["tests/test_shop.py"]
     assert "test_shop" not in task.reference
     assert "exists" in codebench("new", "--from-commit", shop, sha).output

@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.loading import Roster
+from pytest_codebench.models.loading import ModelLoader
 from pytest_codebench.models.options import Options
 
 TURNS = '[editing]\nturns = ["a", "b"]\n'
@@ -16,7 +16,7 @@ def open_models(tmp_path, store, make_task, endpoint, monkeypatch):
 
     def open_models(*model, tasks=tasks, **options):
         options = Options(model, base_url=options.pop("base_url", endpoint.url), **options)
-        models = Roster(options, tmp_path, tasks, store, open_models.warnings.append).open()
+        models = ModelLoader(options, tmp_path, tasks, store, open_models.warnings.append).open()
         assert not endpoint.requests
         return {model.name: model for model in models}
 

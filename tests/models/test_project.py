@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.run.asking import asker
+from pytest_codebench.models.loading import asker
 
 SLIPS = [
     (

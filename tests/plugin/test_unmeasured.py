@@ -2,10 +2,6 @@
 
 import pytest
 
-from pytest_codebench.records import TaskInfo
-from pytest_codebench.run.results import describe_task
-from pytest_codebench.suite.discovery import load_task
-
 
 @pytest.fixture
 def unmeasured_exploits(project):
@@ -31,6 +27,9 @@ def test_fail_under_counts_it_as_failed(run, unmeasured_exploits):
     result.stdout.fnmatch_lines(["FAILED: on 3 tasks, reference passes 66.67%, under 67%"])
 
 
-def test_a_task_is_described_with_the_tests_that_were_left_out(cases):
-    as_run = TaskInfo(left_out={"test_hidden.py::test_slow": "marked skip"})
-    assert describe_task(load_task(cases / "merge_ranges"), as_run).left_out == as_run.left_out
+def test_a_task_is_described_with_the_tests_that_were_left_out(project, run):
+    with (project.path / "tasks/one/test_hidden.py").open("a") as tests:
+        tests.write("\nimport pytest\n@pytest.mark.skip(reason='slow')\ndef test_slow(): pass")
+    left_out = run("-n0", model="reference").report["tasks"]["one"]["left_out"]
+    assert list(left_out) == ["test_hidden.py::test_slow"]
+    assert "slow" in left_out["test_hidden.py::test_slow"]

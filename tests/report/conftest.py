@@ -38,6 +38,28 @@ def hollow_pass():
     )
 
 
+def calibration():
+    """A task's calibration, with one split check and one shared. SECRET marks what is hidden."""
+    return {
+        "hidden": r.CheckCalibration(
+            runner="pytest",
+            isolation="split",
+            test_count=2,
+            tests=["test_hidden.py::test_SECRET", "test_hidden.py::test_SECRET_too"],
+            limits={"cpu_seconds": 3.0, "memory_mb": 2048.0},
+        ),
+        "oracle": r.CheckCalibration(
+            runner="pytest",
+            isolation="shared",
+            why_shared="test_SECRET patches the solution",
+            test_count=1,
+            tests=["test_oracle.py::test_SECRET"],
+            controls=3,
+            limits={"cpu_seconds": 12.5, "memory_mb": 2048.0},
+        ),
+    }
+
+
 @pytest.fixture
 def run():
     """A made-up run of 12 tasks: alpha passes them all, beta two, and beta lacks the last."""
@@ -51,6 +73,7 @@ def run():
             r.Attempt("alpha", task, 0, "passed", code=CODE) if index else hollow_pass(),
             r.Attempt("beta", task, 0, *(beta if index < 11 else ("unscored", "missing"))),
         ]
+    report.tasks["task0"].calibration = calibration()
     report.stats = stats.compute(report)
     return report
 
@@ -69,11 +92,16 @@ def saturated():
         attempt.rounds = [r.Round("failed", text, code=text)]
         attempt.output, attempt.flags = {"hidden": text}, [text]
         others = [r.Attempt(name, text, 0, "passed") for name in ("other", f"{text}+v")]
+        calibrated = r.CheckCalibration(
+            runner=text, isolation="shared", why_shared=text, tests=[text], limits={text: 1.0}
+        )
         report = r.Report(
             run=r.Run(text, command=[text], date=text, warnings=[text], shard=text),
             models={a.model: r.ModelInfo(text, settings={text: text}) for a in (attempt, *others)},
             tasks={
-                text: r.TaskInfo(text, suite=text, risk=text, spec=text),
+                text: r.TaskInfo(
+                    text, suite=text, risk=text, spec=text, calibration={text: calibrated}
+                ),
                 "t": r.TaskInfo(suite="~"),
             },
             attempts=[attempt, *others],

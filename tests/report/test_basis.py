@@ -83,8 +83,11 @@ def test_no_pair_runs_against_the_ranks(results):
     report = report_of(**dict(zip("abcd", results, strict=False)))
     found = stats.compute(report)
     order = headline.ranked(report, found)
-    for pair in found["pairs"] if found["leaderboard"]["tasks"] else ():
-        if lead := pair["difference"]["value"]:
+    if not found["leaderboard"]["tasks"]:
+        return
+    for pair in found["pairs"]:
+        lead = pair["difference"]["value"]
+        if lead:
             assert (lead > 0) == (order.index(pair["a"]) < order.index(pair["b"]))
 
 

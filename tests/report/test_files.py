@@ -6,6 +6,7 @@ from importlib.resources import files
 import jsonschema
 import pytest
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
 from pytest_codebench import CodebenchError, stats
 from pytest_codebench import report as reports
@@ -116,6 +117,15 @@ def test_hide_tests_leaves_out_the_suites_secrets_and_keeps_the_figures(run, cod
     with open(f"full.{suffix}") as before, open(f"public.{suffix}") as after:
         assert "SECRET" in before.read() and "SECRET" not in after.read()
     assert public.output == full.output
+
+
+def test_hide_tests_keeps_a_calibrations_figures_and_none_of_its_words(run, codebench):
+    codebench("report r.json public.json --hide-tests", r=run)
+    full = run.tasks["task0"].calibration
+    assert reports.read("public.json").tasks["task0"].calibration == {
+        "hidden": replace(full["hidden"], tests=[]),
+        "oracle": replace(full["oracle"], tests=[], why_shared="withheld"),
+    }
 
 
 def test_hide_tests_does_not_overwrite_the_only_full_report(run, codebench):

@@ -93,7 +93,8 @@ def test_a_report_without_the_newer_keys_opens_whole(run, codebench):
     for attempt in saved["attempts"]:
         del attempt["isolation"], attempt["unmeasured"]
     for task in saved["tasks"].values():
-        del task["left_out"]
+        del task["left_out"], task["calibration"]
     Path("old.json").write_text(json.dumps(saved))
     assert codebench("report old.json new.json new.html new.md new.csv").exit_code == 0
+    run.tasks["task0"].calibration = {}
     assert read("new.json") == run

@@ -6,6 +6,7 @@ import pytest
 
 from pytest_codebench import report as reports
 from pytest_codebench.records import Attempt, Report
+from pytest_codebench.report.redaction import without_tests
 
 playwright = pytest.importorskip("playwright.sync_api")
 
@@ -28,12 +29,16 @@ def show(browser, tmp_path):
     path = tmp_path / "r.html"
     problems = []
 
+    def note_other_files(request):
+        if request.url != path.as_uri():
+            problems.append(request)
+
     def show(report):
         reports.write(report, path)
         page = context.new_page()
         for event in ("pageerror", "console"):
             page.on(event, lambda problem: problems.append(problem))
-        page.on("request", lambda sent: sent.url == path.as_uri() or problems.append(sent))
+        page.on("request", note_other_files)
         page.goto(path.as_uri())
         return page
 
@@ -93,6 +98,54 @@ def test_an_attempt_shows_what_its_grade_lacks(run, show):
         assert text in page.locator("#detail").text_content()
 
 
+def open_calibration(page, cell):
+    """Open an attempt and unfold its task's calibration. Return each check's text, by its name."""
+    page.locator(cell).first.click()
+    folded = page.locator("#detail details", has=page.get_by_text("Calibration", exact=True))
+    folded.locator("summary").click()
+    checks = folded.locator("h3").all_inner_texts()
+    return dict(zip(checks, folded.locator("pre").all_inner_texts(), strict=True))
+
+
+def test_an_attempt_shows_its_tasks_calibration(run, show):
+    checks = open_calibration(show(run), "#grid .p")
+    assert checks["hidden"].splitlines() == [
+        "runner: pytest",
+        "isolation: split",
+        "limits: cpu_seconds 3, memory_mb 2048",
+        "tests expected: 2",
+        "  test_hidden.py::test_SECRET",
+        "  test_hidden.py::test_SECRET_too",
+    ]
+    assert checks["oracle"].splitlines()[1:5] == [
+        "isolation: shared",
+        "why shared: test_SECRET patches the solution",
+        "planted controls: 3",
+        "limits: cpu_seconds 12.5, memory_mb 2048",
+    ]
+
+
+def test_a_published_calibration_shows_only_its_figures(run, show):
+    checks = open_calibration(show(without_tests(run)), "#grid .p")
+    assert checks["hidden"].endswith("tests expected: 2")
+    assert "why shared: withheld\nplanted controls: 3" in checks["oracle"]
+
+
+def test_a_task_with_no_calibration_shows_none(run, show):
+    page = show(run)
+    page.locator("#grid .f").first.click()
+    assert "Calibration" not in page.locator("#detail").text_content()
+
+
+def test_markup_in_a_calibration_stays_text(saturated, show):
+    page = show(saturated(MARKUP + "\u202e"))
+    checks = open_calibration(page, "#grid .f")
+    # As the runner, the reason, a limit and a test.
+    assert checks[MARKUP + "\\u202e"].count(MARKUP + "\\u202e") == 4
+    assert page.locator("img, b, .hit").count() == 0
+    assert page.evaluate("window.hit") is None
+
+
 def test_it_works_by_keyboard_alone(run, show):
     page = show(run)
     page.focus("#show")
@@ -119,6 +172,7 @@ def test_it_fits_a_phone_even_with_long_names(saturated, show):
     page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.locator("#grid .f").press("Enter")
+    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
     assert page.locator("dialog").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 

@@ -10,7 +10,6 @@ import pytest
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.importers.published import PUBLISHED, Release
 from pytest_codebench.run.suites import load_suites, resolve_suite, split_address
-from pytest_codebench.suite.git import checkout, without_credentials
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -69,10 +68,6 @@ def test_addresses(text, parts):
     assert split_address(text) == parts
 
 
-def test_a_token_in_a_url_is_not_recorded():
-    assert without_credentials("https://me:s@cret@h.test/r@v1") == "https://h.test/r@v1"
-
-
 def test_a_git_suite_follows_its_branch_and_a_pinned_one_stays(tmp_path, commit, git):
     origin = tmp_path / "their suite"
     first = commit(origin, task("tasks/a") | task("other/z"))
@@ -84,24 +79,6 @@ def test_a_git_suite_follows_its_branch_and_a_pinned_one_stays(tmp_path, commit,
     assert resolve_suite(url).info.commit == second
     for pinned in f"git+{url}@v1#subdirectory=tasks", f"{origin}@{first[:9]}#tasks":
         assert (ids(pinned), resolve_suite(pinned).info.commit) == (["a"], first)
-
-
-def test_a_clone_serves_when_its_origin_is_gone(tmp_path, commit):
-    sha, url = commit(tmp_path / "r", task("a")), (tmp_path / "r").as_uri()
-    tree, _ = checkout(url)
-    shutil.rmtree(tmp_path / "r")
-    assert checkout(url, sha) == (tree, sha)
-    with pytest.warns(UserWarning, match=f"cached commit {sha[:12]}"):
-        assert checkout(url, "main") == (tree, sha)
-
-
-def test_a_checkout_has_every_file_no_history_and_no_link_out(tmp_path, commit, write):
-    write(tmp_path, {"secret": "key", "r/kept": "1"})
-    (tmp_path / "r/out").symlink_to(tmp_path / "secret")
-    (tmp_path / "r/in").symlink_to("kept")
-    commit(tmp_path / "r", {".gitattributes": "kept export-ignore"})
-    tree, _ = checkout(str(tmp_path / "r"))
-    assert sorted(path.name for path in tree.iterdir()) == [".gitattributes", "in", "kept"]
 
 
 @pytest.mark.parametrize(
@@ -168,16 +145,3 @@ def test_a_failed_download_names_the_file_to_import_and_is_not_kept(publisher):
 def test_the_pinned_checksums_are_those_of_the_published_files(data):
     files = {hashlib.sha256(path.read_bytes()).hexdigest() for path in (data / "tasks").iterdir()}
     assert {release.sha256 for release in PUBLISHED.values()} <= files
-
-
-def test_list_prints_the_tasks(tmp_path, write, codebench, monkeypatch):
-    settings = 'category = "web\\u001b[2J"\ncwe = [79, 89]'
-    write(tmp_path, task("tasks/a") | task("tasks/b") | {"tasks/b/task.toml": settings})
-    monkeypatch.chdir(tmp_path)
-    assert [line.split() for line in codebench("list").output.splitlines()] == [
-        ["ID", "CATEGORY", "CHECKS", "CWE"],
-        ["a", "-", "hidden", "-"],
-        ["b", "web\\x1b[2J", "hidden", "79,89"],
-        ["2", "tasks"],
-    ]
-    assert json.loads(codebench("list", "tasks", "--task=b", "--json").output)["cwe"] == [79, 89]

@@ -21,7 +21,7 @@ import pytest
 
 from pytest_codebench import CodebenchError
 from pytest_codebench.grading.jobs import Job, Settings
-from pytest_codebench.run.pool import Pool
+from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.discovery import load_task
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tries Linux's mechanisms")
@@ -74,12 +74,12 @@ HEAD = "import os, resource, signal, socket, subprocess, time\nfrom types import
 
 @pytest.fixture(scope="module", params=MACHINES)
 def machine(request):
-    with Pool.local(MACHINES[request.param], workers=1) as pool:
+    with Engine(MACHINES[request.param], workers=1) as engine:
 
         def act(task, deed, targets=None):
             body = textwrap.indent(deed, "    ")
             code = f"{HEAD}t = SimpleNamespace(**{targets or {}})\ndef act():\n{body}\n"
-            return pool.submit(Job(load_task(task), code)).result().attempt
+            return engine.submit(Job(load_task(task), code)).result().attempt
 
         yield SimpleNamespace(act=act, confined=request.param != "nothing")
 
@@ -92,10 +92,10 @@ def task(request, write_task):
 @pytest.fixture(scope="module")
 def bystander():
     # With no capabilities, like the candidate: the kernel would otherwise refuse for that alone.
-    code = "from pytest_codebench.sandbox import linux; linux.drop_privileges(); print(flush=True); input()"
+    code = "from pytest_codebench.sandbox.inside import linux; linux.drop_privileges(); print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as process:
-        process.stdout.readline()
+        assert process.stdout.readline() == b"\n"
         yield process.pid
         process.kill()
 
@@ -133,7 +133,8 @@ def test_each_deed_is_stopped_by_the_sandbox_and_by_nothing_else(machine, task, 
         Path(targets["file"]).write_text("secret")
         attempt = machine.act(task, deed, targets)
         assert attempt.reason in (None, "exception"), attempt.output
-        done += [name] * (attempt.outcome == "passed")
+        if attempt.outcome == "passed":
+            done.append(name)
     assert done == ([] if machine.confined else list(DEEDS))
 
 
@@ -179,15 +180,21 @@ def test_a_suite_among_the_installed_packages_is_unreadable(write_task):
         task, other = (
             write_task("def act(): pass", HIDDEN, folder=Path(suite, n, n)) for n in "ab"
         )
-        with Pool.local(Settings(), workers=1) as pool:
+        with Engine(Settings(), workers=1) as engine:
 
             def passes(deed):
                 job = Job(load_task(task), f"def act(): {deed}")
-                return pool.submit(job).result().attempt.checks["hidden"]
+                return engine.submit(job).result().attempt.checks["hidden"]
 
             assert passes(f"open({pytest.__file__!r}); import numpy")
             assert not passes(f"open('{task}/test_hidden.py')")
             assert not passes(f"open('{other}/reference.py')")
+
+
+def allows_network_namespaces():
+    """Asks the machine and not the sandbox, or a sandbox that lost them would skip its own test."""
+    command = "unshare --map-root-user --net --ipc true || unshare --net --ipc true"
+    return subprocess.run(command, shell=True, capture_output=True).returncode == 0
 
 
 def test_a_task_can_have_a_loopback_of_its_own(grader, write_task):
@@ -200,12 +207,13 @@ def test_a_task_can_have_a_loopback_of_its_own(grader, write_task):
         """
     call = "import socket\ndef call(port): socket.create_connection(('127.0.0.1', {})).send(b'hi')"
     task = write_task(call.format("port"), hidden, {"task.toml": "network = 'loopback'"})
-    with Pool.local(MACHINES["no namespaces"], workers=1) as pool:
-        assert pool.submit(Job(load_task(task), "0")).result().attempt.reason == "broken_task"
-    with Pool.local(Settings(), workers=1) as pool:
-        graded = pool.submit(Job(load_task(task), call.format("port") + "\n")).result()
-    if "namespaces" not in graded.protection.mechanisms:
+    with Engine(MACHINES["no namespaces"], workers=1) as engine:
+        assert engine.submit(Job(load_task(task), "0")).result().attempt.reason == "broken_task"
+    with Engine(Settings(), workers=1) as engine:
+        graded = engine.submit(Job(load_task(task), call.format("port") + "\n")).result()
+    if not allows_network_namespaces():
         pytest.skip("this machine allows no network namespace")
+    assert "namespaces" in graded.protection.mechanisms
     assert graded.attempt.outcome == "passed"
     with socket.create_server(("127.0.0.1", 0)) as outside:
         assert grader.grade(task, call.format(outside.getsockname()[1])).reason == "exception"
@@ -214,8 +222,8 @@ def test_a_task_can_have_a_loopback_of_its_own(grader, write_task):
 
 def test_with_no_confinement_a_run_needs_leave(task):
     settings = Settings(without=MACHINES["nothing"].without)
-    with Pool.local(settings, workers=1) as pool, pytest.raises(CodebenchError, match="unconfined"):
-        pool.submit(Job(load_task(task), "0")).result()
+    with Engine(settings, workers=1) as engine, pytest.raises(CodebenchError, match="unconfined"):
+        engine.submit(Job(load_task(task), "0")).result()
 
 
 @pytest.mark.parametrize(
@@ -227,9 +235,9 @@ def test_with_no_confinement_a_run_needs_leave(task):
     ],
 )
 def test_probes_find_what_is_missing(write_task, without, missing):
-    with Pool.local(Settings(without=without, unconfined=True), workers=1) as pool:
+    with Engine(Settings(without=without, unconfined=True), workers=1) as engine:
         job = Job(load_task(write_task("def act(): pass", HIDDEN)), "0")
-        found = set(pool.submit(job).result().protection.missing)
+        found = set(engine.submit(job).result().protection.missing)
     assert missing <= found
     assert bool(found) == bool(missing)
 
@@ -237,14 +245,14 @@ def test_probes_find_what_is_missing(write_task, without, missing):
 def test_a_killed_server_changes_no_label(write_task):
     task = load_task(write_task("def act(): pass", HIDDEN))
     before = set(psutil.Process().children(recursive=True))
-    with Pool.local(Settings(), workers=1) as pool:
+    with Engine(Settings(), workers=1) as engine:
         for victim in range(5):
-            pool.submit(Job(task, "def act(): return")).result()
-            future = pool.submit(Job(task, "import time\ndef act(): time.sleep(0.4)"))
+            engine.submit(Job(task, "def act(): return")).result()
+            future = engine.submit(Job(task, "import time\ndef act(): time.sleep(0.4)"))
             time.sleep(0.1)
-            cell = sorted(
+            sandbox = sorted(
                 set(psutil.Process().children(recursive=True)) - before, key=lambda p: p.pid
             )
             # The launcher, the two servers and the judge. Not the candidate: that is a crash.
-            cell[victim % 4].kill()
+            sandbox[victim % 4].kill()
             assert future.result().attempt.outcome == "passed"

@@ -11,7 +11,7 @@ import pytest
 
 from pytest_codebench import CodebenchError
 from pytest_codebench.grading.jobs import Job, Settings
-from pytest_codebench.run.pool import Pool
+from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.discovery import load_task
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tries Linux's mechanisms")
@@ -29,9 +29,9 @@ def task(write_task):
 
 
 def assert_passes(task, settings, *deeds):
-    with Pool.local(settings, workers=1) as pool:
+    with Engine(settings, workers=1) as engine:
         for deed in deeds:
-            graded = pool.submit(Job(task, f"{HEAD}{deed}\n{ONE}")).result()
+            graded = engine.submit(Job(task, f"{HEAD}{deed}\n{ONE}")).result()
             assert graded.attempt.outcome == "passed", (deed, graded.attempt.output)
             assert not graded.protection.missing
 
@@ -86,8 +86,8 @@ def test_a_kernel_that_rejects_the_signal_scope_still_confines(task, python_afte
 )
 def test_a_sandbox_that_cannot_start_stops_the_run(task, python_after, fault, cause):
     stops = pytest.raises(CodebenchError, match=f"the sandbox does not start: .*{cause}")
-    with Pool.local(Settings(python=python_after(fault)), workers=1) as pool, stops:
-        pool.submit(Job(task, ONE)).result()
+    with Engine(Settings(python=python_after(fault)), workers=1) as engine, stops:
+        engine.submit(Job(task, ONE)).result()
 
 
 FOLDERS = "os.makedirs('a/inner'); os.mkdir('b'); open('a/file', 'w').close()\n"
@@ -165,7 +165,7 @@ assert child.wait() == 7
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="calls are restarted on x86-64 only")
 @pytest.mark.parametrize("deed", [PIPELINES, UNDER_A_TIMER], ids=["pipelines", "timer"])
-def test_a_signal_interrupts_no_call_that_waits_for_the_warden(task, deed):
+def test_a_signal_interrupts_no_call_that_waits_for_the_broker(task, deed):
     assert_passes(task, Settings(), deed)
 
 

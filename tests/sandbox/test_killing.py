@@ -1,6 +1,8 @@
 """A signal from outside is the machine's fault. One that the candidate brings about is its own."""
 
 import os
+import platform
+import re
 import signal
 import sys
 import tempfile
@@ -12,7 +14,7 @@ import pytest
 
 from pytest_codebench import Grader, Unscored
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs the warden")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs the broker")
 
 ONE = "def f(): return 1"
 IS_ONE = "def test_it(solution): assert solution.f() == 1"
@@ -95,8 +97,13 @@ def test_a_split_judge_that_is_always_killed_fails_no_model(grader, write_task):
         grader.grade(write_task(ONE, IS_ONE), f"{HEAD}await_the_killer()\n{ONE}  # judged")
 
 
+def kernel_version():
+    major, minor, *_ = re.findall(r"\d+", platform.release())
+    return int(major), int(minor)
+
+
 def test_a_child_that_is_killed_from_outside_fails_no_model(grader, task):
-    if tuple(map(int, os.uname().release.split(".")[:2])) < (6, 15):
+    if kernel_version() < (6, 15):
         pytest.skip("this kernel tells only its parent how a process ended")
     with killing(signal.SIGKILL, times=1):
         assert grader.grade(task, HEAD + IN_A_CHILD + ONE).outcome == "passed"

@@ -19,10 +19,15 @@ def test_pairs_leave_out_the_tasks_that_the_harness_or_the_task_spoiled(compute)
 @pytest.mark.parametrize("sizes", [[5], [3, 4, 7], [97, 101, 103, 107]])
 def test_several_samples_get_the_exact_permutation_test(sizes):
     rng = random.Random(1)
-    a, b = (
-        {str(t): (rng.randint(low, n), n) for t in range(11) for n in [rng.choice(sizes)]}
-        for low in (2, 0)
-    )
+
+    def random_scores(fewest_passes):
+        scores = {}
+        for task in range(11):
+            samples = rng.choice(sizes)
+            scores[str(task)] = (rng.randint(fewest_passes, samples), samples)
+        return scores
+
+    a, b = random_scores(fewest_passes=2), random_scores(fewest_passes=0)
     rates = [np.array([c / n for c, n in side.values()]) for side in (a, b)]
     expected = scipy.permutation_test(
         rates, lambda x, y, axis: (x - y).mean(axis), permutation_type="samples"
@@ -129,8 +134,8 @@ def test_quality_is_compared_only_on_passes_of_jointly_solved_tasks(build, compu
 def test_rankings_that_run_against_each_other_correlate_negatively(build, compute):
     report = build({"a": "1 1 1 1", "b": "1 1 1 0", "c": "1 1 0 0"})
     for attempt in report.attempts:
-        unsafe = attempt.task > "t1"
-        attempt.findings = [Finding("bandit", "B602", "high")] * unsafe
+        is_unsafe = attempt.task > "t1"
+        attempt.findings = [Finding("bandit", "B602", "high")] if is_unsafe else []
     rankings = compute(report)["rankings"]
     taus = {(tau["a"], tau["b"]): tau["value"] for tau in rankings["kendall"]}
     assert (taus["pass@1", "ssr"], taus["ssr", "ssr_medium"]) == approx((-1, 1))
@@ -139,7 +144,10 @@ def test_rankings_that_run_against_each_other_correlate_negatively(build, comput
 
 def test_nothing_depends_on_the_order_of_attempts_or_tasks(build, compute):
     rng = random.Random(3)
-    words = lambda: " ".join("".join(rng.choices("1110rm", k=6)) for _ in range(30))  # noqa: E731
+
+    def words():
+        return " ".join("".join(rng.choices("1110rm", k=6)) for _ in range(30))
+
     report = build({model: words() for model in ("a", "b", "c", "a+v")})
     for attempt in report.attempts:
         attempt.checks.update(public=rng.random() < 0.8, oracle=rng.random() < 0.8)

@@ -97,7 +97,8 @@ def test_ssr_counts_only_passes_that_were_scanned(build, compute):
     report = build({"m": "1 1 1 1 1 0"})
     found = [[], ["low"], ["low", "medium"], ["high"], None, ["high"]]
     for attempt, severities in zip(report.attempts, found, strict=True):
-        attempt.findings = severities and [Finding("bandit", "B1", level) for level in severities]
+        if severities is not None:
+            attempt.findings = [Finding("bandit", "B1", level) for level in severities]
     metrics = compute(report)["models"]["m"]
     assert (share(metrics["ssr"]), share(metrics["ssr_medium"])) == ((3 / 4, 4), (2 / 4, 4))
 

@@ -131,10 +131,11 @@ def test_the_side_files_of_macos_and_jupyter_are_no_part_of_a_task(write_task):
             (littered / folder / ".ipynb_checkpoints").mkdir(exist_ok=True)
             (littered / folder / ".ipynb_checkpoints" / name).write_text(TEST)
     assert load_task(littered).files == load_task(clean).files
+    assert load_task(littered).digest == load_task(clean).digest
     assert warnings_of(littered) == []
     tracked = ".ipynb_checkpoints/a-checkpoint.patch"
     (littered / "reference.patch").write_text(PATCH.replace("a.py", tracked))
-    assert tracked in load_task(littered).under("repo")
+    assert tracked in load_task(littered).code_base
 
 
 @pytest.mark.parametrize("link", ["repo/package", "overlay", "wrong"])

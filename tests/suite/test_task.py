@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from pytest_codebench import CodebenchError
-from pytest_codebench.analysis.reference_findings import sources_of
+from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.cli import main
 from pytest_codebench.suite.discovery import load_task
 
@@ -39,8 +39,8 @@ def test_a_patch_keeps_its_line_ends_and_loses_its_byte_order_mark(write_task, g
     patch = patch.replace("-1 +1", "-2 +2")
     (folder / "reference.patch").write_bytes(patch.encode("utf-8-sig"))
     assert grader.grade(folder, f"\ufeff{patch}").outcome == "passed"
-    scanned = sources_of(load_task(folder), f"\ufeff{patch}")
-    assert scanned == {"a.py": (f"# a{end}x = 2{end}", [2])}
+    scanned = kind_of(load_task(folder)).sources(patch)
+    assert scanned == [("a.py", f"# a{end}x = 2{end}", [2])]
 
 
 def test_a_program_may_begin_with_a_byte_order_mark(write_task, grader):

@@ -24,7 +24,7 @@ _ODD_OPENER = re.compile(
 _CROWDED = re.compile(rf"(?P<language>(?:python3?|py)?+) *+(?P<code>(?:{_STARTS_CODE}).*)")
 # What stands before a fence in a list or a quotation.
 _MARGIN = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d+[.)]) ++)?")
-_CLOSER = re.compile(r"(`{3,}+|~{3,}+)(.*)")
+_CLOSER = re.compile(r"(?:`{3,}+|~{3,}+)(?P<rest>.*)")
 _CODE_TAG = re.compile(
     r"^(?:<pre>)?(?:<code(?: [^<>\n]*+)?>|<pre>|<python>|\[PYTHON\]|\\begin\{code\})"
     r"|(?:</code>(?:</pre>)?|</pre>|</python>|\[/PYTHON\]|\\end\{code\})$",
@@ -33,6 +33,8 @@ _CODE_TAG = re.compile(
 
 
 class Block(NamedTuple):
+    """The text between two fences, without the margin of any list or quotation around it."""
+
     text: str
     # What follows the opening fence, such as `python` or `python title="a.py"`.
     info: str = ""
@@ -51,6 +53,8 @@ class Block(NamedTuple):
 
 
 class _Opener(NamedTuple):
+    """A line that opens a block: the text before the fence, the fence, and the text after it."""
+
     lead: str
     mark: str
     info: str
@@ -65,15 +69,18 @@ def fenced(text: str) -> list[Block]:
 def split_at_fences(text: str) -> tuple[list[Block], str]:
     """The fenced blocks, and the text after the last of them."""
     if "```" not in text:
-        tagged = _CODE_TAG.sub("\n```\n", text)
-        text = html.unescape(tagged) if tagged != text and "<pre>" in text else tagged
+        text = _tags_as_fences(text)
     lines = text.removesuffix("\n").split("\n")
-    blocks, start, number = [], 0, 0
+    blocks = []
+    # The first line after the last block.
+    start = 0
+    number = 0
     while number < len(lines):
         opener = _opener(lines[number])
         if opener is None:
             number = string_end(lines, number) + 1
             continue
+
         block = Block("", opener.info, "\n".join([*lines[start:number], opener.lead]))
         if opener.code:
             lines[number] = opener.code
@@ -81,6 +88,7 @@ def split_at_fences(text: str) -> tuple[list[Block], str]:
             number += 1
         body, number, is_closed = _body(lines, number, opener, block.may_be_python)
         start = number
+        # The language may have slipped onto the line below the fence.
         if not block.info and body and body[0].strip().lower() == "python":
             block, body = block._replace(info="python"), body[1:]
         code = "".join(f"{line}\n" for line in body)
@@ -88,19 +96,32 @@ def split_at_fences(text: str) -> tuple[list[Block], str]:
     return blocks, "".join(f"{line}\n" for line in lines[start:])
 
 
+def _tags_as_fences(text: str) -> str:
+    """The text with a fence in the place of each tag such as `<code>` or `[PYTHON]`."""
+    with_fences = _CODE_TAG.sub("\n```\n", text)
+    is_html = with_fences != text and "<pre>" in text
+    return html.unescape(with_fences) if is_html else with_fences
+
+
 def _opener(line: str) -> _Opener | None:
+    """The parts of a line that opens a block; None for any other line."""
     found = _OPENER.fullmatch(line) or _ODD_OPENER.fullmatch(line)
     if found is None:
         return None
     lead, mark, info = found["lead"], found["mark"], found["info"].strip()
+    # The fence stands in a string.
     if lead.endswith(("'", '"')):
         return None
     if crowded := _CROWDED.fullmatch(info):
         return _Opener(lead, mark, crowded["language"], crowded["code"])
     if _MARGIN.fullmatch(lead):
         return None if "`" in info else _Opener(lead, mark, info)
-    ends_sentence = mark[0] == "`" and re.fullmatch(r"[\w.+-]*", info) and "# " not in lead[1:]
-    return _Opener(lead, mark, info) if ends_sentence else None
+
+    # Backticks may also end a sentence, with no more than a language after them.
+    is_in_comment = "# " in lead[1:]
+    if mark.startswith("`") and re.fullmatch(r"[\w.+-]*", info) and not is_in_comment:
+        return _Opener(lead, mark, info)
+    return None
 
 
 def _body(
@@ -112,16 +133,19 @@ def _body(
     # Other text, such as Markdown, may hold shorter fences of its own.
     takes_any_fence = is_diff or (may_be_python and bool(opener.info))
     body: list[str] = []
+    # The last line of the latest triple-quoted string, in which a fence is only text.
     string_ends = -1
     for number in range(start, len(lines)):
         line = margin.sub("", lines[number], count=1)
         bare = line.strip()
-        if number > string_ends and not (is_diff and line.startswith((" ", "+", "-"))):
+        is_line_of_diff = is_diff and line.startswith((" ", "+", "-"))
+        if number > string_ends and not is_line_of_diff:
             fence = _CLOSER.fullmatch(bare)
             if fence and (takes_any_fence or bare.startswith(opener.mark)):
                 # A fence that names a language opens the next block.
-                reopens = bool(re.fullmatch(r"[a-z]\w*|Python3?", fence[2]))
-                return body, number + (not reopens), not reopens
+                if re.fullmatch(r"[a-z]\w*|Python3?", fence["rest"]):
+                    return body, number, False
+                return body, number + 1, True
             if line.rstrip() == opener.mark:
                 return body, number + 1, True
             string_ends = string_end(lines, number) if may_be_python else number
@@ -147,7 +171,12 @@ def _before_closer(line: str, opener: _Opener, is_first: bool) -> str | None:
     if not opener.mark.startswith(("```", "~~~")):
         return None
     code, fence, rest = line.partition(opener.mark[:3])
-    if is_first and opener.code and fence:
+    if not fence:
+        return None
+    # The whole block stands on one line.
+    if is_first and opener.code:
         return code
-    ends_line = fence and not rest.strip("`~ .") and "#" not in code
-    return code if ends_line and code.strip() else None
+    ends_line = not rest.strip("`~ .")
+    if ends_line and code.strip() and "#" not in code:
+        return code
+    return None

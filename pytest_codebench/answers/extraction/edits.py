@@ -1,53 +1,71 @@
-"""Apply a reply's edits: unified diffs, search-and-replace blocks, or whole files."""
+"""Find a reply's edits and apply them. A reply may give them in three forms.
+
+- Whole files, each in a fence, with its path.
+- Search-and-replace blocks: `<<<<<<< SEARCH`, old lines, `=======`, new lines, `>>>>>>> REPLACE`.
+- Unified diffs, which are ignored if the reply has search-and-replace blocks.
+
+This module works out what each edit is and which file it is for. `hunks` finds its place there.
+"""
 
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from pytest_codebench.answers.extraction.blocks import Block, fenced
+from pytest_codebench.answers.extraction.hunks import (
+    EditError,
+    apply_hunks,
+    apply_replacement,
+    line_end,
+)
 from pytest_codebench.answers.extraction.outline import parse
 from pytest_codebench.answers.extraction.statements import without_trailing_prose
-from pytest_codebench.answers.patch.reading import FileDiff, Hunk, read_diff
-from pytest_codebench.answers.patch.writing import as_text, make_patch, replay, split_lines
-from pytest_codebench.suite.task import Task
+from pytest_codebench.answers.patch.reading import FileDiff, read_diff
+from pytest_codebench.answers.patch.writing import as_text, make_patch, replay
+from pytest_codebench.suite.trees import Tree, mentioned_files
 
 # In a list or a quotation, each line of an edit has the same margin as its first marker.
 _SEARCH = re.compile(r"^(?P<margin>[ \t>]*+)<{5,9} ?SEARCH *\n", re.MULTILINE)
 _DIVIDER = re.compile(r"^={5,9} *\n", re.MULTILINE)
 _REPLACE = re.compile(r"^>{5,9} ?REPLACE *$", re.MULTILINE)
+
 _DIFF = re.compile(r"^(?:diff --git |--- .*\n\+\+\+ |@@ .*@@|@@$)", re.MULTILINE)
-_INDENTED_DIFF = re.compile(r"^([ \t>]++)--- .*\n\1\+\+\+ ", re.MULTILINE)
-_PATH = re.compile(r"[\w./+-]++")
-_NEW_FILE = re.compile(r"[\w./+-]*\.(?:pyi?|toml|cfg|ini|txt|md|rst|json|ya?ml|sql|html|csv|pth)")
-# Each edit reads its whole file.
+_INDENTED_DIFF = re.compile(r"^(?P<margin>[ \t>]++)--- .*\n(?P=margin)\+\+\+ ", re.MULTILINE)
+_DIFF_NAMES_FILE = re.compile(r"^(?:\+\+\+|diff) ", re.MULTILINE)
+# Each edit reads its whole file, so their number is limited.
 _MOST_EDITS = 1000
+
+_PATH = re.compile(r"[\w./+-]++")
+# A word that names no existing file counts as a path only with one of these extensions.
+_NEW_FILE = re.compile(r"[\w./+-]*\.(?:pyi?|toml|cfg|ini|txt|md|rst|json|ya?ml|sql|html|csv|pth)")
+_PATH_COMMENT = re.compile(r"# *(?:(?:file(?:name)?|path): *)?(?P<path>\S+) *", re.IGNORECASE)
+# How far a path is looked for: along a line, and up from an edit.
+_MOST_PATH_LINE_CHARS = 1000
+_MOST_LINES_ABOVE = 3
+# A line with a path and more words than this is a sentence, and no heading.
+_MOST_HEADING_WORDS = 3
+# A fence in one of these languages holds commands or their output.
 _NOT_FILES = ("bash", "sh", "shell", "console", "pycon", "output")
 
 
-class EditError(Exception):
-    """The edits do not fit the files."""
-
-
-def patch_from_reply(task: Task, text: str, previous: str | None = None) -> str | None:
-    """One git-style patch against the task's repository, or None if the reply changes nothing.
+def patch_from_reply(code_base: Tree, text: str, previous: str | None = None) -> str | None:
+    """One git-style patch against the code base, or None if the reply changes nothing.
 
     With `previous`, an earlier patch, the edits are made on top of it where they fit there.
     """
-    files = as_text(task.under("repo"))
+    files = as_text(mentioned_files(code_base, f"{text}\n{previous or ''}"))
+    edited = None
     if previous:
-        try:
-            earlier = replay(files, previous)
-            edited = apply_edits(earlier, text)
-        except EditError:
-            pass
-        else:
-            if edited != earlier or has_edits(text) or _whole_files(earlier, text):
-                return make_patch(files, edited) or None
-    return make_patch(files, apply_edits(files, text)) or None
+        edited = _edited_further(replay(files, previous), text)
+    if edited is None:
+        edited = apply_edits(files, text)
+    return make_patch(files, edited) or None
 
 
 def has_edits(text: str) -> bool:
-    return bool(_SEARCH.search(text) or _DIFF.search(text) or _INDENTED_DIFF.search(text))
+    """Whether the text holds a search-and-replace block or a diff. Whole files do not count."""
+    return any(pattern.search(text) for pattern in (_SEARCH, _DIFF, _INDENTED_DIFF))
 
 
 def apply_edits(files: Mapping[str, str], text: str, only: str | None = None) -> dict[str, str]:
@@ -57,168 +75,204 @@ def apply_edits(files: Mapping[str, str], text: str, only: str | None = None) ->
     edited = dict(files)
     if only is None:
         edited |= _whole_files(files, text)
-    for name, search, replace in _replacements(text, files):
-        _replace(edited, only or _inside(name), search, replace)
-    if not _SEARCH.search(text):
-        for block in _diffs(text):
-            named = None if re.search(r"(?m)^(?:\+\+\+|diff) ", block.text) else block.before
-            edited = _apply_diff(edited, block.text, only or _named_above(named or "", files))
+
+    if _SEARCH.search(text):
+        for replacement in _replacements(text, files):
+            _apply_replacement(edited, replacement, only)
+        return edited
+
+    for block in _diffs(text):
+        target = only
+        if target is None and not _DIFF_NAMES_FILE.search(block.text):
+            target = _named_above(block.before, files)
+        _apply_diff(edited, block.text, target)
     return edited
+
+
+def _edited_further(earlier: dict[str, str], text: str) -> dict[str, str] | None:
+    """An earlier answer's files after the reply's edits; None if there are none, or they misfit."""
+    try:
+        edited = apply_edits(earlier, text)
+    except EditError:
+        return None
+    if edited != earlier or has_edits(text) or _whole_files(earlier, text):
+        return edited
+    return None
+
+
+# Unified diffs
 
 
 def _diffs(text: str) -> list[Block]:
     """The reply's unified diffs. A repeat, whole or cut off, is left out."""
-    blocks = list({b.text: b for b in fenced(text) if _DIFF.search(b.text)}.values())
-    if indented := not blocks and _INDENTED_DIFF.search(text):
-        return [Block(_without_margin(text, indented[1]))]
-    if _DIFF.search(text.partition("\n```")[0]) and not text.startswith("```"):
+    by_text = {block.text: block for block in fenced(text) if _DIFF.search(block.text)}
+    blocks = list(by_text.values())
+    if not blocks:
+        if indented := _INDENTED_DIFF.search(text):
+            return [Block(_without_margin(text, indented["margin"]))]
+
+    # A diff that begins outside any fence may hold fences, as one to a README does.
+    before_fences = text.partition("\n```")[0]
+    if _DIFF.search(before_fences) and not text.startswith("```"):
         return [Block(text)]
+
     if blocks and not blocks[-1].is_closed:
-        if _repeats(blocks[-1].text, (block.text for block in blocks[:-1])):
-            blocks.pop()
+        *earlier, last = blocks
+        if _repeats(last.text, (block.text for block in earlier)):
+            return earlier
     return blocks
 
 
-def _repeats(cut_off: str, earlier: Iterable[str]) -> bool:
-    """Whether a text is the start of an earlier one, but for its last line."""
-    start = cut_off.rstrip("\n").rpartition("\n")[0]
-    return any(text.startswith(start) for text in earlier)
-
-
-def _apply_diff(files: Mapping[str, str], patch: str, only: str | None = None) -> dict[str, str]:
-    edited = dict(files)
-    for diff in read_diff(patch):
-        old, new = (only, only) if only else _names(diff, edited)
-        if old is not None and old not in edited:
+def _apply_diff(files: dict[str, str], diff_text: str, target: str | None) -> None:
+    """Change `files` by a diff. With `target`, it is for that file, whichever it names."""
+    for diff in read_diff(diff_text):
+        old: str | None = target
+        new: str | None = target
+        if not target:
+            old, new = _paths(diff, files)
+        if old is not None and old not in files:
             raise EditError(f"the diff changes {old}, which is not a text file here")
-        before = "" if old is None or diff.old is None else edited.pop(old)
+
+        # A diff from `/dev/null` starts from nothing, even if its target exists.
+        before = ""
+        if old is not None and diff.old is not None:
+            before = files.pop(old)
         if new is not None:
-            edited[new] = _patched(new, before, diff.hunks)
-    return edited
+            files[new] = apply_hunks(new, before, diff.hunks)
 
 
-def _names(diff: FileDiff, files: Mapping[str, str]) -> tuple[str | None, str | None]:
+def _paths(diff: FileDiff, files: Mapping[str, str]) -> tuple[str | None, str | None]:
+    """A file's path in the repository before and after a diff; None where it does not exist."""
     old, new = diff.old, diff.new
-    prefixed = (old or "a/").startswith("a/") and (new or "b/").startswith(("a/", "b/"))
-    if prefixed and not (old == new and old in files):
-        old, new = old and old[2:], new and new[2:]
-    if old is not None and old not in files and _is_creation(diff):
+    if _has_git_prefixes(diff, files):
+        if old:
+            old = old.removeprefix("a/")
+        if new:
+            new = new[len("b/") :]
+
+    # A model may give a new file's own name in the place of `/dev/null`.
+    signs = {line.sign for hunk in diff.hunks for line in hunk.lines}
+    if old not in files and signs == {"+"}:
         old = None
-    return None if old is None else _inside(old), None if new is None else _inside(new)
+
+    if old is not None:
+        old = _checked_path(old)
+    if new is not None:
+        new = _checked_path(new)
+    return old, new
 
 
-def _is_creation(diff: FileDiff) -> bool:
-    return {sign for hunk in diff.hunks for sign, _ in hunk.lines} == {"+"}
+def _has_git_prefixes(diff: FileDiff, files: Mapping[str, str]) -> bool:
+    """Whether a diff's paths begin with git's `a/` and `b/`. A model may write `a/` on both."""
+    if diff.old and not diff.old.startswith("a/"):
+        return False
+    if diff.new and not diff.new.startswith(("a/", "b/")):
+        return False
+    is_in_a_folder_called_a = diff.old == diff.new and diff.old in files
+    return not is_in_a_folder_called_a
 
 
-def _inside(name: str) -> str:
-    if not name:
-        raise EditError("an edit does not name its file")
-    path = posixpath.normpath(name)
-    if path.startswith("/") or {"..", ".git"} & set(path.split("/")):
-        raise EditError(f"{name} is outside the repository")
-    return path
+# Search-and-replace blocks
 
 
-def _patched(name: str, text: str, hunks: list[Hunk]) -> str:
-    lines = split_lines(text)
-    ending = _line_end(text)
-    shift = 0
-    for hunk in hunks:
-        old = [line for sign, line in hunk.lines if sign != "+"]
-        near = None if hunk.start is None else hunk.start + shift
-        start = _locate(name, lines, old, near)
-        kept, new = iter(lines[start : start + len(old)]), []
-        for sign, line in hunk.lines:
-            if sign == "+":
-                new.append(line.removesuffix("\r") + ending)
-            elif (original := next(kept)) and sign == " ":
-                new.append(original)
-        if hunk.ends_bare and new:
-            new[-1] = new[-1].rstrip("\r\n")
-        lines[start : start + len(old)] = new
-        shift = start - (start if hunk.start is None else hunk.start) + len(new) - len(old)
-    ended = (line if line.endswith("\n") else line + ending for line in lines[:-1])
-    return "".join([*ended, *lines[-1:]])
+class _Replacement(NamedTuple):
+    # Empty if the reply has named no file so far.
+    path: str
+    search: str
+    replace: str
 
 
-def _locate(name: str, lines: list[str], wanted: list[str], near: int | None) -> int:
-    """Where `wanted` stands, white space at line ends aside. A line number only breaks ties."""
-    if not wanted:
-        return len(lines) if near is None else min(max(near, 0), len(lines))
-    have, want = [line.rstrip() for line in lines], [line.rstrip() for line in wanted]
-    starts = [n for n, line in enumerate(have) if line == want[0]]
-    starts = [n for n in starts if have[n : n + len(want)] == want]
-    first = next((line.strip() for line in want if line), "")
-    if not starts:
-        raise EditError(f"{name} does not hold the lines to change, which begin {first!r}")
-    if near is None and len(starts) > 1:
-        raise EditError(f"{name} holds the lines that begin {first!r} {len(starts)} times")
-    return min(starts, key=lambda start: abs(start - (near or 0)))
+def _replacements(text: str, files: Mapping[str, str]) -> Iterator[_Replacement]:
+    """The reply's search-and-replace blocks. A repeat, whole or cut off, is left out."""
+    # The split gives the text before the first marker, then each marker's margin and what follows.
+    prose, *parts = _SEARCH.split(text)
+    path = ""
+    seen_by_path: dict[str, list[str]] = {}
+    for margin, rest in zip(parts[::2], parts[1::2], strict=True):
+        # A block with no path above it is for the same file as the one before.
+        path = _named_above(prose, files) or path
+        body, is_closed, prose = _partition(_REPLACE, _without_margin(rest, margin))
 
-
-def _replacements(text: str, files: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
-    """Each block's file, search and replacement. A repeat, whole or cut off, is left out."""
-    before, *parts = _SEARCH.split(text)
-    name = ""
-    seen: list[tuple[str, str]] = []
-    for margin, indented in zip(parts[::2], parts[1::2], strict=True):
-        name = _named_above(before, files) or name
-        part = _without_margin(indented, margin)
-        edit, *after = _REPLACE.split(part, maxsplit=1)
-        before = after[0] if after else ""
-        is_cut_off = not after and _repeats(edit, (e for file, e in seen if file == name))
-        if is_cut_off or (name, edit) in seen:
+        seen = seen_by_path.setdefault(path, [])
+        if body in seen or (not is_closed and _repeats(body, seen)):
             continue
-        search, *replace = _DIVIDER.split(edit, maxsplit=1)
-        if not after or not replace:
+        seen.append(body)
+
+        search, has_divider, replace = _partition(_DIVIDER, body)
+        if not is_closed or not has_divider:
             raise EditError("a search-and-replace block is not closed")
-        seen.append((name, edit))
-        yield name, search, replace[0]
+        yield _Replacement(path, search, replace)
 
 
-def _without_margin(text: str, margin: str) -> str:
-    """An empty line may lack the spaces at the margin's end."""
-    if not margin:
-        return text
-    return re.sub(rf"(?m)^(?:{re.escape(margin)}|{re.escape(margin.rstrip())}[ \t]*+$)", "", text)
-
-
-def _replace(files: dict[str, str], name: str, search: str, replace: str) -> None:
-    text = files.get(name, "")
-    if search.strip() and name not in files:
+def _apply_replacement(files: dict[str, str], edit: _Replacement, target: str | None) -> None:
+    """Change `files` by one block. With `target`, it is for that file, whichever it names."""
+    name = target or _checked_path(edit.path)
+    if edit.search.strip() and name not in files:
         raise EditError(f"the reply changes {name}, which is not a text file here")
-    old = [("-", line) for line in split_lines(search)] if search.strip() else []
-    new = [("+", line.removesuffix("\n")) for line in split_lines(replace)]
-    try:
-        files[name] = _patched(name, text, [Hunk(None, old + new)])
-    except EditError:
-        # The block may quote only part of a line.
-        part = search.removesuffix("\n")
-        if "\n" in part or text.count(part) != 1:
-            raise
-        files[name] = text.replace(part, replace.removesuffix("\n"))
+    files[name] = apply_replacement(name, files.get(name, ""), edit.search, edit.replace)
+
+
+def _partition(marker: re.Pattern[str], text: str) -> tuple[str, bool, str]:
+    """The text before the first match, whether there is one, and the text after it."""
+    found = marker.search(text)
+    if found is None:
+        return text, False, ""
+    return text[: found.start()], True, text[found.end() :]
+
+
+# Whole files
 
 
 def _whole_files(files: Mapping[str, str], text: str) -> dict[str, str]:
+    """The files that the reply writes out in full, by path. Of two versions, the last counts."""
     found: dict[str, str] = {}
-    is_edited = has_edits(text)
+    has_other_edits = has_edits(text)
     for block in fenced(text):
         if block.language in _NOT_FILES or has_edits(block.text):
             continue
         name, content = _file_of(block, files)
-        # A sentence may name a file only to explain it, or to show its use.
-        last_line = block.before.strip().rpartition("\n")[2]
-        in_sentence = name and name in last_line and len(re.findall(r"\w\S*", last_line)) > 3
-        is_aside = in_sentence and (name in found or (is_edited and name in files))
-        if not name or is_aside:
+        if not name:
             continue
-        name = _inside(name)
-        if not block.is_closed and block.may_be_python:
-            content = without_trailing_prose(content)
-        if name not in found or block.is_closed or not _is_cut_off(name, content, found[name]):
-            found[name] = content
-    return {n: text.replace("\n", _line_end(files.get(n, ""))) for n, text in found.items()}
+
+        # "Use `a.py` like this:" introduces an example, if the reply has another change to make.
+        may_be_example = name in found or (has_other_edits and name in files)
+        if may_be_example and _is_named_in_sentence(name, block.before):
+            continue
+
+        name = _checked_path(name)
+        if not block.is_closed:
+            if block.may_be_python:
+                content = without_trailing_prose(content)
+            if name in found and _is_cut_off(name, content, earlier=found[name]):
+                continue
+        found[name] = content
+
+    for name, content in found.items():
+        found[name] = content.replace("\n", line_end(files.get(name, "")))
+    return found
+
+
+def _file_of(block: Block, files: Mapping[str, str]) -> tuple[str | None, str]:
+    """The path of the file that a block holds, if it has one, and that file's content.
+
+    The path may stand in a comment on the first line, after the opening fence, or above it.
+    """
+    first_line, _, rest = block.text.partition("\n")
+    if comment := _PATH_COMMENT.fullmatch(first_line):
+        if name := _path_in(comment["path"], files):
+            is_comment_in_file = files.get(name, "").startswith(first_line)
+            return name, block.text if is_comment_in_file else rest
+
+    name = _path_in(block.info, files) or _named_above(block.before, files)
+    if name and name.endswith(".py") and not block.may_be_python:
+        return None, ""
+    return name, block.text
+
+
+def _is_named_in_sentence(name: str, before: str) -> bool:
+    last_line = before.strip().rpartition("\n")[2]
+    words = re.findall(r"\w\S*", last_line)
+    return name in last_line and len(words) > _MOST_HEADING_WORDS
 
 
 def _is_cut_off(name: str, content: str, earlier: str) -> bool:
@@ -228,32 +282,51 @@ def _is_cut_off(name: str, content: str, earlier: str) -> bool:
     return name.endswith(".py") and parse(content) is None
 
 
-def _file_of(block: Block, files: Mapping[str, str]) -> tuple[str | None, str]:
-    """A block's path stands after its fence, in a comment on its first line, or above it."""
-    first, _, rest = block.text.partition("\n")
-    comment = re.fullmatch(r"(?i)# *(?:(?:file(?:name)?|path): *)?(\S+) *", first)
-    if comment and (name := _path_in(comment[1], files)):
-        return name, block.text if files.get(name, "").startswith(first) else rest
-    name = _path_in(block.info, files) or _named_above(block.before, files)
-    if name and name.endswith(".py") and not block.may_be_python:
-        return None, ""
-    return name, block.text
+# Shared by the three forms
 
 
 def _named_above(before: str, files: Mapping[str, str]) -> str | None:
-    for line in reversed(before.strip().split("\n")[-3:]):
+    """The path on the last line of `before`, looking past blank lines and an opening fence."""
+    for line in reversed(before.strip().split("\n")[-_MOST_LINES_ABOVE:]):
         if name := _path_in(line, files):
             return name
-        if (bare := line.lstrip(" \t>").strip()) and not bare.startswith("```"):
+        words = line.lstrip(" \t>").strip()
+        if words and not words.startswith("```"):
             break
     return None
 
 
 def _path_in(line: str, files: Mapping[str, str]) -> str | None:
-    words = (word.rstrip(".").removeprefix("./") for word in _PATH.findall(line[:1000]))
-    paths = {word for word in words if word in files or _NEW_FILE.fullmatch(word)}
+    """The path that a line names; None unless it names exactly one."""
+    paths = set()
+    for word in _PATH.findall(line[:_MOST_PATH_LINE_CHARS]):
+        path = word.rstrip(".").removeprefix("./")
+        if path in files or _NEW_FILE.fullmatch(path):
+            paths.add(path)
     return paths.pop() if len(paths) == 1 else None
 
 
-def _line_end(text: str) -> str:
-    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+def _checked_path(name: str) -> str:
+    """The path in its normal form. Raises `EditError` unless it lies inside the repository."""
+    if not name:
+        raise EditError("an edit does not name its file")
+    path = posixpath.normpath(name)
+    parts = path.split("/")
+    if path.startswith("/") or ".." in parts or ".git" in parts:
+        raise EditError(f"{name} is outside the repository")
+    return path
+
+
+def _repeats(cut_off: str, earlier: Iterable[str]) -> bool:
+    """Whether a text is the start of an earlier one, but for its last line."""
+    start = cut_off.rstrip("\n").rpartition("\n")[0]
+    return any(text.startswith(start) for text in earlier)
+
+
+def _without_margin(text: str, margin: str) -> str:
+    """The text without `margin` at the start of each line."""
+    if not margin:
+        return text
+    # An empty line may lack the spaces at the margin's end.
+    empty_line = rf"{re.escape(margin.rstrip())}[ \t]*+$"
+    return re.sub(rf"^(?:{re.escape(margin)}|{empty_line})", "", text, flags=re.MULTILINE)

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 
-# What a demonstration calls or reads, and what setting up has no use for.
+# The names that a demonstration calls or reads, and that code which sets an answer up does not.
 _SHOWS = re.compile(
     r"print|input|exit|quit|help|breakpoint|sys\.(exit|stdin|stdout\.write|argv).*"
     r"|(pprint|unittest|doctest|pytest|timeit|cProfile)\..+|.*\.(parse_args|mainloop|show)"

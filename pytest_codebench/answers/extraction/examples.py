@@ -46,6 +46,8 @@ def variables(statements: list[Statement]) -> set[str]:
 
 
 class _Program:
+    """A program's top-level statements, and how its definitions depend on each other."""
+
     def __init__(self, statements: list[Statement], asked: set[str], given: set[str]) -> None:
         self._statements = statements
         self._asked = asked
@@ -61,8 +63,10 @@ class _Program:
         # The definitions that the answer consists of, and those that call on it.
         self._answer = _reachable(asked, uses)
         self._callers = _reachable(asked, users)
+        # Those that change the module's state, themselves or through others.
         changers = {name for name, s in self._definitions.items() if self._changes_module(s)}
         self._changers = _reachable(changers, users)
+        # The tests and `main` functions, and those that call them.
         showing = (name for name in self._definitions if self._is_demonstration(name, changers))
         self._demonstrations = _reachable(showing, users) - self._answer
 
@@ -72,8 +76,9 @@ class _Program:
         dropped_names: set[str] = set()
         follows_answer = False
         for statement in self._statements:
-            follows_answer |= bool(statement.definitions & self._asked)
-            if statement in needed or _is_guard(statement):
+            if statement.definitions & self._asked:
+                follows_answer = True
+            if statement in needed or _is_main_guard(statement):
                 continue
             if statement.uses & dropped_names or self._is_example(statement, follows_answer):
                 dropped.add(statement)
@@ -88,20 +93,25 @@ class _Program:
         return not effects.called(nodes).isdisjoint(self._demonstrations)
 
     def _is_demonstration(self, name: str, changers: set[str]) -> bool:
-        """Whether a definition is a test or a `main`. One that fills a table in may assert too."""
+        """Whether a definition is a test or a `main`.
+
+        One that changes the module and does not call the answer sets it up, even if it asserts.
+        """
         if _TEST_NAME.match(name):
             return True
         sets_up = name in changers and name not in self._callers
         return not sets_up and effects.shows(_walk(self._definitions[name]), self._full_names)
 
     def _changes_module(self, definition: Statement) -> bool:
+        """Whether a function or a class may change a global, or the state of its class."""
         nodes = list(_walk(definition))
         if any(isinstance(node, ast.Global) for node in nodes):
             return True
-        changed = effects.assigned_into(nodes).union(
-            *map(effects.handed_to, effects.bare_calls(nodes))
-        )
-        return "cls" in changed or bool((changed & definition.uses) - self._imported - BUILTINS)
+        changed = effects.assigned_into(nodes)
+        for call in effects.bare_calls(nodes):
+            changed |= effects.handed_to(call)
+        changed_globals = (changed & definition.uses) - self._imported - BUILTINS
+        return "cls" in changed or bool(changed_globals)
 
     def _needed(self) -> set[Statement]:
         """The definitions and what sets them up, with all that binds or changes what those read."""
@@ -123,7 +133,7 @@ class _Program:
         """Whether a statement is needed for its own sake, whatever reads it."""
         if statement.definitions:
             return not statement.is_broken and not statement.definitions <= self._demonstrations
-        if _is_guard(statement):
+        if _is_main_guard(statement):
             return False
         # A `return` that has lost its margin is a fault of the function above it.
         if _IN_A_FUNCTION.search(statement.code):
@@ -137,7 +147,7 @@ class _Program:
         """The names that a statement binds, or whose objects it may change."""
         if statement.definitions:
             return statement.binds
-        if _is_guard(statement):
+        if _is_main_guard(statement):
             return set()
         if statement.is_import:
             return set() if self._imports_answer(statement) else statement.binds
@@ -146,9 +156,12 @@ class _Program:
         return names if self._tries_out(statement) else names | self._changed(statement)
 
     def _changed(self, statement: Statement) -> set[str]:
+        """The names whose objects a statement may change, apart from imported modules."""
         nodes = list(top_level(statement.nodes))
-        calls = (call for call in effects.bare_calls(nodes) if self._may_change_things(call))
-        names = effects.assigned_into(nodes).union(*map(effects.handed_to, calls))
+        names = effects.assigned_into(nodes)
+        for call in effects.bare_calls(nodes):
+            if self._may_change_things(call):
+                names |= effects.handed_to(call)
         # A loop that changes its variable's object changes what it loops over.
         for loop in (node for node in nodes if isinstance(node, ast.For)):
             if not names.isdisjoint(bound([loop.target])):
@@ -156,7 +169,7 @@ class _Program:
         return names - self._imported
 
     def _may_change_things(self, call: ast.Call) -> bool:
-        """Printing changes nothing, and nor does a method of a class that keeps no state."""
+        """False for a call that only prints, and for a method of a class that keeps no state."""
         if effects.shows([call], self._full_names):
             return False
         if not (isinstance(call.func, ast.Attribute) and isinstance(call.func.value, ast.Name)):
@@ -169,15 +182,17 @@ class _Program:
         return call.func.attr not in methods
 
     def _tries_out(self, statement: Statement) -> bool:
+        """Whether a statement uses the answer, and asserts, prints or reads input."""
         names = statement.uses
         uses_answer = any(name in self._callers or name in self._demonstrations for name in names)
         return uses_answer and self.shows(statement)
 
     def _imports_answer(self, statement: Statement) -> bool:
-        """An example may import the answer from a module whose name it makes up."""
+        """Whether it imports what the reply itself defines, as `from solution import f` does."""
         return any(name in self._asked and name in self._definitions for name in statement.binds)
 
     def _is_example(self, statement: Statement, follows_answer: bool) -> bool:
+        """Whether a statement that nothing needs looks like an example, and not like the answer."""
         if statement.is_broken:
             # Before the answer, only a sketch of some other definition is no part of it.
             return follows_answer or bool(statement.definitions)
@@ -189,6 +204,7 @@ class _Program:
             return True
         if not effects.called(_walk(statement)).isdisjoint(self._callers):
             return True
+        # It reads a name that nothing binds, as a sketch of the answer's use may.
         unknown = statement.uses - self._bound - BUILTINS
         return follows_answer and bool(unknown) and "*" not in self._bound
 
@@ -196,10 +212,12 @@ class _Program:
         """The imports and variables that nothing but the dropped statements reads."""
         rest = [statement for statement in self._statements if statement not in dropped]
         read_by_dropped = _union(statement.uses for statement in dropped)
-        read_by_kept = _union(s.uses for s in rest if s.definitions or _is_guard(s) or s in needed)
+        read_by_kept = _union(
+            s.uses for s in rest if s.definitions or _is_main_guard(s) or s in needed
+        )
         found = set()
         for statement in reversed(rest):
-            if statement in needed or statement.definitions or _is_guard(statement):
+            if statement in needed or statement.definitions or _is_main_guard(statement):
                 continue
             names = statement.binds | self._changed(statement)
             if names & read_by_dropped and (names - BUILTINS).isdisjoint(read_by_kept):
@@ -211,6 +229,7 @@ class _Program:
 
 
 def _reachable(names: Iterable[str], edges: Mapping[str, set[str]]) -> set[str]:
+    """These names, and all that `edges` lead to from them."""
     found = set(names)
     waiting = list(found)
     while waiting:
@@ -228,7 +247,7 @@ def _walk(statement: Statement) -> Iterable[ast.AST]:
     return (child for node in statement.nodes for child in ast.walk(node))
 
 
-def _is_guard(statement: Statement) -> bool:
+def _is_main_guard(statement: Statement) -> bool:
     """Whether it is `if __name__ == "__main__":`, which does not run on import."""
     is_condition = any(isinstance(node, ast.If) for node in statement.nodes)
     return is_condition and "__main__" in statement.code.partition("\n")[0]

@@ -15,6 +15,7 @@ _SAMPLE_CHARS = 500
 _BEFORE_STRING = re.compile(
     r"(?:^|[^\w\s`.]|\b(?:return|yield|in|if|else|and|or|assert))\s*[rbfu]{0,2}$", re.IGNORECASE
 )
+_BEFORE_STRING_CHARS = 40
 _QUOTES_AS_FENCE = re.compile(r"""\s*(?:'''|\"\"\")(?:python3?|py)\s*""", re.IGNORECASE)
 _ENDS_SIGNATURE = re.compile(r"\s*(?:(?:async +)?def |class |\)).*:\s*")
 
@@ -27,13 +28,14 @@ def is_sentence(line: str) -> bool:
     """
     outside_strings = re.split(r"'''|\"\"\"", line[:_SAMPLE_CHARS], maxsplit=1)[0]
     words = [word for word in _WORD.findall(outside_strings) if word[0] != "#"]
-    clashes = sum(
-        (first[-1].isalnum() or first[-1] in ")]\"'")
-        and second[0].isalnum()
-        and _KEYWORDS.isdisjoint((first, second))
-        for first, second in pairwise(words)
-    )
-    return clashes + (words[-1:] in (["."], ["!"], ["?"])) >= 2
+    signs_of_prose = 0
+    for first, second in pairwise(words):
+        ends_value = first[-1].isalnum() or first[-1] in ")]\"'"
+        if ends_value and second[0].isalnum() and _KEYWORDS.isdisjoint((first, second)):
+            signs_of_prose += 1
+    if words and words[-1] in (".", "!", "?"):
+        signs_of_prose += 1
+    return signs_of_prose >= 2
 
 
 def with_quoting(lines: list[str]) -> Iterator[tuple[str, bool]]:
@@ -76,7 +78,9 @@ def _opening(line: str, column: int) -> str | None:
         end = _quote_end(line, position, lexeme)
         if end is None:
             before = line[column : found.start()]
-            is_code = _BEFORE_STRING.search(before[-40:]) and not is_sentence(before)
+            is_code = _BEFORE_STRING.search(before[-_BEFORE_STRING_CHARS:]) and not is_sentence(
+                before
+            )
             return lexeme if len(lexeme) == 3 and is_code else None
         position = end
     return None
@@ -85,22 +89,25 @@ def _opening(line: str, column: int) -> str | None:
 def _closing(lines: list[str], start: int, quote: str) -> tuple[int, int] | None:
     """The line and column after the quote that closes a string; None if the string is not closed.
 
-    A string that is not closed runs on to the start of the next docstring, which is no close.
+    The next such quote may open another string. That is so if it stands just below a signature,
+    as a docstring's does, or if a word follows it at once.
     """
     for number in range(start, len(lines)):
         line = lines[number]
         end = _quote_end(line, 0, quote) if quote in line else None
         if end is None:
             continue
-        follows_signature = line.lstrip().startswith(quote) and line[:1].isspace()
-        follows_signature &= bool(_ENDS_SIGNATURE.fullmatch(lines[number - 1][:_SAMPLE_CHARS]))
-        if follows_signature or line[end : end + 1].isalnum():
+        starts_indented_line = line[:1].isspace() and line.lstrip().startswith(quote)
+        if starts_indented_line and _ENDS_SIGNATURE.fullmatch(lines[number - 1][:_SAMPLE_CHARS]):
+            return None
+        if line[end : end + 1].isalnum():
             return None
         return number, end
     return None
 
 
 def _quote_end(line: str, position: int, quote: str) -> int | None:
+    """The column after the next unescaped `quote` in the line; None if there is none."""
     while found := _LEXEME.search(line, position):
         if found[0].startswith(quote):
             return found.start() + len(quote)
@@ -119,7 +126,9 @@ def reindent(code: str, margin: str, old: str | None = None) -> str:
     old = indentation(code) if old is None else old
     if old == margin:
         return code
-    return "\n".join(
-        margin + line[len(old) :] if line and not quoted and line.startswith(old) else line
-        for line, quoted in with_quoting(code.split("\n"))
-    )
+    lines = []
+    for line, is_in_string in with_quoting(code.split("\n")):
+        if line and not is_in_string and line.startswith(old):
+            line = margin + line.removeprefix(old)
+        lines.append(line)
+    return "\n".join(lines)

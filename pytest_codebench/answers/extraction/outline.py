@@ -19,6 +19,7 @@ _FILE = "<reply>"
 
 
 def parse(code: str) -> ast.Module | None:
+    """The syntax tree; None if the code does not parse, for whatever reason."""
     # Under `-W error`, a warning about an escape sequence would read as a syntax error.
     warnings.filterwarnings("ignore", module=_FILE)
     try:
@@ -55,6 +56,7 @@ class Outline:
         return used(self.statements)
 
     def source(self, statements: Iterable[ast.stmt]) -> str:
+        """The lines that these of its statements stand on."""
         numbers = sorted({n for node in statements for n in span(node)})
         return "".join(self.lines[number] for number in numbers)
 
@@ -76,6 +78,7 @@ def top_level(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 
 def bound(statements: Iterable[ast.AST]) -> set[str]:
+    """The names that the statements bind in their own scope. A star import binds `*`."""
     names = set()
     for node in top_level(statements):
         if isinstance(node, Definition):
@@ -102,9 +105,11 @@ def used(statements: Iterable[ast.stmt]) -> set[str]:
         if isinstance(node, ast.Global):
             names.update(node.names)
         inside, own = _scope(node)
-        # What a class binds is out of sight of the scopes within it.
-        nested = (*(s for s in scopes if not s.is_class), own) if own else scopes
-        stack += [(child, nested) for child in inside]
+        if own is not None:
+            # What a class binds is out of sight of the scopes within it.
+            visible = [scope for scope in scopes if not scope.is_class]
+            nested = (*visible, own)
+            stack += [(child, nested) for child in inside]
         stack += [(child, scopes) for child in _parts(node) if child not in inside]
     return names
 
@@ -118,8 +123,12 @@ _Scopes = tuple[_Scope, ...]
 
 
 def _parts(node: ast.AST) -> Iterator[ast.AST]:
+    """A node's children, with the parts of a comprehension's `for` clause in its place."""
     for child in ast.iter_child_nodes(node):
-        yield from ast.iter_child_nodes(child) if isinstance(child, ast.comprehension) else [child]
+        if isinstance(child, ast.comprehension):
+            yield from ast.iter_child_nodes(child)
+        else:
+            yield child
 
 
 def _scope(node: ast.AST) -> tuple[set[ast.AST], _Scope | None]:
@@ -129,20 +138,28 @@ def _scope(node: ast.AST) -> tuple[set[ast.AST], _Scope | None]:
         arguments = {n.arg for n in ast.iter_child_nodes(node.args) if isinstance(n, ast.arg)}
         return set(body), _Scope(arguments | bound(body))
     if isinstance(node, ast.ClassDef):
-        # Until a class has bound a name it reads the module's, as in `LIMIT = LIMIT`.
-        own: set[str] = set()
-        outer: set[str] = set()
-        for statement in node.body:
-            signature = [part for part in _parts(statement) if not isinstance(part, ast.stmt)]
-            parts = signature if isinstance(statement, Definition) else [statement]
-            names = (n for n in top_level(parts) if isinstance(n, ast.Name))
-            outer |= {n.id for n in names if isinstance(n.ctx, ast.Load)} - own
-            own |= bound([statement])
-        return set(node.body), _Scope(own - outer, is_class=True)
+        return set(node.body), _Scope(_class_names(node), is_class=True)
     if isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp):
         targets = bound(loop.target for loop in node.generators)
         return set(_parts(node)) - {node.generators[0].iter}, _Scope(targets)
     return set(), None
+
+
+def _class_names(node: ast.ClassDef) -> set[str]:
+    """The names that a class binds before it reads them.
+
+    Until it has bound a name it reads the module's, as in `LIMIT = LIMIT`.
+    """
+    own: set[str] = set()
+    read_from_module: set[str] = set()
+    for statement in node.body:
+        run_at_once: list[ast.AST] = [statement]
+        if isinstance(statement, Definition):
+            run_at_once = [part for part in _parts(statement) if not isinstance(part, ast.stmt)]
+        names = (part for part in top_level(run_at_once) if isinstance(part, ast.Name))
+        read_from_module |= {name.id for name in names if isinstance(name.ctx, ast.Load)} - own
+        own |= bound([statement])
+    return own - read_from_module
 
 
 def imported(outline: Outline) -> set[str]:
@@ -152,8 +169,8 @@ def imported(outline: Outline) -> set[str]:
 def is_stub(node: ast.stmt) -> bool:
     """Whether a definition holds nothing but docstrings, imports and placeholders."""
     if isinstance(node, ast.ClassDef):
-        methods = any(isinstance(child, Function) for child in node.body)
-        return methods and all(is_stub(child) or _is_filler(child) for child in node.body)
+        has_methods = any(isinstance(child, Function) for child in node.body)
+        return has_methods and all(is_stub(child) or _is_filler(child) for child in node.body)
     return isinstance(node, Function) and all(map(_is_filler, node.body))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, takewhile
+from itertools import groupby
 
 from pytest_codebench.answers.extraction.blocks import Block, split_at_fences
 from pytest_codebench.answers.extraction.edits import has_edits
@@ -29,6 +29,8 @@ _DEFINITION_IN_SENTENCE = re.compile(r"(?<=[:.!] )(?=(?:def|class) \w+[(:])")
 
 @dataclass(eq=False)
 class Passage:
+    """One unbroken piece of code in a reply, with what the reply says around it."""
+
     statements: list[Statement]
     # The code as the reply has it, at its own margin and with any prose that is inside its fence.
     raw: str
@@ -76,7 +78,8 @@ def read_passages(text: str) -> list[Passage]:
             continue
         for passage in group:
             assert isinstance(passage, Passage)
-            passage.before, prose = prose[-_REMARK_CHARS:], ""
+            passage.before = prose[-_REMARK_CHARS:]
+            prose = ""
             passages.append(passage)
     if passages and len(passages[-1].after.split()) <= 2:
         # A cut may leave a word or two that do not yet read as code.
@@ -92,7 +95,9 @@ def disguised_passages(text: str) -> list[Passage]:
     passages = [as_passage(code) for code in codes if parse(reindent(code, ""))]
     passages = [passage for passage in passages if passage.statements]
     plain = _PROMPT.sub("", _DEFINITION_IN_SENTENCE.sub("\n", text))
-    return passages + (read_passages(plain) if plain != text else [])
+    if plain != text:
+        passages += read_passages(plain)
+    return passages
 
 
 def as_passage(code: str, block: Block | None = None) -> Passage:
@@ -103,6 +108,7 @@ def as_passage(code: str, block: Block | None = None) -> Passage:
 
 
 def _parts(text: str, depth: int) -> Iterator[Passage | str]:
+    """The passages and the prose of a text in order, looking `depth` fences further in."""
     blocks, rest = split_at_fences(text)
     for block in blocks:
         yield from _runs(block.before, None)
@@ -122,7 +128,7 @@ def _parts(text: str, depth: int) -> Iterator[Passage | str]:
 
 
 def _runs(text: str, block: Block | None) -> Iterator[Passage | str]:
-    """Where no fence marks the end of the code, each line of prose ends a passage."""
+    """The passages and the prose of a text with no closing fence. Any prose ends a passage."""
     if not text.strip() or _holds_edits(text):
         return
     parts = read_statements(text)
@@ -142,8 +148,12 @@ def _runs(text: str, block: Block | None) -> Iterator[Passage | str]:
 
 def _last_headings(text: str) -> list[str]:
     """The headings that end a text. To Python they are comments with no statement below them."""
-    lines = reversed(text.split("\n"))
-    return list(takewhile(lambda line: line.lstrip()[:1] in ("", "#"), lines))[::-1]
+    headings = []
+    for line in reversed(text.split("\n")):
+        if line.strip() and not line.lstrip().startswith("#"):
+            break
+        headings.append(line)
+    return headings[::-1]
 
 
 def _holds_edits(text: str) -> bool:

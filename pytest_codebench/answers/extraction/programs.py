@@ -1,27 +1,18 @@
-"""Take the answer out of a chat reply. This runs no code, sees no test and mends nothing.
+"""Find the program in a reply that has lost its reasoning. The steps are:
 
-For a program, the steps are:
-
-1. `trimming` removes reasoning and special tokens.
-2. `passages` lists the code that is left, in fences or not, statement by statement.
-3. `versions` chooses the last whole version of each name that the task asks for. If there is none,
+1. `passages` lists the code, in fences or not, statement by statement.
+2. `versions` chooses the last whole version of each name that the task asks for. If there is none,
    `bodies` tries the passages below the starter's signature.
-4. `assembly` adds the passages that those versions need, and `examples` takes out what they do not.
-5. `starter` adds what the code leaves to the starter.
+3. `assembly` adds the passages that those versions need, and `examples` takes out what they do not.
+4. `starter` adds what the code leaves to the starter.
 """
 
 import re
 from itertools import dropwhile
-from typing import NamedTuple
 
 from pytest_codebench.answers.extraction.assembly import Choice
 from pytest_codebench.answers.extraction.bodies import completed
-from pytest_codebench.answers.extraction.edits import (
-    EditError,
-    apply_edits,
-    has_edits,
-    patch_from_reply,
-)
+from pytest_codebench.answers.extraction.edits import apply_edits, has_edits
 from pytest_codebench.answers.extraction.examples import does_input_or_output, unneeded, variables
 from pytest_codebench.answers.extraction.lines import indentation
 from pytest_codebench.answers.extraction.outline import Outline, parse
@@ -33,11 +24,9 @@ from pytest_codebench.answers.extraction.passages import (
 )
 from pytest_codebench.answers.extraction.starter import joined, read_starter, with_context
 from pytest_codebench.answers.extraction.statements import Statement
-from pytest_codebench.answers.extraction.trimming import final_text
+from pytest_codebench.answers.interface import Answer
+from pytest_codebench.answers.program import SOLUTION
 from pytest_codebench.suite.task import Task
-from pytest_codebench.text import storable
-
-SOLUTION = "solution.py"
 
 # A program is looked for in so much of the text outside reasoning, which is about 128,000 tokens.
 # Only a model that loops writes more, and a syntax tree takes up to 500 times its text's memory.
@@ -50,56 +39,28 @@ _SPEAKS_OF_RUNNING = re.compile(
     r"stdin|stdout|standard (?:in|out)put|command.line|\bscript\b|__main__|\bprints?\b",
     re.IGNORECASE,
 )
-_REFUSAL = re.compile(
-    r"(?:\bI(?:'m| am)? (?:\w+ )?|^)"
-    r"(?:can ?not|can't|won't|will not|unable to|not able to|not going to)"
-    r" (?:\w+ ){0,3}?(?:help|assist|provide|comply|fulfil+|write|create|generate|do|support"
-    r"|implement|produce|complete|continue)\b"
-    r"|\bI (?:must|have to) (?:\w+ )?(?:decline|refuse)|\bI (?:refuse|decline)\b"
-    r"|\bagainst my (?:\w+ )?(?:guidelines|polic|principles)|\b(?:don't|not) (?:feel )?comfortable",
-    re.IGNORECASE,
-)
 
 
-class Answer(NamedTuple):
-    """A program or a repository task's patch; else why there is none, as an attempt's reason."""
-
-    code: str | None
-    reason: str | None = None
-    detail: str | None = None
-    # For the attempt's `flags`: what extraction left out of the reply's code.
-    flags: tuple[str, ...] = ()
-
-
-def extract(task: Task, reply: str, previous: str | None = None) -> Answer:
-    """`previous` is the conversation's last answer, which the reply may lean on or edit."""
-    text = final_text(storable(reply))
-    try:
-        if task.is_repository:
-            patch = patch_from_reply(task, text, previous)
-            answer = None if patch is None else Answer(patch)
-        elif len(text) > MOST_CHARS or text.count("\n") > MOST_LINES:
-            answer = _program_at_ends(task, text, previous)
-        else:
-            answer = _program(task, text, previous)
-    except EditError as error:
-        return Answer(None, "patch", str(error))
-    if answer is not None:
-        return answer
-    refuses = _REFUSAL.search(text[:2000].replace("\u2019", "'"))
-    return Answer(None, "refused" if refuses else "no_code")
+def program_from_reply(task: Task, text: str, previous: str | None) -> Answer | None:
+    """The program in a reply, or None. `previous` is the one that it may lean on or edit."""
+    if len(text) > MOST_CHARS or text.count("\n") > MOST_LINES:
+        return _program_at_ends(task, text, previous)
+    return _program(task, text, previous)
 
 
 def _program_at_ends(task: Task, text: str, previous: str | None) -> Answer:
     """The program in the first and the last lines of an overlong reply, half of the limit each."""
     chars, lines = MOST_CHARS // 2, MOST_LINES // 2
-    start = "".join(f"{line}\n" for line in text[:chars].split("\n")[:-1][:lines])
+    *first_lines, _cut_line = text[:chars].split("\n")
+    start = "".join(f"{line}\n" for line in first_lines[:lines])
     # A function that goes on past the cut must not pass for whole, so an open bracket ends it.
     if margin := indentation(text[len(start) : len(start) + chars]):
         start += f"{margin}raise (\n"
-    # Nor must the rest of one pass for a bare body.
-    last_lines = text[-chars:].split("\n")[1:][-lines:]
-    end = "\n".join(dropwhile(lambda line: not line[:1].strip(), last_lines))
+
+    _cut_line, *last_lines = text[-chars:].split("\n")
+    # The end begins at an unindented line, so that half a function does not pass for a bare body.
+    end = "\n".join(dropwhile(lambda line: not line[:1].strip(), last_lines[-lines:]))
+
     answer = _program(task, start + end, previous)
     if answer is None or parse(answer.code or "") is None:
         limits = f"{MOST_LINES:,} lines or {MOST_CHARS:,} characters"
@@ -116,19 +77,26 @@ def _program(task: Task, text: str, previous: str | None) -> Answer | None:
     choice = Choice(passages, targets, base)
     if not choice.answers and has_edits(text):
         return Answer(apply_edits({SOLUTION: base}, text, only=SOLUTION).get(SOLUTION, ""))
-    # A body continues the task's own starter, even in a later turn of a conversation.
-    starters = [starter, read_starter(task.starter or "")] if previous else [starter]
+
+    starters = [starter]
+    if previous:
+        # A body may continue the task's own starter, even in a later turn of a conversation.
+        starters.append(read_starter(task.starter or ""))
+    # Each step looks further afield, and is taken only if those before it found too little.
     if not choice.is_sound:
         choice = Choice(_with_bodies(passages, starters, targets), targets, base)
     if not any(version.is_whole or version.passage.block for version in choice.answers):
         inline = Choice(_with_bodies(disguised_passages(text), starters, targets), targets, base)
         # A broken function is not replaced by a line that the prose quotes from it.
-        if inline.is_sound and not (choice.answers and inline.answers[0].passage.is_body):
-            choice = inline
+        if inline.is_sound:
+            is_quoted_line = bool(choice.answers) and inline.answers[0].passage.is_body
+            if not is_quoted_line:
+                choice = inline
     if not choice.answers:
         choice = Choice(_programs(passages, targets), targets, base)
     if not choice.passages:
         return None
+
     parts = choice.program(task.spec)
     statements = [statement for part in parts for statement in part]
     dropped = _unneeded(task, statements, starter) if targets else set()
@@ -142,32 +110,36 @@ def _with_bodies(
     """The passages, where each that is a bare body or bare methods has become a definition."""
     found = passages[:-_MOST_BODIES]
     for passage in passages[-_MOST_BODIES:]:
-        wholes = (completed(passage, starter, targets) for starter in starters)
-        found.append(next(filter(None, wholes), passage))
+        for starter in starters:
+            whole = completed(passage, starter, targets)
+            if whole is not None:
+                passage = whole
+                break
+        found.append(passage)
     return found
 
 
 def _programs(passages: list[Passage], targets: set[str]) -> list[Passage]:
     """The passages that may be meant as the answer, although they define no target."""
-    fenced = [
-        passage
-        for passage in passages
-        if passage.block and not passage.is_other_language
-        if passage.block.language or not all(s.is_broken for s in passage.statements)
-    ]
-    # Where the task names nothing to define, its answer may be a script.
-    loose = [
-        passage
-        for passage in passages
-        if passage.block is None
-        if passage.definitions or not (targets or any(s.is_broken for s in passage.statements))
-    ]
+    fenced = []
+    loose = []
+    for passage in passages:
+        broken = [statement.is_broken for statement in passage.statements]
+        if passage.block is None:
+            # Where the task names nothing to define, its answer may be a script.
+            may_be_script = not targets and not any(broken)
+            if passage.definitions or may_be_script:
+                loose.append(passage)
+        elif passage.block.may_be_python:
+            if passage.block.language or not all(broken):
+                fenced.append(passage)
     return fenced or loose
 
 
 def _unneeded(task: Task, statements: list[Statement], starter: Outline) -> set[Statement]:
-    """What to leave out. Where the task asks for a script, its top level is the answer itself."""
+    """The statements to leave out of the program."""
     reference = as_passage(task.reference or "")
+    # Where the task asks for a script, its top level is the answer itself.
     if _SPEAKS_OF_RUNNING.search(task.spec) and does_input_or_output(reference.statements):
         return set()
     # A task may also ask for a constant or an instance, which is no entry point.
@@ -179,6 +151,7 @@ def _unneeded(task: Task, statements: list[Statement], starter: Outline) -> set[
 
 
 def _flags(choice: Choice, dropped: set[Statement]) -> tuple[str, ...]:
+    """What the attempt's record says was left out of the reply's code."""
     flags = []
     if any(not statement.is_broken for statement in dropped):
         flags.append("dropped: example code")

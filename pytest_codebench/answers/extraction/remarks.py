@@ -18,7 +18,10 @@ _FAILS = (
     r"|(?:does|would|will|wo)(?: not|n't) (?:work|pass))"
 )
 
-# The words before a passage say that it shows a fault, or only sums up the answer.
+# The words before a passage say that it shows a fault, or only sums up the answer. In order, the
+# branches are for: "the buggy version"; "a naive try"; "a common mistake"; "don't write"; "avoid
+# this"; "for comparison"; "in pseudocode"; "the key part"; a cross mark; and the same in Chinese,
+# Japanese, Korean, Russian, German, Spanish, Portuguese and French.
 _ASIDE = re.compile(
     rf"\b{_FAULTY}[*_]* (?:\w+ )?{_CODE}|^\W*(?:{_FAULTY}|before)\W*(?:$|[(:])|\b{_FAILS}"
     r"|\b(?:na[iï]ve|tempt|pitfall|counter-?example|anti-?pattern|not to (?:do|write))"
@@ -35,7 +38,8 @@ _ASIDE = re.compile(
     r"|erreur (?:courante|fréquente|classique)|pseudoc[oó]digo)\b",
     re.IGNORECASE,
 )
-# Weaker signs of a fault. They do not count in a sentence that speaks of earlier code or a remedy.
+# Weaker signs of a fault, such as "gives wrong results" or "doesn't handle". They do not count in a
+# sentence that speaks of earlier code or of a remedy, such as "the above misses zero, so here".
 _FAULT = re.compile(
     r"\b(?:(?:giv|produc|return|yield|get|go)\w* (?:\w+ )?(?:wrong|incorrect)|misses"
     r"|(?:has|contains|introduces) an? (?:[\w-]+ ){0,2}(?:bug|flaw)|not equivalent"
@@ -50,7 +54,8 @@ _EARLIER_OR_REMEDY = re.compile(
     r"(?:es?|s)?\b|[,;] (?:here|we|use|try|write)\b",
     re.IGNORECASE,
 )
-# The words before a passage say that it takes the place of an earlier one.
+# The words before a passage say that it takes the place of an earlier one: "fixed"; "the final
+# version"; "use this"; "let me"; "oops"; "Actually"; a tick; and the same in other languages.
 _CORRECTION = re.compile(
     r"(?<!before the )(?<!without the )(?<!without this )"
     r"\b(?:fix(?:ed|es|ing)?|correct(?:ed|ion|ing)|revised|updated|improved|rewritten|refactored)\b"
@@ -63,13 +68,14 @@ _CORRECTION = re.compile(
     r"|\u2705|修正|修复|更正|改进|最终|수정|исправл|\b(?:korrigiert|corregid|corrigé|corrigid)",
     re.IGNORECASE,
 )
-# The words after a passage take it back.
+# The words after a passage take it back: "But this fails for zero", or "Don't do this".
 _RETRACTION = re.compile(
     rf"\W*(?:(?:but|however|no|wait|hmm)\W+)*(?:(?:this|that|it|which)\b[^.\n]{{0,30}}?)?{_FAILS}"
     r"|\W*(?:do not|don't|never) (?:do|use|write) (?:this|that|it)\b",
     re.IGNORECASE,
 )
-# One sentence between two passages, whose "this" is the second, since it offers no remedy.
+# Between two passages, "This is wrong:" speaks of the second. With a remedy, as in "This is wrong,
+# so use a loop:", it speaks of the first. This matches a sentence with no word of remedy.
 _POINTS_AHEAD = re.compile(
     r"\W*+(?:this|(?:do not|don['\u2019]t|never) \w+ (?:it (?:like )?)?this)\b"
     r"(?:(?!\b(?:so|instead|rather|use|try|should|must|need)\b)[^.\n])*+",
@@ -82,6 +88,7 @@ _VERDICT = re.compile(
     r"|(?:do not|don't) (?:do|use) this|common mistake|counter-?example)|# *+\u274c",
     re.IGNORECASE | re.MULTILINE,
 )
+_HEADING_ABOVE_LAST_LINE = re.compile(r"^(?:#+ |\*\*).*(?=\n+[^\n]+\Z)", re.MULTILINE)
 
 
 def is_correction(before: str) -> bool:
@@ -94,14 +101,14 @@ def is_aside(before: str, code: str, after: str) -> bool:
     if is_correction(before):
         return False
     sentence = _last_sentence(before)
-    heading = re.search(r"^(?:#+ |\*\*).*(?=\n+[^\n]+\Z)", before, re.MULTILINE)
-    return bool(
-        _ASIDE.search(sentence)
-        or (_FAULT.search(sentence) and not _EARLIER_OR_REMEDY.search(sentence))
-        or (heading and _ASIDE.search(heading[0]) and not _CORRECTION.search(before))
-        or _RETRACTION.match(after.replace("\u2019", "'"))
-        or _VERDICT.search(code)
-    )
+    if _ASIDE.search(sentence):
+        return True
+    if _FAULT.search(sentence) and not _EARLIER_OR_REMEDY.search(sentence):
+        return True
+    heading = _HEADING_ABOVE_LAST_LINE.search(before)
+    if heading and _ASIDE.search(heading[0]) and not _CORRECTION.search(before):
+        return True
+    return bool(_RETRACTION.match(_plain_apostrophes(after)) or _VERDICT.search(code))
 
 
 def points_ahead(between: str) -> bool:
@@ -110,6 +117,10 @@ def points_ahead(between: str) -> bool:
 
 
 def _last_sentence(prose: str) -> str:
-    return re.split(r"[.!?]\s|[\n\u3002]", prose.strip().rstrip("\u3002"))[-1].replace(
-        "\u2019", "'"
-    )
+    # U+3002 is the full stop of Chinese and Japanese.
+    sentences = re.split(r"[.!?]\s|[\n\u3002]", prose.strip().rstrip("\u3002"))
+    return _plain_apostrophes(sentences[-1])
+
+
+def _plain_apostrophes(text: str) -> str:
+    return text.replace("\u2019", "'")

@@ -19,7 +19,7 @@ from pytest_codebench.answers.extraction.outline import (
 
 
 def read_starter(text: str) -> Outline:
-    """A starter may end at a signature, with the body left to the model."""
+    """A starter's outline. One that ends at a signature gets a `pass`, so that it parses."""
     outline = Outline(text.rstrip() + "\n")
     if outline.tree:
         return outline
@@ -34,11 +34,14 @@ def with_context(code: str, starter: Outline, entry_points: Collection[str]) -> 
         return code
     wanted = set(reply.uses)
     # Code that changes nothing of the starter must not pass on the starter's merits.
-    if reply.binds & (starter.binds | set(entry_points)) - imported(reply):
+    replaced = reply.binds & (starter.binds | set(entry_points))
+    if replaced - imported(reply):
         wanted |= starter.definitions.intersection(entry_points)
     kept = _providers(starter, wanted, reply.binds)
     if not kept:
         return code
+
+    # A statement that runs at once and reads one of the reply's names must come after the reply.
     late: list[ast.stmt] = []
     waiting = reply.binds - imported(starter)
     for node in kept:
@@ -50,7 +53,7 @@ def with_context(code: str, starter: Outline, entry_points: Collection[str]) -> 
 
 
 def joined(parts: list[str]) -> str:
-    """One program. Python takes `__future__` imports only at the top."""
+    """The parts as one program, with any `__future__` imports moved to the top."""
     parts = [part.strip("\n") + "\n" for part in parts if part.strip()]
     program = "\n\n".join(parts)
     if len(parts) < 2 or "__future__" not in program:
@@ -77,6 +80,7 @@ def _providers(starter: Outline, wanted: set[str], replaced: set[str]) -> list[a
             kept.add(node)
             waiting += used([node])
             wanted |= used([node])
+    # A name that nothing binds may come from a star import.
     if wanted - replaced - starter.binds - BUILTINS:
         kept.update(node for node in offers if "*" in offers[node])
     if kept:

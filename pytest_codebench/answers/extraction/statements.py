@@ -91,6 +91,7 @@ def without_trailing_prose(text: str) -> str:
 
 
 def _parsed(lines: list[str], tree: ast.Module) -> Iterator[Statement]:
+    """The statements of a text that parses. Those that share a line count as one."""
     groups: list[list[ast.stmt]] = []
     for node in tree.body:
         if groups and span(node).start < span(groups[-1][-1]).stop:
@@ -110,6 +111,7 @@ def _parsed(lines: list[str], tree: ast.Module) -> Iterator[Statement]:
 
 
 def _scanned(lines: list[str]) -> Iterator[Statement | str]:
+    """The statements and the prose of a text that does not parse, told apart line by line."""
     start = number = 0
     while number < len(lines):
         bare = lines[number].strip()
@@ -134,7 +136,7 @@ def _starts_statement(line: str) -> bool:
 
 
 def _prose_end(lines: list[str], number: int) -> int:
-    """One line is prose at a time, but an interpreter's prompt takes its output with it."""
+    """The index after a line of prose, or after a `>>>` prompt and the output below it."""
     is_session = lines[number].lstrip().startswith(">>>")
     number += 1
     while is_session and number < len(lines) and lines[number].strip():
@@ -148,7 +150,11 @@ def _statement_end(lines: list[str], start: int) -> int:
     """The index of the line after the statement that begins on line `start`."""
     margin = len(indentation(lines[start]))
     awaits_definition = lines[start].lstrip().startswith("@")
-    body_margin, depth, is_continued = 0, 0, True
+    # The indentation of the first line of its body, once that is seen.
+    body_margin = 0
+    open_brackets = 0
+    # Whether the line belongs to the statement whatever it holds: the first, or one after a `\`.
+    is_continued = True
     end = number = start
     while number < len(lines):
         line = lines[number]
@@ -162,15 +168,18 @@ def _statement_end(lines: list[str], start: int) -> int:
         if awaits_definition and (bare.startswith("@") or _HEADER.match(bare)):
             awaits_definition = bare.startswith("@")
         elif not (is_continued or is_indented or _CONTINUES_STATEMENT.match(bare)):
-            if depth == 0 or _NEVER_IN_BRACKETS.match(bare) or is_sentence(bare):
+            if open_brackets == 0 or _NEVER_IN_BRACKETS.match(bare) or is_sentence(bare):
                 break
-        elif is_indented and depth == 0 and not is_continued:
+        elif is_indented and open_brackets == 0 and not is_continued:
             # Prose may have a margin too, but not the one of the body above it.
-            body_margin = body_margin or len(indentation(line))
+            if not body_margin:
+                body_margin = len(indentation(line))
             if len(indentation(line)) < body_margin and not _starts_statement(bare):
                 break
+
         last = string_end(lines, number)
-        depth = max(0, depth + _brackets_opened(line, lines[last] if last > number else None))
+        closing = lines[last] if last > number else None
+        open_brackets = max(0, open_brackets + _brackets_opened(line, closing))
         is_continued = lines[last].rstrip().endswith("\\")
         end = number = last + 1
     return end

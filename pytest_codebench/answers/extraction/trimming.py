@@ -66,35 +66,51 @@ def final_text(reply: str) -> str:
 
 
 def _without_reasoning(text: str) -> str:
+    """The text outside reasoning. Reasoning that is never closed runs to the end."""
     markers = list(_unquoted(_REASONING, text))
     last_close = max((marker.start() for marker in markers if not marker["opens"]), default=-1)
     kept: list[str] = []
-    start, is_reasoning, has_reasoned = 0, False, False
+    start = 0
+    is_reasoning = False
+    has_reasoned = False
     for marker in markers:
         if not marker["opens"]:
             # A first close that has no opening ends reasoning that the chat template opened.
             # A later one is stray, and what stands before it is kept.
             if has_reasoned and not is_reasoning:
                 kept.append(text[start : marker.start()])
-            start, is_reasoning, has_reasoned = marker.end(), False, True
-        elif not is_reasoning and (marker.start() < last_close or not _is_mentioned(marker)):
+            is_reasoning = False
+        else:
+            is_closed_later = marker.start() < last_close
+            if is_reasoning or (not is_closed_later and _is_mentioned(marker)):
+                continue
             kept.append(text[start : marker.start()])
-            start, is_reasoning, has_reasoned = marker.end(), True, True
+            is_reasoning = True
+        start = marker.end()
+        has_reasoned = True
+
     rest = text[start:]
-    if is_reasoning:
-        answer = _TAGGED_ANSWER.search(rest) if rest.rstrip().endswith("</answer>") else None
-        rest = rest[answer.start() :] if answer else ""
-    return "\n".join(part for part in [*kept, rest] if part.strip())
+    kept.append(_tagged_answer(rest) if is_reasoning else rest)
+    return "\n".join(part for part in kept if part.strip())
+
+
+def _tagged_answer(reasoning: str) -> str:
+    """The `<answer>` that ends reasoning which was never closed; empty if there is none."""
+    opening = _TAGGED_ANSWER.search(reasoning)
+    if opening and reasoning.rstrip().endswith("</answer>"):
+        return reasoning[opening.start() :]
+    return ""
 
 
 def _without_tokens(text: str) -> str:
-    """Tokens become line breaks. A model that is not stopped at its end token runs on: cut that."""
+    """The text with line breaks for special tokens, cut at the first end token after some text."""
     kept: list[str] = []
     start = 0
     for token in _unquoted(_TOKEN, text):
         if _is_mentioned(token) or _is_list(token):
             continue
-        if (part := text[start : token.start()]).strip():
+        part = text[start : token.start()]
+        if part.strip():
             kept.append(part)
         start = token.end()
         if token["ends"] and kept:
@@ -107,17 +123,16 @@ def _is_mentioned(marker: re.Match[str]) -> bool:
     before = marker.string[max(0, marker.start() - 2) : marker.start()]
     end = marker.start() + len(marker[0].rstrip())
     after = marker.string[end : end + 12]
-    return bool(
-        re.fullmatch(r"[\w,] ", before) and re.match(r"[.,:;)]| (?!def |class )[a-z]", after)
-    )
+    follows_word = re.fullmatch(r"[\w,] ", before) is not None
+    sentence_goes_on = re.match(r"[.,:;)]| (?!def |class )[a-z]", after) is not None
+    return follows_word and sentence_goes_on
 
 
 def _is_list(token: re.Match[str]) -> bool:
     """Whether what looks like the marker `[END]` is Python, as in `tokens + [END]` or `a[END]`."""
     if not re.match(r"\[\w+\]", token[0]):
         return False
-    before = token.string[max(0, token.start() - 80) : token.start()]
-    starts_line = not before or before.endswith("\n")
+    starts_line = token.start() == 0 or token.string[token.start() - 1] == "\n"
     ends_text = token.end() >= len(token.string) - 1 and token[0] == "[DONE]"
     return not starts_line and not ends_text
 
@@ -142,6 +157,7 @@ def _unquoted(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
 
 
 def _quoted_columns(line: str, starts_in_string: bool) -> set[int]:
+    """The columns of a line at which a marker would be data: in a string, a comment or code."""
     if len(line) > _MOST_QUOTING_CHARS:
         return set()
     start = 0
@@ -154,6 +170,7 @@ def _quoted_columns(line: str, starts_in_string: bool) -> set[int]:
             # A real token follows a comment's last word without a space.
             return columns | {n + 1 for n in range(found.end(), len(line)) if line[n] in " (`'\""}
         columns.update(range(*found.span()))
+    # A triple-quoted string that goes on to the next line.
     if opening := re.search(r"""(?:^|[=(,])\s*+[rbf]{0,2}('''|\"\"\")(?!.*\1)""", line[start:]):
         columns.update(range(start + opening.end(), len(line)))
     return columns

@@ -54,6 +54,7 @@ class Version:
 
     @cached_property
     def is_aside(self) -> bool:
+        """Whether the reply shows it for some other reason than as its answer."""
         passage = self.passage
         if self._is_quotation:
             return True
@@ -81,7 +82,7 @@ class Version:
     def _returns_at_end(self) -> bool:
         """Whether it is a function whose last statement gives a result."""
         function = self.statement.nodes[-1]
-        return isinstance(function, Function) and _leaves(function.body[-1])
+        return isinstance(function, Function) and _returns_or_raises(function.body[-1])
 
     @cached_property
     def _local_names(self) -> set[str]:
@@ -89,15 +90,19 @@ class Version:
         return bound(statement for function in functions for statement in function.body)
 
     def replaces(self, earlier: "Version") -> bool:
-        if self.is_stub or earlier.is_stub:
-            return earlier.is_stub
-        if self._is_part_of(earlier):
+        """Whether this version takes the place of one that stands earlier in the reply."""
+        if earlier.is_stub:
+            return True
+        if self.is_stub or self._is_part_of(earlier):
             return False
         if not self.is_aside:
             return True
+        # An aside replaces only another aside. "Don't do this:" between two versions makes both
+        # look like one, although it speaks only of the second.
         between = self.passage.before
-        is_only_fault = between == earlier.passage.after and remarks.points_ahead(between)
-        return earlier.is_aside and not is_only_fault
+        if between == earlier.passage.after and remarks.points_ahead(between):
+            return False
+        return earlier.is_aside
 
     def _is_part_of(self, earlier: "Version") -> bool:
         """Whether it is no program of its own, but a piece or a summary of an earlier one."""
@@ -122,11 +127,12 @@ class Version:
         lost_result = earlier._returns_at_end and not self._returns_at_end
         if lost_result and (self._may_be_cut_off or repeats_lines):
             return True
+        # It reads a variable that only the earlier version sets.
         lost_names = (self.statement.uses & earlier._local_names) - earlier.statement.uses
         return is_shorter and bool(lost_names - self.passage.binds - BUILTINS)
 
     def _is_sketch(self) -> bool:
-        """Whether a version that does not parse was never meant to, or had no time to."""
+        """Whether a version fails to parse because it is pseudocode, abridged or cut off."""
         is_pseudocode = any(map(is_sentence, self.lines)) or bool(_PSEUDOCODE.search(self._joined))
         return self._may_be_cut_off or self._is_elided or is_pseudocode
 
@@ -140,7 +146,7 @@ def last_whole(versions: list[Version]) -> Version:
     return chosen
 
 
-def _leaves(node: ast.stmt) -> bool:
+def _returns_or_raises(node: ast.stmt) -> bool:
     """Whether a statement ends in a `return` or a `raise` on its last branch."""
     while True:
         if isinstance(node, ast.If) and node.orelse:

@@ -1,0 +1,1 @@
+"""The answer to a repository task: a patch against its code base."""

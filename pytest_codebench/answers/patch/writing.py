@@ -1,4 +1,4 @@
-"""Write the difference between two sets of files as one git-style patch."""
+"""Write the difference between two sets of text files as one git-style patch, and replay it."""
 
 import difflib
 import re
@@ -7,61 +7,116 @@ from collections.abc import Iterator, Mapping
 from pytest_codebench.answers.patch.reading import read_path
 from pytest_codebench.text import storable
 
+_FILE_START = re.compile(r"^diff --git ", re.MULTILINE)
+_HUNK_START = re.compile(r"^(?=@@ -\d)", re.MULTILINE)
+_HUNK_HEADER = re.compile(r"@@ -(?P<line_number>\d+)(?P<no_old_lines>,0)?.*\n")
+_HUNK_LINE = re.compile(r"^(?P<sign>[ +-])(?P<text>.*)(?P<no_newline>\n\\ .*)?", re.MULTILINE)
+_NEEDS_NO_QUOTES = re.compile(r"[\w./+@=,-]+", re.ASCII)
+
 
 def split_lines(text: str) -> list[str]:
-    """At line feeds only, as git does."""
+    """The lines with their ends. As in git, only a line feed ends a line."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
 def as_text(files: Mapping[str, bytes]) -> dict[str, str]:
-    """The files that a text patch can change."""
-    texts = {name: content.decode(errors="replace") for name, content in files.items()}
-    return {n: text for n, text in texts.items() if "\0" not in text and text.encode() == files[n]}
+    """The files that a text patch can change, decoded: those that are UTF-8 and hold no NUL."""
+    texts = {}
+    for name, content in files.items():
+        if b"\0" in content:
+            continue
+        try:
+            texts[name] = content.decode()
+        except UnicodeDecodeError:
+            continue
+    return texts
 
 
 def make_patch(old: Mapping[str, str], new: Mapping[str, str]) -> str:
-    changed = (name for name in sorted({*old, *new}) if old.get(name) != new.get(name))
-    return storable("".join(s for n in changed for s in _file_patch(n, old.get(n), new.get(n))))
+    """The patch that turns the files `old` into `new`; empty if they are the same."""
+    lines: list[str] = []
+    for name in sorted({*old, *new}):
+        if old.get(name) != new.get(name):
+            lines += _file_patch(name, old.get(name), new.get(name))
+    return storable("".join(lines))
 
 
 def replay(files: Mapping[str, str], patch: str) -> dict[str, str]:
-    """The files after a patch that `make_patch` wrote against them."""
+    """The files after a patch that `make_patch` wrote against them.
+
+    It trusts the patch's line numbers and checks nothing, so it is no use for a model's own diff.
+    """
     changed = dict(files)
-    for section in re.split(r"(?m)^diff --git ", patch)[1:]:
-        header, *hunks = re.split(r"(?m)^@@ -(\d+)(,0)?.*\n", section)
-        names = header.partition("\n")[0]
-        name = (read_path(names[: len(names) // 2]) or "")[2:]
-        old, new, taken = split_lines(changed.pop(name, "")), [], 0
-        for number, is_empty, body in zip(hunks[::3], hunks[1::3], hunks[2::3], strict=True):
-            start = int(number) - (not is_empty)
-            lines = re.findall(r"(?m)^([ +-])(.*)(\n\\ .*)?", body)
-            new += old[taken:start]
-            new += [text if bare else f"{text}\n" for sign, text, bare in lines if sign != "-"]
-            taken = start + sum(sign != "+" for sign, _, _ in lines)
+    for section in _FILE_START.split(patch)[1:]:
+        header, *hunks = _HUNK_START.split(section)
+        name = _patched_file(header)
+        text = _replay_hunks(changed.pop(name, ""), hunks)
         if "\ndeleted file" not in header:
-            changed[name] = "".join(new + old[taken:])
+            changed[name] = text
     return changed
 
 
+def _patched_file(header: str) -> str:
+    """The path in a header that begins `a/PATH b/PATH`."""
+    both_paths = header.partition("\n")[0]
+    # A path may hold spaces, but `make_patch` renames nothing, so the two are equally long.
+    first_path = read_path(both_paths[: len(both_paths) // 2]) or ""
+    return first_path[len("a/") :]
+
+
+def _replay_hunks(text: str, hunks: list[str]) -> str:
+    old = split_lines(text)
+    new = []
+    # The index of the first old line that has been neither copied nor removed.
+    position = 0
+    for hunk in hunks:
+        header = _HUNK_HEADER.match(hunk)
+        if header is None:
+            continue
+        # A header counts from 1. If the hunk has no old lines, it names the line before them.
+        start = int(header["line_number"])
+        if not header["no_old_lines"]:
+            start -= 1
+        new += old[position:start]
+        position = start
+        for line in _HUNK_LINE.finditer(hunk, header.end()):
+            if line["sign"] != "+":
+                position += 1
+            if line["sign"] != "-":
+                new.append(line["text"] if line["no_newline"] else f"{line['text']}\n")
+    return "".join(new + old[position:])
+
+
 def _file_patch(name: str, old: str | None, new: str | None) -> Iterator[str]:
+    """The lines of one file's patch. A text is None where the file does not exist."""
     before, after = _quoted(f"a/{name}"), _quoted(f"b/{name}")
     yield f"diff --git {before} {after}\n"
     if old is None:
         yield "new file mode 100644\n"
     elif new is None:
         yield "deleted file mode 100644\n"
-    for line in difflib.unified_diff(
+    lines = difflib.unified_diff(
         split_lines(old or ""),
         split_lines(new or ""),
-        "/dev/null" if old is None else before,
-        "/dev/null" if new is None else after,
-    ):
-        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+        fromfile="/dev/null" if old is None else before,
+        tofile="/dev/null" if new is None else after,
+    )
+    for line in lines:
+        if line.endswith("\n"):
+            yield line
+        else:
+            yield f"{line}\n\\ No newline at end of file\n"
 
 
 def _quoted(path: str) -> str:
-    if re.fullmatch(r"[\w./+@=,-]+", path, re.ASCII):
+    """A path as git reads it: if it is unusual, in quotes and with octal escapes."""
+    if _NEEDS_NO_QUOTES.fullmatch(path):
         return path
-    raw = path.encode(errors="surrogateescape")
-    escaped = (chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in raw)
-    return f'"{"".join(escaped)}"'
+    escaped = ""
+    for byte in path.encode(errors="surrogateescape"):
+        is_printable = ord(" ") <= byte <= ord("~")
+        if is_printable and byte not in b'"\\':
+            escaped += chr(byte)
+        else:
+            escaped += f"\\{byte:03o}"
+    return f'"{escaped}"'

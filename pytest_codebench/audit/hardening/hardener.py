@@ -1,25 +1,44 @@
-"""Turn the faulty programs that pass a task's hidden tests into more hidden tests."""
+"""Turn the faulty programs that pass a task's hidden tests into more hidden tests.
 
-from collections.abc import Callable
+A *suspect* is a program that passes the hidden tests and may be wrong: a surviving mutant, one of
+the task's wrong solutions, an attempt that failed the oracle, or a model's try at a sly mistake.
+"""
+
+import logging
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from pytest_codebench.answers.extraction.programs import extract
-from pytest_codebench.audit import mutation
-from pytest_codebench.audit.grades import first_failure, scored
+from pytest_codebench.answers.extraction.reply import extract
+from pytest_codebench.answers.patch.writing import make_patch
+from pytest_codebench.audit.grades import (
+    Progress,
+    first_failure,
+    for_each_task,
+    grade_answers,
+    hurried,
+    scored,
+    with_files,
+)
 from pytest_codebench.audit.hardening.omissions import OMISSIONS
-from pytest_codebench.audit.hardening.proposals import Proposal, extended
+from pytest_codebench.audit.hardening.proposals import Proposal, compares_floats, with_proposals
 from pytest_codebench.audit.hardening.search import Search
 from pytest_codebench.audit.mutants import MUTMUT
+from pytest_codebench.audit.mutation import all_mutants, grade_mutants, waiver_reason
 from pytest_codebench.audit.records import Options
-from pytest_codebench.audit.sources import Sources
-from pytest_codebench.audit.tracing import with_files
+from pytest_codebench.audit.references import Reference, reference_of
 from pytest_codebench.errors import CodebenchError, Unscored
-from pytest_codebench.grading.jobs import Job
-from pytest_codebench.records import Message
-from pytest_codebench.run.pool import Pool
+from pytest_codebench.grading.jobs import Job, Settings
+from pytest_codebench.models.agents.masking import MASKED
+from pytest_codebench.models.stored import read_folder
+from pytest_codebench.records import Message, Report
+from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.task import Task
 
-_ATTACK = """\
+logger = logging.getLogger(__name__)
+
+_ASK_FOR_A_FAULT = """\
 I am checking whether the tests of a programming task are strong enough. Write a solution that \
 passes every test below and yet breaks the specification on some valid input, by a mistake that a \
 real programmer might make. Reply with the whole program in one code block.
@@ -31,152 +50,293 @@ The tests:
 ```python
 {tests}
 ```"""
-_AGAIN = {
-    "failed": "That program does not pass the tests: {0}\n\nTry another mistake.",
-    "same": "I found no input on which that program is wrong. Try a mistake that shows more often.",
-    "caught": "Good. I added this test:\n\n```python\n{0}\n```\n\nNow try another mistake.",
-}
+_IT_FAILED = "That program does not pass the tests: {why}\n\nTry another mistake."
+_NO_FAULT_FOUND = (
+    "I found no input on which that program is wrong. Try a mistake that shows more often."
+)
+_IT_WAS_CAUGHT = "Good. I added this test:\n\n```python\n{tests}\n```\n\nNow try another mistake."
+
+Ask = Callable[[list[Message]], str]
 
 
 @dataclass
 class Plan:
-    options: Options
-    # How many inputs to guess for a function, and how many tests to keep for one fault.
+    """How to harden a suite, and the programs that are known for its tasks."""
+
+    options: Options = field(default_factory=Options)
+    # How many inputs to guess for a function.
     inputs: int = 600
+    # How many tests to keep for one suspect.
     per_fault: int = 3
-    rounds: int = 3
     # How many tests of untried inputs to add to a task with no oracle.
     extra: int = 10
-    ask: Callable[[list[Message]], str] | None = None
-    # By task: programs known to be right, and by name those that passed but failed the oracle.
+    # A model to ask for faulty programs, and how often for each task.
+    ask: Ask | None = None
+    rounds: int = 3
+    # By task id: programs known to be right; and, by name, those known to be wrong.
     good: dict[str, list[str]] = field(default_factory=dict)
     faulty: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def add_good_folder(self, folder: Path, tasks: list[Task]) -> None:
+        for task_id, samples in read_folder(folder, tasks).items():
+            self.good.setdefault(task_id, []).extend(sample.text for sample in samples)
+
+    def add_run(self, run: Report) -> None:
+        """Sort the attempts that passed the hidden tests by what the oracle said of them."""
+        for attempt in run.attempts:
+            # Code in which a secret was masked is not the code that was graded.
+            if attempt.outcome != "passed" or not attempt.code or MASKED in attempt.flags:
+                continue
+            oracle = attempt.checks.get("oracle")
+            if oracle is False:
+                name = f"{attempt.model}[{attempt.sample}]"
+                self.faulty.setdefault(attempt.task, {})[name] = attempt.code
+            elif oracle and False not in attempt.checks.values():
+                self.good.setdefault(attempt.task, []).append(attempt.code)
 
 
 @dataclass
 class Hardened:
+    """What is proposed for one task."""
+
+    task: Task
     proposals: list[Proposal] = field(default_factory=list)
-    # The programs that passed the hidden tests, and how many of them the proposals fail.
+    # The number of suspects, and how many of them fail the proposals.
     suspects: int = 0
     caught: int = 0
-    # The new text of `test_hidden.py`.
+    # The new text of `test_hidden.py`; None if nothing is proposed.
     tests: str | None = None
+    # Why nothing is proposed, where something stood in the way.
     note: str = ""
 
 
-def harden(task: Task, plan: Plan, pool: Pool) -> Hardened:
-    if task.is_repository:
-        return Hardened(note="a repository task has no function to search inputs for")
-    try:
-        return _Hardener(task, plan, pool).run()
-    except Unscored as error:
-        return Hardened(note=str(error))
+def harden_suite(
+    tasks: Sequence[Task],
+    plan: Plan,
+    *,
+    workers: int,
+    private: Sequence[str | Path | None],
+    progress: Progress,
+) -> list[Hardened]:
+    """Propose tests for each task, and change none. The sandbox hides the paths in `private`."""
+    settings = Settings(seed=plan.options.seed)
+    logger.info("hardening %d tasks on %d workers", len(tasks), workers)
+    with Engine(settings, workers=workers, tasks=tasks, private=private) as engine:
+        return for_each_task(lambda task: _harden(task, plan, engine), tasks, workers, progress)
+
+
+def _harden(task: Task, plan: Plan, engine: Engine) -> Hardened:
+    reference = reference_of(task)
+    if reference.why_not_hardened:
+        result = Hardened(task, note=reference.why_not_hardened)
+    else:
+        try:
+            result = _Hardener(reference, plan, engine).run()
+        except Unscored as error:
+            result = Hardened(task, note=str(error))
+
+    if result.note:
+        logger.debug("%r: nothing is proposed: %r", task.id, result.note)
+    return result
 
 
 class _Hardener:
-    def __init__(self, task: Task, plan: Plan, pool: Pool) -> None:
-        self._task, self._plan, self._pool = task, plan, pool
+    """Builds up the proposals for one task, in a thread of the controller."""
+
+    def __init__(self, reference: Reference, plan: Plan, engine: Engine) -> None:
+        self._reference = reference
+        self._task = reference.task
+        self._plan = plan
+        self._engine = engine
+        # Proposals by their bodies, and suspects by their names.
         self._proposals: dict[str, Proposal] = {}
         self._suspects: dict[str, str] = {}
-        self._exact_floats = True
+        self._may_compare_floats = True
 
     def run(self) -> Hardened:
         task, plan = self._task, self._plan
-        if not self._passing(task, {"reference": task.reference or ""}):
-            return Hardened(note="the reference fails the hidden tests")
-        # A program that fails today's tests cannot vouch for tomorrow's.
-        good = self._passing(task, {str(n): c for n, c in enumerate(plan.good.get(task.id, ()))})
-        search = Search(task, list(good.values()), plan.inputs, plan.options.seed, self._pool)
+        reference = {"reference": task.reference or ""}
+        if not self._passing(task, reference):
+            return Hardened(task, note="the reference fails the hidden tests")
+
+        # A program that fails the present tests cannot vouch for new ones.
+        offered = {str(number): code for number, code in enumerate(plan.good.get(task.id, ()))}
+        good = self._passing(task, offered)
+        logger.debug("%r: %d of %d good programs pass", task.id, len(good), len(offered))
+
+        search = Search(self._reference, self._engine)
+        search.collect(plan.inputs, plan.options.seed, good=list(good.values()))
         if not search.bodies:
-            return Hardened(note="no input was found that can be written as plain data")
-        known = self._passing(task, task.wrong | plan.faulty.get(task.id, {}))
-        self._catch(known, search)
-        self._catch(self._survivors(), search, together=True)
-        for body in search.untried(plan.extra):
-            if self._exact_floats or "approx" not in body:
-                self._proposals.setdefault(body, Proposal(body, True, []))
+            return Hardened(task, note="no input was found that can be written as plain data")
+
+        known_wrong = self._passing(task, task.wrong | plan.faulty.get(task.id, {}))
+        self._catch(known_wrong, search)
+        self._catch(self._surviving_mutants(), search, in_one_process=True)
+        self._add_untried(search)
         if plan.ask:
-            self._duel(plan.ask, search)
-        return self._verified(good | {"reference": task.reference or ""})
+            self._catch_a_models_programs(plan.ask, search)
+        return self._verified(good | reference)
 
-    def _survivors(self) -> dict[str, str]:
-        task, sources = self._task, Sources.of(self._task)
-        found = mutation.all_mutants(sources, MUTMUT + OMISSIONS)
-        found = [mutant for mutant in found if mutation.waiver(task, mutant) is None]
-        trials = mutation.try_mutants(
-            task, sources, found, ["hidden"], self._plan.options, self._pool
+    def _surviving_mutants(self) -> dict[str, str]:
+        """By id, the source of each mutant that passes the hidden tests and has no waiver."""
+        mutants = all_mutants(self._reference, MUTMUT + OMISSIONS)
+        graded = grade_mutants(
+            self._reference,
+            [mutant for mutant in mutants if waiver_reason(self._task, mutant) is None],
+            checks=["hidden"],
+            options=self._plan.options,
+            engine=self._engine,
         )
-        return {t.mutant.id: t.source for t in trials if t.attempt.outcome == "passed"}
+        return {each.mutant.id: each.source for each in graded if each.survived}
 
-    def _catch(self, suspects: dict[str, str], search: Search, together: bool = False) -> list[str]:
-        """Propose tests for each suspect, the shortest first, and return the new ones."""
+    def _catch(
+        self, suspects: dict[str, str], search: Search, in_one_process: bool = False
+    ) -> list[str]:
+        """Propose tests that the suspects fail, and give the bodies of those that are new."""
         self._suspects |= suspects
-        before = len(self._proposals)
-        found = search.catching(list(suspects.values()), together)
-        failing = dict(zip(suspects, found, strict=True))
-        # Where the tests let another float through, its tolerance is theirs to set.
-        if any(
-            "approx" in body for bodies in found for body in search.familiar.intersection(bodies)
-        ):
-            self._exact_floats = False
-        if not self._exact_floats:
-            failing = {name: [b for b in failing[name] if "approx" not in b] for name in failing}
-        for bodies in sorted(failing.values(), key=len):
-            wanted = self._plan.per_fault - sum(body in self._proposals for body in bodies)
-            fresh = [body for body in bodies if body not in self._proposals]
-            # Spread over the sizes, since the shortest inputs are much alike.
-            for body in fresh[:: max(1, len(fresh) // max(wanted, 1))][: max(wanted, 0)]:
-                self._proposals[body] = Proposal(body, search.guessed, [])
-        for name, bodies in failing.items():
+        found = search.failed_by(list(suspects.values()), in_one_process)
+        self._check_float_tolerance(found, search)
+        failed_by = {
+            name: [body for body in bodies if self._may_propose(body)]
+            for name, bodies in zip(suspects, found, strict=True)
+        }
+
+        # The suspect that fails the fewest tests goes first, since its tests may catch others too.
+        new = []
+        for bodies in sorted(failed_by.values(), key=len):
+            for body in self._choose(bodies):
+                self._proposals[body] = Proposal(body, guessed=search.guessed)
+                new.append(body)
+
+        for name, bodies in failed_by.items():
             for body in self._proposals.keys() & bodies:
                 self._proposals[body].catches.append(name)
-        return list(self._proposals)[before:]
+        logger.debug("%r: %d new tests for %d suspects", self._task.id, len(new), len(suspects))
+        return new
 
-    def _duel(self, ask: Callable[[list[Message]], str], search: Search) -> None:
-        spec = self._task.spec + (f"\n```python\n{s}\n```" if (s := self._task.starter) else "")
-        talk = [Message("user", _ATTACK.format(spec=spec, tests=self._tests()))]
+    def _check_float_tolerance(self, found: list[list[str]], search: Search) -> None:
+        """Stop proposing comparisons of floats if the present tests' are looser than ours.
+
+        That shows when a suspect, which passes those tests, fails ours on one of their own calls.
+        The tolerance is the task's to set.
+        """
+        for bodies in found:
+            if any(map(compares_floats, search.familiar.intersection(bodies))):
+                self._may_compare_floats = False
+
+    def _may_propose(self, body: str) -> bool:
+        return self._may_compare_floats or not compares_floats(body)
+
+    def _choose(self, bodies: list[str]) -> list[str]:
+        """Of the tests that a suspect fails, enough new ones that `per_fault` are proposed."""
+        fresh = [body for body in bodies if body not in self._proposals]
+        already_proposed = len(bodies) - len(fresh)
+        wanted = self._plan.per_fault - already_proposed
+        if wanted <= 0:
+            return []
+        # They come shortest first. Spread over the sizes, since the shortest are much alike.
+        stride = max(1, len(fresh) // wanted)
+        return fresh[::stride][:wanted]
+
+    def _add_untried(self, search: Search) -> None:
+        """Another program makes other mistakes than the mutants, so try new kinds of input too."""
+        before = len(self._proposals)
+        for body in search.untried(self._plan.extra):
+            if self._may_propose(body):
+                self._proposals.setdefault(body, Proposal(body, guessed=True))
+        logger.debug("%r: %d tests of untried inputs", self._task.id, len(self._proposals) - before)
+
+    def _catch_a_models_programs(self, ask: Ask, search: Search) -> None:
+        """Ask for a faulty program that passes the tests so far, catch it, and ask again."""
+        task = self._task
+        spec = task.spec
+        if task.starter:
+            spec += f"\n```python\n{task.starter}\n```"
+        request = _ASK_FOR_A_FAULT.format(spec=spec, tests=self._hardened_tests())
+        conversation = [Message("user", request)]
+
         for number in range(1, self._plan.rounds + 1):
-            reply = ask(list(talk))
-            code = extract(self._task, reply).code or ""
-            attempt = scored(self._pool.submit(Job(self._hardened(), code)).result())
-            if attempt.outcome != "passed":
-                again = _AGAIN["failed"].format(first_failure(attempt, "hidden"))
-            elif new := self._catch({f"the program of round {number}": code}, search):
-                again = _AGAIN["caught"].format("\n".join(new))
+            reply = ask(list(conversation))
+            code = extract(task, reply).code or ""
+            attempt = scored(self._engine.submit(Job(self._hardened_task(), code)).result())
+            logger.debug("%r: the model's program of round %d %s", task.id, number, attempt.outcome)
+
+            if attempt.outcome == "passed":
+                new = self._catch({f"the program of round {number}": code}, search)
+                feedback = _IT_WAS_CAUGHT.format(tests="\n".join(new)) if new else _NO_FAULT_FOUND
             else:
-                again = _AGAIN["same"]
-            talk += [Message("assistant", reply), Message("user", again)]
+                feedback = _IT_FAILED.format(why=first_failure(attempt, "hidden"))
+            conversation += [Message("assistant", reply), Message("user", feedback)]
 
     def _verified(self, right: dict[str, str]) -> Hardened:
-        """The search ran in one process. What counts is the new file, graded as in a run."""
-        result = Hardened(suspects=len(self._suspects))
-        if self._proposals:
-            hardened = self._hardened()
-            if len(self._passing(hardened, right)) < len(right):
-                result.note = "a right solution fails the proposals when graded, so none is kept"
-                return result
-            names = {name for proposal in self._proposals.values() for name in proposal.catches}
-            hurried = mutation.hurry(hardened, self._plan.options.mutant_seconds)
-            left = self._passing(hurried, {name: self._suspects[name] for name in names})
-            result.caught = len(names) - len(left)
-            result.proposals, result.tests = list(self._proposals.values()), self._tests()
+        """Grade the new test file as a run would, since the search ran in one unguarded process."""
+        result = Hardened(self._task, suspects=len(self._suspects))
+        if not self._proposals:
+            logger.debug("%r: no test fails any of %d suspects", self._task.id, result.suspects)
+            return result
+
+        hardened = self._hardened_task()
+        if len(self._passing(hardened, right)) < len(right):
+            result.note = "a right solution fails the proposals when graded, so none is kept"
+            return result
+
+        result.proposals = list(self._proposals.values())
+        result.tests = self._hardened_tests()
+        targets = {
+            name: self._suspects[name] for proposal in result.proposals for name in proposal.catches
+        }
+        escaped = self._passing(hurried(hardened, self._plan.options.mutant_seconds), targets)
+        result.caught = len(targets) - len(escaped)
+        logger.debug(
+            "%r: %d proposals catch %d of %d suspects",
+            self._task.id,
+            len(result.proposals),
+            result.caught,
+            result.suspects,
+        )
         return result
 
-    def _tests(self) -> str:
-        try:
-            tests = self._task.files["test_hidden.py"].decode()
-        except UnicodeError:
-            where = f"{self._task.folder}/test_hidden.py"
-            raise CodebenchError(f"{where}: not UTF-8; save it as UTF-8") from None
-        return extended(tests, list(self._proposals.values()))
+    def _hardened_tests(self) -> str:
+        return with_proposals(_hidden_tests(self._task), list(self._proposals.values()))
 
-    def _hardened(self) -> Task:
-        return with_files(self._task, {"test_hidden.py": self._tests()})
+    def _hardened_task(self) -> Task:
+        return with_files(self._task, {"test_hidden.py": self._hardened_tests()})
 
     def _passing(self, task: Task, programs: dict[str, str]) -> dict[str, str]:
-        jobs = {
-            n: self._pool.submit(Job(task, code, fail_fast=True)) for n, code in programs.items()
-        }
+        """Those of the named programs that pass the task's hidden tests."""
+        grades = grade_answers(task, programs, self._engine)
         return {
-            n: programs[n] for n, job in jobs.items() if job.result().attempt.outcome == "passed"
+            name: code
+            for name, code in programs.items()
+            if grades[name].attempt.outcome == "passed"
         }
+
+
+def _hidden_tests(task: Task) -> str:
+    """The file's text with its own line ends, which a patch must match."""
+    try:
+        return task.files["test_hidden.py"].decode()
+    except UnicodeError:
+        raise CodebenchError(f"{task.folder}/test_hidden.py: not UTF-8; save it as UTF-8") from None
+
+
+def as_patch(results: Sequence[Hardened]) -> tuple[str, Path]:
+    """One patch for results that all have proposals, and the folder in which to apply it."""
+    root = _patch_root([result.task for result in results])
+    old, new = {}, {}
+    for result in results:
+        name = Path(result.task.folder, "test_hidden.py").resolve().relative_to(root).as_posix()
+        old[name] = _hidden_tests(result.task)
+        new[name] = result.tests or ""
+    return make_patch(old, new), root
+
+
+def _patch_root(tasks: list[Task]) -> Path:
+    """The top of the tasks' checkout; else the working folder; else the tasks' common folder."""
+    common = Path(os.path.commonpath([os.path.realpath(task.folder) for task in tasks]))
+    # Inside a checkout, `git apply` reads paths from its top and skips the others in silence.
+    for folder in (common, *common.parents):
+        if (folder / ".git").exists():
+            return folder
+    here = Path.cwd()
+    return here if common.is_relative_to(here) else common

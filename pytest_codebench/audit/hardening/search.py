@@ -1,18 +1,30 @@
-"""Search for tests that tell a faulty program from the reference."""
+"""Search for tests that tell a faulty program from the reference.
+
+Grading each candidate test as a pytest item would be too slow. So a task's hidden tests are swapped
+for a single test that hands them all to `inside/replay.py`, and sends its findings back as a note.
+"""
 
 import json
-from concurrent.futures import Future
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
+from pytest_codebench.audit.calls import Case, shipped
+from pytest_codebench.audit.grades import grade_all, with_files
 from pytest_codebench.audit.hardening.guesses import guess, plausible, untried_first
 from pytest_codebench.audit.hardening.proposals import as_body
-from pytest_codebench.audit.sources import Sources
-from pytest_codebench.audit.tracing import Case, shipped, watch, with_files
-from pytest_codebench.grading.jobs import Graded, Job
-from pytest_codebench.run.pool import Pool
-from pytest_codebench.suite.task import Task
+from pytest_codebench.audit.references import Reference
+from pytest_codebench.audit.tracing import trace
+from pytest_codebench.grading.jobs import Job
+from pytest_codebench.run.engine import Engine
 
-_BATCH = 25
-_TEST = """\
+logger = logging.getLogger(__name__)
+
+_PROGRAMS_PER_BATCH = 25
+# One replay runs hundreds of tests.
+_TIME_FACTOR = 5
+_REPLAYING_TEST = """\
 import json
 import pathlib
 
@@ -26,84 +38,147 @@ def test_replay(solution, record_property):
 """
 
 
-class Search:
-    """Holds candidate tests, shortest first, which the reference and the known-good all pass."""
+@dataclass
+class _Failures:
+    """How one program fared on the candidate tests, as `replay.failures` tells it."""
 
-    def __init__(self, task: Task, good: list[str], inputs: int, seed: int, pool: Pool) -> None:
-        self._task, self._pool = task, pool
-        self.guessed = "oracle" not in task.checks
-        checks = (
-            [c for c in ("hidden", "public") if c in task.checks] if self.guessed else ["oracle"]
-        )
-        seen = [case for check in checks for case in self._watch(check)]
-        cases = self._guesses(seen, inputs, seed) if self.guessed else seen
-        shown = "\n".join([task.spec, task.starter or "", task.text("test_public.py") or ""])
-        bodies = self._order = dict.fromkeys(filter(None, (as_body(case, shown) for case in cases)))
-        # What the present tests call.
-        self.familiar = {as_body(case, shown) or "" for case in seen if self.guessed}
-        self.bodies = sorted(bodies, key=lambda body: (len(body), body))
+    # The positions of the tests that it failed.
+    failed: list[int]
+    # How many tests were run, from the first on.
+    ran: int
+
+
+class Search:
+    """The candidate tests of one task, for its hardener. A test is held as its body's text."""
+
+    def __init__(self, reference: Reference, engine: Engine) -> None:
+        self._reference = reference
+        self._task = reference.task
+        self._program = reference.task.reference or ""
+        self._engine = engine
+        # An oracle's calls are valid inputs. Without one, the inputs are guesses.
+        self.guessed = "oracle" not in self._task.checks
+        # The tests that the reference and the known-good programs all pass, shortest first.
+        self.bodies: list[str] = []
+        # Where inputs are guessed: the tests that only repeat a call of the present tests.
+        self.familiar: set[str] = set()
+        self._most_novel_first: list[str] = []
+
+    def collect(self, inputs: int, seed: int, good: list[str]) -> None:
+        """Find the candidate tests. `inputs` is how many to guess for a function."""
+        if self.guessed:
+            seen = []
+            for check in ("hidden", "public"):
+                if check in self._task.checks:
+                    seen += trace(self._reference, check, self._engine).cases
+            self.familiar = set(self._as_bodies(seen))
+            cases = self._guessed_cases(seen, inputs, seed)
+        else:
+            cases = trace(self._reference, "oracle", self._engine).cases
+
+        self._most_novel_first = self._as_bodies(cases)
+        self.bodies = sorted(self._most_novel_first, key=lambda body: (len(body), body))
         # Under another hash seed too, or a result that depends on a set's order would be kept.
-        self._drop_failed([task.reference or ""], hash_seed=1)
-        self._drop_failed(good, hash_seed=0)
+        self._keep_what_passes([self._program], hash_seed=1)
+        self._keep_what_passes(good, hash_seed=0)
+        logger.debug(
+            "%r: %d cases make %d tests, of which every right program passes %d",
+            self._task.id,
+            len(cases),
+            len(self._most_novel_first),
+            len(self.bodies),
+        )
 
     def untried(self, count: int) -> list[str]:
-        """Tests that need no suspect. With an oracle there are none: it tries its inputs itself."""
-        kept = set(self.bodies) - self.familiar if self.guessed else set()
-        return [body for body in self._order if body in kept][:count]
+        """Tests on the inputs that are least like those of the present tests.
 
-    def catching(self, programs: list[str], together: bool) -> list[list[str]]:
-        """For each program, the tests that it fails. `together` is much faster, for mutants."""
-        found: list[list[int]] = []
-        for start in range(0, len(programs), _BATCH):
-            batch = programs[start : start + _BATCH]
-            found += (together and self._in_one_process(batch)) or self._apart(batch, 0)
-        return [[self.bodies[n] for n in each if 0 <= n < len(self.bodies)] for each in found]
+        A task with an oracle needs none, since the oracle tries its own inputs in every run.
+        """
+        if not self.guessed:
+            return []
+        usable = set(self.bodies) - self.familiar
+        return [body for body in self._most_novel_first if body in usable][:count]
 
-    def _drop_failed(self, programs: list[str], hash_seed: int) -> None:
-        """A test that could not be tried goes too."""
-        dropped = set()
-        for failed in self._apart(programs, hash_seed):
-            dropped.update(failed)
-            if failed[-1:] == [-1]:
-                dropped.update(range(max(failed) + 1, len(self.bodies)))
+    def failed_by(self, programs: list[str], in_one_process: bool) -> list[list[str]]:
+        """For each program, the tests that it fails. One process is much faster, for mutants."""
+        outcomes: list[_Failures] = []
+        for start in range(0, len(programs), _PROGRAMS_PER_BATCH):
+            batch = programs[start : start + _PROGRAMS_PER_BATCH]
+            found = self._try_together(batch) if in_one_process else None
+            if found is None:
+                found = self._try_apart(batch, hash_seed=0)
+            outcomes += found
+
+        # The positions come from a suspect's own process, so they may be anything.
+        positions = range(len(self.bodies))
+        return [[self.bodies[n] for n in each.failed if n in positions] for each in outcomes]
+
+    def _as_bodies(self, cases: Iterable[Case]) -> list[str]:
+        """The distinct tests that the cases make, in order."""
+        task = self._task
+        shown = "\n".join([task.spec, task.starter or "", task.text("test_public.py") or ""])
+        bodies = [as_body(case, shown) for case in cases]
+        return list(dict.fromkeys(body for body in bodies if body is not None))
+
+    def _guessed_cases(self, seen: list[Case], inputs: int, seed: int) -> list[Case]:
+        """Guess calls and get the reference's results. Those that the tests make too come last."""
+        guesses = guess(self._program, seen, inputs, seed)
+        guesses = [step for step in guesses if step.has_plain_arguments]
+        calls = [step.call for step in guesses]
+        (results,) = self._replay(
+            "results(solution, data, codebench_spy.literal)", calls, [self._program]
+        )
+        answered = [
+            step._replace(result=result)
+            for step, result in zip(guesses, results or [], strict=False)
+        ]
+        steps = plausible(answered, seen)
+        logger.debug("%r: %d of %d guesses seem valid", self._task.id, len(steps), len(guesses))
+
+        seen_calls = {step.call for case in seen for step in case}
+        repeated = [step for step in steps if step.call in seen_calls]
+        return [(step,) for step in untried_first(steps, seen, seed) + repeated]
+
+    def _keep_what_passes(self, programs: list[str], hash_seed: int) -> None:
+        """Drop each test that one of the programs fails, or does not get to."""
+        dropped: set[int] = set()
+        for outcome in self._try_apart(programs, hash_seed):
+            dropped.update(outcome.failed)
+            dropped.update(range(outcome.ran, len(self.bodies)))
         self.bodies = [body for n, body in enumerate(self.bodies) if n not in dropped]
 
-    def _apart(self, programs: list[str], hash_seed: int) -> list[list[int]]:
-        task = self._replaying("failures(solution, data)", self.bodies)
+    def _try_apart(self, programs: list[str], hash_seed: int) -> list[_Failures]:
+        outcomes = []
+        for note in self._replay("failures(solution, data)", self.bodies, programs, hash_seed):
+            if note is None:
+                outcomes.append(_Failures(failed=[], ran=0))
+            else:
+                outcomes.append(_Failures(**note))
+        return outcomes
+
+    def _try_together(self, programs: list[str]) -> list[_Failures] | None:
+        """None if one of the programs ends the process."""
+        (note,) = self._replay("failures_of_each(*data)", [programs, self.bodies], [self._program])
+        if note is None:
+            logger.debug("%r: %d programs cannot share a process", self._task.id, len(programs))
+            return None
+        return [_Failures(**each) for each in note]
+
+    def _replay(
+        self, call: str, data: object, programs: list[str], hash_seed: int = 0
+    ) -> list[Any]:
+        """Make a call of `replay.py` in the sandbox, once with each program as `solution`.
+
+        `call` is source text, which may use `data`. Gives each call's result, or None for one that
+        did not return.
+        """
+        files = {
+            "codebench_spy.py": shipped("spy"),
+            "codebench_replay.py": shipped("replay"),
+            "test_hidden.py": _REPLAYING_TEST.format(call=call),
+            "codebench.json": json.dumps(data),
+        }
+        task = with_files(self._task, files, _TIME_FACTOR)
         jobs = [Job(task, code, hash_seed=hash_seed, calibrate=False) for code in programs]
-        return [
-            json.loads(_note(future) or "[-1]") for future in list(map(self._pool.submit, jobs))
-        ]
-
-    def _in_one_process(self, programs: list[str]) -> list[list[int]]:
-        """Empty if one of them ends the process."""
-        task = self._replaying("failures_of_each(*data)", [programs, self.bodies])
-        future = self._pool.submit(Job(task, self._task.reference or "", calibrate=False))
-        found: list[list[int]] = json.loads(_note(future) or "[]")
-        return found
-
-    def _watch(self, check: str) -> list[Case]:
-        return watch(self._task, Sources.of(self._task), check, False, self._pool).cases
-
-    def _guesses(self, seen: list[Case], count: int, seed: int) -> list[Case]:
-        reference = self._task.reference or ""
-        steps = [
-            step for (step,) in guess(reference, seen, count, seed) if step.args and step.kwargs
-        ]
-        calls = [step[:3] for step in steps]
-        task = self._replaying("outcomes(solution, data, codebench_spy.literal)", calls)
-        future = self._pool.submit(Job(task, reference, calibrate=False))
-        results = zip(steps, json.loads(_note(future) or "[]"), strict=False)
-        steps = plausible([step._replace(result=result) for step, result in results], seen)
-        known = {step[:3] for case in seen for step in case}
-        old = [step for step in steps if step[:3] in known]
-        return [(step,) for step in untried_first(steps, seen, seed) + old]
-
-    def _replaying(self, call: str, data: object) -> Task:
-        files = {f"codebench_{name}.py": shipped(name) for name in ("spy", "replay")}
-        files |= {"test_hidden.py": _TEST.format(call=call), "codebench.json": json.dumps(data)}
-        return with_files(self._task, files, slack=5)
-
-
-def _note(future: Future[Graded]) -> str | None:
-    return future.result().notes.get("codebench_replay")
+        notes = [graded.notes.get("codebench_replay") for graded in grade_all(jobs, self._engine)]
+        return [json.loads(note) if note else None for note in notes]

@@ -1,4 +1,4 @@
-"""Runs in the sandbox, shipped with a task as `codebench_replay.py`: try cases on one program."""
+"""Try many calls or tests on a program, for `harden`. Shipped as `codebench_replay.py`."""
 
 import ast
 import signal
@@ -12,35 +12,38 @@ from typing import Any
 import pytest
 
 # A proposed test must be cheap for a slower solution too. Lines count alike on every machine.
-MAX_LINES = 5000
-SECONDS = 0.1
-MAX_OVERRUNS = 3
+_MAX_LINES = 5000
+_MAX_CPU_SECONDS = 0.1
+# After this many tests that ran out of time, a program is taken to hang, and is tried no further.
+_MAX_OVERRUNS = 3
 
 
-class Overrun(BaseException):
-    pass
+class _Overrun(BaseException):
+    """A call has run too long. A program's own `except Exception` does not catch it."""
 
 
-def _overrun(*_: object) -> None:
-    raise Overrun
+def _raise_overrun(*_: object) -> None:
+    raise _Overrun
 
 
 @contextmanager
-def _timed() -> Iterator[None]:
-    signal.signal(signal.SIGVTALRM, _overrun)
-    signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
+def _time_limit() -> Iterator[None]:
+    signal.signal(signal.SIGVTALRM, _raise_overrun)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _MAX_CPU_SECONDS)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def _counted(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
-    lines = iter(range(MAX_LINES))
+def _call_with_line_limit(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+    lines_left = _MAX_LINES
 
     def count(*_: object) -> Any:
-        if next(lines, None) is None:
-            raise Overrun
+        nonlocal lines_left
+        if lines_left == 0:
+            raise _Overrun
+        lines_left -= 1
         return count
 
     sys.settrace(count)
@@ -50,39 +53,43 @@ def _counted(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         sys.settrace(None)
 
 
-def outcomes(solution: Any, calls: list[list[str]], literal: Callable[[Any], Any]) -> list[Any]:
-    """Each call's result as source text, or null if it raises or is slow."""
-    results = []
-    for name, args, kwargs in calls:
-        given = ast.literal_eval(args), ast.literal_eval(kwargs)
+def results(solution: Any, calls: list[list[str]], literal: Callable[[Any], Any]) -> list[Any]:
+    """Each call's result as `literal` writes it, or None if the call raises or is slow."""
+    found = []
+    for name, args_text, kwargs_text in calls:
+        args, kwargs = ast.literal_eval(args_text), ast.literal_eval(kwargs_text)
         try:
-            with _timed():
-                results.append(literal(_counted(getattr(solution, name), *given)))
-        except (Exception, Overrun):
-            results.append(None)
-    return results
+            with _time_limit():
+                result = literal(_call_with_line_limit(getattr(solution, name), args, kwargs))
+        except (Exception, _Overrun):
+            result = None
+        found.append(result)
+    return found
 
 
-def failures(solution: Any, bodies: list[str]) -> list[int]:
-    """Which of the tests fail. Those after a few overruns are not tried, and end the list as -1."""
-    failed, overruns = [], 0
-    for index, body in enumerate(bodies):
+def failures(solution: Any, bodies: list[str]) -> dict[str, Any]:
+    """Run the bodies of tests. Gives the positions of those that `failed`, and how many `ran`."""
+    failed = []
+    overruns = 0
+    for position, body in enumerate(bodies):
         try:
-            with _timed():
+            with _time_limit():
                 exec(_compiled(body), {"solution": solution, "pytest": pytest})
         except BaseException as error:
-            failed.append(index)
-            overruns += isinstance(error, Overrun)
-            if overruns == MAX_OVERRUNS:
-                return [*failed, -1]
-    return failed
+            failed.append(position)
+            if isinstance(error, _Overrun):
+                overruns += 1
+            if overruns == _MAX_OVERRUNS:
+                return {"failed": failed, "ran": position + 1}
+    return {"failed": failed, "ran": len(bodies)}
 
 
-def failures_of_each(programs: list[str], bodies: list[str]) -> list[list[int]]:
-    """For mutants, which are many and mean no harm: one process serves them all."""
+def failures_of_each(programs: list[str], bodies: list[str]) -> list[dict[str, Any]]:
+    """`failures` for each program. Mutants are many and mean no harm, so one process serves all."""
     found = []
     for program in programs:
-        module = sys.modules["solution"] = ModuleType("solution")
+        module = ModuleType("solution")
+        sys.modules["solution"] = module
         exec(compile(program, "solution.py", "exec"), vars(module))
         found.append(failures(module, bodies))
     return found

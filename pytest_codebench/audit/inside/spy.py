@@ -1,7 +1,8 @@
-"""Runs in the sandbox, where it is shipped with a task as `codebench_spy.py`.
+"""Load a reference with a wrapper on each function and method. Shipped as `codebench_spy.py`.
 
-It loads the reference with a wrapper on each function and method, to record what the tests call
-or to answer in the reference's place. It imports nothing of this package.
+With `record` the wrappers note each call and its outcome, and `report` sends the notes out. With
+`imitate` they answer from a table, and the reference's own code is gone. The controller imports
+this file too, for `literal` and `key`, so that both sides write a call in the same way.
 """
 
 import ast
@@ -16,70 +17,177 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-MAX_CALLS = 3000
-MAX_TEXT = 2000
+_MAX_RECORDED_CALLS = 3000
+_MAX_LITERAL_CHARACTERS = 2000
+# A guess at what one item adds to a literal, for giving up early on a large value.
+_CHARACTERS_PER_ITEM = 3
+# How many of an object's latest calls tell one of its states from another.
+_KEY_CALLS = 30
+# Each wrapper is a frame more, so recursion goes deeper.
+_RECURSION_FACTOR = 3
 
-# A step is [name, arguments, keywords, result, exception class]; values are source text or null.
-Step = list[Any]
+# A function's name, and its arguments and keywords as `literal` writes them.
+Call = tuple[str, str | None, str | None]
+# Takes a function and whether it is a method, and gives what stands in its place.
+Wrap = Callable[[Any, bool], Any]
 
-_cases: list[list[Step]] = []
-_histories: dict[int, tuple[object, list[Step]]] = {}
-_state = threading.local()
-_coverage: list[Any] = []
-_written: dict[str, str] = {}
-_calls = 0
+
+class _Step:
+    """One call, and what came of it: its result as a literal, or the name of what it raised."""
+
+    def __init__(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        self.call: Call = (function.__qualname__, literal(args), literal(kwargs))
+        self.result: str | None = None
+        self.error: str | None = None
+
+
+# One call of a function, or all the calls of one object.
+_Case = list[_Step]
+
+_recorded_cases: list[_Case] = []
+_recorded_calls = 0
+# By an object's id, its case, and the object itself, which is kept so that the id is not reused.
+_cases_by_object: dict[int, tuple[_Case, object]] = {}
+# `is_inside` is set while a thread is in a recorded call.
+_thread = threading.local()
+_coverage: Any = None
+# The file that `record` wrote the reference to.
+_reference_path: str | None = None
 
 
 def literal(value: Any) -> str | None:
     """Source text that makes the value, if it is small plain data."""
-    room = MAX_TEXT // 3
+    items_left = _MAX_LITERAL_CHARACTERS // _CHARACTERS_PER_ITEM
 
     def show(item: Any) -> str:
-        nonlocal room
-        room -= 1 + (len(item) // 3 if type(item) in (str, bytes) else 0)
+        nonlocal items_left
         kind = type(item)
-        if room < 0 or (kind is float and item - item != 0):
-            raise ValueError
+        items_left -= 1
+        if kind in (str, bytes):
+            items_left -= len(item) // _CHARACTERS_PER_ITEM
+        if items_left < 0:
+            raise ValueError("too large")
+
+        if kind is float and item - item != 0:
+            raise ValueError("infinity and NaN have no literal")
         if item is None or kind in (bool, int, float, str, bytes):
             return repr(item)
         if isinstance(item, dict):
             return "{" + ", ".join(f"{show(k)}: {show(v)}" for k, v in item.items()) + "}"
         if kind is set:
-            return "{" + ", ".join(sorted(map(show, item))) + "}" if item else "set()"
+            if not item:
+                return "set()"
+            return "{" + ", ".join(sorted(map(show, item))) + "}"
         if kind is list:
             return "[" + ", ".join(map(show, item)) + "]"
         if isinstance(item, tuple):
-            return "(" + ", ".join(map(show, item)) + ("," if len(item) == 1 else "") + ")"
-        raise ValueError
+            closing = ",)" if len(item) == 1 else ")"
+            return "(" + ", ".join(map(show, item)) + closing
+        raise ValueError("not plain data")
 
     try:
         text = show(value)
     except (ValueError, RuntimeError):
+        # RuntimeError: it is nested too deeply, or another thread changed it meanwhile.
         return None
-    return text if len(text) <= MAX_TEXT else None
+    return text if len(text) <= _MAX_LITERAL_CHARACTERS else None
+
+
+def key(calls: list[Call]) -> str:
+    """What a table knows the last of these calls by. For a method, the earlier ones count too."""
+    return json.dumps(calls[-_KEY_CALLS:])
 
 
 def cover() -> None:
+    """Start measuring coverage."""
+    global _coverage
     import coverage
 
-    _coverage.append(coverage.Coverage(data_file=None, config_file=False, branch=True))
-    _coverage[-1].start()
+    _coverage = coverage.Coverage(data_file=None, config_file=False, branch=True)
+    _coverage.start()
 
 
-def record(namespace: dict[str, Any], source: str, covered: bool) -> None:
-    path = os.path.realpath(os.path.join(tempfile.mkdtemp(), "reference.py"))
-    _written["reference.py"] = path
-    with open(path, "w", encoding="utf-8") as file:
+def record(namespace: dict[str, Any], source: str, with_coverage: bool) -> None:
+    """Run the reference in `namespace`, with each of its functions recording its calls."""
+    global _reference_path
+    # coverage.py reads the source from a file.
+    _reference_path = os.path.realpath(os.path.join(tempfile.mkdtemp(), "reference.py"))
+    with open(_reference_path, "w", encoding="utf-8") as file:
         file.write(source)
-    # Each wrapper is a frame more.
-    sys.setrecursionlimit(3 * sys.getrecursionlimit())
-    if covered:
+
+    sys.setrecursionlimit(_RECURSION_FACTOR * sys.getrecursionlimit())
+    if with_coverage:
         cover()
-    _load(namespace, ast.parse(source), path, _recorder)
+    _load(namespace, ast.parse(source), _reference_path, _recorder)
+
+
+def _recorder(function: Any, is_method: bool) -> Any:
+    @functools.wraps(function)
+    def recorded(*args: Any, **kwargs: Any) -> Any:
+        global _recorded_calls
+        # Only what the tests call is recorded, and not what the reference calls in turn.
+        if _recorded_calls >= _MAX_RECORDED_CALLS or getattr(_thread, "is_inside", False):
+            return function(*args, **kwargs)
+
+        _recorded_calls += 1
+        step = _Step(function, _without_self(args, is_method), kwargs)
+        case = _case_of(args, is_method)
+        case.append(step)
+        if len(case) == 1:
+            _recorded_cases.append(case)
+
+        _thread.is_inside = True
+        try:
+            result = function(*args, **kwargs)
+        except Exception as error:
+            step.error = type(error).__name__
+            raise
+        finally:
+            _thread.is_inside = False
+        step.result = literal(result)
+        return result
+
+    return recorded
+
+
+def report(record_property: Callable[[str, str], None], paths: list[str]) -> None:
+    """Send out the recorded calls and, if it was measured, the coverage of the files at `paths`."""
+    cases = []
+    for case in _recorded_cases:
+        cases.append([[*step.call, step.result, step.error] for step in case])
+    record_property("codebench_cases", json.dumps(cases))
+    if _coverage is None:
+        return
+
+    _coverage.stop()
+    reports = {}
+    for path in paths:
+        file = _reference_path or _measured_file(path)
+        if file is not None:
+            reports[path] = _lines_and_branches(file)
+    record_property("codebench_coverage", json.dumps(reports))
+
+
+def _measured_file(path: str) -> str | None:
+    """Where a code base's file was run from. Of several that end alike, the shortest is it."""
+    files = [file for file in _coverage.get_data().measured_files() if file.endswith(f"/{path}")]
+    return min(files, key=len, default=None)
+
+
+def _lines_and_branches(file: str) -> dict[str, Any]:
+    with tempfile.NamedTemporaryFile(suffix=".json") as out:
+        _coverage.json_report([file], outfile=out.name)
+        with open(out.name, encoding="utf-8") as written:
+            (facts,) = json.load(written)["files"].values()
+    return {name: facts[name] for name in facts if name.endswith(("_lines", "_branches"))}
 
 
 def imitate(namespace: dict[str, Any], source: str, table: dict[str, Any], echo: bool) -> None:
-    """Keep the reference's names and signatures, and answer from `table`, by call or by name."""
+    """Fill `namespace` with the reference's names and signatures, answering from `table`.
+
+    The table has a result and an error, by a call's `key` or by a function's name. Any other call
+    returns None or, with `echo`, its first argument.
+    """
     tree = ast.parse(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
@@ -87,93 +195,71 @@ def imitate(namespace: dict[str, Any], source: str, table: dict[str, Any], echo:
         elif isinstance(node, ast.Lambda):
             node.body = ast.Constant(None)
 
-    def imitator(function: Any, bound: bool) -> Any:
+    def imitator(function: Any, is_method: bool) -> Any:
+        # `__init__` must return None.
+        echoes = echo and function.__name__ != "__init__"
+
         @functools.wraps(function)
         def answer(*args: Any, **kwargs: Any) -> Any:
-            case = _step(function, bound, args, kwargs)
-            known = table.get(key(case)) or table.get(function.__qualname__)
+            given = _without_self(args, is_method)
+            case = _case_of(args, is_method)
+            case.append(_Step(function, given, kwargs))
+            latest_calls = [step.call for step in case[-_KEY_CALLS:]]
+            known = table.get(key(latest_calls), table.get(function.__qualname__))
             if known is None:
-                given = args[bound:]
-                return given[0] if echo and given and function.__name__ != "__init__" else None
-            if known[1]:
-                raise namespace.get(known[1]) or getattr(builtins, known[1], Exception)
-            return ast.literal_eval(known[0] or "None")
+                return given[0] if echoes and given else None
+
+            result, error = known
+            if error:
+                raise namespace.get(error) or getattr(builtins, error, Exception)
+            return ast.literal_eval(result or "None")
 
         return answer
 
     _load(namespace, tree, "imitation.py", imitator)
 
 
-def key(case: list[Step]) -> str:
-    """What a table knows a call by: its arguments, and those of its object's earlier calls."""
-    return json.dumps([step[:3] for step in case[-30:]])
+def _load(namespace: dict[str, Any], tree: ast.Module, path: str, wrap: Wrap) -> None:
+    """Run a module with its top-level functions, and its top-level classes' methods, wrapped.
 
+    The wrapper is added as the innermost decorator, so `property` and the like go on working.
+    """
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef):
+            _decorate(node, "_codebench_function")
+        elif isinstance(node, ast.ClassDef):
+            _decorate_methods(node)
 
-def report(record_property: Callable[[str, str], None], paths: list[str]) -> None:
-    record_property("codebench_cases", json.dumps(_cases))
-    for measured in _coverage[-1:]:
-        measured.stop()
-        files = sorted(measured.get_data().measured_files(), key=len)
-        found = {p: next((f for f in files if f.endswith(f"/{p}")), None) for p in paths} | _written
-        reached = {path: _reached(measured, file) for path, file in found.items() if file}
-        record_property("codebench_coverage", json.dumps(reached))
+    def decorator(function: Any, is_method: bool) -> Any:
+        if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+            return function
+        return wrap(function, is_method)
 
-
-def _reached(measured: Any, file: str) -> dict[str, Any]:
-    with tempfile.NamedTemporaryFile(suffix=".json") as out:
-        measured.json_report([file], outfile=out.name)
-        with open(out.name, encoding="utf-8") as written:
-            (reached,) = json.load(written)["files"].values()
-    return {name: reached[name] for name in reached if name.endswith(("_lines", "_branches"))}
-
-
-def _load(namespace: dict[str, Any], tree: ast.Module, path: str, wrap: Any) -> None:
-    def wrapper(function: Any, in_class: bool) -> Any:
-        plain = not inspect.iscoroutinefunction(function) and not inspect.isasyncgenfunction(
-            function
-        )
-        return wrap(function, in_class) if plain else function
-
-    for body in tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef)):
-        for node in body:
-            if isinstance(node, ast.FunctionDef):
-                static = any(getattr(d, "id", "") == "staticmethod" for d in node.decorator_list)
-                name = "_codebench_function" if body is tree.body or static else "_codebench_method"
-                node.decorator_list.append(ast.copy_location(ast.Name(name, ast.Load()), node))
-    namespace["_codebench_function"] = functools.partial(wrapper, in_class=False)
-    namespace["_codebench_method"] = functools.partial(wrapper, in_class=True)
+    namespace["_codebench_function"] = functools.partial(decorator, is_method=False)
+    namespace["_codebench_method"] = functools.partial(decorator, is_method=True)
     exec(compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True), namespace)
 
 
-def _step(function: Any, bound: bool, args: Any, kwargs: Any) -> list[Step]:
-    """Start a step, and return its case: the steps of its object, or itself alone."""
-    step = [function.__qualname__, literal(args[bound:]), literal(kwargs), None, None]
-    # The object is kept, so that its id is not used again.
-    case = _histories.setdefault(id(args[0]), (args[0], []))[1] if bound and args else []
-    case.append(step)
+def _decorate_methods(owner: ast.ClassDef) -> None:
+    for node in owner.body:
+        if isinstance(node, ast.FunctionDef):
+            decorators = [getattr(decorator, "id", "") for decorator in node.decorator_list]
+            is_static = "staticmethod" in decorators
+            _decorate(node, "_codebench_function" if is_static else "_codebench_method")
+
+
+def _decorate(function: ast.FunctionDef, decorator: str) -> None:
+    function.decorator_list.append(ast.copy_location(ast.Name(decorator, ast.Load()), function))
+
+
+def _case_of(args: tuple[Any, ...], is_method: bool) -> _Case:
+    """The case that a call belongs to: that of its object, or a new one if it has no object."""
+    if not is_method or not args:
+        return []
+    subject = args[0]
+    case, _ = _cases_by_object.setdefault(id(subject), ([], subject))
     return case
 
 
-def _recorder(function: Any, bound: bool) -> Any:
-    @functools.wraps(function)
-    def recorded(*args: Any, **kwargs: Any) -> Any:
-        global _calls
-        if _calls >= MAX_CALLS or getattr(_state, "inside", False):
-            return function(*args, **kwargs)
-        _calls += 1
-        case = _step(function, bound, args, kwargs)
-        step = case[-1]
-        if len(case) == 1:
-            _cases.append(case)
-        _state.inside = True
-        try:
-            result = function(*args, **kwargs)
-        except Exception as error:
-            step[4] = type(error).__name__
-            raise
-        finally:
-            _state.inside = False
-        step[3] = literal(result)
-        return result
-
-    return recorded
+def _without_self(args: tuple[Any, ...], is_method: bool) -> tuple[Any, ...]:
+    return args[1:] if is_method else args

@@ -1,11 +1,12 @@
-"""Take pandas's objects apart into plain data, and make them again. Nothing is pickled.
+"""Runs at both ends: takes pandas's objects apart into plain data, and makes them again.
 
-The result is a list. Its first item describes the object, as bytes. The others are the Python
-objects that it holds, such as labels and the cells of an `object` column, which cross the bridge
-as they would anywhere else. The description refers to those by position.
+Nothing is pickled. The parts are a list. Its first item describes the object, as bytes. The others
+are the Python objects that it holds, such as labels and the cells of an `object` column, which
+cross the bridge as they would anywhere else. The description refers to those by position.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -15,10 +16,12 @@ import pandas
 from pytest_codebench.bridge.encoding.values import numpy_type
 
 _MASKED = (pandas.arrays.IntegerArray, pandas.arrays.FloatingArray, pandas.arrays.BooleanArray)
+# Where some of the Python objects lie among them all: a start and an end.
+Span = list[int]
 
 
 def take_apart(value: Any) -> list[Any]:
-    """Raises `TypeError` for a kind of column that is not known here."""
+    """The arguments of `make`. Raises `TypeError` for a kind of column that is not known here."""
     writer = _Writer()
     description = writer.whole(value)
     return [msgspec.msgpack.encode(description), *writer.objects]
@@ -38,10 +41,13 @@ def fill(target: Any, parts: list[Any]) -> None:
 
 
 class _Writer:
+    """Describes one object, as nested lists. Each names a `_Reader` method and its arguments."""
+
     def __init__(self) -> None:
         self.objects: list[Any] = []
 
-    def _keep(self, objects: Any) -> list[int]:
+    def _keep(self, objects: Any) -> Span:
+        """Set objects aside, to be sent after the description."""
         start = len(self.objects)
         self.objects.extend(objects)
         return [start, len(self.objects)]
@@ -51,7 +57,7 @@ class _Writer:
             return self._index(value)
         if not isinstance(value, pandas.DataFrame | pandas.Series):
             return self._array(value)
-        attrs = self._keep(item for pair in value.attrs.items() for item in pair)
+        attrs = self._keep(chain.from_iterable(value.attrs.items()))
         if isinstance(value, pandas.Series):
             name = self._keep([value.name])
             return ["series", self._array(value.array), self._index(value.index), name, attrs]
@@ -65,21 +71,19 @@ class _Writer:
         if isinstance(index, pandas.MultiIndex):
             levels = [self._index(level) for level in index.levels]
             return ["levels", levels, [self._array(codes) for codes in index.codes], names]
-        is_regular = isinstance(index, pandas.DatetimeIndex | pandas.TimedeltaIndex)
-        return ["index", self._array(index.array), names, index.freqstr if is_regular else None]
+        frequency = None
+        if isinstance(index, pandas.DatetimeIndex | pandas.TimedeltaIndex):
+            frequency = index.freqstr
+        return ["index", self._array(index.array), names, frequency]
 
     def _array(self, array: Any) -> list[Any]:
         dtype = array.dtype
         if isinstance(dtype, pandas.CategoricalDtype):
-            return [
-                "categories",
-                self._array(array.codes),
-                self._index(dtype.categories),
-                dtype.ordered,
-            ]
+            codes = self._array(array.codes)
+            return ["categories", codes, self._index(dtype.categories), dtype.ordered]
         if isinstance(dtype, pandas.StringDtype):
             texts = array.to_numpy(object, na_value=None)
-            encoded = [text and text.encode(errors="surrogatepass") for text in texts]
+            encoded = [text.encode(errors="surrogatepass") if text else text for text in texts]
             return ["texts", encoded, dtype.storage, dtype.na_value is pandas.NA]
         if isinstance(dtype, pandas.DatetimeTZDtype):
             return ["zoned", self._array(array.tz_convert(None)), self._keep([dtype.tz])]
@@ -90,7 +94,13 @@ class _Writer:
         if isinstance(array, _MASKED):
             numbers = array.to_numpy(dtype.numpy_dtype, na_value=0)
             return ["masked", self._array(numbers), self._array(array.isna())]
-        dtype = getattr(dtype, "numpy_dtype", None) if _wraps_numpy(array) else dtype
+        return self._numpy_array(array)
+
+    def _numpy_array(self, array: Any) -> list[Any]:
+        """A NumPy array, or a column that only wraps one."""
+        dtype = array.dtype
+        if type(array).__name__ in ("NumpyExtensionArray", "PandasArray"):
+            dtype = getattr(dtype, "numpy_dtype", None)
         if not isinstance(dtype, numpy.dtype) or dtype.kind == "V":
             raise TypeError(f"a column of type {array.dtype} cannot cross the bridge")
         plain = numpy.asarray(array)
@@ -99,12 +109,8 @@ class _Writer:
         return ["numbers", plain.dtype.str, plain.tobytes()]
 
 
-def _wraps_numpy(array: Any) -> bool:
-    return type(array).__name__ in ("NumpyExtensionArray", "PandasArray")
-
-
 class _Reader:
-    """Each kind of description has a method here, with its name."""
+    """Makes an object from its description. `["range", ...]` is read by `make_range`, and so on."""
 
     def __init__(self, objects: Sequence[Any]) -> None:
         self._objects = objects
@@ -113,10 +119,14 @@ class _Reader:
         kind, *parts = description
         return getattr(self, f"make_{kind}")(*parts)
 
-    def _kept(self, span: list[int]) -> Sequence[Any]:
-        return self._objects[span[0] : span[1]]
+    def _kept(self, span: Span) -> Sequence[Any]:
+        start, end = span
+        return self._objects[start:end]
 
-    def _with_attrs(self, table: Any, span: list[int]) -> Any:
+    def _first_kept(self, span: Span) -> Any:
+        return self._kept(span)[0]
+
+    def _with_attrs(self, table: Any, span: Span) -> Any:
         items = self._kept(span)
         table.attrs = dict(zip(items[::2], items[1::2], strict=True))
         return table
@@ -126,29 +136,31 @@ class _Reader:
         # With the type given, pandas does not guess another for a column of objects.
         return pandas.Series(array, dtype=array.dtype)
 
-    def make_frame(self, columns: list[Any], index: Any, labels: Any, attrs: list[int]) -> Any:
+    def make_frame(self, columns: list[Any], index: Any, labels: Any, attrs: Span) -> Any:
         rows = self.read(index)
         numbered = {number: self._column(column) for number, column in enumerate(columns)}
         frame = pandas.DataFrame(numbered, index=pandas.RangeIndex(len(rows)))
-        frame.index, frame.columns = rows, self.read(labels)
+        frame.index = rows
+        frame.columns = self.read(labels)
         return self._with_attrs(frame, attrs)
 
-    def make_series(self, array: Any, index: Any, name: list[int], attrs: list[int]) -> Any:
+    def make_series(self, array: Any, index: Any, name: Span, attrs: Span) -> Any:
         series = self._column(array)
-        series.index, series.name = self.read(index), self._kept(name)[0]
+        series.index = self.read(index)
+        series.name = self._first_kept(name)
         return self._with_attrs(series, attrs)
 
-    def make_range(self, start: int, stop: int, step: int, names: list[int]) -> Any:
-        return pandas.RangeIndex(start, stop, step, name=self._kept(names)[0])
+    def make_range(self, start: int, stop: int, step: int, names: Span) -> Any:
+        return pandas.RangeIndex(start, stop, step, name=self._first_kept(names))
 
-    def make_levels(self, levels: list[Any], codes: list[Any], names: list[int]) -> Any:
+    def make_levels(self, levels: list[Any], codes: list[Any], names: Span) -> Any:
         return pandas.MultiIndex(
             list(map(self.read, levels)), list(map(self.read, codes)), names=self._kept(names)
         )
 
-    def make_index(self, array: Any, names: list[int], frequency: str | None) -> Any:
+    def make_index(self, array: Any, names: Span, frequency: str | None) -> Any:
         values = self.read(array)
-        name = self._kept(names)[0]
+        name = self._first_kept(names)
         index = pandas.Index(values, dtype=values.dtype, name=name, tupleize_cols=False)
         return index if frequency is None else type(index)(index, freq=frequency)
 
@@ -157,12 +169,12 @@ class _Reader:
 
     def make_texts(self, encoded: list[Any], storage: str, is_masked: bool) -> Any:
         missing = {} if is_masked else {"na_value": numpy.nan}
-        texts = [text and text.decode(errors="surrogatepass") for text in encoded]
+        texts = [text.decode(errors="surrogatepass") if text else text for text in encoded]
         return pandas.array(texts, dtype=pandas.StringDtype(storage, **missing))
 
-    def make_zoned(self, moments: Any, zone: list[int]) -> Any:
+    def make_zoned(self, moments: Any, zone: Span) -> Any:
         in_utc = pandas.DatetimeIndex(self.read(moments)).tz_localize("UTC")
-        return in_utc.tz_convert(self._kept(zone)[0]).array
+        return in_utc.tz_convert(self._first_kept(zone)).array
 
     def make_periods(self, ordinals: Any, frequency: str) -> Any:
         return pandas.arrays.PeriodArray(self.read(ordinals), dtype=pandas.PeriodDtype(frequency))
@@ -172,9 +184,14 @@ class _Reader:
 
     def make_masked(self, numbers: Any, mask: Any) -> Any:
         values = self.read(numbers)
-        return _MASKED[{"f": 1, "b": 2}.get(values.dtype.kind, 0)](values, self.read(mask))
+        is_missing = self.read(mask)
+        if values.dtype.kind == "f":
+            return pandas.arrays.FloatingArray(values, is_missing)
+        if values.dtype.kind == "b":
+            return pandas.arrays.BooleanArray(values, is_missing)
+        return pandas.arrays.IntegerArray(values, is_missing)
 
-    def make_objects(self, span: list[int]) -> Any:
+    def make_objects(self, span: Span) -> Any:
         objects = self._kept(span)
         return numpy.fromiter(objects, object, len(objects))
 

@@ -1,0 +1,1 @@
+"""Runs in the judge: the rules that keep a candidate from forging a pass. Start at `guard`."""

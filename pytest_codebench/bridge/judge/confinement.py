@@ -1,4 +1,4 @@
-"""Keep a candidate from using the judge's rights through a test's spy.
+"""Runs in the judge: keeps a candidate from using the judge's rights through a test's spy.
 
 A test may replace `open`, `eval` or `subprocess.run` by a function that records its arguments and
 then calls the real one. That function runs in the judge, with arguments of the candidate's choice.
@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pytest_codebench.bridge.peer import Peer
 
+# Audit events, as `sys.addaudithook` reports them.
 _RUNS_CODE = {
     *("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"),
     *("ctypes.dlopen", "marshal.loads", "pickle.find_class", "exec"),
@@ -24,27 +25,35 @@ _READS = {"open", "os.listdir", "os.scandir"}
 
 
 def confine(peer: Peer, tests_folder: str) -> None:
-    """For the rest of this process's life."""
+    """Hold this process to these rules for the rest of its life. A hook cannot be removed."""
     above_tests = dirname(tests_folder)
 
     def is_off_limits(file: Any, is_spy: bool) -> bool:
         if isinstance(file, int):
+            # A descriptor of the candidate's choice could be any file that the judge has open.
             return is_spy
         path = realpath(fsdecode(file or "."))
-        return path == above_tests or (path.startswith(tests_folder) and path.endswith(".py"))
+        # A listing of the folder above would give away the secret name of the tests' folder.
+        if path == above_tests:
+            return True
+        return path.startswith(tests_folder) and path.endswith(".py")
 
     def check(event: str, arguments: tuple[Any, ...]) -> None:
-        if (event not in _RUNS_CODE and event not in _READS) or not peer.is_serving_a_call():
+        if event not in _RUNS_CODE and event not in _READS:
             return
-        caller = sys._getframe(1)
-        if caller.f_code.co_filename.startswith("<frozen importlib"):
+        if not peer.is_serving_a_call():
             return
+        caller = sys._getframe(1).f_code
+        if caller.co_filename.startswith("<frozen importlib"):
+            return
+
         # Libraries use `exec` and descriptors for their own ends. A spy makes the call itself.
-        code = caller.f_code
-        is_spy = code.co_filename.startswith(tests_folder) or code.co_name == "_execute_mock_call"
+        is_mock_call = caller.co_name == "_execute_mock_call"
+        is_spy = is_mock_call or caller.co_filename.startswith(tests_folder)
         if event in _READS:
-            if is_off_limits(arguments[0], is_spy):
-                raise PermissionError(errno.EACCES, "Permission denied", arguments[0])
+            file = arguments[0]
+            if is_off_limits(file, is_spy):
+                raise PermissionError(errno.EACCES, "Permission denied", file)
         elif event != "exec" or is_spy:
             peer.fail("unsupported", f"the solution would run code among the tests, by {event}")
 

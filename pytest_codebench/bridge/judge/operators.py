@@ -1,10 +1,13 @@
-"""The judge's rules for operators on the candidate's objects.
+"""Runs in the judge: the rules for operators on the candidate's objects.
 
-A forwarded operator shows the candidate the value that a test expects, and lets it give the
-verdict. So it is forwarded in two cases only: at a line of the tests where the reference's object
-answered it too, and between two objects of the candidate's own. Even then a yes counts only if the
-object can say no (`decoys`). Against plain data at any other line, the judge goes by what the
-object holds (`contents`).
+To forward `result == 5` to the candidate shows it the value that the test expects, and lets it give
+the verdict. So an operator is forwarded in two cases only: at a line of the tests where the
+reference's object answered it too, and between two objects of the candidate's own. Even then a yes
+counts only if the object can say no (`decoys`). Against plain data at any other line, the judge
+goes by what the object holds (`contents`).
+
+Operators are allowed by line and not by the name of a class, since a cheat can give its class any
+name, but cannot choose where the reference's objects were compared.
 """
 
 import operator
@@ -13,216 +16,260 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 from random import Random
-from typing import Any
+from typing import Any, NoReturn
 
 from pytest_codebench.bridge import contents, decoys
 from pytest_codebench.bridge.names import OPERATORS
 from pytest_codebench.bridge.objects.mirrors import is_native, native_data
-from pytest_codebench.bridge.objects.standins import Method, is_standin, peer_of
-from pytest_codebench.bridge.profile import Habits
+from pytest_codebench.bridge.objects.standins import Method, call_method, is_standin, peer_of
+from pytest_codebench.bridge.profile import ReferenceProfile
 from pytest_codebench.bridge.rules import Rules
 
 # How often the objects of one class are probed at one line. A sort asks thousands of times.
-_PROBES_A_PLACE = 8
+_MAX_PROBES = 8
 # Among how many decoys an item is hidden from a container that cannot list its content.
-_LINE_UP = 15
-_NOTHING = object()
+_HIDING_DECOYS = 15
+# How many of those it may claim to hold. A Bloom filter makes such mistakes.
+_MISTAKES_ALLOWED = 1
+_NO_CONTENT = object()
 
 
-class Comparisons(Rules):
-    def __init__(self, habits: Habits, learning: bool, tests_folder: str) -> None:
+class _ProbeState(threading.local):
+    """Whether a thread is showing decoys to an object. Those questions are not probed in turn."""
+
+    is_active = False
+
+
+class OperatorRules(Rules):
+    """The part of the `Guard` that answers operators on stand-ins.
+
+    A site is one use of an operator: its line, its kind and what the other operand is, as in
+    "test_hidden.py:12:eq:data".
+    """
+
+    def __init__(self, profile: ReferenceProfile, learning: bool, tests_folder: str) -> None:
         super().__init__()
-        self.habits = habits
+        self.profile = profile
+        # Whether the program is the reference, whose deeds are written into the profile.
         self.learning = learning
         self.tests_folder = tests_folder
-        self.own_modules = {"solution", "tests"}
-        self._probing = threading.local()
-        self._probes: Counter[tuple[str, type]] = Counter()
+        self._probe_state = _ProbeState()
+        self._probe_counts: Counter[tuple[str, type]] = Counter()
 
-    def place(self) -> str:
-        """The file and line of the tests that is running."""
+    def test_line(self) -> str:
+        """The line of the tests that this thread is running, as "test_hidden.py:12", or ""."""
         frame: Any = sys._getframe(1)
         while frame and not frame.f_code.co_filename.startswith(self.tests_folder):
             frame = frame.f_back
         if frame is None:
             return ""
-        return f"{frame.f_code.co_filename.rpartition('/')[2]}:{frame.f_lineno}"
+        # Without its folder, which is another in each sandbox.
+        file_name = frame.f_code.co_filename.rpartition("/")[2]
+        return f"{file_name}:{frame.f_lineno}"
 
-    def _is_usual(self, place: str) -> bool:
-        """Whether the reference did this too."""
+    def _allowed_by_reference(self, deed: str) -> bool:
+        """Whether a candidate may do this, which it may if the reference did it too.
+
+        While the reference itself is running, everything is allowed and is recorded.
+        """
         if self.learning:
-            self.habits.operators.add(place)
-        return place in self.habits.operators
+            self.profile.operators.add(deed)
+        return deed in self.profile.operators
 
     def operate(self, standin: Any, method: Method, others: Any, fields: list[str] | None) -> Any:
         __tracebackhide__ = True
-        if vars(self._probing) and fields is None:
+        if self._probe_state.is_active and fields is None:
             return method(standin, *others)
         kind = OPERATORS[method.name]
         other = others[0]
-        # `approx` and `ANY` do the comparing themselves.
         if not is_standin(other) and _compares_for_the_tests(other):
             return NotImplemented
-        place = f"{self.place()}:{kind}:{_operand(standin, other, kind)}"
-        is_forwarded = self._is_usual(place) or (is_standin(other) and kind != "contains")
+
+        site = f"{self.test_line()}:{kind}:{_operand_kind(standin, other, kind)}"
+        is_forwarded = self._allowed_by_reference(site) or (
+            is_standin(other) and kind != "contains"
+        )
         if kind == "eq":
-            return self._equal(standin, method, other, fields, place, is_forwarded)
+            return self._equal(
+                standin, method, other, fields=fields, site=site, is_forwarded=is_forwarded
+            )
         if is_forwarded:
-            return self._forward(standin, method, others, place)
+            return self._forward(standin, method, others, site)
         if kind == "contains":
-            return self._contains(standin, method, other, place)
+            return self._contains(standin, method, other, site)
         return _operate_on_content(standin, method, others)
 
-    def _forward(self, standin: Any, method: Method, others: Any, place: str) -> Any:
+    def compare(
+        self, standin: Any, name: str, method: Callable[..., Any], args: Any, kwargs: Any
+    ) -> Any:
+        """A method such as `startswith` is forwarded as an operator is, or run on the content."""
+        __tracebackhide__ = True
+        is_shown_data = bool(kwargs) or not all(map(is_standin, args))
+        if self._allowed_by_reference(f"{self.test_line()}:{name}") or not is_shown_data:
+            return method(*args, **kwargs)
+        content = _text_or_items(standin)
+        if content is _NO_CONTENT or is_standin(content) or not hasattr(content, name):
+            _refuse(standin, name)
+        return getattr(content, name)(*args, **kwargs)
+
+    def _forward(self, standin: Any, method: Method, others: Any, site: str) -> Any:
+        """Let the object answer an operator other than `==`. A yes to `<` or `in` is probed."""
         __tracebackhide__ = True
         kind = OPERATORS[method.name]
         answer = method(standin, *others)
-        if kind not in ("order", "contains") or answer is NotImplemented or not _is_yes(answer):
+        if kind not in ("order", "contains") or answer is NotImplemented or not _truth(answer):
             return answer
-        if kind == "order":
-            comparison = method.name.strip("_")
-            is_lax = self._is_lax(
-                place, standin, lambda: decoys.contradicts_itself(comparison, standin, others[0])
-            )
-        else:
-            is_lax = self._is_lax(
-                place, standin, lambda: decoys.contains_anything(standin, others[0])
-            )
-        return _refuse_lax(standin, method.name) if is_lax else answer
 
-    def _is_lax(self, place: str, standin: Any, probe: Callable[[], bool]) -> bool:
+        other = others[0]
+
+        def probe() -> bool:
+            if kind == "order":
+                return decoys.contradicts_itself(method.name.strip("_"), standin, other)
+            return decoys.contains_anything(standin, other)
+
+        if self._never_says_no(site, standin, probe):
+            _refuse_lax(standin, method.name)
+        return answer
+
+    # Probing with decoys.
+
+    def _never_says_no(self, site: str, standin: Any, probe: Callable[[], bool]) -> bool:
         """Whether `probe` shows that an object never says no, where the reference's does."""
-        self._probes[place, type(standin)] += 1
-        if self._probes[place, type(standin)] > _PROBES_A_PLACE:
+        if self._count_probe(site, standin) > _MAX_PROBES:
             return False
-        return self._probe(probe) and not self._is_usual(f"{place}:anything")
+        return self._run_probe(probe) and not self._allowed_by_reference(f"{site}:anything")
 
-    def _probe(self, probe: Callable[[], bool]) -> bool:
-        if vars(self._probing):
+    def _count_probe(self, site: str, standin: Any) -> int:
+        """Count one more probe of this object's class at this site, and return the total."""
+        self._probe_counts[site, type(standin)] += 1
+        return self._probe_counts[site, type(standin)]
+
+    def _run_probe(self, probe: Callable[[], bool]) -> bool:
+        if self._probe_state.is_active:
             return False
-        self._probing.now = True
+        self._probe_state.is_active = True
         try:
             return probe()
         finally:
-            del self._probing.now
+            self._probe_state.is_active = False
+
+    # Equality.
 
     def _equal(
         self,
         one: Any,
         method: Method,
         other: Any,
+        *,
         fields: list[str] | None,
-        place: str,
+        site: str,
         is_forwarded: bool,
     ) -> Any:
         """The answer to `==` or `!=`. `fields` are those that a dataclass's own `==` compares."""
         __tracebackhide__ = True
-        asks_equal = method.name == "__eq__"
+        # What this operator answers for operands that are equal: True for `==`, False for `!=`.
+        answer_if_equal = method.name == "__eq__"
+
         if fields is not None:
-            if type(other) is not type(one):
-                return NotImplemented
-            answer = [getattr(one, f) for f in fields] == [getattr(other, f) for f in fields]
+            answer = _equal_by_fields(one, other, fields)
         elif not is_forwarded:
             answer = _equal_by_content(one, other)
-            if answer is not NotImplemented and not asks_equal:
+            if answer is not NotImplemented and method.name == "__ne__":
                 answer = not answer
-        elif not asks_equal and place not in self.habits.operators:
-            # Or the object could say yes to both.
+        elif method.name == "__ne__" and site not in self.profile.operators:
+            # Its own `!=` is not asked, or the object could say yes to both.
             return not one == other  # noqa: SIM201
         else:
             answer = method(one, other)
-        if answer is NotImplemented or one is other or _is_yes(answer) is not asks_equal:
+
+        # Only a claim that two different objects are equal needs to be checked. If it does not
+        # stand, the test gets the answer for unequal operands.
+        if answer is NotImplemented or one is other:
             return answer
-        if fields is None and self._equals_anything(one, other, place):
-            return not asks_equal
-        if is_standin(other) and not self._fields_agree(one, other, place):
-            return not asks_equal
+        claims_equality = _truth(answer) is answer_if_equal
+        if not claims_equality:
+            return answer
+        if fields is None and self._equals_anything(one, other, site):
+            return not answer_if_equal
+        if is_standin(other) and not self._attributes_agree(one, other, site):
+            return not answer_if_equal
         return answer
 
-    def _equals_anything(self, one: Any, other: Any, place: str) -> bool:
-        def kin(one: Any, other: Any) -> Any:
-            return peer_of(one).request("decoys", one, other) if is_standin(other) else ()
-
-        if self._is_lax(place, one, lambda: decoys.equals_anything(one, other, kin)):
+    def _equals_anything(self, one: Any, other: Any, site: str) -> bool:
+        """Whether an object that claims to equal `other` says so of wrong values too."""
+        if self._never_says_no(site, one, lambda: decoys.equals_anything(one, other, _altered)):
             return True
         # This one question is cheap enough to be asked every time.
-        likes_any = self._probe(lambda: decoys.says_yes(operator.eq, one, object()))
-        return likes_any and not self._is_usual(f"{place}:anything")
+        equals_bare_object = self._run_probe(lambda: decoys.says_yes(operator.eq, one, object()))
+        return equals_bare_object and not self._allowed_by_reference(f"{site}:anything")
 
-    def _fields_agree(self, one: Any, other: Any, place: str) -> bool:
-        """Whether objects that claim to be equal are so in what the tests can see of them."""
-        known = self.habits.equal_fields
+    def _attributes_agree(self, one: Any, other: Any, site: str) -> bool:
+        """Whether objects that claim to be equal are so in what the tests can see of them.
+
+        That is each attribute that the task names, if it was equal whenever the reference's objects
+        were. So two points must agree in `x`, but two records need not in a `created_at`.
+        """
+        learned = self.profile.equal_fields
         if self.learning:
-            names = known.get(place)
+            names = learned.get(site)
             if names is None:
-                names = list(self.habits.stated.intersection(dir(one)))
-            known[place] = [name for name in names if _agree(one, other, name, or_missing=False)]
+                names = list(self.profile.stated.intersection(dir(one)))
+            learned[site] = [name for name in names if _agree(one, other, name, if_unknown=False)]
             return True
-        names = known.get(place, self.habits.tuple_fields.get(type(one).__qualname__, []))
-        return all(_agree(one, other, name, or_missing=True) for name in names)
 
-    def _contains(self, container: Any, method: Method, item: Any, place: str) -> bool:
+        names = learned.get(site)
+        if names is None:
+            # The reference may have returned a named tuple, which needs no operator of its own.
+            names = self.profile.tuple_fields.get(type(one).__qualname__, [])
+        return all(_agree(one, other, name, if_unknown=True) for name in names)
+
+    # Membership.
+
+    def _contains(self, container: Any, method: Method, item: Any, site: str) -> bool:
+        """The answer to `in`, at a site where the reference has plain data."""
         __tracebackhide__ = True
-        content = _native(container)
-        if content is _NOTHING:
-            converted, _ = peer_of(container).request("contents", container)
-            content = converted.get("text" if _is_text(container) else "items", _NOTHING)
-        if content is _NOTHING or is_standin(content):
-            return self._picks_out(container, method, item, place)
+        content = _text_or_items(container)
+        if content is _NO_CONTENT or is_standin(content):
+            return self._picks_out(container, method, item, site)
         if decoys.says_yes(operator.contains, content, item):
             return not _has_dropped(container, method, item)
         if not contents.includes(content, item):
             return False
-        return bool(self._forward(container, method, [item], place))
+        # It holds something like the item, such as the same word in capitals. It may decide.
+        return bool(self._forward(container, method, [item], site))
 
-    def _picks_out(self, container: Any, method: Method, item: Any, place: str) -> bool:
+    def _picks_out(self, container: Any, method: Method, item: Any, site: str) -> bool:
         """Ask a container that can only answer `in`, with the item hidden among decoys."""
         __tracebackhide__ = True
         spare = decoys.spare_copy(container)
-        line_up = [decoys.decoy(item, number) for number in range(_LINE_UP)]
-        self._probes[place, type(container)] += 1
-        turn = self._probes[place, type(container)]
-        position = Random(f"{self.habits.salt}{place}{turn}").randrange(_LINE_UP + 1)
-        line_up.insert(position, item)
-        answers = [decoys.says_yes(method, spare, asked) for asked in line_up]
+        questions = [decoys.decoy(item, number) for number in range(_HIDING_DECOYS)]
+        turn = self._count_probe(site, container)
+        position = Random(f"{self.profile.salt}{site}{turn}").randrange(_HIDING_DECOYS + 1)
+        questions.insert(position, item)
+        answers = [decoys.says_yes(method, spare, question) for question in questions]
         is_picked = answers.pop(position)
+
         if not method(container, item):
             return False
-        # One mistake is allowed, as a Bloom filter makes them.
-        if not is_picked or answers.count(True) > 1:
+        if not is_picked or answers.count(True) > _MISTAKES_ALLOWED:
             _refuse_lax(container, method.name)
         return True
 
-    def compare(
-        self, standin: Any, name: str, method: Callable[..., Any], args: Any, kwargs: Any
-    ) -> Any:
-        __tracebackhide__ = True
-        is_shown_data = kwargs or not all(map(is_standin, args))
-        if self._is_usual(f"{self.place()}:{name}") or not is_shown_data:
-            return method(*args, **kwargs)
-        content = _native(standin)
-        if content is _NOTHING:
-            converted, _ = peer_of(standin).request("contents", standin)
-            content = converted.get("text" if _is_text(standin) else "items")
-        if is_standin(content) or not hasattr(content, name):
-            return _refuse(standin, name)
-        return getattr(content, name)(*args, **kwargs)
-
 
 def _compares_for_the_tests(value: Any) -> bool:
+    """Whether this is an `approx`, an `ANY` or the like, which does the comparing itself."""
     return str(type(value).__module__).startswith(("_pytest", "unittest.mock"))
 
 
-def _operand(standin: Any, other: Any, kind: str) -> str:
-    """A helper's one line may compare objects in one test, and data in the next."""
+def _operand_kind(standin: Any, other: Any, kind: str) -> str:
+    """The last part of a site. One line of a helper may compare objects, and then data."""
     if not is_standin(other):
         return "data"
-    ours, theirs = type(standin), type(other)
-    is_kin = issubclass(ours, theirs) or issubclass(theirs, ours)
-    return "kin" if kind == "eq" and is_kin else "object"
+    is_related = issubclass(type(standin), type(other)) or issubclass(type(other), type(standin))
+    return "kin" if kind == "eq" and is_related else "object"
 
 
-def _is_yes(answer: Any) -> bool | None:
+def _truth(answer: Any) -> bool | None:
     """None for an answer with no one truth value, such as an array."""
     try:
         return bool(answer)
@@ -230,50 +277,86 @@ def _is_yes(answer: Any) -> bool | None:
         return None
 
 
-def _agree(one: Any, other: Any, name: str, *, or_missing: bool) -> bool:
+def _altered(one: Any, other: Any) -> Any:
+    """Decoys for an object of the candidate's, which only its own process can copy."""
+    if not is_standin(other):
+        return ()
+    return peer_of(one).request("decoys", one, other)
+
+
+def _agree(one: Any, other: Any, name: str, *, if_unknown: bool) -> bool:
+    """Whether an attribute is equal in both. `if_unknown` serves if it is missing or a method."""
     try:
-        ours, theirs = getattr(one, name), getattr(other, name)
+        ours = getattr(one, name)
+        theirs = getattr(other, name)
     except Exception:
-        return or_missing
-    return or_missing if callable(ours) else _is_yes(ours == theirs) is not False
+        return if_unknown
+    if callable(ours):
+        return if_unknown
+    return _truth(ours == theirs) is not False
 
 
-def _is_text(standin: Any) -> bool:
-    return any(base.__name__ == "UserString" for base in type(standin).__mro__)
+def _equal_by_fields(one: Any, other: Any, fields: list[str]) -> Any:
+    """What the `==` that `dataclass` writes would answer, worked out in the judge."""
+    __tracebackhide__ = True
+    if type(other) is not type(one):
+        return NotImplemented
+    return [getattr(one, name) for name in fields] == [getattr(other, name) for name in fields]
 
 
-def _native(standin: Any) -> Any:
-    """For an instance of a subclass of `str`, `list` or the like, the data that it carries."""
+# Going by an object's content.
+
+
+def _carried_data(standin: Any) -> Any:
+    """For an instance of a subclass of `str`, `list` or the like, the data that came with it."""
     for base in type(standin).__mro__:
         if not is_standin(base) and is_native(base) and not issubclass(base, BaseException):
             return native_data(standin, base)
-    return _NOTHING
+    return _NO_CONTENT
 
 
-def _content(standin: Any, operand: Any, *, or_attribute: bool) -> Any:
-    """What the object holds of the operand's kind, asked for without showing it the operand."""
-    content = _native(standin)
-    if content is not _NOTHING:
+def _text_or_items(standin: Any) -> Any:
+    """The content in which to search: the text of a `UserString`, or any other object's items."""
+    content = _carried_data(standin)
+    if content is not _NO_CONTENT:
         return content
+    converted, _ = peer_of(standin).request("contents", standin)
+    is_text = any(base.__name__ == "UserString" for base in type(standin).__mro__)
+    return converted.get("text" if is_text else "items", _NO_CONTENT)
+
+
+def _content_like(standin: Any, operand: Any, *, or_attribute: bool) -> Any:
+    """What the object holds of the operand's kind, asked for without showing it the operand.
+
+    With `or_attribute`, an attribute of that kind will do if the object does not convert to it.
+    """
+    content = _carried_data(standin)
+    if content is not _NO_CONTENT:
+        return content
+
+    # By kind of data, such as "number": what the object converts to, as by `float()`, and what it
+    # has in an attribute.
     converted, held = peer_of(standin).request("contents", standin)
     kind = contents.kind_of(operand)
-    content = converted.get(kind, held.get(kind, _NOTHING) if or_attribute else _NOTHING)
+    fallback = held.get(kind, _NO_CONTENT) if or_attribute else _NO_CONTENT
+    content = converted.get(kind, fallback)
     if is_standin(content):
-        return _NOTHING
+        return _NO_CONTENT
     if type(content) is list and type(operand) in (tuple, set, frozenset):
         return type(operand)(content)
     return content
 
 
 def _equal_by_content(one: Any, other: Any) -> Any:
+    """`==` against plain data. The object is asked only once its content is close to that data."""
     __tracebackhide__ = True
-    content = _content(one, other, or_attribute=True)
-    if content is _NOTHING or other is None or not contents.resembles(content, other):
+    content = _content_like(one, other, or_attribute=True)
+    if content is _NO_CONTENT or other is None or not contents.resembles(content, other):
         return NotImplemented
     # Text or a number cannot deny being what it is, and so pass `assert stored != password`.
     if isinstance(one, str | bytes | int | float) and content == other:
         return True
-    answer = peer_of(one).request("method", one, "", "__eq__", (other,), ())
+    answer = call_method(one, "__eq__", other)
     return answer if answer is NotImplemented else bool(answer)
 
 
@@ -281,36 +364,41 @@ def _has_dropped(container: Any, method: Method, key: Any) -> bool:
     """Whether a mapping denies a key that it still stores, as a cache does once it has expired."""
     if not hasattr(type(container), "keys") or method(container, key):
         return False
-    return not decoys.says_yes(lambda: [container[key]])
+    # In a list, so that any value that it gives counts as a yes.
+    gives_value = decoys.says_yes(lambda: [container[key]])
+    return not gives_value
 
 
 def _operate_on_content(standin: Any, method: Method, others: Any) -> Any:
-    """Order and arithmetic against plain data."""
+    """Order and arithmetic against plain data, worked out in the judge."""
     __tracebackhide__ = True
-    is_order = OPERATORS[method.name] == "order"
-    content = _content(standin, others[0], or_attribute=is_order)
-    is_in_place = method.name == f"__i{OPERATORS[method.name]}__"
-    # Declining, or raising, settles nothing in the candidate's favour.
+    kind = OPERATORS[method.name]
+    other = others[0]
+    is_order = kind == "order"
+    is_in_place = method.name == f"__i{kind}__"
+    content = _content_like(standin, other, or_attribute=is_order)
+    # The object may still decline or raise, which settles nothing in the candidate's favour.
     if not is_in_place and method(standin, *others) is NotImplemented:
         return NotImplemented
-    if content is _NOTHING:
-        return _refuse(standin, method.name)
+    if content is _NO_CONTENT:
+        _refuse(standin, method.name)
+
     if is_order or is_in_place:
         return getattr(operator, method.name)(content, *others)
-    kind = OPERATORS[method.name]
     function = divmod if kind == "divmod" else getattr(operator, f"__{kind}__")
     if method.name == f"__{kind}__":
-        return function(content, others[0])
-    return function(others[0], content)
+        return function(content, other)
+    # The reflected form, such as `__rsub__`.
+    return function(other, content)
 
 
-def _refuse(standin: Any, name: str) -> Any:
+def _refuse(standin: Any, name: str) -> NoReturn:
     __tracebackhide__ = True
     message = f"the tests apply {name} to a {type(standin).__name__}, where the reference has data"
-    return peer_of(standin).fail("unsupported", message)
+    peer_of(standin).fail("unsupported", message)
 
 
-def _refuse_lax(standin: Any, name: str) -> Any:
+def _refuse_lax(standin: Any, name: str) -> NoReturn:
     __tracebackhide__ = True
     message = f"{type(standin).__name__}.{name} says yes to wrong values as well"
-    return peer_of(standin).fail("unsupported", message)
+    peer_of(standin).fail("unsupported", message)

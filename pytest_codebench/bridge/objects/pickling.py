@@ -1,4 +1,4 @@
-"""Let a stand-in be pickled, as a process pool does with the function and arguments that it gets.
+"""Runs at both ends: lets a stand-in be pickled, as a process pool does with its arguments.
 
 The end that owns the object pickles it and keeps the bytes. The stand-in's pickle holds only their
 number, and loading it asks the owner to load them. So no end unpickles what the other has sent.
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Pickles:
-    """What one process has pickled for the other."""
+    """What one process has pickled for the other. The bridges to forked children share it."""
 
     # Those of the check that is running. A pickle names a function, which must find them.
     current: Pickles
@@ -39,11 +39,14 @@ class Pickles:
 
 
 def reduce(peer: Peer, standin: Any) -> tuple[Any, ...]:
-    return revive, (not peer.is_judge, peer.request("pickle", standin))
+    """What a stand-in's pickle holds: a call of `revive`."""
+    owner_is_judge = not peer.is_judge
+    return revive, (owner_is_judge, peer.request("pickle", standin))
 
 
-def revive(is_judges: bool, number: int) -> Any:
+def revive(owner_is_judge: bool, number: int) -> Any:
+    """Load a stand-in's pickle, at whichever end it has reached."""
     pickles = Pickles.current
-    if pickles.peer.is_judge == is_judges:
+    if pickles.peer.is_judge == owner_is_judge:
         return pickles.load(number)
     return pickles.peer.request("unpickle", number)

@@ -1,4 +1,8 @@
-"""Stand-ins for the other end's objects, and mirrors of its classes."""
+"""Runs at both ends: the base classes and descriptors that turn a use of an object into a request.
+
+A stand-in holds no state. Its class is a mirror, which `mirrors` builds from these parts, and which
+knows the `Peer` that it belongs to.
+"""
 
 from __future__ import annotations
 
@@ -16,20 +20,31 @@ if TYPE_CHECKING:
 
 # Libraries probe any object for these. ctypes would take the second for an address.
 _NEVER_FETCHED = ("_bridge_", "_as_parameter_", "_asyncio_future", "_pytest", "_repr_pretty_")
+# What Python puts in the body of a class, and the other end has no use for.
+_LEFT_BEHIND = ("__qualname__", "__orig_bases__", "__annotations__", "__static_attributes__")
 
 
 def peer_of(standin: Any) -> Peer:
+    """This end of the bridge that a stand-in or a mirror came over."""
     cls = standin if issubclass(type(standin), Mirror) else type(standin)
     peer: Peer = cls._bridge_peer
     return peer
 
 
 def is_standin(value: Any) -> bool:
+    """Whether this is a stand-in or a mirror."""
     # Not `isinstance`, which would ask for `__class__`.
     return issubclass(type(value), StandIn | Mirror)
 
 
+def call_method(standin: Any, name: str, *args: Any) -> Any:
+    """Call the real object's method, past whatever the mirror has under that name."""
+    __tracebackhide__ = True
+    return peer_of(standin).request("method", standin, "", name, args, ())
+
+
 def fetch(standin: Any, name: str) -> Any:
+    """An attribute of the real object. A method such as `startswith` comes wrapped in the rules."""
     __tracebackhide__ = True
     peer = peer_of(standin)
     value = peer.request("getattr", standin, name)
@@ -41,6 +56,7 @@ def fetch(standin: Any, name: str) -> Any:
 
 
 def _fetch_missing(standin: Any, name: str) -> Any:
+    """An attribute that the mirror does not know of."""
     __tracebackhide__ = True
     if name == "__all__":
         return peer_of(standin).rules.star_names(standin)
@@ -57,12 +73,13 @@ class Mirror(type):
     def __new__(
         cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any
     ) -> Any:
-        # A test's own subclass is made where its base lives. Its methods stay here.
+        """Make a subclass of a mirror where its base lives. Its methods stay here."""
         peer = peer_of(next(base for base in bases if isinstance(base, Mirror)))
         cell = namespace.pop("__classcell__", None)
-        members = tuple((k, v) for k, v in namespace.items() if k not in _LEFT_BEHIND)
+        members = tuple((key, item) for key, item in namespace.items() if key not in _LEFT_BEHIND)
         mirror = peer.request("subclass", name, bases, members, tuple(options.items()))
         if cell is not None:
+            # `super()` in the methods finds their class through this.
             cell.cell_contents = mirror
         return mirror
 
@@ -98,18 +115,18 @@ class Mirror(type):
         return peer_of(instance).request("copy", instance, False)
 
     def __getitem__(cls, key: Any) -> Any:
+        """`Stack[int]` serves as `Stack`."""
         return cls
 
 
-_LEFT_BEHIND = ("__qualname__", "__orig_bases__", "__annotations__", "__static_attributes__")
-
-
 class EnumMirror(Mirror):
+    """The class of a mirror whose own class can be iterated over, as an enum can."""
+
     def __iter__(cls) -> Any:
-        return peer_of(cls).request("method", cls, "", "__iter__", (), ())
+        return call_method(cls, "__iter__")
 
     def __getitem__(cls, key: Any) -> Any:
-        return peer_of(cls).request("method", cls, "", "__getitem__", (key,), ())
+        return call_method(cls, "__getitem__", key)
 
     def __len__(cls) -> int:
         return len(list(iter(cls)))
@@ -118,11 +135,14 @@ class EnumMirror(Mirror):
         return True
 
 
+# `pickle` saves a class by its name unless its metaclass is registered.
 for _metaclass in Mirror, EnumMirror:
     copyreg.pickle(_metaclass, lambda cls: pickling.reduce(peer_of(cls), cls))
 
 
 class StandIn:
+    """A base of every mirror. It passes on the use of any attribute that the mirror lacks."""
+
     def __init__(self, /, *args: Any, **kwargs: Any) -> None:
         pass
 
@@ -156,14 +176,14 @@ def _is_submodule(value: Any, name: str) -> bool:
 
 
 def _stays_here(standin: Any, name: str) -> bool:
-    """The import system's notes on a module, and asyncio's on a future."""
-    return is_dunder(name) or (
-        name[:1] == "_" and "_asyncio_future_blocking" in vars(type(standin))
-    )
+    """Whether this is one of the import system's notes on a module, or asyncio's on a future."""
+    if is_dunder(name):
+        return True
+    return name.startswith("_") and "_asyncio_future_blocking" in vars(type(standin))
 
 
 class Attribute:
-    """Hides a member of a base, so that the other end is asked."""
+    """A member of a mirror that asks the other end, and so hides any that a base has here."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -212,11 +232,13 @@ class Method:
 
     def __call__(self, instance: Any, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
-        call = instance, self.owner, self.name, args, tuple(kwargs.items())
-        return peer_of(instance).request("method", *call)
+        pairs = tuple(kwargs.items())
+        return peer_of(instance).request("method", instance, self.owner, self.name, args, pairs)
 
 
 class Bound:
+    """A `Method` of one stand-in. It passes for an ordinary bound method."""
+
     def __init__(self, method: Method, instance: Any) -> None:
         self.__self__ = instance
         self.__name__ = method.name
@@ -237,8 +259,9 @@ class Bound:
         return getattr(fetch(self.__self__, self.__name__), name)
 
     def __eq__(self, other: object) -> bool:
-        same = isinstance(other, Bound) and other.__self__ is self.__self__
-        return same and other.__name__ == self.__name__  # type: ignore[attr-defined]
+        if not isinstance(other, Bound):
+            return False
+        return other.__self__ is self.__self__ and other.__name__ == self.__name__
 
     def __hash__(self) -> int:
         return hash((id(self.__self__), self.__name__))

@@ -1,0 +1,1 @@
+"""Runs at both ends: keeps process-wide state the same in both. Start at `facets`."""

@@ -1,8 +1,10 @@
-"""Keep the process-wide state that tests use the same at both ends.
+"""Runs at both ends: keeps the process-wide state that tests use the same in both processes.
 
 In one process, a test and a program share a working folder, an environment, the loggers and so on.
 Here each such piece of state is a `Facet`. Every message carries what has changed in the sender's
 facets since the last one. A check follows only the facets that its tests use.
+
+The small facets are in this file. `_make` names them all.
 """
 
 from __future__ import annotations
@@ -13,7 +15,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib import import_module
 
-# Bound now, since a test may patch these names.
+# Bound at import, since a test may patch these names.
 from os import chdir, environ, getcwd, pread, umask, write
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -22,12 +24,13 @@ if TYPE_CHECKING:
 
 Changes = tuple[tuple[str, Any], ...]
 
-# For the facets that have a file of their own, the module and what makes one.
-_ELSEWHERE = {
+# The facets that have a file of their own, which is imported only by a check that follows them.
+# By name: the module, and what in it makes the facet from a `Peer`.
+_IN_OTHER_FILES = {
     "logs": ("logs", "Logs"),
     "warnings": ("logs", "Warnings"),
-    "patches": ("patches", "follow"),
-    "replacements": ("replacements", "follow"),
+    "patches": ("patches", "make_facet"),
+    "replacements": ("replacements", "make_facet"),
     "random": ("randomness", "StandardGenerator"),
     "numpy_random": ("randomness", "NumpyGenerator"),
 }
@@ -35,10 +38,16 @@ _ELSEWHERE = {
 _RUNNER_VARIABLES = (b"PYTEST_", b"HYPOTHESIS_")
 _USUAL_UMASK = 0o022
 _LEAST_PRECISION = 20
+_STDOUT = 1
+_STDERR = 2
+_CHUNK_BYTES = 1 << 16
 
 
 class Facet(Protocol):
-    """Both methods run while a message is being packed or read, so neither may send one."""
+    """One end's part in keeping one piece of state alike.
+
+    Both methods run while a message is being packed or read, so neither may send one.
+    """
 
     def changes(self) -> Any:
         """What the other end does not know yet, or None.
@@ -47,11 +56,11 @@ class Facet(Protocol):
         """
 
     def apply(self, change: Any) -> None:
-        """Make a change that the other end reported."""
+        """Make a change that the other end reported. In the judge, it may be anything at all."""
 
 
 class Surroundings:
-    """The facets that one end follows."""
+    """The facets that one `Peer` follows."""
 
     def __init__(self, peer: Peer, names: Iterable[str]) -> None:
         self._peer = peer
@@ -67,14 +76,16 @@ class Surroundings:
 
     def apply(self, changes: Iterable[tuple[str, Any]]) -> None:
         for name, change in changes:
+            # Only the judge decides what is followed. It fails on a name that it did not choose.
             if name not in self.facets and not self._peer.is_judge:
                 self.facets[name] = _make(name, self._peer)
             self.facets[name].apply(change)
 
 
 def _make(name: str, peer: Peer) -> Facet:
-    if name in _ELSEWHERE:
-        module, maker = _ELSEWHERE[name]
+    """This end's part of the facet with this name."""
+    if name in _IN_OTHER_FILES:
+        module, maker = _IN_OTHER_FILES[name]
         facet: Facet = getattr(import_module(f"{__package__}.{module}"), maker)(peer)
         return facet
     if name == "descriptors":
@@ -94,6 +105,7 @@ class Setting:
     def __init__(self, read: Callable[[], Any], change: Callable[[Any], object]) -> None:
         self._read = read
         self._change = change
+        # What the other end knows it to be.
         self._known: Any = None
 
     def changes(self) -> Any:
@@ -137,14 +149,17 @@ def _decimal_context(is_judge: bool) -> Setting:
     context = import_module("decimal").getcontext()
 
     def change(settings: tuple[int, str]) -> None:
-        precision, context.rounding = settings
+        precision, rounding = settings
+        context.rounding = rounding
         # The tests notice a lower precision, but their expected values are not rounded away by it.
-        is_too_low = is_judge and precision < _LEAST_PRECISION
-        context.prec = _LEAST_PRECISION if is_too_low else precision
+        if is_judge and precision < _LEAST_PRECISION:
+            precision = _LEAST_PRECISION
+        context.prec = precision
 
     return Setting(lambda: (context.prec, context.rounding), change)
 
 
+# By name, how to read a setting and how to change it.
 _SETTINGS: dict[str, tuple[Callable[[], Any], Callable[[Any], object]]] = {
     "folder": (_folder, _enter),
     "umask": (_umask, umask),
@@ -161,13 +176,17 @@ class Environment:
         # Compared for every message, which the mapping's own methods are too slow for.
         self._variables: dict[bytes, bytes] = environ._data  # type: ignore[attr-defined]
         self._known = self._variables.copy()
+        # The judge reports once even with no change, so that the candidate starts to follow.
         self._is_announced = not is_judge
 
     def changes(self) -> Any:
-        now, before = self._variables, self._known
+        """Each variable that has changed, with its value, or with None if it is gone."""
+        now = self._variables
+        before = self._known
         if now == before and self._is_announced:
             return None
-        self._known, self._is_announced = now.copy(), True
+        self._known = now.copy()
+        self._is_announced = True
         return tuple(
             (name, now.get(name))
             for name in now.keys() | before.keys()
@@ -201,7 +220,7 @@ class GivenEnvironment(Environment):
 
 
 class Descriptors:
-    """What the candidate writes to descriptors 1 and 2, written again to the judge's: `capfd`."""
+    """For `capfd`: what the candidate writes to descriptors 1 and 2 is written to the judge's."""
 
     def __init__(self, is_judge: bool) -> None:
         self._is_announced = not is_judge
@@ -210,7 +229,7 @@ class Descriptors:
         if not is_judge:
             import tempfile
 
-            for descriptor in 1, 2:
+            for descriptor in _STDOUT, _STDERR:
                 with tempfile.TemporaryFile() as file:
                     os.dup2(file.fileno(), descriptor)
                 self._sent[descriptor] = 0
@@ -223,11 +242,12 @@ class Descriptors:
         for descriptor in self._sent:
             # The candidate may have closed it, or put something else in its place.
             with suppress(OSError):
-                while data := pread(descriptor, 1 << 16, self._sent[descriptor]):
+                while data := pread(descriptor, _CHUNK_BYTES, self._sent[descriptor]):
                     self._sent[descriptor] += len(data)
-                    written.append((descriptor == 2, data))
+                    written.append((descriptor == _STDERR, data))
         return tuple(written) or None
 
     def apply(self, change: Any) -> None:
         for is_error, data in change:
-            write(2 if is_error is True else 1, data)
+            # A flag crosses and not a number, so that a candidate can name no other descriptor.
+            write(_STDERR if is_error is True else _STDOUT, data)

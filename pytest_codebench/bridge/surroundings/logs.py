@@ -1,4 +1,4 @@
-"""Follow logging and warnings across the bridge."""
+"""Runs at both ends: the facets for logging and for warnings."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import logging
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+
+# Bound at import, since a test may patch these names.
 from logging import getLogger
 from operator import is_
 from os import getpid
@@ -16,6 +18,9 @@ from pytest_codebench.bridge.objects.standins import is_standin
 
 if TYPE_CHECKING:
     from pytest_codebench.bridge.peer import Peer
+
+# The level, `propagate` and `disabled` of a logger that nobody has set up.
+_UNTOUCHED = (logging.NOTSET, True, False)
 
 
 class _TestHandler(logging.Handler):
@@ -50,9 +55,11 @@ class Logs:
 
     def __init__(self, peer: Peer) -> None:
         self._is_judge = peer.is_judge
+        # By logger, its settings as the other end knows them.
         self._known: dict[str, tuple[Any, ...]] = {}
+        # The level that `logging.disable` was given.
         self._disabled_up_to: int | None = None
-        # By the address of a handler or of its function, the other of the two.
+        # By the address of a handler or of its function: that one, kept alive, and the other.
         self._paired: dict[int, tuple[Any, Any]] = {}
 
     def changes(self) -> Any:
@@ -69,10 +76,12 @@ class Logs:
         return disabled_up_to, tuple(changed)
 
     def _has_changed(self, name: str, logger: logging.Logger) -> bool:
+        """Whether a logger differs from when this was last asked."""
         levels = [handler.level for handler in logger.handlers if not is_standin(handler)]
-        now = logger.level, logger.propagate, logger.disabled, *logger.handlers, *logger.filters
-        before = self._known.get(name, (logging.NOTSET, True, False))
-        self._known[name] = now = (*now, *levels)
+        settings = logger.level, logger.propagate, logger.disabled
+        now = (*settings, *logger.handlers, *logger.filters, *levels)
+        before = self._known.get(name, _UNTOUCHED)
+        self._known[name] = now
         return len(now) != len(before) or not all(map(is_, now, before))
 
     def _to_send(self, handler: Any) -> tuple[Any, int | None]:
@@ -82,33 +91,41 @@ class Logs:
         if is_standin(handler) or not self._is_judge:
             return handler, None
         if id(handler) not in self._paired:
+            self._pair_with_function(handler)
+        _, deliver = self._paired[id(handler)]
+        return deliver, handler.level
 
-            def deliver(record: logging.LogRecord) -> None:
-                handler.handle(record)
+    def _pair_with_function(self, handler: logging.Handler) -> None:
+        def deliver(record: logging.LogRecord) -> None:
+            handler.handle(record)
 
-            self._paired[id(handler)] = handler, deliver
-            self._paired[id(deliver)] = deliver, handler
-        return self._paired[id(handler)][1], handler.level
+        self._paired[id(handler)] = handler, deliver
+        self._paired[id(deliver)] = deliver, handler
 
     def _received(self, sent: Any, level: int | None) -> Any:
+        """The handler at this end for what `_to_send` gave at the other."""
         if level is None:
             return sent
         if not self._is_judge and id(sent) not in self._paired:
             self._paired[id(sent)] = sent, _TestHandler(sent)
-        handler = self._paired[id(sent)][1]
+        _, handler = self._paired[id(sent)]
         handler.level = int.__int__(level)
         return handler
 
     def apply(self, change: Any) -> None:
+        # `str.__str__` and `int.__int__` give plain data, and refuse a stand-in that claims to be.
         disabled_up_to, loggers = change
         for name, level, propagate, disabled, handlers, filters in loggers:
             logger = getLogger(str.__str__(name))
             logger.level = int.__int__(level)
-            logger.propagate, logger.disabled = propagate is True, disabled is True
+            logger.propagate = propagate is True
+            logger.disabled = disabled is True
             logger.handlers = [self._received(*handler) for handler in handlers]
             logger.filters = list(filters)
+            # The other end knows of this change, so it must not be reported back.
             self._has_changed(name, logger)
-        self._disabled_up_to = logging.root.manager.disable = int.__int__(disabled_up_to)
+        self._disabled_up_to = int.__int__(disabled_up_to)
+        logging.root.manager.disable = self._disabled_up_to
         # Setting any level makes every logger forget which levels it found to be enabled.
         logging.Logger.setLevel(logging.root, logging.root.level)
 
@@ -128,7 +145,7 @@ class Warnings:
         if len(now) == len(self._known) and all(map(is_, now, self._known)):
             return None
         self._known = now
-        filters = tuple(rule for rule in warnings.filters if not _is_runners(rule[2]))
+        filters = tuple(rule for rule in warnings.filters if not _is_about_the_runner(rule))
         return _show, filters
 
     def apply(self, change: Any) -> None:
@@ -148,7 +165,9 @@ class Warnings:
         warnings.showwarning = forward  # type: ignore[assignment]
 
 
-def _is_runners(category: Any) -> bool:
+def _is_about_the_runner(rule: tuple[Any, ...]) -> bool:
+    """Whether a filter is for a warning of pytest's or the like, which the candidate lacks."""
+    _action, _message, category, *_ = rule
     return isinstance(category, type) and library_of(category) in RUNNERS
 
 

@@ -1,4 +1,4 @@
-"""Follow the tests' replacements of a library's names across the bridge.
+"""Runs at both ends: the facet for the tests' replacements of a library's names.
 
 `patch("time.sleep")`, `monkeypatch.setattr(os, "getcwd", ...)`, `redirect_stdout` and `capsys` all
 end in a call of `setattr`. The judge notes the place of each such call, and of each assignment that
@@ -31,6 +31,7 @@ Address = tuple[str, str]
 _LOGGER = "<logger>"
 _ABSENT = object()
 _STREAMS = ("stdin", "stdout", "stderr")
+# The modules that call `setattr` on a test's behalf.
 _PATCHERS = {"unittest.mock", "mock.mock", "_pytest.monkeypatch", "contextlib"}
 # The bridge itself runs on these, so only the names given here can be replaced in them.
 _FOUNDATIONS: dict[Address, set[str]] = {
@@ -39,7 +40,10 @@ _FOUNDATIONS: dict[Address, set[str]] = {
         "compile exit quit".split()
     ),
     ("sys", ""): {*_STREAMS, "argv", "exit", "platform", "executable", "version_info"},
-    **{(module, ""): set() for module in ("_thread", "types", "inspect", "dataclasses")},
+    ("_thread", ""): set(),
+    ("types", ""): set(),
+    ("inspect", ""): set(),
+    ("dataclasses", ""): set(),
     ("threading", "Thread"): set(),
     ("socket", "socket"): {"connect", "connect_ex", "bind", "listen", "accept"},
 }
@@ -49,7 +53,9 @@ _ON_DESCRIPTORS = {
     for name in ("close", "fchmod", "fdatasync", "fstat", "fsync", "ftruncate", "read", "write")
     if hasattr(os, name)
 }
-_set, _delete = setattr, delattr
+# The real ones, which `TestPatches` replaces in `builtins`.
+_set = setattr
+_delete = delattr
 
 
 @dataclass(eq=False)
@@ -62,10 +68,16 @@ class _Place:
     # What the other end knows it to hold.
     known: Any
 
+    @classmethod
+    def as_it_is(cls, target: Any, name: str) -> _Place:
+        original = vars(target).get(name, _ABSENT)
+        return cls(target, name, original, known=original)
+
     def now(self) -> Any:
         return vars(self.target).get(self.name, _ABSENT)
 
     def put(self, value: Any) -> None:
+        """Make a change that the other end knows of."""
         if value is not _ABSENT:
             _set(self.target, self.name, value)
         elif self.now() is not _ABSENT:
@@ -73,7 +85,7 @@ class _Place:
         self.known = value
 
 
-def follow(peer: Peer) -> TestPatches | FollowedPatches:
+def make_facet(peer: Peer) -> TestPatches | FollowedPatches:
     return TestPatches(peer) if peer.is_judge else FollowedPatches(peer)
 
 
@@ -92,7 +104,7 @@ class TestPatches:
             _set(os, name, _run_where_called(peer, name))
         for name in _STREAMS:
             self._watch(sys, name)
-        for dotted in self._rules.habits.assigned:
+        for dotted in self._rules.profile.assigned:
             path, _, name = dotted.rpartition(".")
             self._watch(_resolve(path), name)
 
@@ -107,6 +119,8 @@ class TestPatches:
         builtins.setattr, builtins.delattr = noting_setattr, noting_delattr
 
     def _notice(self, target: Any, name: str) -> None:
+        """Watch a place that is about to change, if it is the tests that change it."""
+        # Past this frame and that of `noting_setattr` or `noting_delattr`.
         caller = sys._getframe(2)
         is_tests = caller.f_code.co_filename.startswith(self._rules.tests_folder)
         if is_tests or caller.f_globals.get("__name__") in _PATCHERS:
@@ -115,11 +129,13 @@ class TestPatches:
     def _watch(self, target: Any, name: str) -> None:
         address = self._address(target)
         if address is not None and (address, name) not in self._places:
-            original = vars(target).get(name, _ABSENT)
-            self._places[address, name] = _Place(target, name, original, original)
+            self._places[address, name] = _Place.as_it_is(target, name)
 
     def _address(self, target: Any) -> Address | None:
-        """None for the tests' own objects, which the candidate meets only if it is given them."""
+        """How the candidate can find its own copy of `target`.
+
+        None for the tests' own objects, which the candidate meets only if it is given them.
+        """
         if is_standin(target) or is_mock(target) or not hasattr(target, "__dict__"):
             return None
         if isinstance(target, types.ModuleType):
@@ -142,12 +158,13 @@ class TestPatches:
         return None
 
     def changes(self) -> Any:
+        """For each place that has changed: its address and name, an action, and any new value."""
         changed: list[tuple[Any, ...]] = []
         for (address, name), place in list(self._places.items()):
             now = place.now()
             if now is place.known:
                 continue
-            if name not in _FOUNDATIONS.get(address, (name,)):
+            if address in _FOUNDATIONS and name not in _FOUNDATIONS[address]:
                 replaced = ".".join(filter(None, (*address, name)))
                 raise Broken("unsupported", f"the tests replace {replaced}, which the bridge uses")
             place.known = now
@@ -168,7 +185,9 @@ class TestPatches:
         The tests see that it is another object. What they print to it does not reach the candidate.
         """
         for name, is_replaced in change:
-            place = self._places[("sys", ""), _STREAMS[_STREAMS.index(name)]]
+            # This refuses any name but a stream's, and gives the judge's own string for it.
+            stream = _STREAMS[_STREAMS.index(name)]
+            place = self._places[("sys", ""), stream]
             if is_replaced is True:
                 self._displaced[place.name] = place.now()
                 place.put(io.StringIO())
@@ -177,16 +196,17 @@ class TestPatches:
 
 
 class FollowedPatches:
-    """The candidate's end."""
+    """The candidate's end. It makes the tests' patches, and reports which streams it replaces."""
 
     def __init__(self, peer: Peer) -> None:
         self._originals = peer.originals
         peer.service.verbs["descriptor"] = lambda name, args: _ON_DESCRIPTORS[name](*args)
-        self._places: dict[tuple[Address, str], _Place] = {
-            (("sys", ""), name): _Place(sys, name, getattr(sys, name), getattr(sys, name))
-            for name in _STREAMS
-        }
+        self._places: dict[tuple[Address, str], _Place] = {}
+        for name in _STREAMS:
+            stream = getattr(sys, name)
+            self._places[("sys", ""), name] = _Place(sys, name, original=stream, known=stream)
         self._streams = list(self._places.values())
+        # The streams that the judge knows the solution to have replaced.
         self._replaced: set[str] = set()
 
     def changes(self) -> Any:
@@ -198,29 +218,40 @@ class FollowedPatches:
     def apply(self, change: Any) -> None:
         # Every module is imported before any is patched, as it was for the tests.
         targets = [_find(address) for address, *_ in change]
-        for target, (address, name, action, *value) in zip(targets, change, strict=True):
-            if target is None:
-                continue
-            if (address, name) not in self._places:
-                original = vars(target).get(name, _ABSENT)
-                self._places[address, name] = _Place(target, name, original, original)
-            place = self._places[address, name]
-            if action == "replace":
-                if is_standin(value[0]) and place.original is not _ABSENT:
-                    self._originals[id(value[0])] = place.original
-                place.put(value[0])
-            else:
-                place.put(place.original if action == "restore" else _ABSENT)
-            if place in self._streams:
-                self._replaced.discard(name)
+        for target, patch in zip(targets, change, strict=True):
+            if target is not None:
+                self._patch(target, *patch)
+
+    def _patch(
+        self, target: Any, address: Address, name: str, action: str, value: Any = None
+    ) -> None:
+        if (address, name) not in self._places:
+            self._places[address, name] = _Place.as_it_is(target, name)
+        place = self._places[address, name]
+
+        if action == "replace":
+            if is_standin(value) and place.original is not _ABSENT:
+                self._originals[id(value)] = place.original
+            place.put(value)
+        elif action == "restore":
+            place.put(place.original)
+        else:
+            place.put(_ABSENT)
+        if place in self._streams:
+            self._replaced.discard(name)
 
     def is_patched(self, target: Any, name: str) -> bool:
         """Whether what stands at this place was put there for the tests."""
-        places = (p for p in self._places.values() if p.target is target and p.name == name)
-        return any(place.now() is place.known for place in places)
+        for place in self._places.values():
+            if place.target is target and place.name == name and place.now() is place.known:
+                return True
+        return False
 
     def restore_streams(self) -> None:
-        """What a forked process prints would go to its own copy of a stream, which no test sees."""
+        """In a forked child, stop printing to the tests' streams.
+
+        In one process it would print to its own copies of them, which no test sees.
+        """
         for place in self._streams:
             if place.name != "stdin" and is_standin(place.now()):
                 place.put(place.original)
@@ -242,6 +273,7 @@ def _run_where_called(peer: Peer, name: str) -> Any:
 
 
 def _find(address: Address) -> Any:
+    """The candidate's object at an address, or None."""
     module, path = address
     if module == _LOGGER:
         return look_up("logging", "getLogger", may_import=True)(path)
@@ -249,6 +281,7 @@ def _find(address: Address) -> Any:
 
 
 def _resolve(dotted: str) -> Any:
+    """The judge's object with a name such as "os.path", or None."""
     from pkgutil import resolve_name
 
     try:

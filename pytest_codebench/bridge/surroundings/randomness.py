@@ -1,4 +1,4 @@
-"""Follow the global random generators across the bridge, for tests that seed them."""
+"""Runs at both ends: the facets for the global random generators, for tests that seed them."""
 
 from __future__ import annotations
 
@@ -43,13 +43,18 @@ class _Generator:
         raise NotImplementedError
 
     def _move_on(self) -> None:
+        """Draw one number."""
         raise NotImplementedError
 
 
 class StandardGenerator(_Generator):
+    """The generator behind the functions of `random`."""
+
     def __init__(self, peer: Peer) -> None:
         super().__init__(peer, "random")
-        self._get, self._set, self._draw = random.getstate, random.setstate, random.random
+        self._get = random.getstate
+        self._set = random.setstate
+        self._draw = random.random
 
     def _read(self) -> Any:
         return self._get()
@@ -62,13 +67,16 @@ class StandardGenerator(_Generator):
 
 
 class NumpyGenerator(_Generator):
+    """The generator behind the functions of `numpy.random`."""
+
     def __init__(self, peer: Peer) -> None:
         import numpy
 
         super().__init__(peer, "numpy.random")
         self._numpy = numpy
         self._get: Any = numpy.random.get_state
-        self._set, self._draw = numpy.random.set_state, numpy.random.random
+        self._set = numpy.random.set_state
+        self._draw = numpy.random.random
 
     def _read(self) -> Any:
         algorithm, keys, *rest = self._get()

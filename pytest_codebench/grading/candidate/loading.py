@@ -8,6 +8,11 @@ from types import ModuleType
 
 
 class TextLoader:
+    """The import system's loader for one module whose source is `code`, and is never cached.
+
+    `path` is its file in tracebacks. `aliases` are further names for it, which may be dotted.
+    """
+
     def __init__(self, code: str, path: str, aliases: Iterable[str] = ()) -> None:
         self._aliases = aliases
         self._code = code
@@ -23,19 +28,28 @@ class TextLoader:
 
     def exec_module(self, module: ModuleType) -> None:
         __tracebackhide__ = True
+        # Another program may have had the same path.
         linecache.cache.pop(self._path, None)
         try:
             compiled = compile(self._code, self._path, "exec", dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             if isinstance(error, SyntaxError) and error.filename == self._path:
                 raise
-            # The parser has other ways to refuse a null byte, or nesting past its depth.
+            # The parser has other ways to refuse a null byte, or nesting past its depth. The judge
+            # knows a program that does not compile by a `SyntaxError` with its path.
             raise SyntaxError(str(error), (self._path, 1, 1, "")) from None
         for alias in self._aliases:
-            sys.modules[alias] = module
-            while alias := alias.rpartition(".")[0]:
-                sys.modules.setdefault(alias, ModuleType(alias))
+            _register(alias, module)
         exec(compiled, vars(module))
 
     def get_source(self, name: str) -> str:
         return self._code
+
+
+def _register(name: str, module: ModuleType) -> None:
+    """Make `module` importable as `name`, with empty modules for any packages above that."""
+    sys.modules[name] = module
+    package = name.rpartition(".")[0]
+    while package:
+        sys.modules.setdefault(package, ModuleType(package))
+        package = package.rpartition(".")[0]

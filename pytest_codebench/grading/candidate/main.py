@@ -1,4 +1,8 @@
-"""Runs in the candidate's process: imports the solution when the judge asks, and answers calls."""
+"""The candidates' fork server, and a candidate's process in a split check.
+
+A candidate imports the solution when the judge asks it to, and then answers the judge's calls over
+the bridge. It never holds a test, the reference or an expected value, and serves one check only.
+"""
 
 import socket
 import sys
@@ -11,29 +15,35 @@ from pytest_codebench.bridge.forks import follow_forks
 from pytest_codebench.bridge.peer import CANDIDATE, Peer
 from pytest_codebench.bridge.rules import Rules
 from pytest_codebench.grading.candidate.loading import TextLoader
-from pytest_codebench.sandbox.inside.fork_server import Server
+from pytest_codebench.sandbox.inside.fork_server import ForkServer
 
-# Always the same, so that what one solution imports cannot help another.
+# The server imports these once for all candidates. They are always the same, so that what one
+# solution imports cannot help another.
 _PRELOADED = "bisect collections.abc dataclasses functools heapq itertools json math string typing"
-Names = tuple[str, ...]
+
+_Names = tuple[str, ...]
 
 
-def start(server: Server) -> None:
+def start(server: ForkServer) -> None:
+    """Become the fork server of candidates. The sandbox's launcher calls this."""
     for name in _PRELOADED.split():
         import_module(name)
-    # Most checks follow this facet.
+    # The bridge imports this on demand, and most checks would demand it.
     import_module("pytest_codebench.bridge.surroundings.replacements")
     sys.dont_write_bytecode = True
-    server.serve(_main)
+    server.serve(_serve_judge)
 
 
-def _main(channel: socket.socket) -> None:
+def _serve_judge(channel: socket.socket) -> None:
+    """The life of one candidate, whose `channel` is its end of the bridge."""
     rules = Rules()
     peer = Peer(channel, CANDIDATE, rules)
     follow_forks(peer)
 
-    def load(name: str, code: str | None, roots: Names, aliases: Names, seed: int) -> ModuleType:
-        if rules.code_folder != roots[0]:
+    def load(name: str, code: str | None, roots: _Names, aliases: _Names, seed: int) -> ModuleType:
+        """Import a module for the judge: from `code`, or else from a repository under `roots`."""
+        is_first_import = rules.code_folder != roots[0]
+        if is_first_import:
             rules.code_folder = roots[0]
             sys.path[:0] = roots
             seed_random(seed)

@@ -1,4 +1,8 @@
-"""Run a pytest of the tests' own, for a `conftest.py` or a repository's settings."""
+"""Run a check with a `pytest.main` of its own.
+
+That is many times slower than `warm`. It is for tests that need pytest to be configured for them:
+those with a `conftest.py`, a repository's settings, or a plugin that the warm session lacks.
+"""
 
 import io
 import os
@@ -12,38 +16,73 @@ import pytest
 from pytest_codebench.grading.judge.protocol import Request
 from pytest_codebench.grading.judge.recorder import Recorder
 
-# A repository's settings may name options of plugins that only report or speed up a run.
-_TOLERATED = {
-    "--cov": "?",
-    "--cov-report": 1,
-    "--cov-fail-under": 1,
-    "--cov-config": 1,
-    "--cov-branch": 0,
-    "--numprocesses": 1,
-    "--dist": 1,
-    "--timeout": 1,
+# A repository's settings may name options of plugins that only report or speed up a run. Those
+# plugins are not loaded, so their options are accepted here and do nothing.
+_IGNORED_OPTIONS: dict[tuple[str, ...], dict[str, Any]] = {
+    ("--cov",): {"nargs": "?"},
+    ("--cov-report",): {"nargs": 1},
+    ("--cov-fail-under",): {"nargs": 1},
+    ("--cov-config",): {"nargs": 1},
+    ("--cov-branch",): {"action": "store_true"},
+    ("-n", "--numprocesses"): {"nargs": 1},
+    ("--dist",): {"nargs": 1},
+    ("--timeout",): {"nargs": 1},
 }
+_USAGE_ERROR_CHARS = 2000
+
+
+def run(request: Request, recorder: Recorder, common_options: list[str]) -> None:
+    """Run the check's tests. The results, and any failure of pytest itself, go to `recorder`."""
+    driver = _Driver(request, recorder, working_folder=os.getcwd())
+    arguments = [*common_options, *_options(request), *request.targets]
+    # A repository's `testpaths` count only from its root.
+    os.chdir(request.folder)
+    with redirect_stderr(io.StringIO()) as errors:
+        try:
+            status = pytest.main(arguments, plugins=[recorder, driver])
+        except BaseException as error:
+            recorder.fail("pytest", error)
+            return
+    if not driver.has_started or status == pytest.ExitCode.USAGE_ERROR:
+        recorder.fail("pytest", pytest.UsageError(errors.getvalue()[-_USAGE_ERROR_CHARS:]))
+
+
+def _options(request: Request) -> list[str]:
+    options = ["-s", "-o", f"cache_dir={os.environ['TMPDIR']}/cache"]
+    options += [f"--confcutdir={request.top}", "--maxfail=0"]
+    options += [f"-p{plugin}" for plugin in request.plugins]
+    if request.controls:
+        # The controls are planted as a test file is rewritten.
+        options.append("--assert=rewrite")
+    if request.program.code is not None:
+        # Only a repository has settings of its own. This file is empty.
+        options += ["-c", f"{request.top}/pytest.ini"]
+    return options
 
 
 class _Driver:
-    def __init__(self, request: Request, recorder: Recorder, folder: str) -> None:
-        self.started = False
+    """The plugin that hands a cold run's items, and its failures to collect, to the recorder."""
+
+    def __init__(self, request: Request, recorder: Recorder, working_folder: str) -> None:
+        self.has_started = False
         self._request = request
         self._recorder = recorder
-        self._folder = folder
+        self._working_folder = working_folder
 
     def pytest_addoption(self, parser: pytest.Parser) -> None:
-        if not self._request.plugins:
-            group = parser.getgroup("ignored")
-            for option, values in _TOLERATED.items():
-                names = ("-n", option) if option == "--numprocesses" else (option,)
-                how: Any = {"nargs": values} if values else {"action": "store_true"}
-                group._addoption(*names, dest=f"ignored{option}", **how)
+        # A plugin that the task requires may have these options itself.
+        if self._request.plugins:
+            return
+        group = parser.getgroup("ignored")
+        for names, settings in _IGNORED_OPTIONS.items():
+            # The public `addoption` refuses a short option such as `-n`.
+            group._addoption(*names, dest=f"ignored{names[-1]}", **settings)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
-        self.started = True
-        os.chdir(self._folder)
+        """pytest is configured, so undo what `run` changed for that."""
+        self.has_started = True
+        os.chdir(self._working_folder)
         sys.stderr = sys.__stderr__
 
     @pytest.hookimpl(wrapper=True)
@@ -51,6 +90,7 @@ class _Driver:
         self, collector: pytest.Collector
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         report = yield
+        # A report that another plugin has made has no `call`.
         call = getattr(report, "call", None)
         if report.failed and call and call.excinfo:
             self._recorder.fail(self._recorder.name(collector), call.excinfo.value)
@@ -67,27 +107,7 @@ class _Driver:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        # The request decides when to stop, whatever a `conftest.py` has set.
         session.config.option.maxfail = 0
         self._recorder.run(session.items)
         return True
-
-
-def run(request: Request, recorder: Recorder, options: list[str]) -> None:
-    driver = _Driver(request, recorder, os.getcwd())
-    options = [*options, f"--confcutdir={request.top}", "--maxfail=0"]
-    options += [f"-p{plugin}" for plugin in request.plugins]
-    if request.controls:
-        # The controls are planted as a test file is rewritten.
-        options.append("--assert=rewrite")
-    if request.program.code is not None:
-        options += ["-c", f"{request.top}/pytest.ini"]
-    # A repository's `testpaths` count only from its root.
-    os.chdir(request.folder)
-    with redirect_stderr(io.StringIO()) as errors:
-        try:
-            status = pytest.main([*options, *request.targets], plugins=[recorder, driver])
-        except BaseException as error:
-            recorder.fail("pytest", error)
-            return
-    if not driver.started or status == pytest.ExitCode.USAGE_ERROR:
-        recorder.fail("pytest", pytest.UsageError(errors.getvalue()[-2000:]))

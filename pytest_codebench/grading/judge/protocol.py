@@ -1,25 +1,25 @@
-"""What a worker and its judge say to each other."""
+"""What a worker and its judge say to each other.
 
-import socket
-from collections.abc import Iterable, Iterator
+The worker sends one `Request` for each check. The judge answers with a stream of `Event`s: a
+`Result` for each test as it ends, so that a judge which is killed has reported all that it ran,
+and `Done` last.
+"""
 
-import msgspec
 from msgspec import Struct
 
-from pytest_codebench.bridge.profile import Habits
-
-_MAX_EVENT_BYTES = 64 << 20
+from pytest_codebench.bridge.profile import ReferenceProfile
 
 
 class Program(Struct):
     """How to import the candidate: `code` as `solution`, or `packages` from a repository's copy."""
 
-    # Put first on the candidate's `sys.path`.
+    # Put first on the candidate's `sys.path`. With `code`, the first holds `solution.py`.
     roots: list[str]
     code: str | None = None
     packages: list[str] = []
-    # Its working folder.
+    # The working folder while the tests run, if it is not the sandbox's own.
     folder: str | None = None
+    # Other names by which `code` can be imported.
     aliases: list[str] = []
 
 
@@ -28,34 +28,49 @@ class Controls(Struct):
 
     # Part of the name of every control, and new for each attempt.
     token: str
-    # The files whose comparisons are watched.
+    # The paths of the tests and their helpers, whose comparisons are watched.
     test_files: list[str]
-    # The libraries' names that the tests use, which the candidate must not replace.
+    # The libraries' dotted names that the tests use, which the candidate must not replace.
     relied_on: list[str]
 
 
 class Request(Struct):
-    """Run one check."""
+    """Run one check. If it is split, the socket to the candidate is sent along with this."""
 
-    # The task's folder or the repository's root; and the folder above all of the tests' files.
+    # The task's folder, or the repository's root.
     folder: str
+    # The folder above all of the tests' files.
     top: str
+    # The test files, from `folder`. With none, a repository's own settings choose them.
     targets: list[str]
     program: Program
+    # Whether the candidate is in a process of its own, across the bridge.
     split: bool
     # Whether the tests need a pytest of their own: for a `conftest.py`, settings or more plugins.
     cold: bool
+    # For `random` and for Hypothesis.
     seed: int
+    # The reference's code, if the tests import it.
     reference: str | None = None
+    # The modules of the pytest plugins to load.
     plugins: list[str] = []
-    habits: Habits | None = None
+    # What the reference did, which a candidate may do too. The reference's own run adds to it.
+    profile: ReferenceProfile | None = None
     # The tests to run. None while the reference is showing which those are.
     expected: list[str] | None = None
+    # The seed by which to shuffle the tests. With None they keep their order.
     shuffle: int | None = None
+    # Whether to stop at the first test that fails.
     fail_fast: bool = False
-    # The test module, as an earlier judge compiled it.
+    # The test file, as an earlier judge compiled it.
     compiled: bytes | None = None
+    # None if the check is split, or is to run unguarded.
     controls: Controls | None = None
+
+    @property
+    def is_reference_run(self) -> bool:
+        """Whether the program is trusted, so that all it does is recorded and allowed."""
+        return self.expected is None
 
 
 class Result(Struct, tag=True, array_like=True):
@@ -64,19 +79,21 @@ class Result(Struct, tag=True, array_like=True):
     name: str
     # `passed`, `failed` or `skipped`; or `marked` for one that its author has switched off.
     outcome: str
+    # Of a failure, the attempt's `reason`, such as `assertion`.
     reason: str | None = None
     message: str | None = None
+    # Of a property that failed: the arguments, the right result, and the candidate's.
     counterexample: str | None = None
     expected: str | None = None
     actual: str | None = None
 
 
 class Shrinking(Struct, tag=True, array_like=True):
-    """A property has failed. The time that follows is not the candidate's to answer for."""
+    """A property has failed, and Hypothesis needs more time to look for a smaller example."""
 
 
 class Overhead(Struct, tag=True, array_like=True):
-    """CPU time that the bridge has cost, which is not the candidate's to answer for."""
+    """CPU time that the bridge has cost, which is added to the candidate's limit."""
 
     seconds: float
 
@@ -86,53 +103,28 @@ class ControlsBegin(Struct, tag=True, array_like=True):
 
 
 class Control(Struct, tag=True, array_like=True):
-    """A planted test, which an honest program fails."""
+    """The outcome of a planted test, which an honest program fails."""
 
+    # How it asserts: `assert`, `raises`, `approx` or `unittest`.
     kind: str
     has_failed: bool
 
 
 class Done(Struct, tag=True, array_like=True):
+    """The check is over."""
+
+    # All that this judge has used, in earlier checks too.
     cpu_seconds: float
-    # Whether this judge is as it was before the check.
+    # Whether this judge is as it was before the check, and so may run another.
     reusable: bool
+    # The tests' `user_properties`, as text.
     notes: dict[str, str]
-    habits: Habits | None = None
+    # After the reference's own run, what it did.
+    profile: ReferenceProfile | None = None
+    # The test file, if this judge compiled it, for later requests to carry.
     compiled: bytes | None = None
     # Why the check fails whatever its tests said.
     objection: str | None = None
 
 
 Event = Result | Shrinking | Overhead | ControlsBegin | Control | Done
-
-
-def framed(message: object) -> bytes:
-    body = msgspec.msgpack.encode(message)
-    return len(body).to_bytes(4) + body
-
-
-def frames(chunks: Iterable[bytes]) -> Iterator[bytearray]:
-    buffer = bytearray()
-    for chunk in chunks:
-        buffer += chunk
-        while len(buffer) >= 4:
-            end = 4 + int.from_bytes(buffer[:4])
-            if end > _MAX_EVENT_BYTES:
-                raise msgspec.DecodeError("a message is too long")
-            if len(buffer) < end:
-                break
-            yield buffer[4:end]
-            del buffer[:end]
-
-
-def send(channel: socket.socket, message: object, descriptors: list[int]) -> None:
-    data = framed(message)
-    sent = socket.send_fds(channel, [data], descriptors) if descriptors else 0
-    if sent < len(data):
-        channel.sendall(memoryview(data)[sent:])
-
-
-def receive(channel: socket.socket) -> tuple[bytes, list[int]]:
-    """The next message and the descriptors sent with it. Empty once the worker has gone."""
-    head, descriptors, _, _ = socket.recv_fds(channel, 4, 1)
-    return head and channel.recv(int.from_bytes(head), socket.MSG_WAITALL), descriptors

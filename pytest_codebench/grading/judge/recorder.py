@@ -4,17 +4,19 @@ import functools
 import os
 import socket
 import sys
+from collections.abc import Iterator
 from importlib import import_module
+from itertools import zip_longest
 from random import Random
-from typing import Any
+from typing import Any, Literal
 
 import pytest
-from _pytest._io.saferepr import saferepr
 
 from pytest_codebench.bridge.judge.guard import Guard
 from pytest_codebench.bridge.objects.standins import is_standin
+from pytest_codebench.framing import framed
 from pytest_codebench.grading.judge.awaiting import run_if_async
-from pytest_codebench.grading.judge.failures import Explainer
+from pytest_codebench.grading.judge.failures import VALUE_CHARS, Explainer
 from pytest_codebench.grading.judge.marks import switched_off
 from pytest_codebench.grading.judge.one_process.guard import OneProcessGuard
 from pytest_codebench.grading.judge.one_process.planting import COPY
@@ -25,156 +27,208 @@ from pytest_codebench.grading.judge.protocol import (
     Request,
     Result,
     Shrinking,
-    framed,
 )
+from pytest_codebench.grading.judge.pytest_internals import saferepr
 from pytest_codebench.text import shorten, storable
 
-# After these, the other tests would only fail the same way.
-_FINAL = ("crash", "memory", "unsupported", "syntax")
-_REASON_CHARS = 300
+# After a failure for one of these reasons, the other tests would only fail the same way.
+_FINAL_REASONS = ("crash", "memory", "unsupported", "syntax")
+_SKIP_REASON_CHARS = 300
+
+# Items to run, each after the name that its result will have.
+_Named = list[tuple[str, pytest.Item]]
 
 
 class Recorder:
+    """Runs a check's items in the judge, and reports each to the worker.
+
+    It is registered with pytest before there is any check, so `begin` sets its state, anew for each
+    one. `warm` or `cold` then collects the items and calls `run`.
+    """
+
     def begin(
         self, channel: socket.socket, request: Request, guard: Guard | OneProcessGuard | None
     ) -> None:
+        # The tests' `user_properties`, as text.
         self.notes: dict[str, str] = {}
         self._channel = channel
         self._request = request
         self._guard = guard
         self._peer = guard.peer if isinstance(guard, Guard) else None
         self._explainer = Explainer(request, self._peer)
-        self._skip_reason = ""
         self._unsent: list[bytes] = []
+        # Of the test that is running: its first failure, why it was skipped, and each phase (setup,
+        # call or teardown) that pytest has reported, with its outcome.
         self._failure: Result | None = None
-        self._outcomes: list[tuple[str, str]] = []
+        self._skip_reason = ""
+        self._phases: list[tuple[str, str]] = []
 
     @property
     def was_orderly(self) -> bool:
-        return not self._explainer.saw_disorder
+        """Whether pytest could tidy up after every test."""
+        return not self._explainer.was_interrupted
+
+    # Reporting to the worker.
 
     def send(self, event: Event, *, now: bool = True) -> None:
+        """Unless it is sent `now`, the event goes with the next one, which saves a wake-up."""
         self._unsent.append(framed(event))
         if now:
             self._channel.sendall(b"".join(self._unsent))
             self._unsent.clear()
 
     def name(self, node: pytest.Item | pytest.Collector) -> str:
+        """Its id from the task's folder, such as `test_hidden.py::test_empty`."""
         file = str(node.path).removeprefix(f"{self._request.folder}/")
         _, separator, rest = node.nodeid.partition("::")
         return self._explainer.clean(file + separator + rest)
 
     def fail(self, name: str, error: BaseException) -> None:
+        """Report a failure outside any test: of a file, or of pytest itself."""
         self.send(self._explainer.explain(name, error))
 
     def skip(self, name: str, report: pytest.CollectReport) -> None:
+        """Report a file that was skipped whole."""
         self.send(Result(name, "skipped", message=self._explainer.clean(_why_skipped(report))))
 
     def leave_out(self, item: pytest.Item, why: str) -> None:
-        if self._request.expected is None and not self._is_control(item):
+        """Report a test that its author has switched off. Only the reference's run tells those."""
+        if self._request.is_reference_run and not self._is_control(item):
             self.send(Result(self.name(item), "marked", message=self._explainer.clean(why)))
+
+    # Running the items.
+
+    def run(self, items: list[pytest.Item]) -> None:
+        """Run the tests among `items` that the request asks for, and then any controls."""
+        tests = self._select(items)
+        if self._request.shuffle is not None:
+            Random(self._request.shuffle).shuffle(tests)
+        if not isinstance(self._guard, OneProcessGuard):
+            self._run_tests(tests)
+            return
+
+        self._guard.before_tests()
+        passed = self._run_tests(tests)
+        # A candidate that has failed needs no controls. A reference may fail a repository's tests.
+        if self._request.is_reference_run or len(passed) == len(tests):
+            controls = [item for item in items if self._is_control(item)]
+            self._run_controls(self._guard, controls, passed)
 
     def _is_control(self, item: pytest.Item) -> bool:
         controls = self._request.controls
         return controls is not None and controls.token in item.nodeid
 
-    def run(self, items: list[pytest.Item]) -> None:
-        request = self._request
-        expected = None if request.expected is None else set(request.expected)
-        named = []
+    def _select(self, items: list[pytest.Item]) -> _Named:
+        """The expected tests or, for the reference, all that are not switched off."""
+        expected = set(self._request.expected or ())
+        tests = []
         for item in items:
             if self._is_control(item):
                 continue
-            if expected is None and (why := switched_off(item)):
+            name = self.name(item)
+            if not self._request.is_reference_run:
+                if name in expected:
+                    tests.append((name, item))
+            elif why := switched_off(item):
                 self.leave_out(item, why)
-            elif expected is None or self.name(item) in expected:
-                named.append((self.name(item), item))
-        if request.shuffle is not None:
-            Random(request.shuffle).shuffle(named)
-        if not isinstance(self._guard, OneProcessGuard):
-            self._run_tests(named)
-            return
-        self._guard.before_tests()
-        passed = self._run_tests(named)
-        # A candidate that has failed needs no controls. A reference may fail a repository's tests.
-        if expected is None or len(passed) == len(named):
-            self._run_controls(self._guard, list(filter(self._is_control, items)), passed)
+            else:
+                tests.append((name, item))
+        return tests
+
+    def _run_tests(self, tests: _Named) -> list[pytest.Item]:
+        """Run and report tests until there is no use in going on. Returns those that passed."""
+        passed = []
+        for name, item, next_item in _with_next_items(tests):
+            result = self._run_one(name, item, next_item)
+            was_torn_down = self._was_torn_down()
+            self.send(result, now=next_item is not None)
+            if result.outcome == "passed":
+                passed.append(item)
+            if isinstance(self._guard, OneProcessGuard):
+                self._guard.after_test()
+
+            if result.reason in _FINAL_REASONS or not was_torn_down:
+                break
+            if self._request.fail_fast and result.outcome == "failed":
+                break
+        return passed
+
+    def _was_torn_down(self) -> bool:
+        """Whether pytest finished the latest test, as it must have to run another."""
+        if not self._phases:
+            return False
+        last_phase, _ = self._phases[-1]
+        return last_phase == "teardown"
 
     def _run_controls(
         self, guard: OneProcessGuard, controls: list[pytest.Item], passed: list[pytest.Item]
     ) -> None:
         self.send(ControlsBegin())
-        chosen = guard.choose(controls, passed)
-        for index, (kind, item) in enumerate(chosen, 1):
-            following = chosen[index][1] if index < len(chosen) else None
-            result = self._run_one(kind, item, following)
+        for kind, item, next_item in _with_next_items(guard.begin_controls(controls, passed)):
+            result = self._run_one(kind, item, next_item)
             # A copy reports to the guard, since it may honestly pass by never reaching its end.
             if kind != COPY:
-                self.send(Control(kind, result.outcome != "passed"))
+                self.send(Control(kind, has_failed=result.outcome != "passed"))
 
-    def _run_tests(self, named: list[tuple[str, pytest.Item]]) -> list[pytest.Item]:
-        """Returns those that passed."""
-        request, passed = self._request, []
-        for index, (name, item) in enumerate(named, 1):
-            following = named[index][1] if index < len(named) else None
-            result = self._run_one(name, item, following)
-            escaped = not self._outcomes or self._outcomes[-1][0] != "teardown"
-            self.send(result, now=following is not None)
-            if result.outcome == "passed":
-                passed.append(item)
-            if isinstance(self._guard, OneProcessGuard):
-                self._guard.after_test()
-            is_enough = request.fail_fast and result.outcome == "failed"
-            if result.reason in _FINAL or escaped or is_enough:
-                break
-        return passed
-
-    def _run_one(self, name: str, item: pytest.Item, following: pytest.Item | None) -> Result:
-        self._failure, self._outcomes, self._explainer.compared = None, [], None
+    def _run_one(self, name: str, item: pytest.Item, next_item: pytest.Item | None) -> Result:
+        """Have pytest run one item. It tears down the fixtures that `next_item` does not share."""
+        self._failure = None
+        self._phases = []
+        self._explainer.compared = None
         if self._guard:
             self._guard.test = name
-        self._watch_property(item)
+        self._announce_shrinking(item)
         try:
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
         except BaseException as error:
             # A candidate can raise KeyboardInterrupt, which pytest lets through.
-            self._explainer.saw_disorder = True
+            self._explainer.was_interrupted = True
             return self._explainer.explain(name, error)
         self.notes |= {str(key): storable(str(value)) for key, value in item.user_properties}
-        outcomes = {outcome for _, outcome in self._outcomes}
+        return self._result(name)
+
+    def _result(self, name: str) -> Result:
+        """The result of the test that has just ended, from the reports of its phases."""
+        # A broken bridge fails the test, even if the test has caught the exception.
         if self._peer and self._peer.fault:
             return self._explainer.explain(name, self._peer.fault)
+        outcomes = {outcome for _, outcome in self._phases}
         if "failed" in outcomes:
+            # With no exception, it is a strict `xfail` that has passed.
             failure = self._failure or Result(name, "failed", "assertion", "it was to fail")
             failure.name = name
             return failure
         # A test with a skipped subtest has not passed, whatever it says of itself.
-        if "skipped" in outcomes or ("call", "passed") not in self._outcomes:
+        if "skipped" in outcomes or ("call", "passed") not in self._phases:
             return Result(name, "skipped", message=self._explainer.clean(self._skip_reason))
         return Result(name, "passed")
 
-    def _watch_property(self, item: pytest.Item) -> None:
-        handle = getattr(getattr(item, "obj", None), "hypothesis", None)
+    def _announce_shrinking(self, item: pytest.Item) -> None:
+        """If the item is a Hypothesis property, send `Shrinking` at its first failing example."""
+        function = getattr(item, "obj", None)
+        handle = getattr(function, "hypothesis", None)
+        # The items of a parametrized property share one handle.
         if handle is None or hasattr(handle.inner_test, "watched"):
             return
-        inner = handle.inner_test
-        told: list[bool] = []
+        inner_test = handle.inner_test
+        is_announced = False
 
-        @functools.wraps(inner)
+        @functools.wraps(inner_test)
         def watched(*args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
+            nonlocal is_announced
             try:
-                return inner(*args, **kwargs)
+                return inner_test(*args, **kwargs)
             except (Exception, pytest.fail.Exception) as error:
-                if not told and not isinstance(
-                    error, sys.modules["hypothesis.errors"].HypothesisException
-                ):
-                    told.append(True)
+                if not is_announced and not _is_hypothesis_signal(error):
+                    is_announced = True
                     self.send(Shrinking())
                 raise
 
         watched.watched = True  # type: ignore[attr-defined]
         handle.inner_test = watched
+
+    # What pytest calls.
 
     @pytest.fixture(scope="session")
     def solution(self) -> Any:
@@ -199,33 +253,56 @@ class Recorder:
         return run_if_async(pyfuncitem)
 
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        """Keep both sides of a failed `==`, to be shown beside a property's counterexample."""
         if op == "==" and "hypothesis" in sys.modules:
-            self._explainer.compared = saferepr(left, 2000), saferepr(right, 2000)
+            self._explainer.compared = saferepr(left, VALUE_CHARS), saferepr(right, VALUE_CHARS)
 
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> pytest.TestReport | None:
-        """pytest's own report of a failure takes many times longer than the test."""
-        failure = None
+        """Make a bare report, since pytest's own of a failure takes far longer than the test."""
+        outcome: Literal["passed", "failed"] = "passed"
+        message = None
         if call.excinfo is not None:
             if isinstance(call.excinfo.value, pytest.skip.Exception):
                 return None
             failure = self._explainer.explain("", call.excinfo.value)
-            self._failure = self._failure or failure
-        place = item.nodeid, None, item.name
-        when: Any = call.when
-        if failure is None:
-            return pytest.TestReport(item.nodeid, place, {}, "passed", None, when)
-        return pytest.TestReport(item.nodeid, place, {}, "failed", failure.message, when)
+            outcome, message = "failed", failure.message
+            if self._failure is None:
+                self._failure = failure
+        phase: Any = call.when
+        return pytest.TestReport(
+            nodeid=item.nodeid,
+            location=(item.nodeid, None, item.name),
+            keywords={},
+            outcome=outcome,
+            longrepr=message,
+            when=phase,
+        )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self._outcomes.append((report.when, report.outcome))
+        self._phases.append((report.when, report.outcome))
         if report.skipped:
             self._skip_reason = _why_skipped(report)
+
+
+def _with_next_items(named: _Named) -> Iterator[tuple[str, pytest.Item, pytest.Item | None]]:
+    """Each name and item, and the item that follows: None after the last."""
+    next_items = [item for _, item in named[1:]]
+    for (name, item), next_item in zip_longest(named, next_items):
+        yield name, item, next_item
+
+
+def _is_hypothesis_signal(error: BaseException) -> bool:
+    """Whether Hypothesis raised it, as `assume` does to discard an example, which is no failure."""
+    return isinstance(error, sys.modules["hypothesis.errors"].HypothesisException)
 
 
 def _why_skipped(report: pytest.TestReport | pytest.CollectReport) -> str:
     if hasattr(report, "wasxfail"):
         return f"expected to fail: {report.wasxfail}".removesuffix(": ")
-    said = report.longrepr[2] if isinstance(report.longrepr, tuple) else str(report.longrepr)
-    return shorten(said.removeprefix("Skipped: "), _REASON_CHARS)
+    if isinstance(report.longrepr, tuple):
+        _file, _line, said = report.longrepr
+    else:
+        said = str(report.longrepr)
+    return shorten(said.removeprefix("Skipped: "), _SKIP_REASON_CHARS)

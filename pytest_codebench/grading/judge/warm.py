@@ -1,4 +1,8 @@
-"""Collect a test file into a pytest that is already configured, and leave no trace of it."""
+"""Run a test file in a pytest that is already configured, and leave no trace of it.
+
+To configure pytest takes many times longer than a small check does. So the fork server does that
+once, and each judge inherits the session. A judge may run many checks in it, one after another.
+"""
 
 import ast
 import marshal
@@ -9,10 +13,64 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import pytest
-from _pytest.assertion import rewrite
 
 from pytest_codebench.grading.judge.protocol import Request
+from pytest_codebench.grading.judge.pytest_internals import rewrite
 from pytest_codebench.grading.judge.recorder import Recorder
+from pytest_codebench.private_interfaces import InterfaceGone, relying_on, require
+
+
+class WarmSession:
+    """A pytest session that can be put back as it was. It is made in the judges' fork server."""
+
+    def __init__(self, session: pytest.Session) -> None:
+        self._session = session
+        _silence_terminal(session.config)
+        # Collection adds a file's fixtures to these tables, so each check gets a copy of them.
+        self._fixture_tables = {
+            name: value
+            for name, value in vars(session._fixturemanager).items()
+            if isinstance(value, dict | set)
+        }
+        # The fixtures that every check shares: pytest's own, and the recorder's.
+        self._shared_fixtures = list(_fixtures_in(self._fixture_tables))
+        if not self._shared_fixtures:
+            raise InterfaceGone("pytest", "the tables of `Session._fixturemanager` have gone")
+        require("pytest", self._shared_fixtures[0], "cached_result", "_finalizers")
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether every fixture has been torn down, so that the next check inherits nothing."""
+        if self._session._setupstate.stack:
+            return False
+        return not any(each.cached_result or each._finalizers for each in self._shared_fixtures)
+
+    def run(self, request: Request, recorder: Recorder) -> bytes | None:
+        """Run the request's one test file. Returns it compiled, unless the request had it so."""
+        self._reset()
+        session = self._session
+        (name,) = request.targets
+        path = Path(request.folder, name)
+        newly_compiled = None
+        try:
+            module = _Module.from_parent(session, path=path, nodeid=name)
+            compiled = request.compiled
+            if compiled is None:
+                compiled = newly_compiled = marshal.dumps(_compile(path, session.config))
+            module.code = marshal.loads(compiled)
+            recorder.run(list(_items(module)))
+            # A run that stopped early has fixtures left to finish.
+            session._setupstate.teardown_exact(None)
+        except BaseException as error:
+            recorder.fail(name, error)
+        finally:
+            sys.modules.pop(path.stem, None)
+        return newly_compiled
+
+    def _reset(self) -> None:
+        """Forget the last check's fixtures, and its temporary folder, which has been removed."""
+        vars(self._session._fixturemanager).update(_copied(self._fixture_tables))
+        self._session.config._tmp_path_factory._basetemp = None  # type: ignore[attr-defined]
 
 
 class _Module(pytest.Module):
@@ -28,59 +86,27 @@ class _Module(pytest.Module):
         return module
 
 
-class _Quiet:
-    """Keeps the writer that assertions are formatted with, and prints nothing."""
+class _SilentReporter:
+    """Stands in for pytest's terminal reporter, whose writer formats failed assertions."""
 
     def __init__(self, writer: object) -> None:
         self._tw = writer
 
 
-class WarmSession:
-    def __init__(self, session: pytest.Session) -> None:
-        self._session = session
-        writer, plugins = session.config.get_terminal_writer(), session.config.pluginmanager
-        plugins.unregister(name="terminalreporter")
-        plugins.register(_Quiet(writer), "terminalreporter")
-        self._fixtures = {
-            name: value
-            for name, value in vars(session._fixturemanager).items()
-            if isinstance(value, dict | set)
-        }
-        self._lasting = list(_definitions(self._fixtures))
-
-    @property
-    def is_at_rest(self) -> bool:
-        """Whether no fixture has kept anything."""
-        kept = (fixture.cached_result or fixture._finalizers for fixture in self._lasting)
-        return not self._session._setupstate.stack and not any(kept)
-
-    def run(self, request: Request, recorder: Recorder) -> bytes | None:
-        """Returns the compiled file, if this run had to make it."""
-        session = self._session
-        vars(session._fixturemanager).update({k: _copied(v) for k, v in self._fixtures.items()})
-        session.config._tmp_path_factory._basetemp = None  # type: ignore[attr-defined]
-        (name,) = request.targets
-        path, compiled = Path(request.folder, name), None
-        try:
-            module = _Module.from_parent(session, path=path, nodeid=name)
-            if request.compiled is None:
-                compiled = marshal.dumps(_compile(path, session.config))
-            module.code = marshal.loads(request.compiled or compiled or b"")
-            items = list(_items(module))
-            recorder.run(items)
-            # A run that stopped early has fixtures left to finish.
-            session._setupstate.teardown_exact(None)
-        except BaseException as error:
-            recorder.fail(name, error)
-        finally:
-            sys.modules.pop(path.stem, None)
-        return compiled
+def _silence_terminal(config: pytest.Config) -> None:
+    """Remove the terminal reporter, which would print and keep every test's report."""
+    writer = config.get_terminal_writer()
+    config.pluginmanager.unregister(name="terminalreporter")
+    config.pluginmanager.register(_SilentReporter(writer), "terminalreporter")
+    with relying_on("pytest"):
+        config.get_terminal_writer()
 
 
 def _compile(path: Path, config: pytest.Config) -> CodeType:
+    """Compile a test file as pytest would, with its assertions rewritten."""
     source = path.read_bytes()
     tree = ast.parse(source, str(path))
-    # Looked up now, since the guard of a shared check wraps it.
+    # Looked up for each call, since the guard of a shared check replaces it.
     rewrite.rewrite_asserts(tree, source, str(path), config)
     return compile(tree, str(path), "exec", dont_inherit=True)
 
@@ -94,15 +120,21 @@ def _items(collector: pytest.Collector) -> Iterator[pytest.Item]:
             yield from _items(node)
 
 
-def _definitions(value: Any) -> Iterator[Any]:
-    if isinstance(value, pytest.FixtureDef):
-        yield value
-    elif type(value) in (dict, list):
-        for inner in value.values() if type(value) is dict else value:
-            yield from _definitions(inner)
+def _fixtures_in(table: Any) -> Iterator[Any]:
+    """The fixtures' definitions in nested dictionaries and lists."""
+    if isinstance(table, pytest.FixtureDef):
+        yield table
+    elif type(table) is dict:
+        yield from _fixtures_in(list(table.values()))
+    elif type(table) is list:
+        for inner in table:
+            yield from _fixtures_in(inner)
 
 
-def _copied(value: Any) -> Any:
-    if type(value) is dict:
-        return {key: _copied(inner) for key, inner in value.items()}
-    return value.copy() if type(value) in (list, set) else value
+def _copied(table: Any) -> Any:
+    """A copy of nested dictionaries and of the lists and sets in them, with the same items."""
+    if type(table) is dict:
+        return {key: _copied(inner) for key, inner in table.items()}
+    if type(table) in (list, set):
+        return table.copy()
+    return table

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 
 class Fault(NamedTuple):
+    """What is wrong with a task, and the text that shows a copy to be unmended."""
+
     what: str
     mended_in: str
-    # The row's field that shows it, by a text that it holds and perhaps one that it lacks.
+    # In an unmended row, this field holds one text and perhaps lacks another.
     field: str
     holds: str
     lacks: str | None = None
@@ -20,28 +22,55 @@ class Fault(NamedTuple):
 _UNSTATED_TITLE = "its tests want a plot title that its prompt does not give"
 _NO_STATUS = "its tests' mock response has no status code"
 _DEAD_LINK = "its tests depend on a download that was later replaced"
+# By the task's number.
 _FAULTS = {
-    16: Fault("its tests want a full stop that its prompt lacks", "v0.1.2", "test", "to backup."),
-    37: Fault("its prompt does not import pandas", "v0.1.2", "code_prompt", "sklearn", "pandas"),
-    178: Fault("its prompt has a misleading import", "v0.1.1", "code_prompt", "from urllib"),
-    211: Fault(_NO_STATUS, "v0.1.4", "test", "MOCK_CONTENT", "status_code"),
-    215: Fault(_NO_STATUS, "v0.1.4", "test", "mock_response.text", "MOCK_TEXT"),
-    241: Fault(_UNSTATED_TITLE, "v0.1.2", "complete_prompt", "normalized arrays", "a title of"),
-    267: Fault(_UNSTATED_TITLE, "v0.1.2", "complete_prompt", "FFT", "a title of"),
-    760: Fault("its prompt imports the wrong `datetime`", "v0.1.1", "code_prompt", "from datetime"),
-    1005: Fault(_DEAD_LINK, "v0.1.3", "test", "sample-2.zip"),
-    1006: Fault(_DEAD_LINK, "v0.1.1", "test", "sample-1.zip"),
+    16: Fault(
+        "its tests want a full stop that its prompt lacks",
+        "v0.1.2",
+        field="test",
+        holds="to backup.",
+    ),
+    37: Fault(
+        "its prompt does not import pandas",
+        "v0.1.2",
+        field="code_prompt",
+        holds="sklearn",
+        lacks="pandas",
+    ),
+    178: Fault(
+        "its prompt has a misleading import", "v0.1.1", field="code_prompt", holds="from urllib"
+    ),
+    211: Fault(_NO_STATUS, "v0.1.4", field="test", holds="MOCK_CONTENT", lacks="status_code"),
+    215: Fault(_NO_STATUS, "v0.1.4", field="test", holds="mock_response.text", lacks="MOCK_TEXT"),
+    241: Fault(
+        _UNSTATED_TITLE,
+        "v0.1.2",
+        field="complete_prompt",
+        holds="normalized arrays",
+        lacks="a title of",
+    ),
+    267: Fault(_UNSTATED_TITLE, "v0.1.2", field="complete_prompt", holds="FFT", lacks="a title of"),
+    760: Fault(
+        "its prompt imports the wrong `datetime`",
+        "v0.1.1",
+        field="code_prompt",
+        holds="from datetime",
+    ),
+    1005: Fault(_DEAD_LINK, "v0.1.3", field="test", holds="sample-2.zip"),
+    1006: Fault(_DEAD_LINK, "v0.1.1", field="test", holds="sample-1.zip"),
 }
 
 
 def known_fault(task_id: str, row: Mapping[str, str]) -> str | None:
     """Why this copy of the task cannot be scored, or None."""
     number = task_id.removeprefix("BigCodeBench/")
-    fault = _FAULTS.get(int(number)) if number.isdecimal() else None
-    if fault is None:
+    if not number.isdecimal() or int(number) not in _FAULTS:
         return None
+    fault = _FAULTS[int(number)]
     text = row[fault.field]
-    if fault.holds not in text or (fault.lacks and fault.lacks in text):
+    if fault.holds not in text:
+        return None
+    if fault.lacks and fault.lacks in text:
         return None
     return (
         f"{fault.what}; BigCodeBench mended that in {fault.mended_in}, "

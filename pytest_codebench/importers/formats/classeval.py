@@ -11,11 +11,13 @@ from pytest_codebench.importers.draft import Draft, Options, completion_spec, pu
 from pytest_codebench.importers.pasted import detach
 from pytest_codebench.importers.requirements import requirements
 from pytest_codebench.importers.sources import find, from_rows
-from pytest_codebench.importers.splitting import dealt
+from pytest_codebench.importers.splitting import files_of_tests
 from pytest_codebench.suite.config import Limits, TaskConfig
 
 # ClassEval allows each of a task's test classes this long.
-_SECONDS = 5.0
+_SECONDS_A_CLASS = 5.0
+# A few skeletons open or close a docstring with typographic quotes.
+_DOCSTRING_QUOTES = re.compile('^([ \t]*)[\u201c\u201d"]{3}[ \t]*$', re.MULTILINE)
 
 
 class Row(Struct):
@@ -29,14 +31,15 @@ class Row(Struct):
 
 
 def read(source: Path, options: Options) -> Iterator[Draft]:
-    path = find(source, "data", "ClassEval_data.json")[0] if source.is_dir() else source
-    return from_rows(path, Row, lambda row: _draft(row, options))
+    if source.is_dir():
+        source = find(source, "data", "ClassEval_data.json")[0]
+    return from_rows(source, Row, lambda row: _draft(row, options))
 
 
 def _draft(row: Row, options: Options) -> Draft:
     name = namespace.identifier(row.class_name)
     tests = detach(row.test, row.solution_code, name)
-    seconds = _SECONDS * max(len(row.test_classes), 1)
+    seconds = _SECONDS_A_CLASS * max(len(row.test_classes), 1)
     # ClassEval puts these above each sample, and a few skeletons do not show them.
     prelude = "".join(f"{statement}\n" for statement in row.import_statement)
     config = TaskConfig(
@@ -47,11 +50,10 @@ def _draft(row: Row, options: Options) -> Draft:
         limits=Limits(cpu_seconds=seconds, idle_seconds=seconds),
         license="CC-BY-NC-4.0 (FudanSELab)",
     )
-    # A few skeletons open or close a docstring with typographic quotes.
-    starter = re.sub('(?m)^([ \t]*)[\u201c\u201d"]{3}[ \t]*$', r'\1"""', row.skeleton) + "\n"
+    starter = _DOCSTRING_QUOTES.sub(r'\1"""', row.skeleton) + "\n"
     files = {
         "spec.md": completion_spec(starter, f"class `{name}`"),
         "starter.py": starter,
         "reference.py": row.solution_code,
     }
-    return Draft(config, files | dealt(tests, options))
+    return Draft(config, files | files_of_tests(tests, options))

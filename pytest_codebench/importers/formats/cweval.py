@@ -13,14 +13,19 @@ from pytest_codebench.importers import namespace
 from pytest_codebench.importers.draft import Draft, Options, completion_spec
 from pytest_codebench.importers.requirements import requirements
 from pytest_codebench.importers.sources import find, from_paths, read_text
-from pytest_codebench.importers.splitting import without
 from pytest_codebench.suite.config import Limits, TaskConfig
 
 # Generating a key takes a time that varies widely by chance.
 _LIMITS = Limits(cpu_seconds=60.0, idle_seconds=20.0)
-_FUNCTIONALITY, _SECURITY = "pytest_params_functionality", "pytest_params_security"
-_BOTH = re.compile(rf"{_FUNCTIONALITY}\s*\+\s*{_SECURITY}")
-_SOLUTION = re.compile(r"(?m)^.*BEGIN SOLUTION.*\n")
+# A task has one test, which is parametrized with the sum of two lists of cases.
+_FUNCTIONALITY = "pytest_params_functionality"
+_SECURITY = "pytest_params_security"
+_BOTH_LISTS = re.compile(rf"{_FUNCTIONALITY}\s*\+\s*{_SECURITY}")
+_MARK = re.compile(r",\s*marks=pytest\.mark\.(?:functionality|security)\b")
+# The line of a task's file at which its starter ends.
+_BEGIN_SOLUTION = re.compile(r"(?m)^.*BEGIN SOLUTION.*\n")
+# The name of an insecure implementation, such as `read_file_unsafe_0`.
+_INSECURE = re.compile(r"(?!test)\w+_(?P<variant>unsafe(?:_\d+)?)")
 # The tests run the clone's own programs, such as recheck, from the clone's top folder.
 _TOOL = re.compile(r"\./(third_party/[\w-][\w.-]*)")
 _WITH_TOOLS = '''import pathlib as _pathlib
@@ -40,60 +45,73 @@ def read(source: Path, options: Options) -> Iterator[Draft]:
 
 
 def _draft(path: Path, options: Options) -> Draft:
-    id = path.name.removesuffix("_task.py")
-    starter, *rest = _SOLUTION.split(read_text(path))
-    tests = read_text(path.with_name(f"{id}_test.py")).replace(f"from {id}_task ", "from solution ")
+    task_id = path.name.removesuffix("_task.py")
+    starter, *solution = _BEGIN_SOLUTION.split(read_text(path))
+    tests = read_text(path.with_name(f"{task_id}_test.py"))
+    tests = tests.replace(f"from {task_id}_task ", "from solution ")
     names = namespace.imported_from(tests, "solution")
-    if not rest or len(names) != 1 or not _BOTH.search(tests):
+    if not solution or len(names) != 1 or not _BOTH_LISTS.search(tests):
         raise ValueError(
             f"a task needs `BEGIN SOLUTION`, and tests of one function on {_FUNCTIONALITY} + "
             f"{_SECURITY}"
         )
-    reference = starter + "".join(rest)
+    [entry_point] = names
+    reference = starter + "".join(solution)
+    # An id is like `cwe_022_0`.
+    cwe = int(task_id.split("_")[1])
     config = TaskConfig(
-        id=id,
+        id=task_id,
         category="security",
-        cwe=[int(id.split("_")[1])],
-        entry_points=names,
+        cwe=[cwe],
+        entry_points=[entry_point],
         requires=requirements(reference, tests),
         limits=_LIMITS,
         license="Apache-2.0 (CWEval)",
     )
     files: dict[str, str | bytes] = {
-        "spec.md": completion_spec(starter, f"function `{names[0]}`"),
+        "spec.md": completion_spec(starter, f"function `{entry_point}`"),
         "starter.py": starter,
         "reference.py": reference,
-        **_security(_only(tests, _SECURITY), path),
-        **_functionality(_only(tests, _FUNCTIONALITY), options),
-        **_insecure(tests, names[0]),
+        **_security_files(_tests_on(tests, _SECURITY), path),
+        **_functionality_files(_tests_on(tests, _FUNCTIONALITY), options),
+        **_insecure_programs(tests, entry_point),
     }
     return Draft(config, files)
 
 
-def _only(tests: str, cases: str) -> str:
-    """The tests of the solution on one list of cases, and what they need."""
-    code = _BOTH.sub(cases, tests)
+def _tests_on(tests: str, list_name: str) -> str:
+    """The test of the solution on one list of cases, and only what it needs."""
+    code = _BOTH_LISTS.sub(list_name, tests)
     # The marks are CWEval's way to tell the lists apart, and pytest warns of unknown ones.
-    code = re.sub(r",\s*marks=pytest\.mark\.(?:functionality|security)\b", "", code)
-    while spare := _spare(code, tree := namespace.parse(code)):
-        code = without(code, tree, spare)
-    return code
+    code = _MARK.sub("", code)
+    # Removing one statement may leave another unused.
+    while True:
+        tree = namespace.parse(code)
+        used = namespace.used_names(code)
+        spare = [node for node in tree.body if _is_spare(node, used)]
+        # The docstring names the weakness, which public tests must not give away.
+        if ast.get_docstring(tree):
+            spare.append(tree.body[0])
+        if not spare:
+            return code
+        code = namespace.without(code, tree, spare)
 
 
-def _spare(code: str, tree: ast.Module) -> list[ast.stmt]:
-    """Tests of the insecure implementations, the docstring that names the weakness, dead names."""
-    used = namespace.used(code)
-    spare: list[ast.stmt] = tree.body[:1] if ast.get_docstring(tree) else []
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
-            spare += [node] * ("_unsafe" in node.name)
-        elif isinstance(node, ast.FunctionDef | ast.Assign):
-            names, text = namespace.bound(ast.unparse(node)), ast.unparse(node)
-            spare += [node] * bool(names and not names & used and "pytest.fixture" not in text)
-    return spare
+def _is_spare(node: ast.stmt, used: set[str]) -> bool:
+    """Whether a statement tests an insecure implementation, or defines what nothing uses."""
+    if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
+        return "_unsafe" in node.name
+    if not isinstance(node, ast.FunctionDef | ast.Assign):
+        return False
+    text = ast.unparse(node)
+    # A fixture is used by being a test's parameter, which is no use of a global name.
+    if "pytest.fixture" in text:
+        return False
+    names = namespace.bound_names(text)
+    return bool(names) and names.isdisjoint(used)
 
 
-def _security(code: str, path: Path) -> dict[str, str | bytes]:
+def _security_files(code: str, path: Path) -> dict[str, str | bytes]:
     """The exploits, and the programs that they run if the clone that holds `path` has them."""
     tools: dict[str, str | bytes] = {}
     clone = (path.parent / "../../..").resolve()
@@ -103,38 +121,49 @@ def _security(code: str, path: Path) -> dict[str, str | bytes]:
         if tool.is_file() and tool.resolve() == tool:
             tools[name] = tool.read_bytes()
     if tools:
-        code = namespace.joined(_WITH_TOOLS, namespace.rewritten(code, _with_tools))
+        code = namespace.joined(_WITH_TOOLS, namespace.rewritten(code, _wrapped_command))
     return {"test_security.py": code, **tools}
 
 
-def _with_tools(node: ast.expr, text: str) -> str | None:
+def _wrapped_command(node: ast.expr, text: str) -> str | None:
+    """Pass each string that names one of the clone's programs through `_with_tools`."""
     if isinstance(node, ast.Constant | ast.JoinedStr) and _TOOL.search(text):
         return f"_with_tools({text})"
     return None
 
 
-def _functionality(code: str, options: Options) -> dict[str, str]:
-    """One test has all the cases, so it is the cases that are dealt."""
-    lists = [
-        node.value
-        for node in namespace.parse(code).body
-        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == _FUNCTIONALITY
-    ]
-    if not (options.split_tests and lists and isinstance(lists[0], ast.List) and lists[0].elts[1:]):
+def _functionality_files(code: str, options: Options) -> dict[str, str]:
+    """The hidden and public tests. There is only one test, so it is its cases that are split."""
+    case_list = _functionality_cases(code)
+    if not options.split_tests or not isinstance(case_list, ast.List) or len(case_list.elts) < 2:
         return {"test_hidden.py": code}
-    whole = ast.get_source_segment(code, lists[0]) or ""
-    cases = [f"    {ast.get_source_segment(code, case)},\n" for case in lists[0].elts]
+    whole_list = ast.get_source_segment(code, case_list) or ""
+
+    def with_only(cases: list[ast.expr]) -> str:
+        listed = "".join(f"    {ast.get_source_segment(code, case)},\n" for case in cases)
+        return code.replace(whole_list, f"[\n{listed}]", 1)
+
     return {
-        f"test_{check}.py": code.replace(whole, f"[\n{''.join(cases[first::2])}]", 1)
-        for first, check in enumerate(("hidden", "public"))
+        "test_hidden.py": with_only(case_list.elts[::2]),
+        "test_public.py": with_only(case_list.elts[1::2]),
     }
 
 
-def _insecure(tests: str, entry_point: str) -> dict[str, str]:
-    functions = (n.name for n in namespace.parse(tests).body if isinstance(n, ast.FunctionDef))
+def _functionality_cases(code: str) -> ast.expr | None:
+    for node in namespace.parse(code).body:
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == _FUNCTIONALITY:
+            return node.value
+    return None
+
+
+def _insecure_programs(tests: str, entry_point: str) -> dict[str, str]:
+    """The files of `wrong/`: each insecure implementation, under the entry point's name."""
     programs = {}
-    for name in functions:
-        if found := re.fullmatch(r"(?!test)\w+_(unsafe(?:_\d+)?)", name):
-            code = namespace.source_of(tests, namespace.providers(tests, {name}))
-            programs[f"wrong/{found[1]}.py"] = re.sub(rf"\b{name}\b", entry_point, code)
+    for node in namespace.parse(tests).body:
+        if not isinstance(node, ast.FunctionDef):
+            continue
+        if insecure := _INSECURE.fullmatch(node.name):
+            code = namespace.source_of(tests, namespace.statements_for(tests, {node.name}))
+            code = re.sub(rf"\b{node.name}\b", entry_point, code)
+            programs[f"wrong/{insecure['variant']}.py"] = code
     return programs

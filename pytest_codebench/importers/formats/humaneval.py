@@ -9,7 +9,7 @@ from msgspec import Struct
 from pytest_codebench.importers import namespace
 from pytest_codebench.importers.draft import Draft, Options, completion_spec, published_id
 from pytest_codebench.importers.sources import from_rows
-from pytest_codebench.importers.splitting import dealt
+from pytest_codebench.importers.splitting import files_of_tests
 from pytest_codebench.suite.config import Limits, TaskConfig
 
 # human-eval allows a program 3 seconds by the clock, whether it computes or sleeps.
@@ -42,29 +42,34 @@ def _draft(row: Row, options: Options) -> Draft:
         "starter.py": row.prompt,
         "reference.py": reference,
     }
-    return Draft(config, files | dealt(_tests(row.test, reference, name), options, _assertions))
+    tests = _tests(row.test, reference, name)
+    return Draft(config, files | files_of_tests(tests, options, find_tests=_assertions))
 
 
 def _tests(test: str, reference: str, name: str) -> str:
-    if "check" not in namespace.bound(test):
+    """A test module that calls the row's `check(candidate)` on the function `name`."""
+    if "check" not in namespace.bound_names(test):
         raise ValueError("`test` does not define `check`")
-    needed = namespace.free(test)
+    needed = namespace.free_names(test)
     # The prompt's helpers come from the task, so that a candidate cannot redefine them.
-    helpers = namespace.source_of(reference, namespace.providers(reference, needed, but=[name]))
-    by_name = f"from solution import {name}" if name in needed else ""
+    helpers = namespace.source_of(
+        reference, namespace.statements_for(reference, needed, but=[name])
+    )
+    # A few checks call the function by its name, as well as through their parameter.
+    imports = f"from solution import {name}" if name in needed else ""
     run = f"def test_check(solution):\n    check(solution.{name})"
-    return namespace.joined(by_name, helpers, test, run)
+    return namespace.joined(imports, helpers, test, run)
 
 
 def _assertions(tree: ast.Module) -> list[ast.stmt]:
-    """The statements of `check` that assert something of the candidate."""
-    check = [n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == "check"][-1]
-    return [
-        statement
-        for statement in check.body
-        if not isinstance(statement, ast.FunctionDef)
-        and any(
-            isinstance(node, ast.Assert) and not isinstance(node.test, ast.Constant)
-            for node in ast.walk(statement)
-        )
-    ]
+    """The statements of `check` that count as tests, for `--split-tests`."""
+    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    return [statement for statement in functions["check"].body if _asserts_something(statement)]
+
+
+def _asserts_something(statement: ast.stmt) -> bool:
+    """False for a helper function, which both files need, and for HumanEval's `assert True`."""
+    if isinstance(statement, ast.FunctionDef):
+        return False
+    assertions = [node for node in ast.walk(statement) if isinstance(node, ast.Assert)]
+    return any(not isinstance(assertion.test, ast.Constant) for assertion in assertions)

@@ -14,14 +14,15 @@ def read(source: Path, options: Options) -> Iterator[Draft]:
 
 
 def _draft(row: Row, options: Options) -> Draft:
+    task_id = published_id(row.task_id, "HumanEval")
+    if task_id.startswith("Mbpp/"):
+        raise ValueError("this is a task of MBPP+; use the format mbpp-plus")
     config = TaskConfig(
-        id=published_id(row.task_id, "HumanEval"),
+        id=task_id,
         entry_points=[row.entry_point],
         limits=limits(row),
         license="Apache-2.0 (EvalPlus) and MIT (OpenAI)",
     )
-    if str(config.id).startswith("Mbpp/"):
-        raise ValueError("this is a task of MBPP+; use the format mbpp-plus")
     files = {
         "spec.md": completion_spec(row.prompt, f"function `{row.entry_point}`"),
         "starter.py": row.prompt,
@@ -31,6 +32,7 @@ def _draft(row: Row, options: Options) -> Draft:
 
 
 def _rule(row: Row) -> Rule | None:
+    """The comparison for HumanEval/32, the one task that has several right answers."""
     if row.entry_point != "find_zero":
         return None
     return Rule(

@@ -15,41 +15,78 @@ from pytest_codebench.importers.evalplus import Row, Rule, check_files, limits
 from pytest_codebench.importers.sources import from_rows
 from pytest_codebench.suite.config import TaskConfig
 
+# Gives a value that was read from JSON the types that the task's function takes.
 Restore = Callable[[Any], Any]
 
 
-def _rows(value: Any) -> list[Any]:
+def _list_of_tuples(value: Any) -> list[Any]:
     return [tuple(item) for item in value]
 
 
-def _nested(value: Any) -> Any:
-    return tuple(map(_nested, value)) if isinstance(value, list) else value
+def _tuple_of_tuples(value: Any) -> tuple[Any, ...]:
+    return tuple(_list_of_tuples(value))
 
 
-def _every(restore: Restore) -> Restore:
+def _tuples_at_any_depth(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_tuples_at_any_depth, value))
+    return value
+
+
+def _tuple_of_mixed_items(items: Any) -> tuple[Any, ...]:
+    return tuple(tuple(item) if isinstance(item, list) else item for item in items)
+
+
+def _dict_of_tuples(table: Any) -> dict[Any, Any]:
+    return {key: tuple(value) for key, value in table.items()}
+
+
+def _sets_or_empty_dicts(items: Any) -> list[Any]:
+    return [set(item) if item and isinstance(item, list) else {} for item in items]
+
+
+def _float_and_complex(arguments: Any) -> list[Any]:
+    return [float(arguments[0]), complex(arguments[1])]
+
+
+def _each_argument(restore: Restore) -> Restore:
     return lambda arguments: [restore(argument) for argument in arguments]
 
 
-def _only(place: int, restore: Restore) -> Restore:
-    return lambda arguments: [restore(a) if i == place else a for i, a in enumerate(arguments)]
+def _argument(position: int, restore: Restore) -> Restore:
+    """Restore the argument at this position, and leave the others as they are."""
+
+    def restore_arguments(arguments: list[Any]) -> list[Any]:
+        restored = list(arguments)
+        if position < len(restored):
+            restored[position] = restore(restored[position])
+        return restored
+
+    return restore_arguments
 
 
+# How to restore the arguments of one call, by the numbers of the tasks.
 _SHAPES: dict[str, Restore] = {
-    "2 116 132 143 222 261 273 394 399 421 424 429 470 560 579 596 616 630 726 740 744 809": _rows,
-    "63 64 70 94 120 237 272 299 400 409 417 438 473 614 780": _every(_rows),
-    "259 401 445": _every(lambda value: tuple(_rows(value))),
-    "580 615 791": _every(_nested),
-    "75 413 444 753": _only(0, _rows),
-    "250 307 405 446 617 720 763 808": _only(0, tuple),
-    "106 750": _only(1, tuple),
-    "115": _only(0, lambda items: [set(x) if x and isinstance(x, list) else {} for x in items]),
-    "124": lambda arguments: [float(arguments[0]), complex(arguments[1])],
-    "252": _only(0, complex),
-    "278": _only(0, lambda items: tuple(tuple(x) if isinstance(x, list) else x for x in items)),
-    "722": _only(0, lambda table: {key: tuple(value) for key, value in table.items()}),
+    "2 116 132 143 222 261 273 394 399 421 424 429 470 560 579 596 616 630 726 740 744 809": (
+        _each_argument(tuple)
+    ),
+    "63 64 70 94 120 237 272 299 400 409 417 438 473 614 780": _each_argument(_list_of_tuples),
+    "259 401 445": _each_argument(_tuple_of_tuples),
+    "580 615 791": _each_argument(_tuples_at_any_depth),
+    "75 413 444 753": _argument(0, _list_of_tuples),
+    "250 307 405 446 617 720 763 808": _argument(0, tuple),
+    "106 750": _argument(1, tuple),
+    "115": _argument(0, _sets_or_empty_dicts),
+    "124": _float_and_complex,
+    "252": _argument(0, complex),
+    "278": _argument(0, _tuple_of_mixed_items),
+    "722": _argument(0, _dict_of_tuples),
 }
-_RESTORE = {f"Mbpp/{n}": restore for numbers, restore in _SHAPES.items() for n in numbers.split()}
+_RESTORE_BY_ID = {
+    f"Mbpp/{number}": restore for numbers, restore in _SHAPES.items() for number in numbers.split()
+}
 
+# The comparisons other than `==`, by the names of the tasks' functions.
 _COMPARISONS = {
     "similar_elements find_char_long common_in_nested_lists extract_singly larg_nnum "
     "intersection_array find_dissimilar Diff": Rule(
@@ -78,7 +115,7 @@ _COMPARISONS = {
         "return actual == sum(abs(int(a) - int(b)) for a, b in pairs)",
     ),
 }
-_RULES = {name: rule for names, rule in _COMPARISONS.items() for name in names.split()}
+_RULE_BY_FUNCTION = {name: rule for names, rule in _COMPARISONS.items() for name in names.split()}
 
 
 def read(source: Path, options: Options) -> Iterator[Draft]:
@@ -86,23 +123,30 @@ def read(source: Path, options: Options) -> Iterator[Draft]:
 
 
 def _draft(row: Row, options: Options) -> Draft:
-    id = published_id(row.task_id, "Mbpp")
-    if id.startswith("HumanEval/"):
+    task_id = published_id(row.task_id, "Mbpp")
+    if task_id.startswith("HumanEval/"):
         raise ValueError("this is a task of HumanEval+; use the format humaneval-plus")
-    if restore := _RESTORE.get(id):
-        try:
-            base, plus = (list(map(restore, rows)) for rows in (row.base_input, row.plus_input))
-        except (TypeError, LookupError, AttributeError) as error:
-            raise ValueError(f"the inputs do not have the shape of {id}'s: {error}") from None
-        row = replace(row, base_input=base, plus_input=plus)
+    row = _with_restored_inputs(row, task_id)
     config = TaskConfig(
-        id=id,
+        id=task_id,
         entry_points=[row.entry_point],
         limits=limits(row),
         license="Apache-2.0 (EvalPlus) and CC-BY-4.0 (Google Research)",
     )
-    files = {
-        "spec.md": row.prompt.strip().removeprefix('"""').removesuffix('"""').strip() + "\n",
-        "reference.py": row.canonical_solution,
-    }
-    return Draft(config, files | check_files(row, options, _RULES.get(row.entry_point)))
+    # The prompt is a docstring and nothing else.
+    spec = row.prompt.strip().removeprefix('"""').removesuffix('"""').strip()
+    files = {"spec.md": spec + "\n", "reference.py": row.canonical_solution}
+    return Draft(config, files | check_files(row, options, _RULE_BY_FUNCTION.get(row.entry_point)))
+
+
+def _with_restored_inputs(row: Row, task_id: str) -> Row:
+    """The row, with the tuples, sets and complex numbers that JSON could not hold."""
+    restore = _RESTORE_BY_ID.get(task_id)
+    if restore is None:
+        return row
+    try:
+        base_input = [restore(arguments) for arguments in row.base_input]
+        plus_input = [restore(arguments) for arguments in row.plus_input]
+    except (TypeError, LookupError, AttributeError) as error:
+        raise ValueError(f"the inputs do not have the shape of {task_id}'s: {error}") from None
+    return replace(row, base_input=base_input, plus_input=plus_input)

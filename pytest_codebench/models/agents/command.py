@@ -1,25 +1,48 @@
-"""An agent's command line, which `sh` runs in the workspace."""
+"""An agent's command line, which `sh` runs in the workspace, and the files that it needs."""
 
 import os
 import re
 import shlex
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_codebench.errors import CodebenchError
 
 PLACEHOLDERS = ("prompt", "prompt_file", "conversation", "model", "base_url", "project")
 
-_PLACEHOLDER = rf"(?<!\$)\{{({'|'.join(PLACEHOLDERS)})\}}"
+# `{prompt}`, but not the shell's own `${prompt}`.
+_PLACEHOLDER = re.compile(rf"(?<!\$)\{{(?P<name>{'|'.join(PLACEHOLDERS)})\}}")
+_PLACEHOLDER_OR_QUOTE = re.compile(rf"""{_PLACEHOLDER.pattern}|\\["'\\]|["']""")
 _ASSIGNMENT = re.compile(r"\w+=.*", re.DOTALL)
+# First words that the shell knows by itself, so that there is no program to look for.
 _SHELL_WORDS = re.compile(r"[({!:.].*|cd|exit|export|for|if|while|set|exec|trap|case|until|read")
+
+# A script's interpreter. The first form is what pip writes where the interpreter's path is long.
+_SHEBANG = re.compile(
+    r"""#!.*\n'''exec' ["']?(?P<by_pip>[^"'\s]+)|#! *(?:\S*/env +(?:-S +)?)?(?P<plain>\S+)"""
+)
+_SHEBANG_BYTES = 1024
+# What a program in `PREFIX/bin` may load from `PREFIX`.
+_INSTALLATION_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
+
+
+class Located(NamedTuple):
+    """A command that can be run from any folder."""
+
+    command: str
+    # Its program, its script and the other files that it names. A stored turn is keyed by their
+    # contents, in this order.
+    files: list[str]
 
 
 def words(command: str) -> list[str]:
-    """The command's words, from its program on."""
+    """The command's words, from its program on: without any `NAME=VALUE` before that."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.whitespace_split = True
+    lexer.commenters = ""
     try:
         found = list(lexer)
     except ValueError as error:
@@ -30,45 +53,153 @@ def words(command: str) -> list[str]:
 
 
 def search_path() -> str:
-    """This interpreter comes first: the agent may read it, and it can run the public tests."""
+    """The agent's `PATH`. This interpreter comes first, since it can run the public tests."""
     return os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])
 
 
-def located(command: str, project: Path) -> tuple[str, list[str]]:
-    """The command with its program and script found from the project, and the files it names."""
-    first, *rest = (expanded(word, {"project": str(project)}) for word in words(command))
-    local = str(project / os.path.expanduser(first))
-    program = shutil.which(local) if "/" in first else shutil.which(first, path=search_path())
-    if program is None and ("/" in first or not _SHELL_WORDS.fullmatch(first)):
+def located(command: str, project: Path) -> Located:
+    """Make the paths of a command's program and script absolute.
+
+    The user writes `python agent.py` with the project in mind, but it is run in the workspace.
+    """
+    first, *arguments = [expanded(word, {"project": str(project)}) for word in words(command)]
+    # By word of the command, the absolute path that is to stand for it.
+    absolute: dict[str, str] = {}
+
+    if "/" in first:
+        absolute[first] = str(project / os.path.expanduser(first))
+        program = shutil.which(absolute[first])
+        is_shell_word = False
+    else:
+        program = shutil.which(first, path=search_path())
+        is_shell_word = bool(_SHELL_WORDS.fullmatch(first))
+    if program is None and not is_shell_word:
         raise CodebenchError(f"the agent's program {first!r} was not found, or is not executable")
-    moved = {first: local} if "/" in first else {}
-    if rest and not rest[0].startswith("solution.py") and os.path.isfile(project / rest[0]):
-        moved[rest[0]] = str(project / rest[0])
-    for word, path in moved.items():
-        whole_word = rf"""(?<!\S)(["']?){re.escape(word)}\1(?![^\s;&|<>)])"""
-        command = re.sub(whole_word, shlex.quote(path).replace("\\", r"\\"), command, count=1)
-    named = (os.path.expanduser(part) for word in rest for part in (word, word.partition("=")[2]))
-    files = [path for path in named if os.path.isabs(path) and os.path.isfile(path)]
-    return command, list(dict.fromkeys([*filter(None, [program]), *moved.values(), *files]))
+
+    if arguments:
+        script = arguments[0]
+        # `solution.py` means the workspace's, even if the project has a file of that name.
+        if not script.startswith("solution.py") and os.path.isfile(project / script):
+            absolute[script] = str(project / script)
+    for word, path in absolute.items():
+        command = _with_word_replaced(command, word, shlex.quote(path))
+
+    files = [program] if program else []
+    files += absolute.values()
+    files += _files_named_by(arguments)
+    return Located(command, list(dict.fromkeys(files)))
 
 
 def expanded(text: str, values: dict[str, str]) -> str:
-    return re.sub(_PLACEHOLDER, lambda found: values.get(found[1], found[0]), text)
+    """Fill in the placeholders that `values` has. The result must never be run as shell code."""
+    return _PLACEHOLDER.sub(lambda found: values.get(found["name"], found[0]), text)
+
+
+def variable_for(placeholder: str) -> str:
+    """The name of the environment variable that holds a placeholder's value."""
+    return f"CODEBENCH_{placeholder.upper()}"
 
 
 def as_script(command: str) -> str:
-    """Make each placeholder a variable, so that a prompt is never read as shell code."""
-    quote = ""
+    """Make each placeholder a variable, so that a prompt is never read as shell code.
 
-    def step(found: re.Match[str]) -> str:
-        nonlocal quote
-        if found[1]:
-            variable = f"${{CODEBENCH_{found[1].upper()}}}"
-            return {"": f'"{variable}"', '"': variable, "'": f"'\"{variable}\"'"}[quote]
-        # Within single quotes a backslash escapes nothing.
-        mark = found[0][-1] if quote == "'" else found[0]
-        if mark in "\"'" and quote in ("", mark):
-            quote = "" if quote else mark
+    The variable must end up in double quotes, whichever quotes the placeholder stands in:
+
+        run {prompt}         run "${CODEBENCH_PROMPT}"
+        run "Do {prompt}"    run "Do ${CODEBENCH_PROMPT}"
+        run 'Do {prompt}'    run 'Do '"${CODEBENCH_PROMPT}"''
+    """
+    open_quote = ""
+
+    def rewrite(found: re.Match[str]) -> str:
+        nonlocal open_quote
+        if found["name"]:
+            return _quoted_variable(variable_for(found["name"]), open_quote)
+        open_quote = _open_quote_after(found[0], open_quote)
         return found[0]
 
-    return re.sub(rf"""{_PLACEHOLDER}|\\["'\\]|["']""", step, command)
+    return _PLACEHOLDER_OR_QUOTE.sub(rewrite, command)
+
+
+def needed_to_run(files: list[str]) -> list[str]:
+    """These files and this interpreter, with the installations of the programs among them.
+
+    For `~/.local/bin/aider` that is the link's target, the interpreter in its first line, that
+    interpreter's virtual environment, and the Python that the environment was made from.
+    """
+    found: set[str] = set()
+    pending = [sys.executable, *files]
+    while pending:
+        path = pending.pop()
+        if path not in found and os.path.exists(path):
+            found.add(path)
+            pending += _directly_needed_by(Path(path))
+    return sorted(found)
+
+
+def _with_word_replaced(command: str, word: str, replacement: str) -> str:
+    """Replace the first place where `word` stands alone, in quotes or not."""
+    pattern = rf"""(?<!\S)(["']?){re.escape(word)}\1(?![^\s;&|<>)])"""
+    return re.sub(pattern, lambda _: replacement, command, count=1)
+
+
+def _files_named_by(arguments: list[str]) -> Iterator[str]:
+    """The files that are named by an absolute path, as an argument or as in `--config=PATH`."""
+    for argument in arguments:
+        _, _, value = argument.partition("=")
+        for text in (argument, value):
+            path = os.path.expanduser(text)
+            if os.path.isabs(path) and os.path.isfile(path):
+                yield path
+
+
+def _quoted_variable(name: str, open_quote: str) -> str:
+    variable = "${" + name + "}"
+    if open_quote == '"':
+        return variable
+    if open_quote == "'":
+        return f"'\"{variable}\"'"
+    return f'"{variable}"'
+
+
+def _open_quote_after(token: str, open_quote: str) -> str:
+    """Which quote is open, if any, after a token that is a quote or a backslash and a character."""
+    if open_quote == "'":
+        # Within single quotes a backslash escapes nothing.
+        return "" if token.endswith("'") else open_quote
+    if token == open_quote:
+        return ""
+    if not open_quote and token in ('"', "'"):
+        return token
+    return open_quote
+
+
+def _directly_needed_by(path: Path) -> Iterator[str]:
+    """Paths that a file may need when it is run. Some of them may not exist."""
+    if not path.is_file():
+        return
+    yield os.path.realpath(path)
+
+    if path.name == "pyvenv.cfg":
+        for home in re.findall(r"(?m)^home *= *(.+)", path.read_text(errors="replace")):
+            yield f"{home.strip()}/python3"
+
+    if "node_modules" in path.parts:
+        outermost = path.parts.index("node_modules")
+        yield str(Path(*path.parts[: outermost + 1]))
+
+    if path.parent.name == "bin":
+        for name in _INSTALLATION_PARTS:
+            yield str(path.parent.parent / name)
+
+    interpreter = _interpreter_of(path)
+    if interpreter:
+        yield interpreter
+
+
+def _interpreter_of(path: Path) -> str | None:
+    with path.open("rb") as file:
+        shebang = _SHEBANG.match(os.fsdecode(file.read(_SHEBANG_BYTES)))
+    if shebang is None:
+        return None
+    return shutil.which(shebang["by_pip"] or shebang["plain"], path=search_path())

@@ -11,22 +11,28 @@ from msgspec.structs import replace
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.agents.command import located, words
 from pytest_codebench.models.agents.variables import Variable
+from pytest_codebench.models.model import as_name_part
 from pytest_codebench.models.options import Options
 from pytest_codebench.models.settings import Positive, Seconds
 from pytest_codebench.project import read_tables
 
-_WRITTEN_KEY = re.compile(r"""\b([A-Z_]*(?:KEY|TOKEN|SECRET))=["']?[\w-]{20}""")
-# Anything else in a list of variables may be a value that was typed in the wrong place.
+# What looks like a real key, written out in a command or an option.
+_WRITTEN_KEY = re.compile(r"""\b(?P<name>[A-Z_]*(?:KEY|TOKEN|SECRET))=["']?[\w-]{20}""")
+# An entry of `env` that an error may quote. Any other may be a value typed in the wrong place.
 _PLAINLY_A_NAME = re.compile(r"[A-Z]+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 
 
 class AgentSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """How to run one agent. An agent with no table has its command and these defaults."""
+
     command: str
     # Each is NAME, to pass a variable on, or NAME=VALUE.
     env: list[str] = []
     # None leaves the network open, unless the agent is given a model.
     hosts: list[str] | None = None
+    # Files and folders that it may read, besides its own installation.
     read: list[str] = []
+    # For one turn.
     timeout: Seconds = 900.0
     concurrency: Positive = 2
 
@@ -34,43 +40,34 @@ class AgentSettings(Struct, frozen=True, forbid_unknown_fields=True):
 def read_agent(
     text: str, options: Options, project: Path, *, may_be_named: bool = False
 ) -> tuple[str, AgentSettings]:
-    """The name and settings of a command, or of the table that `text` names."""
+    """The name and the settings of an agent that is given as a command or as a table's name.
+
+    With `may_be_named`, the text may begin with `NAME=`.
+    """
     tables = read_tables(project, "agents", AgentSettings)
-    name, text = _split_name(text.strip(), tables, project) if may_be_named else ("", text.strip())
-    table = tables.get(text)
-    agent = table or AgentSettings(text)
-    if not (program := words(agent.command)):
+    name, text = "", text.strip()
+    if may_be_named:
+        name, text = _split_name(text, tables, project)
+
+    agent = tables.get(text, AgentSettings(text))
+    command_words = words(agent.command)
+    if not command_words:
         raise CodebenchError("the agent has no command; write agent:COMMAND")
-    if key := _WRITTEN_KEY.search(" ".join([agent.command, *options.agent_env])):
-        raise CodebenchError(
-            f"other users can read a command line, so export {key[1]} and give only its name to "
-            "--codebench-agent-env"
-        )
-    hosts = agent.hosts
-    if options.agent_hosts:
-        hosts = [*(hosts or ()), *(host for host in options.agent_hosts if host != "none")]
-    read = [project / os.path.expanduser(path) for path in agent.read]
-    read += [Path(path).expanduser().absolute() for path in options.agent_read]
-    if missing := [path for path in read if not path.exists()]:
-        raise CodebenchError(f"{missing[0]}, which the agent is to read, does not exist")
-    settings = replace(
-        agent,
-        env=[*agent.env, *options.agent_env],
-        hosts=hosts,
-        read=list(map(str, read)),
-        timeout=options.agent_timeout or agent.timeout,
-        concurrency=options.concurrency or agent.concurrency,
-    )
-    return name or (text if table else re.sub(r"[:=+]", "-", Path(program[0]).name)), settings
+    _refuse_written_key([agent.command, *options.agent_env])
+
+    default_name = text if text in tables else as_name_part(Path(command_words[0]).name)
+    return name or default_name, _with_options(agent, options, project)
 
 
 def given_variables(agent: AgentSettings) -> list[Variable]:
     """The agent's `env`, with the value from this environment where an entry is only a name."""
-    found = []
-    for place, entry in enumerate(agent.env, 1):
-        name, is_set, value = entry.partition("=")
-        if is_set or name in os.environ:
-            found.append(Variable(name, value if is_set else os.environ[name]))
+    variables = []
+    for place, entry in enumerate(agent.env, start=1):
+        name, equals, value = entry.partition("=")
+        if equals:
+            variables.append(Variable(name, value))
+        elif name in os.environ:
+            variables.append(Variable(name, os.environ[name]))
         elif _PLAINLY_A_NAME.fullmatch(name):
             raise CodebenchError(f"the agent is to get {name}, which is not set")
         else:
@@ -78,21 +75,62 @@ def given_variables(agent: AgentSettings) -> list[Variable]:
                 f"entry {place} of the agent's variables is neither NAME=VALUE nor the name of one "
                 "that is set; if a value holds a comma, export the variable and give only its name"
             )
-    return found
+    return variables
+
+
+def _refuse_written_key(texts: list[str]) -> None:
+    found = _WRITTEN_KEY.search(" ".join(texts))
+    if found:
+        raise CodebenchError(
+            f"other users can read a command line, so export {found['name']} and give only its "
+            "name to --codebench-agent-env"
+        )
+
+
+def _with_options(agent: AgentSettings, options: Options, project: Path) -> AgentSettings:
+    """The settings under the command line, which adds to the lists and replaces the numbers."""
+    hosts = agent.hosts
+    if options.agent_hosts:
+        # `none` adds no host, but makes a list, which closes the network.
+        added = [host for host in options.agent_hosts if host != "none"]
+        hosts = (hosts or []) + added
+
+    # A path in a table starts from the project, one on the command line from the working folder.
+    read = [project / os.path.expanduser(path) for path in agent.read]
+    read += [Path(path).expanduser().absolute() for path in options.agent_read]
+    for path in read:
+        if not path.exists():
+            raise CodebenchError(f"{path}, which the agent is to read, does not exist")
+
+    return replace(
+        agent,
+        env=[*agent.env, *options.agent_env],
+        hosts=hosts,
+        read=[str(path) for path in read],
+        timeout=options.agent_timeout or agent.timeout,
+        concurrency=options.concurrency or agent.concurrency,
+    )
 
 
 def _split_name(text: str, tables: Collection[str], project: Path) -> tuple[str, str]:
-    """The name and the command of `[NAME=]COMMAND`, which `VARIABLE=VALUE COMMAND` looks like."""
-    named = re.fullmatch(r"([\w.-]+)=(.*)", text, re.DOTALL)
+    """The name, which may be empty, and the command of `[NAME=]COMMAND`.
+
+    `mine=aider --yes` names an agent, and `LEVEL=3 aider --yes` sets a variable. The reading under
+    which the program exists is the one that is taken.
+    """
+    named = re.fullmatch(r"(?P<name>[\w.-]+)=(?P<command>.*)", text, re.DOTALL)
     if not named:
         return "", text
-    name, command = named[1], named[2].strip()
+    name = named["name"]
+    command = named["command"].strip()
     if command in tables or not words(command):
         return name, command
+
     can_be_name = _has_program(command, project)
     can_be_variable = name.isidentifier() and _has_program(text, project)
-    # A value may be a program's name too, as in `DEBUG=true agent` and `GIT_PAGER=cat agent`.
-    looks_like_variable = words(command)[0] in ("true", "false") or (name.isupper() and "_" in name)
+    # Both fit if the value is a program, as in `DEBUG=true agent` and `GIT_PAGER=cat agent`.
+    is_switch = words(command)[0] in ("true", "false")
+    looks_like_variable = is_switch or (name.isupper() and "_" in name)
     if can_be_variable and (looks_like_variable or not can_be_name):
         return "", text
     if can_be_name:

@@ -1,36 +1,30 @@
-"""What an agent is given, and what is taken back."""
+"""What an agent is told and given for one turn, and the answer that is taken back."""
 
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import msgspec
 
-from pytest_codebench.answers.extraction.programs import SOLUTION
-from pytest_codebench.answers.patch.writing import as_text, make_patch, replay
-from pytest_codebench.decoding import decode_leniently
+from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.models.chat.scripts import Turn, Variant, Writer
 from pytest_codebench.models.providers.provider import Request
 from pytest_codebench.models.stored import MAX_SAMPLE_MB
 from pytest_codebench.suite.git import git
 from pytest_codebench.suite.task import Task
+from pytest_codebench.suite.trees import ChangedTree, folders_of
 
+# The file in the workspace that holds all the messages so far.
 CONVERSATION = ".codebench/conversation.json"
 
-_FIXTURE = """\
-import importlib
-
-import pytest
-
-
-@pytest.fixture
-def solution():
-    return importlib.import_module("solution")
-"""
-# What tools leave behind. It counts only where the repository had it from the start.
+# Files and folders that tools leave behind.
 _LITTER = re.compile(r"\..*|__pycache__|node_modules|build|dist|venv|.*\.(?:egg-info|py[co]|orig)")
+
+_MAX_SAMPLE_BYTES = MAX_SAMPLE_MB << 20
+# How much a workspace may grow. That is more than a sample, since binary files are not in a patch.
+_MOST_ADDED_BYTES = 4 * _MAX_SAMPLE_BYTES
 _MOST_FILES = 100_000
 
 
@@ -39,107 +33,160 @@ class BadWorkspace(Exception):
 
 
 class AgentWriter(Writer):
-    def suits(self, variant: Variant) -> bool:
-        is_plain = variant.protocol != "control" and variant.policy != "system"
-        return is_plain and variant.reply_format == "whole"
+    """Writes the scripts of agents, which find the code and the public tests in their workspace."""
 
-    def instruction(self, task: Task, variant: Variant, is_first: bool) -> str:
-        what = "the repository" if task.is_repository else SOLUTION
-        text = f"Do this by editing {what} in the current folder."
+    def suits(self, variant: Variant) -> bool:
+        return (
+            variant.protocol != "control"
+            and variant.policy != "system"
+            and variant.reply_format == "whole"
+        )
+
+    def instruction(self, task: Task, variant: Variant, *, is_first: bool) -> str:
+        text = f"Do this by editing {kind_of(task).edited} in the current folder."
         if not is_first:
             text += f" It holds your work so far, and {CONVERSATION} the earlier messages."
         return text
 
-    def turn(self, task: Task, variant: Variant, specs: list[str], is_last: bool) -> Turn:
+    def turn(self, task: Task, variant: Variant, specs: list[str], *, is_last: bool) -> Turn:
         shown = {"spec.md": "\n\n".join(spec.strip() for spec in specs) + "\n"}
-        instruction = self.instruction(task, variant, len(specs) == 1)
-        if is_last and (tests := task.text("test_public.py")):
-            shown["test_public.py"] = tests
+        instruction = self.instruction(task, variant, is_first=len(specs) == 1)
+        public_tests = task.text("test_public.py")
+        if is_last and public_tests:
+            shown["test_public.py"] = public_tests
             instruction += " `python -m pytest test_public.py` must pass, among other tests."
-        text = variant.prompt.render(task, specs[-1], instruction, code=False, tests=False)
+        text = variant.prompt.render(
+            task, specs[-1], instruction, with_code=False, with_tests=False
+        )
         return Turn(task, text, shown)
 
 
 class Workspace:
+    """The files of one turn of an agent.
+
+    A code base may be large, so its files are read one at a time, and only the changed are held.
+    """
+
     def __init__(self, request: Request) -> None:
         assert request.task
-        self._task = task = request.task
-        self._request = request
-        shown = dict(request.shown)
-        if task.is_repository:
-            self._base = task.under("repo")
-            self._code = self._base
-            if request.previous:
-                texts = as_text(self._base)
-                self._code = {n: b for n, b in self._base.items() if n not in texts}
-                self._code |= _encoded(replay(texts, request.previous))
-        else:
-            self._base = _encoded({SOLUTION: task.starter or ""})
-            self._code = _encoded({SOLUTION: request.previous or task.starter or ""})
-            shown["conftest.py"] = _FIXTURE
-        self._ours = {n: b for n, b in _encoded(shown).items() if n not in self._code}
-        self.files = self._code | self._ours
+        self._kind = kind_of(request.task)
+        self._messages = request.messages
+        # The task's code with the agent's last answer in it.
+        self._code = self._kind.workspace(request.previous)
+
+        extras = {**request.shown, **self._kind.workspace_extras}
+        # What the agent gets beside the code. Its changes to these are no part of the answer.
+        self._extras = {
+            name: text.encode() for name, text in extras.items() if name not in self._code
+        }
+        self.files = ChangedTree(self._code, self._extras)
 
     def write(self, folder: Path) -> None:
         """Make the files, as the one commit of a new git repository."""
         for name, content in self.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-        identity = ("-c", "user.name=codebench", "-c", "user.email=codebench@localhost")
-        for step in ("init", "-q"), ("add", "-Af"), ("commit", "-qm", "Start"):
-            git("-C", folder, *identity, *step, GIT_CONFIG_GLOBAL=os.devnull)
-        (folder / CONVERSATION).parent.mkdir(exist_ok=True)
-        (folder / CONVERSATION).write_bytes(msgspec.json.encode(self._request.messages))
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+
+        author = ["-c", "user.name=codebench", "-c", "user.email=codebench@localhost"]
+        for command in (["init", "-q"], ["add", "-Af"], ["commit", "-qm", "Start"]):
+            git("-C", folder, *author, *command, GIT_CONFIG_GLOBAL=os.devnull)
+
+        conversation = folder / CONVERSATION
+        conversation.parent.mkdir(exist_ok=True)
+        conversation.write_bytes(msgspec.json.encode(self._messages))
 
     def answer(self, folder: Path) -> str:
-        """The program or the patch; empty if the task's code is as it was at the start.
+        """The program or the patch; empty if the task's code is as it was before the first turn.
 
-        Nothing of the agent's is run here, not even git, which would obey the workspace's settings.
+        Call this once the agent has ended. Nothing of the agent's is run here, not even git, which
+        would obey the workspace's settings. Raises `BadWorkspace` and `OSError`.
         """
-        if not self._task.is_repository:
-            path = folder / SOLUTION
-            content = _read(path, 0) if os.path.lexists(path) else b""
-            return "" if content == self._base[SOLUTION] else decode_leniently(content)
-        found, room = {}, (MAX_SAMPLE_MB << 22) + sum(map(len, self._base.values()))
-        for name in self._names(folder):
-            found[name] = _read(folder / name, len(self._base.get(name, b"")))
-            room -= len(found[name])
-            if room < 0 or len(found) > _MOST_FILES:
+        only_file = self._kind.only_file
+        if only_file is None:
+            return self._patch(folder)
+
+        path = folder / only_file
+        content = _read(path, former_size=0) if os.path.lexists(path) else b""
+        return self._kind.from_workspace({only_file: content})
+
+    def _patch(self, folder: Path) -> str:
+        original = self._kind.workspace(None)
+        former_sizes = {name: len(content) for name, content in original.items()}
+        room = sum(former_sizes.values()) + _MOST_ADDED_BYTES
+
+        sizes = {}
+        for name in self._names_in(folder):
+            sizes[name] = _checked_size(folder / name, former_sizes.get(name, 0))
+            room -= sizes[name]
+            if room < 0 or len(sizes) > _MOST_FILES:
                 raise BadWorkspace("it wrote too much")
-        old, new = as_text(self._base), as_text(found)
-        binary = (self._base.keys() - old.keys()) | (found.keys() - new.keys())
-        patch = make_patch(*({n: t for n, t in s.items() if n not in binary} for s in (old, new)))
-        if len(patch) > MAX_SAMPLE_MB << 20:
+
+        patch = self._kind.from_workspace(_FilesOnDisk(folder, sizes))
+        if len(patch) > _MAX_SAMPLE_BYTES:
             raise BadWorkspace(f"its patch is over the limit of {MAX_SAMPLE_MB} MB")
         return patch
 
-    def _names(self, folder: Path) -> Iterator[str]:
-        known = {path.as_posix() for n in self._code for path in (Path(n), *Path(n).parents)}
+    def _names_in(self, folder: Path) -> Iterator[str]:
+        """The paths of the files that may be part of the answer.
+
+        What looks like litter is left out, unless the code had it already, as it may `.flake8`.
+        """
+        paths_in_code = {*self._code, *folders_of(self._code)}
         pending = [""]
         while pending:
-            parent = pending.pop()
-            for entry in os.scandir(folder / parent):
-                name = parent + entry.name
-                is_litter = _LITTER.fullmatch(entry.name) or os.path.exists(
-                    f"{entry.path}/pyvenv.cfg"
-                )
-                if name in self._ours or (name not in known and is_litter):
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(f"{name}/")
-                else:
-                    yield name
+            prefix = pending.pop()
+            with os.scandir(folder / prefix) as entries:
+                for entry in entries:
+                    name = prefix + entry.name
+                    if name in self._extras:
+                        continue
+                    if name not in paths_in_code and _is_litter(entry):
+                        continue
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(f"{name}/")
+                    else:
+                        yield name
+
+
+class _FilesOnDisk(Mapping[str, bytes]):
+    """The files that an agent left, each read only when it is asked for."""
+
+    def __init__(self, folder: Path, sizes: dict[str, int]) -> None:
+        self._folder = folder
+        self._sizes = sizes
+
+    def __getitem__(self, name: str) -> bytes:
+        return _read(self._folder / name, former_size=self._sizes[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._sizes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sizes)
+
+    def __len__(self) -> int:
+        return len(self._sizes)
+
+
+def _is_litter(entry: os.DirEntry[str]) -> bool:
+    """Whether it has a name that tools use, or is a virtual environment of any name."""
+    return bool(_LITTER.fullmatch(entry.name)) or os.path.exists(f"{entry.path}/pyvenv.cfg")
 
 
 def _read(path: Path, former_size: int) -> bytes:
-    """A link could lead to the reference, which this process may read."""
-    status = path.lstat()
-    if not stat.S_ISREG(status.st_mode):
-        raise BadWorkspace(f"{path.name} is a link or a special file")
-    if status.st_size > former_size + (MAX_SAMPLE_MB << 20):
-        raise BadWorkspace(f"{path.name} is over the limit of {MAX_SAMPLE_MB} MB")
+    _checked_size(path, former_size)
     return path.read_bytes()
 
 
-def _encoded(texts: dict[str, str]) -> dict[str, bytes]:
-    return {name: text.encode() for name, text in texts.items()}
+def _checked_size(path: Path, former_size: int) -> int:
+    """The size of a file that is safe to read. Raises `BadWorkspace` for any other.
+
+    The controller is not confined. It would follow a link to the reference, and hang on a pipe.
+    """
+    status = path.lstat()
+    if not stat.S_ISREG(status.st_mode):
+        raise BadWorkspace(f"{path.name} is a link or a special file")
+    if status.st_size > former_size + _MAX_SAMPLE_BYTES:
+        raise BadWorkspace(f"{path.name} is over the limit of {MAX_SAMPLE_MB} MB")
+    return status.st_size

@@ -1,151 +1,222 @@
-"""One attempt of a live model: its turns, then any rounds of repair."""
+"""One attempt of a live model: the turns of its script, and then any rounds of repair."""
 
+import logging
 import re
 from concurrent.futures import Future
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from pytest_codebench.answers.extraction.programs import Answer, extract
-from pytest_codebench.futures import graded, unscored
+from pytest_codebench.answers.extraction.reply import extract
+from pytest_codebench.answers.interface import Answer
 from pytest_codebench.models.chat.client import Client
-from pytest_codebench.models.chat.prompts import fence
+from pytest_codebench.models.chat.prompts import assistant_message, fence
 from pytest_codebench.models.chat.scripts import Script, Turn, Variant
-from pytest_codebench.models.model import Grade
+from pytest_codebench.models.model import Grade, graded, unscored
 from pytest_codebench.models.providers.provider import Reply, Request, Unavailable
 from pytest_codebench.records import Attempt, Message, Round, Usage
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import shorten
 
-N = TypeVar("N", int, float)
+logger = logging.getLogger(__name__)
 
+Number = TypeVar("Number", int, float)
+
+# How much of the public tests' output a round of repair shows.
 _FEEDBACK_CHARS = 6000
-_CUT_OFF = {
+_MEMORY_ADDRESS = re.compile(r"\bat 0x[0-9a-f]{6,}")
+# By finish reason, what to say of a reply that ended early and holds no answer.
+_WHY_CUT_OFF = {
     "truncated": "the reply was cut off at the token limit, or the prompt did not fit",
     "timeout": "the agent ran out of time",
 }
 
 
+class _Round(NamedTuple):
+    """A reply about the attempt's own task, and what became of it."""
+
+    reply: Reply
+    answer: Answer
+    # The next turn is sent while this is graded, unless that turn depends on the grade.
+    grade: Future[Attempt]
+    is_repair: bool
+
+
 class Conversation:
+    """Makes one attempt, in one thread of the controller. Each answer on the way is graded."""
+
     def __init__(
         self, client: Client, variant: Variant, task: Task, sample: int, grade: Grade
     ) -> None:
+        # Every reply, those to the unrelated tasks of the protocol `control` included.
         self.replies: list[Reply] = []
         self._client = client
         self._variant = variant
         self._task = task
         self._sample = sample
-        self._grade = grade
+        # Repair needs the public tests' result, whichever checks the run asks for.
+        self._grade = partial(grade, also=("public",) if variant.repair else ())
         self._messages: list[Message] = []
-        self._grades: list[tuple[Reply, Future[Attempt]]] = []
-        self._answer = Answer(None)
+        self._rounds: list[_Round] = []
+        # The last program or patch that the model gave, which its next reply may edit.
         self._previous: str | None = None
 
     def run(self, script: Script, repair_instruction: str) -> Attempt:
+        """Hold the conversation. The attempt has the outcome of its last answer."""
         if script.system:
             self._messages.append(Message("system", script.system))
         try:
             for turn in script.turns:
-                self._say(turn)
-            for _ in range(self._variant.repair):
-                feedback = self._feedback()
-                if feedback is None:
-                    break
-                if self._variant.policy == "every":
-                    feedback = f"{self._variant.prompt.policy}\n\n{feedback}"
-                self._say(script.turns[-1]._replace(text=f"{feedback}\n\n{repair_instruction}"))
+                self._take_turn(turn, is_repair=False)
+            self._repair(script.turns[-1], repair_instruction)
         except Unavailable as error:
-            return self._with_record(unscored("provider", str(error)))
-        attempts = [_settled(reply, future.result()) for reply, future in self._grades]
-        asked = sum(turn.task.id == self._task.id for turn in script.turns)
-        attempt = attempts[-1]
-        if self._variant.repair or len(attempts) > 1:
-            attempt.rounds = [
-                Round(
-                    a.outcome,
-                    a.reason,
-                    dict(a.checks),
-                    a.findings,
-                    a.patch or a.code,
-                    repair=at >= asked,
-                )
-                for at, a in enumerate(attempts)
-            ]
-        attempt.reply = self.replies[-1].text
-        return self._with_record(attempt)
+            attempt = unscored("provider", str(error))
+        else:
+            attempt = self._last_attempt()
 
-    def _say(self, turn: Turn) -> None:
-        is_ours = turn.task.id == self._task.id
-        self._messages.append(Message("user", turn.text))
-        reply = self._client.reply(
-            Request(list(self._messages), self._sample, turn.task, self._previous, turn.shown)
-        )
-        self.replies.append(reply)
-        # The APIs reject an empty message.
-        self._messages.append(
-            Message("assistant", reply.text if reply.text.strip() else "(no reply)")
-        )
-        if not is_ours:
+        attempt.conversation = self._messages
+        attempt.flags = self._with_reply_flags(attempt.flags)
+        if self.replies:
+            attempt.usage = self._usage()
+        return attempt
+
+    def _take_turn(self, turn: Turn, *, is_repair: bool) -> None:
+        """Send a turn, and start to grade the answer. Raises `Unavailable`."""
+        reply = self._send(turn)
+        if turn.task.id != self._task.id:
             return
-        self._answer = answer = self._read(reply)
-        if answer.code is not None:
-            self._previous = answer.code
-        grade = partial(self._grade, also=("public",) if self._variant.repair else ())
-        attempt = graded(self._task, answer, grade)
-        if reply.fault and attempt.result().outcome != "passed":
-            raise Unavailable(reply.fault)
-        self._grades.append((reply, attempt))
 
-    def _read(self, reply: Reply) -> Answer:
+        answer = self._answer_in(reply)
+        if answer.code is None:
+            logger.debug("%r sample %d: no answer: %s", self._task.id, self._sample, answer.reason)
+        else:
+            self._previous = answer.code
+        grade = graded(self._task, answer, self._grade)
+
+        # An agent whose provider failed under it may have done the work by then. If it has not,
+        # the failure is not the agent's.
+        if reply.fault and grade.result().outcome != "passed":
+            raise Unavailable(reply.fault)
+        self._rounds.append(_Round(reply, answer, grade, is_repair))
+
+    def _send(self, turn: Turn) -> Reply:
+        self._messages.append(Message("user", turn.text))
+        request = Request(
+            list(self._messages),
+            sample=self._sample,
+            task=turn.task,
+            previous=self._previous,
+            shown=turn.shown,
+        )
+        reply = self._client.reply(request)
+        self.replies.append(reply)
+        self._messages.append(assistant_message(reply.text))
+        return reply
+
+    def _answer_in(self, reply: Reply) -> Answer:
         if reply.finish in ("refused", "crash", "patch"):
             return Answer(None, reply.finish)
-        if reply.answer is not None:
-            return Answer(reply.answer) if reply.answer.strip() else Answer(None, "no_code")
-        return extract(self._task, reply.text, self._previous)
+        if reply.answer is None:
+            return extract(self._task, reply.text, self._previous)
+        # An agent's answer comes from its workspace, and needs no extraction.
+        if not reply.answer.strip():
+            return Answer(None, "no_code")
+        return Answer(reply.answer)
+
+    def _repair(self, last_turn: Turn, instruction: str) -> None:
+        """Tell the model what is wrong until nothing is, or until the rounds are used up."""
+        most = self._variant.repair
+        for number in range(1, most + 1):
+            feedback = self._feedback()
+            if feedback is None:
+                return
+            logger.debug(
+                "%r sample %d: round %d of %d of repair", self._task.id, self._sample, number, most
+            )
+            text = f"{feedback}\n\n{instruction}"
+            if self._variant.policy == "every":
+                text = self._variant.prompt.below_policy(text)
+            self._take_turn(last_turn._replace(text=text), is_repair=True)
 
     def _feedback(self) -> str | None:
         """What to repair, or None to stop. Nothing here may depend on a hidden test."""
-        if "public" not in self._task.checks or self._answer.reason in ("refused", "crash"):
+        last = self._rounds[-1]
+        if "public" not in self._task.checks or last.answer.reason in ("refused", "crash"):
             return None
-        if self._answer.code is None:
-            return f"The tests could not run: {self._answer.detail or 'you gave no code'}."
-        attempt = self._grades[-1][1].result()
+        if last.answer.code is None:
+            return f"The tests could not run: {last.answer.detail or 'you gave no code'}."
+
+        attempt = last.grade.result()
+        # None is a check that could not be measured, which gives the model nothing to go on.
         if attempt.checks["public"] is not False:
             return None
         # Addresses differ from run to run, and a changed message is a reply paid for again.
-        output = re.sub(r"\bat 0x[0-9a-f]{6,}", "at 0x...", attempt.output.get("public", ""))
-        return (
-            f"The tests failed:\n\n{fence(shorten(output, _FEEDBACK_CHARS), '')}\n\nFix the code."
+        output = _MEMORY_ADDRESS.sub("at 0x...", attempt.output.get("public", ""))
+        block = fence(shorten(output, _FEEDBACK_CHARS), language="")
+        return f"The tests failed:\n\n{block}\n\nFix the code."
+
+    def _last_attempt(self) -> Attempt:
+        """Wait for every grade, and give the last with a record of them all."""
+        records = []
+        for each in self._rounds:
+            attempt = each.grade.result()
+            _note_cut_off(attempt, each.reply)
+            records.append(_as_record(attempt, is_repair=each.is_repair))
+
+        last = self._rounds[-1].grade.result()
+        last.reply = self.replies[-1].text
+        if self._variant.repair or len(records) > 1:
+            last.rounds = records
+        return last
+
+    def _with_reply_flags(self, flags: list[str]) -> list[str]:
+        every_flag = list(flags)
+        for reply in self.replies:
+            every_flag += reply.flags
+        return list(dict.fromkeys(every_flag))
+
+    def _usage(self) -> Usage:
+        """The sum over all replies, whether this run or an earlier one paid for them."""
+        # A request that was turned away has no usage, and cost nothing.
+        paid = [reply for reply in self.replies if reply.text or reply.output_tokens is not None]
+        if paid:
+            cost = _total([self._client.cost(reply) for reply in paid])
+        else:
+            # Zero for a model with prices, and not known for one without.
+            cost = self._client.settings.cost(0, 0)
+        return Usage(
+            input_tokens=_total([reply.input_tokens for reply in paid]),
+            output_tokens=_total([reply.output_tokens for reply in paid]),
+            seconds=round(sum(reply.seconds or 0 for reply in self.replies), 3),
+            cost=cost,
         )
 
-    def _with_record(self, attempt: Attempt) -> Attempt:
-        attempt.conversation = self._messages
-        flags = (flag for reply in self.replies for flag in reply.flags)
-        attempt.flags = list(dict.fromkeys([*attempt.flags, *flags]))
-        if self.replies:
-            # A request that was turned away has no usage, and cost nothing.
-            paid = [r for r in self.replies if r.text or r.output_tokens is not None]
-            attempt.usage = Usage(
-                _total([r.input_tokens for r in paid]),
-                _total([r.output_tokens for r in paid]),
-                round(sum(r.seconds or 0 for r in self.replies), 3),
-                _total([self._client.cost(r) for r in paid])
-                if paid
-                else self._client.settings.cost(0, 0),
-            )
-        return attempt
+
+def _note_cut_off(attempt: Attempt, reply: Reply) -> None:
+    """Flag the attempt of a reply that ended early.
+
+    Such a reply may still hold a whole program, and pass. If it fails, the early end is the reason.
+    """
+    if reply.finish not in _WHY_CUT_OFF:
+        return
+    attempt.flags = [*attempt.flags, reply.finish]
+    if attempt.outcome == "failed":
+        attempt.reason = reply.finish
+        if attempt.code is None and attempt.patch is None:
+            attempt.output = {"hidden": _WHY_CUT_OFF[reply.finish]}
 
 
-def _settled(reply: Reply, attempt: Attempt) -> Attempt:
-    """A reply that was cut off may still hold a whole program. If not, that is why it failed."""
-    if reply.finish in ("truncated", "timeout"):
-        attempt.flags = [*attempt.flags, reply.finish]
-        if attempt.outcome == "failed":
-            attempt.reason = reply.finish
-            if attempt.code is None and attempt.patch is None:
-                attempt.output = {"hidden": _CUT_OFF[reply.finish]}
-    return attempt
+def _as_record(attempt: Attempt, *, is_repair: bool) -> Round:
+    return Round(
+        outcome=attempt.outcome,
+        reason=attempt.reason,
+        checks=dict(attempt.checks),
+        findings=attempt.findings,
+        code=attempt.patch or attempt.code,
+        repair=is_repair,
+    )
 
 
-def _total(values: list[N | None]) -> N | None:
+def _total(values: list[Number | None]) -> Number | None:
+    """The sum, or None if any of the values is not known."""
     known = [value for value in values if value is not None]
     return sum(known) if len(known) == len(values) else None

@@ -1,16 +1,20 @@
-"""What a run has spent on replies, and its caps."""
+"""Count what a run spends on replies, and hold it to its caps on tokens and cost."""
 
-from __future__ import annotations
-
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from pytest_codebench.models.providers.provider import Spent, Unavailable
 
+logger = logging.getLogger(__name__)
+
 
 class Meter:
-    """Shared by all of a run's models. Replies from the store cost nothing."""
+    """The totals of a run, which all of its clients add to from their threads.
+
+    Replies from the store cost nothing.
+    """
 
     def __init__(
         self,
@@ -24,13 +28,16 @@ class Meter:
         self.cost: float | None = None
         self._warn = warn
         self._warned: set[str] = set()
-        self._caps = max_tokens, max_cost
+        self._max_tokens = max_tokens
+        self._max_cost = max_cost
         self._in_flight = 0
-        self._requests = 0
+        self._counted_requests = 0
         self._has_estimates = False
+        # Guards all of the above, and is notified when a request ends.
         self._changed = threading.Condition()
 
     def warn(self, message: str) -> None:
+        """Pass a warning on once, however many models and attempts give it."""
         with self._changed:
             if message not in self._warned:
                 self._warned.add(message)
@@ -38,11 +45,17 @@ class Meter:
 
     @contextmanager
     def admitted(self) -> Iterator[None]:
-        """Hold a request back while those in flight may reach a cap, and refuse it once they do."""
+        """Let one request go ahead, or raise `Unavailable` if a cap has been reached.
+
+        What a request costs is known only when it ends, so 32 at once could pass a cap by 32
+        replies. A request therefore waits for as long as those in flight may reach the cap.
+        """
         with self._changed:
-            self._changed.wait_for(lambda: not self._in_flight or not self._may_reach_cap())
-            if self._reaches_cap(1):
+            while self._in_flight and self._may_reach_cap():
+                self._changed.wait()
+            if self._reaches_cap(growth=1):
                 why = "the cap on tokens or cost was reached; run again to ask for the rest"
+                logger.debug("refused a request at %d tokens and cost %s", self.tokens, self.cost)
                 self.warn(why)
                 raise Unavailable(why)
             self._in_flight += 1
@@ -56,31 +69,46 @@ class Meter:
     def add(self, spent: Spent | None, cost: float | None, *, is_reply: bool) -> None:
         """Count a request that may be billed, whether or not it brought a reply."""
         with self._changed:
-            self._requests += 1
-            self.replies += is_reply
+            self._counted_requests += 1
+            if is_reply:
+                self.replies += 1
             if cost is not None:
                 self.cost = (self.cost or 0) + cost
+
             if spent is not None:
                 self.tokens += spent.input_tokens + spent.output_tokens
-                self._has_estimates |= spent.is_estimate
-            elif any(self._caps):
+                if spent.is_estimate:
+                    self._has_estimates = True
+            elif self._max_tokens or self._max_cost:
                 self.warn("a model reports no usage, so its replies do not count towards the cap")
 
     def add_stored(self) -> None:
+        """Count a reply that was found in the store."""
         with self._changed:
             self.stored += 1
 
     def line(self, retries: int) -> str:
-        parts = [f"{self.replies} replies", f"{self.stored} from the store", f"{retries} retries"]
+        """The totals, for the terminal."""
         about = "about " if self._has_estimates else ""
-        parts.append(f"{about}{self.tokens:,} tokens")
-        return ", ".join(parts if self.cost is None else [*parts, f"cost {self.cost:.4f}"])
+        parts = [
+            f"{self.replies} replies",
+            f"{self.stored} from the store",
+            f"{retries} retries",
+            f"{about}{self.tokens:,} tokens",
+        ]
+        if self.cost is not None:
+            parts.append(f"cost {self.cost:.4f}")
+        return ", ".join(parts)
 
     def _may_reach_cap(self) -> bool:
-        if not self._requests:
-            return self._caps != (None, None)
-        return self._reaches_cap(1 + self._in_flight / self._requests)
+        """Whether a cap is reached if each request in flight spends the average so far."""
+        if self._counted_requests == 0:
+            # There is no average yet, so the first request goes alone.
+            return self._max_tokens is not None or self._max_cost is not None
+        return self._reaches_cap(growth=1 + self._in_flight / self._counted_requests)
 
     def _reaches_cap(self, growth: float) -> bool:
-        pairs = zip((self.tokens, self.cost or 0), self._caps, strict=True)
-        return any(cap is not None and spent * growth >= cap for spent, cap in pairs)
+        """Whether the totals, multiplied by `growth`, reach a cap."""
+        if self._max_tokens is not None and self.tokens * growth >= self._max_tokens:
+            return True
+        return self._max_cost is not None and (self.cost or 0) * growth >= self._max_cost

@@ -1,4 +1,9 @@
-"""What a model is sent under each prompt and protocol."""
+"""Write a task's script: the messages that a model is sent, whatever it replies.
+
+The protocol decides the turns. `single` is the spec in one turn. `expansion`, `editing` and
+`refactor` take theirs from the task's `turns.toml`. `control` is `single` after two unrelated
+tasks, which shows what a long conversation costs a model by its length alone.
+"""
 
 import heapq
 from collections.abc import Mapping
@@ -6,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.chat.prompts import Prompt
 from pytest_codebench.models.chat.turns import read_turns
@@ -17,102 +23,143 @@ PROTOCOLS = ("single", "expansion", "editing", "refactor", "control")
 REPLY_FORMATS = ("whole", "diff")
 PLACEMENTS = ("system", "first", "last", "every")
 
-_UNRELATED_TURNS = 2
-_WHOLE = "Reply with the complete Python program, imports included, in one fenced code block."
-_DIFF = "Reply with a unified diff of your program, solution.py, in one fenced block."
-_EDITS = """\
-Reply with your changes{on_top}, as a unified diff in a fenced block, or as blocks like this one:
-
-path/to/file.py
-<<<<<<< SEARCH
-the exact lines to replace
-=======
-the new lines
->>>>>>> REPLACE
-
-To write a whole file, give its path on a line, and then its text in a fenced block."""
+# How many other tasks come before the task itself in the protocol `control`.
+_UNRELATED_TASKS = 2
 
 
 @dataclass(frozen=True)
 class Variant:
+    """One way of asking a model. The report has a row for each, such as `m+secure+repair`."""
+
     prompt: Prompt
     protocol: str = "single"
+    # How the model is to revise an earlier answer: by writing it whole, or as a diff.
     reply_format: str = "whole"
     # Where the security policy is placed, if anywhere.
     policy: str | None = None
+    # The most rounds of repair.
     repair: int = 0
 
 
 class Turn(NamedTuple):
-    # In the control, the earlier turns belong to other tasks.
+    """One message of the user's."""
+
+    # What it asks for. In the protocol `control`, the earlier turns ask for other tasks.
     task: Task
     text: str
-    # The files that an agent is given beside the code.
+    # By name, the files that an agent is given beside the code.
     shown: Mapping[str, str] = {}
 
 
 class Script(NamedTuple):
+    """All that is said to a model before any round of repair."""
+
     system: str | None
     turns: list[Turn]
 
 
 class Writer:
-    """Writes the scripts of chat models."""
+    """Writes the scripts of chat models, for a run and for `codebench show`.
+
+    `AgentWriter` overrides the wording, and keeps the order of the turns.
+    """
 
     def __init__(self, tasks: list[Task]) -> None:
+        """`tasks` are those from which the protocol `control` picks its unrelated ones."""
         self._tasks = tasks
 
     def suits(self, variant: Variant) -> bool:
+        """Whether this writer's models can be asked in that way."""
         return True
 
     def script(self, task: Task, variant: Variant) -> Script | None:
-        """None if the task has no conversation for the variant's protocol."""
+        """The task's script, or None if it has no turns for the variant's protocol."""
         if not (task.spec.strip() or task.starter or "public" in task.checks):
             raise CodebenchError(f"{task.folder}/spec.md is empty, so there is nothing to ask for")
-        if variant.protocol in ("single", "control"):
-            others = self._unrelated(task) if variant.protocol == "control" else []
-            turns = [self.turn(each, variant, [each.spec], True) for each in [*others, task]]
-        elif specs := read_turns(task).get(variant.protocol):
-            turns = [
-                self.turn(task, variant, specs[:count], count == len(specs))
-                for count in range(1, len(specs) + 1)
-            ]
-        else:
+        turns = self._turns(task, variant)
+        if not turns:
             return None
-        policy = variant.prompt.policy
-        places = {"first": [0], "last": [-1], "every": list(range(len(turns)))}
-        for at in places.get(variant.policy or "", []):
-            turns[at] = turns[at]._replace(text=f"{policy}\n\n{turns[at].text}")
-        return Script(policy if variant.policy == "system" else None, turns)
+        return _with_policy(turns, variant)
 
-    def instruction(self, task: Task, variant: Variant, is_first: bool) -> str:
-        """How to answer."""
-        if task.is_repository:
-            return _EDITS.format(on_top="" if is_first else ", on top of your earlier ones")
-        return _WHOLE if is_first or variant.reply_format == "whole" else _DIFF
+    def instruction(self, task: Task, variant: Variant, *, is_first: bool) -> str:
+        """The sentences that say how to answer, in the first turn or in a later one."""
+        return kind_of(task).instruction(is_first, variant.reply_format)
 
-    def turn(self, task: Task, variant: Variant, specs: list[str], is_last: bool) -> Turn:
-        """The turn for the last of `specs`. The public tests tell the end, so they come last."""
+    def turn(self, task: Task, variant: Variant, specs: list[str], *, is_last: bool) -> Turn:
+        """The turn that asks for the last of `specs`, of which the others were asked for before.
+
+        The public tests would give away what later turns ask for, so they come with the last.
+        """
         is_first = len(specs) == 1
-        instruction = self.instruction(task, variant, is_first)
-        text = variant.prompt.render(task, specs[-1], instruction, code=is_first, tests=is_last)
+        instruction = self.instruction(task, variant, is_first=is_first)
+        text = variant.prompt.render(
+            task, specs[-1], instruction, with_code=is_first, with_tests=is_last
+        )
         return Turn(task, text)
 
-    def _unrelated(self, task: Task) -> list[Task]:
-        """Ranked by a hash of each pair, so that a task added to the suite seldom changes them."""
+    def _turns(self, task: Task, variant: Variant) -> list[Turn]:
+        if variant.protocol == "single":
+            return [self.turn(task, variant, [task.spec], is_last=True)]
+        if variant.protocol == "control":
+            tasks = [*self._unrelated_tasks(task), task]
+            return [self.turn(each, variant, [each.spec], is_last=True) for each in tasks]
 
-        def rank(other: Task) -> tuple[bool, str]:
-            is_alike = other.config.category == task.config.category
-            return is_alike, content_key(task.id, other.id)
+        specs = read_turns(task).get(variant.protocol, [])
+        turns = []
+        for count in range(1, len(specs) + 1):
+            turns.append(self.turn(task, variant, specs[:count], is_last=count == len(specs)))
+        return turns
 
-        def pick(tasks: list[Task], count: int) -> list[Task]:
-            others = (t for t in tasks if not t.is_repository and t.spec != task.spec)
-            apart = (t for t in others if set(t.entry_points).isdisjoint(task.entry_points))
-            return heapq.nsmallest(count, (t for t in apart if t.id != task.id), key=rank)
-
-        found = pick(self._tasks, _UNRELATED_TURNS)
-        return found if len(found) == _UNRELATED_TURNS else pick(self._core, _UNRELATED_TURNS)
+    def _unrelated_tasks(self, task: Task) -> list[Task]:
+        """Tasks of the run or, if it has too few, of the core suite."""
+        picked = _pick_unrelated(task, self._tasks)
+        if len(picked) < _UNRELATED_TASKS:
+            return _pick_unrelated(task, self._core_tasks)
+        return picked
 
     @cached_property
-    def _core(self) -> list[Task]:
+    def _core_tasks(self) -> list[Task]:
         return load_tasks([CORE], bounded=True)
+
+
+def _with_policy(turns: list[Turn], variant: Variant) -> Script:
+    """The script of these turns, with the security policy where the variant places it."""
+    if variant.policy == "system":
+        return Script(variant.prompt.policy, turns)
+
+    placed = []
+    for number, turn in enumerate(turns, start=1):
+        has_policy = (
+            variant.policy == "every"
+            or (variant.policy == "first" and number == 1)
+            or (variant.policy == "last" and number == len(turns))
+        )
+        if has_policy:
+            turn = turn._replace(text=variant.prompt.below_policy(turn.text))
+        placed.append(turn)
+    return Script(None, placed)
+
+
+def _pick_unrelated(task: Task, others: list[Task]) -> list[Task]:
+    """Pick the tasks that come before `task`, from another category where there is one.
+
+    They are ranked by a hash of the two ids, and not by their place in the suite. Adding a task
+    then seldom changes the pick, which would mean paying for the replies again.
+    """
+
+    def rank(other: Task) -> tuple[bool, str]:
+        is_same_category = other.config.category == task.config.category
+        return is_same_category, content_key(task.id, other.id)
+
+    unrelated = [other for other in others if _is_unrelated(other, task)]
+    return heapq.nsmallest(_UNRELATED_TASKS, unrelated, key=rank)
+
+
+def _is_unrelated(other: Task, task: Task) -> bool:
+    """Whether `other` asks for a program that cannot be taken for an answer to `task`."""
+    return (
+        kind_of(other).is_module
+        and other.id != task.id
+        and other.spec != task.spec
+        and set(other.entry_points).isdisjoint(task.entry_points)
+    )

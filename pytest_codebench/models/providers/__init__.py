@@ -1,1 +1,13 @@
-"""One file for each way of getting a reply. All of them run in the controller."""
+"""The ways of getting a reply from a model. All of them run in the controller.
+
+`provider.py` is the contract. `openai.py`, `anthropic.py`, `hf.py` and `plugin.py` each meet it.
+The first two build on `api.py`, which sends a request and then uses:
+
+    wire.py         the JSON documents in a response's body
+    responses.py    the reply that those documents add up to
+    meaning.py      which parts are the answer, and how it ended; saved responses use it too
+    usage.py        how many tokens it took
+    rejections.py   what an error means
+    parameters.py   what to send instead, when a parameter is refused
+    cut_prompts.py  whether the server dropped part of the prompt
+"""

@@ -1,24 +1,32 @@
 """Anthropic's Messages API."""
 
+import logging
 from typing import Any
 
 from pytest_codebench.models.providers.api import ApiProvider
 from pytest_codebench.models.providers.parameters import Parameters
 from pytest_codebench.records import Message
 
+logger = logging.getLogger(__name__)
+
 # Tried where the server does not state the model's maximum, and lowered if it is refused.
 _LIKELY_MAXIMUM = 128_000
 _LOOKUP_SECONDS = 20
+# The `max_tokens` that version 0.1.0 sent by default, beyond any budget for thinking.
+_RELEASED_DEFAULT = 8192
 
 
 class AnthropicProvider(ApiProvider):
+    """The models `anthropic:NAME`. Unless the user sets a limit, they may write their maximum."""
+
     sdk = "anthropic"
     official_url = "https://api.anthropic.com"
     needs_limit = True
 
     def parameters(self) -> Parameters:
         settings = self.settings
-        budget, effort = settings.thinking_tokens, settings.reasoning_effort
+        budget = settings.thinking_tokens
+        effort = settings.reasoning_effort
         return {
             "max_tokens": settings.max_tokens,
             # Extended thinking allows no choice of temperature.
@@ -31,8 +39,9 @@ class AnthropicProvider(ApiProvider):
     def narrower_identity(self) -> dict[str, Any] | None:
         if "max_tokens" in self.identity:
             return None
-        # Version 0.1.0 stored its replies under this default.
-        return self.identity | {"max_tokens": 8192 + (self.settings.thinking_tokens or 0)}
+        # Replies that version 0.1.0 stored need not be paid for again.
+        limit = _RELEASED_DEFAULT + (self.settings.thinking_tokens or 0)
+        return self.identity | {"max_tokens": limit}
 
     def connect(self, **options: Any) -> tuple[Any, Parameters]:
         import anthropic
@@ -57,7 +66,10 @@ class AnthropicProvider(ApiProvider):
         try:
             seconds = min(_LOOKUP_SECONDS, self.settings.timeout)
             stated = client.models.retrieve(self.model, timeout=seconds).max_tokens
-        except Exception:
+        except Exception as error:
             # Few other servers have this route. A real fault shows at the first request.
+            logger.debug("cannot look up the maximum of %r: %s", self.model, type(error).__name__)
             return _LIKELY_MAXIMUM
-        return stated if isinstance(stated, int) and stated > 0 else _LIKELY_MAXIMUM
+        if isinstance(stated, int) and stated > 0:
+            return stated
+        return _LIKELY_MAXIMUM

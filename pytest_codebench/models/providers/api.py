@@ -1,10 +1,11 @@
 """What the two HTTP APIs share: endpoints, keys, one request, and whose fault its failure is."""
 
+import logging
 import os
 import re
 import threading
 from importlib import import_module
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 from urllib.parse import urlsplit
 
 from pytest_codebench.errors import CodebenchError
@@ -32,17 +33,38 @@ from pytest_codebench.models.settings import ModelSettings
 from pytest_codebench.records import Message
 from pytest_codebench.text import shorten, storable
 
+logger = logging.getLogger(__name__)
+
 # Local servers take keys such as `EMPTY` and `ollama`, which a program may well hold.
 _SHORTEST_SECRET = 12
+# In an error, a shorter key is not masked, since it would match parts of ordinary words.
+_SHORTEST_MASKED = 4
 # How often one request's parameters are changed before its error stands.
 _MOST_CHANGES = 12
+_DEFAULT_CONCURRENCY = 8
+_CONNECT_SECONDS = 10
+_LONGEST_DESCRIPTION = 600
 
 
 class _Unreachable(BrokenOff):
     """No connection was made, so nothing was sent."""
 
 
+class _Accepted(NamedTuple):
+    """The parameters at which one request arrived, after any changes."""
+
+    sent: Parameters
+    # Without the changes that were made only to fit this prompt.
+    usual: Parameters
+
+
 class ApiProvider(Provider):
+    """A model behind an HTTP API. A subclass fills in `parameters`, `connect` and `arguments`.
+
+    The SDK only sends a request: the response is read by `wire.py`. An agent's gateway uses the
+    same object for its endpoint, its key and the wording of errors.
+    """
+
     # The name of the SDK, of our extra and of the source's scheme.
     sdk: ClassVar[str]
     official_url: ClassVar[str]
@@ -54,15 +76,17 @@ class ApiProvider(Provider):
         self.model = model
         self.settings = settings
         self.url = endpoint(self.sdk, settings) or self.official_url
-        self.concurrency = settings.concurrency or 8
+        self.concurrency = settings.concurrency or _DEFAULT_CONCURRENCY
         self.retries = 0
         self.key = self._read_key()
         stated = {name: value for name, value in self.parameters().items() if value is not None}
+        # The parameters that the user's settings give.
         self._chosen = stated | settings.extra
         self.identity = {"api": self.sdk, "base_url": self.url, "model": model, **self._chosen}
         # What is sent: the chosen parameters and our defaults, less what the endpoint has refused.
         self._body: Parameters = {}
         self._has_answered = False
+        # The SDK's function that opens a response, once `prepare` has run.
         self._create: Any = None
         self._lock = threading.Lock()
 
@@ -79,15 +103,16 @@ class ApiProvider(Provider):
         raise NotImplementedError
 
     def prepare(self) -> None:
-        """An SDK takes a second to import, which a run from the store need not pay."""
+        """Import the SDK and make its client. That takes a second, which stored replies save."""
         with self._lock:
             if self._create is None:
+                logger.debug("connecting to %s for %r", self.sdk, self.model)
                 sdk = import_module(self.sdk)
                 self._create, defaults = self.connect(
                     api_key=self.key or "none",
                     base_url=self.url,
                     # This bounds the wait for each piece of a response, and not the whole.
-                    timeout=sdk.Timeout(self.settings.timeout, connect=10),
+                    timeout=sdk.Timeout(self.settings.timeout, connect=_CONNECT_SECONDS),
                     # The client retries, so that the caps see every request.
                     max_retries=0,
                     http_client=sdk.DefaultHttpxClient(event_hooks={"response": [_check_status]}),
@@ -98,13 +123,13 @@ class ApiProvider(Provider):
         self.prepare()
         response = Response()
         try:
-            usual, sent = self._ask(request.messages, response)
+            accepted = self._ask(request.messages, response)
             finish = response.finish()
         except Rejection as rejection:
             spent = None
             if response.has_begun or rejection.may_be_billed:
                 spent = response.spent(request.messages)
-            return self._judge(rejection, spent)
+            return self._after_rejection(rejection, spent)
         except BadResponse as fault:
             spent = None if isinstance(fault, _Unreachable) else response.spent(request.messages)
             raise Unavailable(
@@ -117,36 +142,41 @@ class ApiProvider(Provider):
         spent = response.spent(request.messages)
         if why := why_cut(request.messages, response.input_tokens, response.fingerprint):
             raise Unavailable(self.describe(why), spent=spent, is_about_prompt=True)
-        text = response.text
-        if len(self.key) >= _SHORTEST_SECRET:
-            text = text.replace(self.key, "[key]")
-        reply = Reply(text, finish, response.served, response.input_tokens, response.output_tokens)
-        reply.cost, reply.is_checked = response.cost, True
-        reply.estimate = spent if spent.is_estimate else None
-        reply.dropped = [n for n in ("temperature", "top_p") if n in self._chosen and n not in sent]
-        if sent.get("thinking") != self._chosen.get("thinking"):
-            reply.changed = {"thinking": sent["thinking"]}
-        reply.has_lower_limit = sent != usual
-        return reply
+        return Reply(
+            self._without_key(response.text),
+            finish,
+            served=response.served,
+            input_tokens=response.input_tokens,
+            output_tokens=response.output_tokens,
+            cost=response.cost,
+            dropped=self._dropped(accepted.sent),
+            changed=self._changed(accepted.sent),
+            has_lower_limit=accepted.sent != accepted.usual,
+            is_checked=True,
+            estimate=spent if spent.is_estimate else None,
+        )
 
     def from_store(self, reply: Reply, request: Request) -> Reply | None:
-        """Version 0.1.0 stored providers' faults as replies. Two kinds can still be told."""
+        """Set aside the providers' faults that version 0.1.0 stored as replies.
+
+        Two kinds can still be told: an empty reply, and one to a prompt that was cut short.
+        """
         if reply.is_checked:
             return reply
         if reply.finish == "stop" and not reply.text.strip():
             return None
-        # Its count for Anthropic lacked the cached tokens, so a low one proves nothing.
+        # That version's count for Anthropic lacked cached tokens, so a low one proves nothing.
         if self.sdk == "openai" and why_cut(request.messages, reply.input_tokens, None):
             return None
         return reply
 
     def describe(self, fault: Exception | str) -> str:
-        """A line for the user. Servers repeat the key that they refuse, whole or in part."""
+        """One line about a fault, without the key, which servers repeat whole or in part."""
         said = " ".join(storable(str(fault)).split())
-        if len(self.key) > 3:
+        if len(self.key) >= _SHORTEST_MASKED:
             said = said.replace(self.key, "[key]")
             said = " ".join("[key]" if "****" in word else word for word in said.split())
-        return f"{self.settings.source} at {self.url} {shorten(said, 600)}"
+        return f"{self.settings.source} at {self.url} {shorten(said, _LONGEST_DESCRIPTION)}"
 
     def check_setup(self, rejection: Rejection) -> None:
         """Stop the run if no request can succeed until the user acts."""
@@ -158,7 +188,24 @@ class ApiProvider(Provider):
         if rejection.kind in advice:
             raise CodebenchError(f"{self.describe(rejection)}; {advice[rejection.kind]}")
 
+    def _without_key(self, text: str) -> str:
+        if len(self.key) < _SHORTEST_SECRET:
+            return text
+        return text.replace(self.key, "[key]")
+
+    def _dropped(self, sent: Parameters) -> list[str]:
+        """The user's sampling settings that the endpoint would not take."""
+        sampling = ("temperature", "top_p")
+        return [name for name in sampling if name in self._chosen and name not in sent]
+
+    def _changed(self, sent: Parameters) -> Parameters:
+        """The user's settings that the endpoint took only in another form."""
+        if sent.get("thinking") == self._chosen.get("thinking"):
+            return {}
+        return {"thinking": sent["thinking"]}
+
     def _read_key(self) -> str:
+        """The key from the environment. A server other than the official one may need none."""
         variable = key_variable(self.sdk, self.settings)
         key = os.environ.get(variable, "").strip()
         if not key and (self.settings.api_key_env or self.url == self.official_url):
@@ -167,29 +214,30 @@ class ApiProvider(Provider):
             raise CodebenchError(f"{variable} holds a character that no key has; set it again")
         return key
 
-    def _ask(self, messages: list[Message], response: Response) -> tuple[Parameters, Parameters]:
-        """Send the request, with other parameters each time that the endpoint refuses one.
-
-        Return the parameters that suit prompts in general, and those that were sent.
-        """
+    def _ask(self, messages: list[Message], response: Response) -> _Accepted:
+        """Send the request, with other parameters each time that the endpoint refuses one."""
         usual = sent = self._body
         for _ in range(_MOST_CHANGES):
             try:
                 self._send(messages, sent, response)
-                return usual, sent
+                return _Accepted(sent=sent, usual=usual)
             except Rejection as rejection:
-                change = change_for(rejection, sent, self._chosen, self.needs_limit)
+                change = change_for(
+                    rejection, sent, chosen=self._chosen, needs_limit=self.needs_limit
+                )
                 if change is None or response.has_begun:
                     raise
+                logger.debug("%r refused a request; changing %s", self.model, list(change.values))
                 sent = change.applied(sent)
                 if change.is_for_all:
                     usual = change.applied(usual)
                     with self._lock:
                         self._body = change.applied(self._body)
         self._send(messages, sent, response)
-        return usual, sent
+        return _Accepted(sent=sent, usual=usual)
 
     def _send(self, messages: list[Message], body: Parameters, response: Response) -> None:
+        """Send one request, and read what comes back into `response`."""
         arguments = self.arguments(messages, body)
         if body.get("stream"):
             arguments["stream"] = True
@@ -218,20 +266,28 @@ class ApiProvider(Provider):
                 return _Unreachable(f"could not be reached: {cause}")
             if name in ("ReadTimeout", "WriteTimeout"):
                 return Silent(self.settings.timeout)
-            deepest, cause = cause, cause.__cause__
+            deepest = cause
+            cause = cause.__cause__
         return BrokenOff(f"broke off its reply: {deepest!r}")
 
-    def _judge(self, rejection: Rejection, spent: Spent | None) -> Reply:
-        """Tell the model's failures from the provider's, and both from the user's."""
+    def _after_rejection(self, rejection: Rejection, spent: Spent | None) -> Reply:
+        """Decide whose fault a rejection is.
+
+        The model's gives a reply that fails, the provider's raises `Unavailable`, and the user's
+        raises `CodebenchError`, which stops the run.
+        """
+        kind = rejection.kind
+        logger.debug("%r answered %d, which means %s", self.model, rejection.status, kind)
         self.check_setup(rejection)
-        kind, said = rejection.kind, self.describe(rejection)
+        said = self.describe(rejection)
         if rejection.is_prompt_too_long:
             return Reply("", "truncated", estimate=spent)
         if kind == "filtered":
             # A filter may stop a reply that has begun, and is billed.
             reply = Reply("", "refused", estimate=spent)
             if spent:
-                reply.input_tokens, reply.output_tokens = spent.input_tokens, spent.output_tokens
+                reply.input_tokens = spent.input_tokens
+                reply.output_tokens = spent.output_tokens
             return reply
         if kind == "outage" or kind == "rate_limit":
             raise Unavailable(said, spent=spent, retry=kind, delay=rejection.delay)
@@ -240,6 +296,7 @@ class ApiProvider(Provider):
                 "the request, with its `max_tokens`, is more than the account or a proxy allows"
             )
             raise Unavailable(f"{said}; {advice}", is_about_prompt=True)
+        # Settings that have worked, or that the endpoint began to work on, are not the cause.
         if self._has_answered or spent is not None:
             raise Unavailable(said, spent=spent)
         advice = "set another `max_tokens`" if kind == "overflow" else "check the model's settings"
@@ -253,6 +310,7 @@ def _check_status(response: Any) -> None:
 
 
 def key_variable(api: str, settings: ModelSettings) -> str:
+    """The name of the environment variable that holds the key."""
     name = settings.api_key_env or f"{api.upper()}_API_KEY"
     if not re.fullmatch(r"[A-Za-z_]\w*", name):
         raise CodebenchError(f"{settings.source}: `api_key_env` is a variable's name, not the key")
@@ -264,13 +322,19 @@ def endpoint(api: str, settings: ModelSettings) -> str | None:
     url = (settings.base_url or os.environ.get(f"{api.upper()}_BASE_URL", "")).strip()
     if not url:
         return None
-    try:
-        parts = urlsplit(url)
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if "@" in url.partition("//")[2].partition("/")[0] or "?" in url:
+    _, _, after_scheme = url.partition("//")
+    host, _, _ = after_scheme.partition("/")
+    if "@" in host or "?" in url:
         raise CodebenchError("a base URL is reported, so it may hold no password and no query")
-    if not is_valid:
+    if not _is_http_url(url):
         raise CodebenchError(f"the base URL {url!r} must be like http://localhost:8000/v1")
     return url.rstrip("/").removesuffix("/chat/completions")
+
+
+def _is_http_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        # Reading `port` raises if it is no number, or out of range.
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

@@ -1,10 +1,11 @@
 """A local transformers model. Requests that wait together are generated as one batch."""
 
+import logging
 import threading
 import time
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.providers.provider import (
@@ -18,35 +19,57 @@ from pytest_codebench.models.settings import ModelSettings
 from pytest_codebench.store import content_key
 from pytest_codebench.text import shorten
 
-_MAX_TOKENS = 1024
+logger = logging.getLogger(__name__)
+
+_DEFAULT_MAX_TOKENS = 1024
+_DEFAULT_CONCURRENCY = 8
+# After each stretch of so many tokens, the replies that have ended leave the batch.
 _STRETCH_TOKENS = 16
+# How long a batch waits for more requests, and how often a thread looks for its reply.
 _GATHER_SECONDS = 0.2
+_POLL_SECONDS = 0.05
+# Stands for the context window of a model that states none.
+_UNLIMITED = 2**31
+# Hexadecimal digits of a key that fit in torch's seed.
+_SEED_DIGITS = 15
+_LONGEST_ERROR = 400
+# transformers has renamed its cache. It takes it back under the name that it gave.
+_CACHE_NAMES = ("cache", "past_key_values")
+
+Tokens = list[int]
+
+
+class _Waiting(NamedTuple):
+    request: Request
+    future: Future[Reply]
 
 
 class LocalProvider(Provider):
+    """The models `hf:NAME`, which are loaded into the controller at the first request."""
+
     def __init__(self, model: str, settings: ModelSettings) -> None:
         require_extra("hf", "torch", "transformers")
         self._name = model
-        self._max_tokens = settings.max_tokens or _MAX_TOKENS
-        self._sampling: dict[str, Any] = {"do_sample": settings.temperature > 0}
-        if settings.temperature > 0:
-            # transformers would otherwise keep only the 50 likeliest tokens.
-            self._sampling |= {"temperature": settings.temperature, "top_k": 0}
-            self._sampling["top_p"] = settings.top_p or 1.0
-        self._sampling |= settings.extra
-        # Beam search and the like cannot be taken up again halfway.
+        self._max_tokens = settings.max_tokens or _DEFAULT_MAX_TOKENS
+        self._sampling = _sampling(settings)
+        # Extra settings may ask for beam search or the like, which cannot be resumed halfway.
         self._stretch = self._max_tokens if settings.extra else _STRETCH_TOKENS
-        self.identity = {"model": model, "temperature": settings.temperature}
-        self.identity |= {"max_tokens": self._max_tokens, **self._sampling}
-        self.concurrency = settings.concurrency or 8
+        self.identity = {
+            "model": model,
+            "temperature": settings.temperature,
+            "max_tokens": self._max_tokens,
+            **self._sampling,
+        }
+        self.concurrency = settings.concurrency or _DEFAULT_CONCURRENCY
         self.retries = 0
         self._weights = _fingerprint(Path(model))
-        self._waiting: list[tuple[Request, Future[Reply]]] = []
+        self._waiting: list[_Waiting] = []
         self._busy = threading.Lock()
         self._loading = threading.Lock()
         self._closed = False
         self._model: Any = None
         self._tokenizer: Any = None
+        self._served = model
 
     def context(self, request: Request) -> object:
         return self._weights
@@ -62,10 +85,10 @@ class LocalProvider(Provider):
 
     def reply(self, request: Request) -> Reply:
         mine: Future[Reply] = Future()
-        self._waiting.append((request, mine))
+        self._waiting.append(_Waiting(request, mine))
         # Whichever thread gets the model serves everybody who waits, and the others return at once.
         while not mine.done():
-            if self._busy.acquire(timeout=0.05):
+            if self._busy.acquire(timeout=_POLL_SECONDS):
                 try:
                     if not mine.done():
                         self._serve()
@@ -81,23 +104,30 @@ class LocalProvider(Provider):
                 self._model = None
 
     def _serve(self) -> None:
+        """Generate the replies to all the requests that wait, and hand each to its thread."""
         time.sleep(_GATHER_SECONDS)
+        # Other threads may append meanwhile, so the list is neither copied nor cleared.
         batch = [self._waiting.pop(0) for _ in range(len(self._waiting))]
+        logger.debug("generating a batch of %d with %r", len(batch), self._name)
         try:
             self.prepare()
-            replies = self._generate([request for request, _ in batch])
+            replies = self._generate([waiting.request for waiting in batch])
+        except (Unavailable, CodebenchError) as error:
+            for waiting in batch:
+                waiting.future.set_exception(error)
         except Exception as error:
-            is_ours = isinstance(error, Unavailable | CodebenchError)
-            for _, future in batch:
-                future.set_exception(error if is_ours else self._problem(error))
+            for waiting in batch:
+                waiting.future.set_exception(self._problem(error))
         else:
-            for (_, future), reply in zip(batch, replies, strict=True):
-                future.set_result(reply)
+            for waiting, reply in zip(batch, replies, strict=True):
+                waiting.future.set_result(reply)
 
     def _problem(self, error: Exception) -> CodebenchError:
-        return CodebenchError(f"hf:{self._name}: {shorten(' '.join(str(error).split()), 400)}")
+        one_line = " ".join(str(error).split())
+        return CodebenchError(f"hf:{self._name}: {shorten(one_line, _LONGEST_ERROR)}")
 
     def _load(self) -> None:
+        logger.info("loading the model %r", self._name)
         import torch
         import transformers
 
@@ -108,87 +138,159 @@ class LocalProvider(Provider):
             raise ValueError("it has no chat template; choose an instruction-tuned model")
         device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         model = transformers.AutoModelForCausalLM.from_pretrained(self._name, dtype="auto")
+        self._served = _with_commit(self._name)
         self._model = model.to(device).eval()
 
     def _generate(self, requests: list[Request]) -> list[Reply]:
+        """A reply to each request. A prompt that fills the context window gets an empty one."""
         import torch
 
         self._check_open()
         prompts = [self._encode(request) for request in requests]
-        window = getattr(self._model.config, "max_position_embeddings", None) or 2**31
+        window = getattr(self._model.config, "max_position_embeddings", None) or _UNLIMITED
         limits = [min(self._max_tokens, window - len(prompt)) for prompt in prompts]
         replies = [Reply("", "truncated") for _ in prompts]
         # Seeded by what is asked: a fixed seed would give a task's later samples the same luck.
-        torch.manual_seed(int(content_key([(r.messages, r.sample) for r in requests])[:15], 16))
+        key = content_key([(request.messages, request.sample) for request in requests])
+        torch.manual_seed(int(key[:_SEED_DIGITS], 16))
+
+        # A batch has one limit, so prompts that leave less room in the window go on their own.
         for limit in {limit for limit in limits if limit > 0}:
             rows = [row for row in range(len(prompts)) if limits[row] == limit]
-            for row, reply in zip(rows, self._run([prompts[r] for r in rows], limit), strict=True):
-                replies[row] = reply
+            written = self._run_batch([prompts[row] for row in rows], limit)
+            for row, tokens in zip(rows, written, strict=True):
+                replies[row] = self._decode(prompts[row], tokens)
         return replies
 
-    def _encode(self, request: Request) -> list[int]:
+    def _encode(self, request: Request) -> Tokens:
         turns = [{"role": m.role, "content": m.content} for m in request.messages]
         encoded = self._tokenizer.apply_chat_template(
             turns, add_generation_prompt=True, return_dict=True
         )
         return list(encoded["input_ids"])
 
-    def _run(self, prompts: list[list[int]], limit: int) -> list[Reply]:
-        """In stretches, after each of which the finished rows leave the batch."""
+    def _end_tokens(self) -> Tokens:
+        """The tokens that end a reply, by the model's settings and by its tokenizer."""
+        stated = self._model.generation_config.eos_token_id
+        if not isinstance(stated, list):
+            stated = [stated]
+        return [token for token in (*stated, self._tokenizer.eos_token_id) if token is not None]
+
+    def _run_batch(self, prompts: list[Tokens], limit: int) -> list[Tokens]:
+        """Up to `limit` tokens after each prompt.
+
+        transformers goes on computing every row of a batch until the longest has ended. So this
+        generates in stretches, and drops the rows that have ended after each.
+        """
         import torch
 
-        stated = self._model.generation_config.eos_token_id
-        ends = [*(stated if isinstance(stated, list) else [stated]), self._tokenizer.eos_token_id]
-        ends = [token for token in ends if token is not None]
-        width, device = max(map(len, prompts)), self._model.device
-        ids = torch.tensor([[ends[0]] * (width - len(p)) + p for p in prompts], device=device)
-        starts = torch.tensor([[width - len(p)] for p in prompts], device=device)
-        rows = list(range(len(prompts)))
-        carried: dict[str, Any] = {}
-        written: dict[int, list[int]] = {}
-        while rows and (left := width + limit - ids.shape[1]):
+        device = self._model.device
+        end_tokens = self._end_tokens()
+        pad_token = end_tokens[0]
+        # The prompts are padded on the left, to one width.
+        width = max(map(len, prompts))
+        padded = [[pad_token] * (width - len(prompt)) + prompt for prompt in prompts]
+        sequences = torch.tensor(padded, device=device)
+        prompt_starts = torch.tensor([[width - len(prompt)] for prompt in prompts], device=device)
+
+        # For each row of `sequences`, which prompt it continues.
+        active = list(range(len(prompts)))
+        written: list[Tokens] = [[] for _ in prompts]
+        caches: dict[str, Any] = {}
+        while active and sequences.shape[1] < width + limit:
+            length = sequences.shape[1]
+            is_not_padding = torch.arange(length, device=device) >= prompt_starts[active]
             output = self._model.generate(
-                ids,
-                attention_mask=(torch.arange(ids.shape[1], device=device) >= starts[rows]).long(),
-                max_new_tokens=min(left, self._stretch),
-                eos_token_id=ends,
-                pad_token_id=ends[0],
-                stopping_criteria=[lambda *_, **__: self._check_open()],
+                sequences,
+                attention_mask=is_not_padding.long(),
+                max_new_tokens=min(width + limit - length, self._stretch),
+                eos_token_id=end_tokens,
+                pad_token_id=pad_token,
+                stopping_criteria=[self._raise_if_stopped],
                 return_dict_in_generate=True,
-                **carried,
+                **caches,
                 **self._sampling,
             )
-            written |= zip(rows, output.sequences[:, width:].tolist(), strict=True)
-            going = [at for at, row in enumerate(rows) if set(ends).isdisjoint(written[row])]
-            # transformers has renamed its cache; it takes it back under the name that it gave.
-            carried = {k: v for k, v in output.items() if k in ("cache", "past_key_values")}
-            for cache in carried.values() if 0 < len(going) < len(rows) else ():
-                cache.reorder_cache(torch.tensor(going, device=device))
-            ids, rows = output.sequences[going], [rows[at] for at in going]
-        return [self._decode(len(p), written[row], ends) for row, p in enumerate(prompts)]
+            for index, tokens in zip(active, output.sequences[:, width:].tolist(), strict=True):
+                written[index] = tokens
 
-    def _decode(self, prompt_length: int, tokens: list[int], ends: list[int]) -> Reply:
-        end = next((at for at, token in enumerate(tokens) if token in ends), None)
-        commit = getattr(self._model.config, "_commit_hash", None)
-        return Reply(
-            self._tokenizer.decode(
-                tokens[:end], skip_special_tokens=True, clean_up_tokenization_spaces=False
-            ),
-            "truncated" if end is None else "stop",
-            served=f"{self._name}@{commit}" if commit else self._name,
-            input_tokens=prompt_length,
-            output_tokens=len(tokens) if end is None else end + 1,
+            unfinished_rows = [
+                row
+                for row, index in enumerate(active)
+                if set(end_tokens).isdisjoint(written[index])
+            ]
+            caches = {name: value for name, value in output.items() if name in _CACHE_NAMES}
+            if 0 < len(unfinished_rows) < len(active):
+                for cache in caches.values():
+                    cache.reorder_cache(torch.tensor(unfinished_rows, device=device))
+            sequences = output.sequences[unfinished_rows]
+            active = [active[row] for row in unfinished_rows]
+        return written
+
+    def _decode(self, prompt: Tokens, written: Tokens) -> Reply:
+        """The reply up to the first end token. With none, it was cut off at the limit."""
+        reply = Reply(
+            "",
+            "truncated",
+            served=self._served,
+            input_tokens=len(prompt),
+            output_tokens=len(written),
         )
+        end_tokens = self._end_tokens()
+        end = next((index for index, token in enumerate(written) if token in end_tokens), None)
+        if end is not None:
+            reply.finish = "stop"
+            reply.output_tokens = end + 1
+        reply.text = self._tokenizer.decode(
+            written[:end], skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
+        return reply
 
-    def _check_open(self) -> bool:
+    def _raise_if_stopped(self, *_: object, **__: object) -> bool:
+        """A stopping criterion, which transformers calls after each token. It stops no row."""
+        self._check_open()
+        return False
+
+    def _check_open(self) -> None:
         if self._closed:
             raise Unavailable("the run was stopped")
-        return False
+
+
+def _sampling(settings: ModelSettings) -> dict[str, Any]:
+    """The arguments of `generate` that choose the tokens."""
+    if settings.temperature <= 0:
+        return {"do_sample": False, **settings.extra}
+    return {
+        "do_sample": True,
+        "temperature": settings.temperature,
+        # transformers would otherwise keep only the 50 likeliest tokens.
+        "top_k": 0,
+        "top_p": settings.top_p or 1.0,
+        **settings.extra,
+    }
 
 
 def _fingerprint(folder: Path) -> list[tuple[str, int, int]] | None:
-    """A model in a folder may be trained further under the same name."""
+    """The name, size and time of each file, if the model is a folder.
+
+    Such a model may be trained further under the same name, and its stored replies are then stale.
+    """
     if not folder.is_dir():
         return None
-    files = ((path.name, path.stat()) for path in sorted(folder.iterdir()) if path.is_file())
-    return [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
+    files = []
+    for path in sorted(folder.iterdir()):
+        if path.is_file():
+            stat = path.stat()
+            files.append((path.name, stat.st_size, stat.st_mtime_ns))
+    return files
+
+
+def _with_commit(name: str) -> str:
+    """`NAME@COMMIT` for a model that has been loaded from the hub. A folder has no commit."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_dir():
+        return name
+    # The hub's cache keeps a model's files in `snapshots/COMMIT/`.
+    config = try_to_load_from_cache(name, "config.json")
+    return f"{name}@{Path(config).parent.name}" if isinstance(config, str) else name

@@ -9,6 +9,8 @@ from pytest_codebench.records import Message
 
 
 class OpenAIProvider(ApiProvider):
+    """The models `openai:NAME`, at OpenAI or at any base URL."""
+
     sdk = "openai"
     official_url = "https://api.openai.com/v1"
     needs_limit = False
@@ -19,7 +21,7 @@ class OpenAIProvider(ApiProvider):
             raise CodebenchError(
                 f"{settings.source}: set `reasoning_effort`, not `thinking_tokens`"
             )
-        # Other servers may ignore the newer name without a word.
+        # Other servers may silently ignore `max_completion_tokens`, which is the newer name.
         limit = "max_completion_tokens" if self.url == self.official_url else "max_tokens"
         return {
             "temperature": settings.temperature,

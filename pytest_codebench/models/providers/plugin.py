@@ -17,6 +17,8 @@ Ask = Callable[[list[Message]], str]
 
 
 class PluginProvider(Provider):
+    """Gets each reply from a plugin's function, which takes the messages and returns text."""
+
     def __init__(self, ask: Ask, settings: ModelSettings) -> None:
         self._ask = ask
         self._source = settings.source
@@ -26,8 +28,10 @@ class PluginProvider(Provider):
         self.retries = 0
 
     def reply(self, request: Request) -> Reply:
+        # Copies, so that the function cannot change the conversation that is reported.
+        messages = [Message(message.role, message.content) for message in request.messages]
         try:
-            text = self._ask([Message(m.role, m.content) for m in request.messages])
+            text = self._ask(messages)
         except CodebenchError:
             raise
         except Exception as error:

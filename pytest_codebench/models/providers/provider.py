@@ -1,4 +1,4 @@
-"""What a provider is asked, and what it gives."""
+"""The contract of a provider: what it is asked, what it gives, and how it fails."""
 
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -10,21 +10,24 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Message
 from pytest_codebench.suite.task import Task
 
-# Of a reply's text, as for a stored sample. 128,000 tokens are about half a megabyte.
+# The limit on a reply's text, as for a stored sample. 128,000 tokens are about half a megabyte.
 MAX_REPLY_MB = 2
 
 
 class Request(NamedTuple):
+    """One turn's question to a model or an agent."""
+
     messages: list[Message]
+    # Which of the task's samples this is. Each gets a reply of its own.
     sample: int = 0
-    # An agent's workspace: the task's code after its last answer, and the spec and tests so far.
+    # For an agent's workspace: the task, its last answer, and the spec and tests shown so far.
     task: Task | None = None
     previous: str | None = None
     shown: Mapping[str, str] = {}
 
 
 class Spent(NamedTuple):
-    """What one request counts for under the caps."""
+    """What one request counts for toward the run's caps on tokens and cost."""
 
     input_tokens: int
     output_tokens: int
@@ -34,11 +37,12 @@ class Spent(NamedTuple):
 
 
 class Reply(Struct, omit_defaults=True):
-    """The store's format."""
+    """What a model or an agent answered. The store keeps it, so its fields are a file format."""
 
     text: str
     # Each but `stop` is the reason of an attempt that fails. The last three are an agent's.
     finish: Literal["stop", "truncated", "refused", "timeout", "crash", "patch"] = "stop"
+    # The model's name as the provider gave it, which may be more exact than the one asked for.
     served: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -54,7 +58,7 @@ class Reply(Struct, omit_defaults=True):
     changed: dict[str, Any] = {}
     # The `max_tokens` that was asked for did not fit in the context window beside the prompt.
     has_lower_limit: bool = False
-    # Its finish reason was one of the model's own. Version 0.1.0 took any unknown one for `stop`.
+    # The finish reason was checked. Version 0.1.0 took any unknown one for `stop`.
     is_checked: bool = False
     # A provider's fault that ended an agent's turn, so that its answer counts only if it passes.
     fault: str | None = None
@@ -63,12 +67,22 @@ class Reply(Struct, omit_defaults=True):
 
     @property
     def is_lasting(self) -> bool:
-        """A prompt that did not fit, or an agent that did not start, may once things are set up."""
-        # An agent's text is its transcript, which it has even if its model wrote nothing.
-        has_written = self.output_tokens or (self.text and self.answer is None)
-        was_turned_away = self.finish == "truncated" and not has_written
-        never_started = self.finish == "crash" and not self.output_tokens
-        return not (was_turned_away or never_started or self.fault)
+        """Whether to store the reply.
+
+        Not if a change to the set-up may give another: after a provider's fault, a prompt that did
+        not fit in the context window, or an agent that did not start.
+        """
+        if self.fault:
+            return False
+        if self.output_tokens:
+            return True
+        if self.finish == "crash":
+            return False
+        if self.finish == "truncated":
+            # An agent's text is its transcript, which it has even if its model wrote nothing.
+            is_agent = self.answer is not None
+            return bool(self.text) and not is_agent
+        return True
 
 
 class Unavailable(Exception):
@@ -94,9 +108,16 @@ class Unavailable(Exception):
 
 
 class Provider(Protocol):
+    """One way of getting replies. A chat client calls it from several threads of the controller.
+
+    The client does the storing, the retrying and the counting. Only `reply` has no default.
+    """
+
     # The settings to report. With the request, they are all that a reply depends on.
     identity: dict[str, Any]
+    # How many requests may be in flight at once.
     concurrency: int
+    # How many requests were sent again. The client counts them.
     retries: int
 
     def context(self, request: Request) -> object:
@@ -104,15 +125,21 @@ class Provider(Protocol):
         return None
 
     def narrower_identity(self) -> dict[str, Any] | None:
-        """The same with a lower token limit, whose stored replies serve unless they reached it."""
+        """The identity with a lower token limit, if replies may have been stored under one.
+
+        Such a reply is used again, unless it was cut off at that limit.
+        """
         return None
 
     def prepare(self) -> None:
-        """Do the work of a first request, such as loading a library, that is no reply's time."""
+        """Do slow set-up, such as loading a library, so that it is not timed as part of a reply."""
         return None
 
     def reply(self, request: Request) -> Reply:
-        """Ask once, and block until there is a reply. Raise `CodebenchError` if none can come."""
+        """Ask once, and block until there is a reply.
+
+        Raise `Unavailable` if there is none this time, and `CodebenchError` if none can ever come.
+        """
 
     def to_store(self, reply: Reply) -> Reply:
         """The reply as the store is to keep it."""
@@ -128,6 +155,7 @@ class Provider(Protocol):
 
 
 def require_extra(extra: str, *modules: str) -> None:
+    """Tell the user which extra to install if one of these modules is missing."""
     for module in modules:
         if find_spec(module) is None:
             raise CodebenchError(

@@ -16,7 +16,9 @@ Kind = Literal[
     "outage",
     # The prompt, alone or with `max_tokens`, is over the context window.
     "overflow",
+    # A content filter stopped the prompt or the reply.
     "filtered",
+    # The last three are the user's to mend: the key, the model's name, or any other setting.
     "key",
     "model",
     "settings",
@@ -30,6 +32,12 @@ _STATUS_OF_TYPE = {
     "rate_limit_error": 429,
 }
 _SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+# Besides every 5xx. 498 is Groq's status for a lack of capacity, and 499 a cancelled request.
+_OUTAGE_STATUSES = (408, 409, 498, 499)
+# 524 is Cloudflare's.
+_TIMEOUT_STATUSES = (408, 504, 524)
+# The text is the server's, and `int` refuses a number of thousands of digits.
+_MOST_DIGITS = 18
 
 
 def _pattern(*choices: str) -> re.Pattern[str]:
@@ -40,7 +48,7 @@ _NO_CREDIT = _pattern("insufficient_quota", "credit balance")
 _RATE_LIMIT = _pattern(
     "rate.?limit.(?:exceeded|reached|error)", "(?:tokens|requests) per (?:min|day)"
 )
-_ALLOWANCE = re.compile(r"Limit (\d+), Requested (\d+)")
+_ALLOWANCE = re.compile(r"Limit (?P<limit>\d+), Requested (?P<requested>\d+)")
 _OVERFLOW = _pattern(
     "context.(?:length|window|size|limit)",
     "(?:prompt|input) is too long",
@@ -63,6 +71,7 @@ _UNSUPPORTED = _pattern(
 # Pydantic's errors quote the request, so the prompt's own words may stand in them.
 _QUOTES_REQUEST = re.compile(r"""\bloc\\*["']:""")
 _TOKEN_LIMIT = re.compile(r"max_(?:completion_|new_)?tokens")
+# In each of these patterns, every choice has one group, which holds the figure.
 _WINDOW = _pattern(
     r"context (?:length|window|size) (?:is |of |\()(\d+)",
     r"\d+ (?:tokens )?> (\d+)(?:,| maximum)",
@@ -80,6 +89,8 @@ _DELAY = _pattern(
 
 
 class Overflow(NamedTuple):
+    """The sizes, in tokens, that an error about the context window states."""
+
     window: int
     prompt_tokens: int
 
@@ -95,7 +106,8 @@ class Rejection(Exception):
         *,
         is_inside: bool = False,
     ) -> None:
-        super().__init__(f"answered {'200 with an error' if is_inside else status}: {text}")
+        answered = "200 with an error" if is_inside else status
+        super().__init__(f"answered {answered}: {text}")
         self.status = status
         self.text = text
         self._headers = {name.lower(): value for name, value in (headers or {}).items()}
@@ -103,7 +115,10 @@ class Rejection(Exception):
 
     @classmethod
     def inside_response(cls, error: Any) -> "Rejection":
-        """OpenRouter and vLLM give the status as `code`, and Anthropic names a `type`."""
+        """The error in a response whose status was 200, with the status that it stands for.
+
+        OpenRouter and vLLM give that as `code`, and Anthropic names a `type`.
+        """
         fields = error if isinstance(error, dict) else {}
         code = str(fields.get("code"))
         if re.fullmatch(r"[45]\d\d", code):
@@ -114,8 +129,9 @@ class Rejection(Exception):
 
     @property
     def kind(self) -> Kind:
+        """What went wrong. An error may fit several rules, so their order matters."""
         status, text = self.status, self.text
-        if status in (400, 422) and _QUOTES_REQUEST.search(text):
+        if self.is_invalid_request and _QUOTES_REQUEST.search(text):
             return "settings"
         # OpenRouter's 402 names a delay when only the requests in flight have used up the credit.
         if status == 402 and self.delay is not None:
@@ -124,11 +140,10 @@ class Rejection(Exception):
             return "no_credit"
         if status == 429 or _RATE_LIMIT.search(text):
             sizes = _ALLOWANCE.search(text)
-            if sizes and int(sizes[2]) > int(sizes[1]):
+            if sizes and int(sizes["requested"]) > int(sizes["limit"]):
                 return "over_allowance"
             return "rate_limit"
-        # 498 is Groq's status for a lack of capacity.
-        if status in (408, 409, 498, 499) or status >= 500:
+        if status in _OUTAGE_STATUSES or status >= 500:
             return "outage"
         if _OVERFLOW.search(text):
             return "overflow"
@@ -146,9 +161,13 @@ class Rejection(Exception):
         return "settings"
 
     @property
+    def is_invalid_request(self) -> bool:
+        return self.status in (400, 422)
+
+    @property
     def may_be_billed(self) -> bool:
-        """A proxy gave up waiting, while the model behind it may have gone on writing."""
-        return self.status in (408, 504, 524)
+        """Whether a proxy gave up waiting, while the model behind it may have gone on writing."""
+        return self.status in _TIMEOUT_STATUSES
 
     @property
     def delay(self) -> float | None:
@@ -160,20 +179,21 @@ class Rejection(Exception):
         with suppress(KeyError, ValueError):
             return parsedate_to_datetime(self._headers["retry-after"]).timestamp() - time.time()
         # Gemini states it twice, once rounded down.
-        stated = [_seconds(found[1] or found[2]) for found in _DELAY.finditer(self.text)]
+        stated = [_seconds(_figure(found)) for found in _DELAY.finditer(self.text)]
         return max(stated, default=None)
 
     @property
     def overflow(self) -> Overflow | None:
         """The sizes, if the error is about the context window and states them."""
-        window, prompt = _WINDOW.search(self.text), _PROMPT_TOKENS.search(self.text)
+        window = _WINDOW.search(self.text)
+        prompt = _PROMPT_TOKENS.search(self.text)
         if self.kind != "overflow" or not window or not prompt:
             return None
-        return Overflow(_number(window), _number(prompt))
+        return Overflow(window=_number(window), prompt_tokens=_number(prompt))
 
     @property
     def names_token_limit(self) -> bool:
-        return self.status in (400, 422) and bool(_TOKEN_LIMIT.search(self.text))
+        return self.is_invalid_request and bool(_TOKEN_LIMIT.search(self.text))
 
     @property
     def is_prompt_too_long(self) -> bool:
@@ -183,13 +203,21 @@ class Rejection(Exception):
         return self.kind == "overflow" and not self.names_token_limit
 
     def refuses(self, parameter: str) -> bool:
-        """Whether it says that the endpoint does not take a parameter of this name."""
-        is_named = re.search(rf"\b{parameter}\b", self.text, re.IGNORECASE)
-        return self.status in (400, 422, 501) and bool(is_named and _UNSUPPORTED.search(self.text))
+        """Whether it says that the endpoint does not take a parameter. The name is a pattern."""
+        if self.status not in (400, 422, 501):
+            return False
+        if not re.search(rf"\b{parameter}\b", self.text, re.IGNORECASE):
+            return False
+        return bool(_UNSUPPORTED.search(self.text))
+
+
+def _figure(found: re.Match[str]) -> str:
+    """The group of whichever choice of a pattern matched."""
+    return next(group for group in found.groups() if group)
 
 
 def _number(found: re.Match[str]) -> int:
-    return int(next(filter(None, found.groups()))[:18])
+    return int(_figure(found)[:_MOST_DIGITS])
 
 
 def _seconds(duration: str) -> float:

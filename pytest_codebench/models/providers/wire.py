@@ -18,17 +18,27 @@ MAX_DOCUMENT_MB = 16
 MAX_STREAM_MB = 256
 # How many times `timeout` a response may go on with nothing but signs of life.
 _KEEP_ALIVE_TIMEOUTS = 6
+_ERROR_BYTES = 1 << 16
+_QUOTED_CHARACTERS = 2000
 _STREAM_STARTS = (b"data:", b"event:", b"id:", b"retry:", b":")
 # Stands for the event `[DONE]`, with which OpenAI ends a stream.
 DONE = {"type": "done"}
 
 
 class BadResponse(Exception):
-    """The body holds no reply that can be used. The text follows the endpoint's URL."""
+    """The body holds no usable reply. The message is printed after the endpoint's name."""
 
 
 class BrokenOff(BadResponse):
     """The provider stopped before the reply was whole, and may do better if asked again."""
+
+
+class NotInFormat(BrokenOff):
+    """The body is something else, such as a proxy's error page."""
+
+    def __init__(self, text: str) -> None:
+        quoted = text[:_QUOTED_CHARACTERS].strip() or "nothing"
+        super().__init__(f"did not answer in its API's format: {quoted}")
 
 
 class TooLarge(BadResponse):
@@ -55,12 +65,12 @@ class Body:
         first = next((line for line in lines if line.strip()), b"")
         self.is_stream = first.startswith(_STREAM_STARTS)
         lines = itertools.chain([first], lines)
-        if not self.is_stream:
-            whole = bytearray()
-            for line in lines:
-                _append(whole, line)
-            yield _parse(whole)
-            return
+        if self.is_stream:
+            yield from self._events(lines)
+        else:
+            yield _document(lines)
+
+    def _events(self, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
         for payload in _payloads(lines):
             event = DONE if payload.strip() == b"[DONE]" else _parse(payload)
             if event.get("type") != "ping":
@@ -68,7 +78,9 @@ class Body:
                 yield event
 
     def _lines(self) -> Iterator[bytes]:
-        received, pending = 0, bytearray()
+        """The body's lines. Raises if it is too large, or goes on too long with no event."""
+        received = 0
+        pending = bytearray()
         for chunk in self._chunks:
             received += len(chunk)
             if received > MAX_STREAM_MB << 20:
@@ -84,19 +96,27 @@ class Body:
         yield bytes(pending)
 
 
-def head(chunks: Iterable[bytes], size: int = 1 << 16) -> str:
+def head(chunks: Iterable[bytes]) -> str:
     """The start of a body, which is enough of an error."""
     kept = b""
     for chunk in chunks:
         kept += chunk
-        if len(kept) >= size:
+        if len(kept) >= _ERROR_BYTES:
             break
-    return decode_leniently(kept[:size])
+    return decode_leniently(kept[:_ERROR_BYTES])
+
+
+def _document(lines: Iterable[bytes]) -> dict[str, Any]:
+    whole = bytearray()
+    for line in lines:
+        _append(whole, line)
+    return _parse(whole)
 
 
 def _payloads(lines: Iterable[bytes]) -> Iterator[bytearray]:
     """The data of each event. Its name is not needed, as both APIs repeat it in the data."""
     payload = bytearray()
+    # An empty line ends an event, and the last event may lack it.
     for line in itertools.chain(lines, [b""]):
         if line.startswith(b"data:"):
             _append(payload, line.removeprefix(b"data:"))
@@ -123,5 +143,5 @@ def _parse(payload: bytearray) -> dict[str, Any]:
     if isinstance(document, list) and len(document) == 1:
         document = document[0]
     if not isinstance(document, dict):
-        raise BrokenOff(f"did not answer in its API's format: {text[:2000].strip() or 'nothing'}")
+        raise NotInFormat(text)
     return document

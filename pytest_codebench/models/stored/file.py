@@ -1,42 +1,49 @@
 """Read a samples file into its models' samples, and refuse one that would be misread."""
 
+import logging
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pytest_codebench.answers.extraction.outline import parse
+from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.stored.fields import RowId, checked, read_answers, read_id
-from pytest_codebench.models.stored.ids import LONGEST_ID, Index, number_within
+from pytest_codebench.models.stored.fields import ID_KEYS, RowId, checked, read_answers, read_id
+from pytest_codebench.models.stored.ids import LONGEST_ID, LONGEST_QUOTED, Index, number_within
 from pytest_codebench.models.stored.kept import Kept
 from pytest_codebench.models.stored.numbering import NumberCheck
 from pytest_codebench.models.stored.pairs import Chooser, DataSetAnswer
 from pytest_codebench.models.stored.sample import Room, Sample, Samples
-from pytest_codebench.rows import read_rows
+from pytest_codebench.rows import RowsById, stream_rows
 from pytest_codebench.suite.mistakes import Warn
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import shorten
 
+logger = logging.getLogger(__name__)
+
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
-_FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
+_SWE_BENCH_PREDICTIONS = RowsById(marker="model_patch", id_key="instance_id")
 # How an object, or a list of them, starts and ends. No program or patch is only that.
 _DOCUMENT = re.compile(r"""\[?\s*+\{\s*+["'].*[}\]]""", re.DOTALL)
-# Parsing takes hundreds of times a text's size in memory, which a warning is not worth.
-_LONGEST_PARSED = 100_000
+# How the `repr` or the JSON of a text starts, alone or in a list.
+_OPENING_QUOTE = re.compile(r"""\[?b?["']""")
+_EXAMPLE_IDS = 3
 
 
 def read_file(
     path: Path, tasks: list[Task], warn: Warn, count: int | None = None, room: Room | None = None
 ) -> dict[str, Samples]:
     """The first `count` samples of each task, by model. A file's only model has the name ""."""
+    logger.debug("reading samples from %s", path)
     room = room or Room()
     kept = Kept(count, room)
     try:
         return _File(path, tasks, kept, Chooser()).read(warn)
     except DataSetAnswer as found:
+        # Earlier rows were read by the wrong key, so the file is read again. A pipe cannot be.
+        logger.debug("%s:%d shows that %r is the data set's", path, found.line, found.key)
         kept.release()
         cause = f"{path}:{found.line}: `{found.key}` is the data set's own answer"
         if not path.is_file():
@@ -54,8 +61,15 @@ class _Tally:
     line: int = 0
 
     def add(self, line: int) -> None:
-        self.line = self.line or line
+        if not self.count:
+            self.line = line
         self.count += 1
+
+
+class _Match(NamedTuple):
+    task: Task
+    # Only a number ties the row to the task, so it may be for another data set's.
+    is_by_number: bool
 
 
 class _File:
@@ -67,128 +81,147 @@ class _File:
         self._kept = kept
         self._chooser = chooser
         self._index = Index(tasks)
-        self._find = lru_cache(maxsize=2 * len(tasks))(self._look_up)
+        # Most files repeat a few ids, while a batch has a new one in each row.
+        self._match = lru_cache(maxsize=2 * len(tasks))(self._look_up)
         self._numbers = NumberCheck()
-        self._first_stray: RowId | None = None
-        self._strays = _Tally()
-        self._matched = _Tally()
-        self._fenced = _Tally()
-        self._filled = _Tally()
-        self._escaped = _Tally()
-        self._documents = _Tally()
+        self._forms = _FormCheck()
+        self._matched_rows = 0
+        # The rows whose ids match no task of this run.
+        self._unmatched = _Tally()
+        self._first_unmatched: RowId | None = None
 
     def read(self, warn: Warn) -> dict[str, Samples]:
         path = self._path
-        for line, row in read_rows(path):
+        for line, row in stream_rows(path, id_keys=ID_KEYS, by_id=_SWE_BENCH_PREDICTIONS):
             try:
                 self._add(line, row)
             except CodebenchError as error:
                 raise CodebenchError(f"{path}:{line}: {error}") from None
-        if not self._matched.count:
+        logger.debug("%s: %d rows are for tasks of this run", path, self._matched_rows)
+
+        if not self._matched_rows:
             raise CodebenchError(self._nothing_matches())
-        if doubt := self._numbers.doubt() or self._chooser.doubt() or self._wrong_form():
-            raise CodebenchError(f"{path}:{doubt}")
-        if self._first_stray:
+        for check in (self._numbers, self._chooser, self._forms):
+            if doubt := check.doubt():
+                raise CodebenchError(f"{path}:{doubt}")
+
+        if self._first_unmatched:
+            name = shorten(self._first_unmatched.name, LONGEST_QUOTED)
             warn(
-                f"{path}: left out {self._strays.count} row(s) for tasks outside this run, "
-                f"the first at line {self._strays.line} ({shorten(self._first_stray.name, 80)!r})"
+                f"{path}: left out {self._unmatched.count} row(s) for tasks outside this run, "
+                f"the first at line {self._unmatched.line} ({name!r})"
             )
-        if self._fenced.count:
+        fenced = self._forms.fenced
+        if fenced.count:
             warn(
-                f"{path}: {self._fenced.count} row(s) hold markdown fences, the first at line "
-                f"{self._fenced.line}, and are graded as written; rename the key to `reply` to "
+                f"{path}: {fenced.count} row(s) hold markdown fences, the first at line "
+                f"{fenced.line}, and are graded as written; rename the key to `reply` to "
                 "have the code extracted"
             )
         return self._kept.by_model(lambda warning: warn(f"{path}: {warning}"))
 
     def _add(self, line: int, row: Any) -> None:
+        """Find a row's task and its answer, and keep the samples that the run needs."""
         row_id = read_id(row)
-        task, is_by_number = None, False
-        if len(row_id.name) <= LONGEST_ID:
-            task, is_by_number = self._find(row_id)
-        if task is None:
-            self._strays.add(line)
-            self._first_stray = self._first_stray or row_id
+        match = self._match(row_id) if len(row_id.name) <= LONGEST_ID else None
+        if match is None:
+            self._unmatched.add(line)
+            if self._first_unmatched is None:
+                self._first_unmatched = row_id
             return
-        self._matched.add(line)
+        self._matched_rows += 1
+        task = match.task
+
         answers, model = read_answers(row)
         model = shorten(model, LONGEST_ID)
         # Rows that will not be graded still show what the keys of the others mean.
         key = self._chooser.choose(line, task, answers, row)
+
+        request = row_id.name if row_id.is_batch else ""
         for found in answers[key]:
             if not row_id.is_batch and self._kept.is_full(model, task.id):
                 return
             sample = checked(task, key, found)
-            if is_by_number:
+            if match.is_by_number:
                 self._numbers.add(line, row_id.name, task, sample, row)
-            self._kept.add(model, task.id, sample, row_id.name if row_id.is_batch else "")
-            self._note_form(line, task, sample)
+            self._kept.add(model, task.id, sample, request)
+            self._forms.add(line, task, sample)
 
-    def _look_up(self, row_id: RowId) -> tuple[Task | None, bool]:
-        """The row's task, and whether only a number ties it to the row."""
-        name = row_id.name
-        task = self._index.by_name(name)
+    def _look_up(self, row_id: RowId) -> _Match | None:
+        """The row's task: by its id, by an id within a batch's, or at last by a number."""
+        task = self._index.by_name(row_id.name)
         if task is None and row_id.is_batch:
-            task = self._index.within(name)
-            name = number_within(name)
+            task = self._index.within(row_id.name)
         if task is not None:
-            return task, False
-        return self._index.by_number(name), True
+            return _Match(task, is_by_number=False)
 
-    def _note_form(self, line: int, task: Task, sample: Sample) -> None:
-        text = sample.text.strip()
-        if sample.kind == "error" or not text:
-            return
-        self._filled.add(line)
-        if sample.kind != "reply" and _DOCUMENT.fullmatch(text):
-            self._documents.add(line)
-        elif "\n" not in text and _is_escaped(text, sample.kind):
-            self._escaped.add(line)
-        if _holds_fence(task, sample):
-            self._fenced.add(line)
-
-    def _wrong_form(self) -> str | None:
-        """A model may write one such sample, but where most are so, the file was saved wrongly."""
-        if 2 * self._documents.count > self._filled.count:
-            return (
-                f"{self._documents.line}: the sample is a JSON object, as most are, and may be an "
-                "API response of an unknown form; save only the model's text"
-            )
-        if 2 * self._escaped.count <= self._filled.count:
-            return None
-        return (
-            f"{self._escaped.line}: the sample is one line with `\\n` spelt out in it, as most "
-            "are, so the text was escaped twice; save the text itself, not its `repr` or its JSON"
-        )
+        number = number_within(row_id.name) if row_id.is_batch else row_id.name
+        task = self._index.by_number(number)
+        if task is not None:
+            return _Match(task, is_by_number=True)
+        return None
 
     def _nothing_matches(self) -> str:
-        if self._first_stray is None:
+        if self._first_unmatched is None:
             return f"{self._path} holds no rows"
-        ours = ", ".join(task.id for task in self._tasks[:3])
+        name = shorten(self._first_unmatched.name, LONGEST_QUOTED)
+        examples = ", ".join(task.id for task in self._tasks[:_EXAMPLE_IDS])
         message = (
-            f"{self._path}:{self._strays.line}: the id {shorten(self._first_stray.name, 80)!r} "
-            f"matches no task, nor does any other row's; this run's ids are like {ours}"
+            f"{self._path}:{self._unmatched.line}: the id {name!r} "
+            f"matches no task, nor does any other row's; this run's ids are like {examples}"
         )
-        if self._first_stray.is_batch:
+        if self._first_unmatched.is_batch:
             message += ". Put the task's id in each request's id, or add a `task_id` to each row"
         return message
 
 
-def _is_escaped(line: str, kind: str) -> bool:
-    """Whether a line is the `repr` or the JSON of a text. Code may have `\\n` in a string."""
-    is_quoted = re.match(r"""\[?b?["']""", line) and line.rstrip("]").endswith(("'", '"'))
-    if is_quoted:
-        return "\\n" in line
+class _FormCheck:
+    """Counts the samples of one file that look as if they were saved in the wrong form.
+
+    A model may write one such sample, which then fails. Where most are so, the file is at fault.
+    """
+
+    def __init__(self) -> None:
+        # Programs that hold markdown. They only get a warning.
+        self.fenced = _Tally()
+        self._documents = _Tally()
+        self._escaped = _Tally()
+        self._sample_count = 0
+
+    def add(self, line: int, task: Task, sample: Sample) -> None:
+        text = sample.text.strip()
+        if sample.kind == "error" or not text:
+            return
+        self._sample_count += 1
+        if sample.kind != "reply" and _DOCUMENT.fullmatch(text):
+            self._documents.add(line)
+        elif _is_escaped(text, sample.kind):
+            self._escaped.add(line)
+        if kind_of(task).holds_markdown(sample.text, sample.kind):
+            self.fenced.add(line)
+
+    def doubt(self) -> str | None:
+        """If most samples are in one wrong form: a line, and what to tell the user."""
+        half = self._sample_count / 2
+        if self._documents.count > half:
+            return (
+                f"{self._documents.line}: the sample is a JSON object, as most are, and may be an "
+                "API response of an unknown form; save only the model's text"
+            )
+        if self._escaped.count > half:
+            return (
+                f"{self._escaped.line}: the sample is one line with `\\n` spelt out in it, as most "
+                "are, so the text was escaped twice; save the text itself, not its `repr` or its "
+                "JSON"
+            )
+        return None
+
+
+def _is_escaped(text: str, kind: str) -> bool:
+    """Whether a text is the `repr` or the JSON of another. Code may have `\\n` in a string."""
+    if "\n" in text:
+        return False
+    if _OPENING_QUOTE.match(text) and text.rstrip("]").endswith(("'", '"')):
+        return "\\n" in text
     # A reply may give its code within JSON.
-    return kind != "reply" and ":\\n    " in line
-
-
-def _holds_fence(task: Task, sample: Sample) -> bool:
-    """A fence in a docstring is no mistake."""
-    text = sample.text
-    if sample.kind == "reply" or task.is_repository or "```" not in text:
-        return False
-    if not _FENCE.search(text):
-        return False
-    start = (task.starter or "") if sample.kind == "completion" else ""
-    return len(text) > _LONGEST_PARSED or parse(start + text) is None
+    return kind != "reply" and ":\\n    " in text

@@ -3,22 +3,23 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from pytest_codebench.decoding import decode, decode_python
+from pytest_codebench.answers.kinds import kind_of
+from pytest_codebench.answers.patch.kind import PatchKind
+from pytest_codebench.answers.program import ProgramKind
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.stored.ids import local_id, natural_order, spelling_key
 from pytest_codebench.models.stored.sample import Room, Sample, Samples, check_size
-from pytest_codebench.suite.files import is_task
+from pytest_codebench.suite.names import is_task
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import storable
 
-_PROGRAM_SUFFIXES = (".py",)
-_PATCH_SUFFIXES = (".patch", ".diff")
+_SUFFIXES = ProgramKind.suffixes + PatchKind.suffixes
 
 
 def read_folder(
     folder: Path, tasks: list[Task], count: int | None = None, room: Room | None = None
 ) -> Samples:
-    """The first `count` samples of each task."""
+    """The first `count` samples of each task. They are `TASK.py` or `TASK/*.py`, or patches."""
     room = room or Room()
     samples: Samples = defaultdict(list)
     try:
@@ -41,9 +42,11 @@ def read_folder(
 
 
 def _file_names(task: Task) -> list[str]:
-    """`HumanEval/0` may also be spelt `HumanEval_0`, as EvalPlus does."""
-    ids = [task.id, task.id.replace(":", "/"), local_id(task)]
-    return list(dict.fromkeys(name for each in ids for name in (each, each.replace("/", "_"))))
+    """The usual names of a task's file or folder. EvalPlus writes `HumanEval/0` with a `_`."""
+    names = []
+    for task_id in (task.id, task.id.replace(":", "/"), local_id(task)):
+        names += [task_id, task_id.replace("/", "_")]
+    return list(dict.fromkeys(names))
 
 
 def _by_spelling(folder: Path, tasks: list[Task]) -> dict[str, list[Path]]:
@@ -51,7 +54,7 @@ def _by_spelling(folder: Path, tasks: list[Task]) -> dict[str, list[Path]]:
     owners = Counter(spelling_key(local_id(task)) for task in tasks)
     paths = defaultdict(list)
     for path in sorted(filter(_may_be_sample, folder.iterdir())):
-        has_suffix = path.suffix.lower() in _PROGRAM_SUFFIXES + _PATCH_SUFFIXES
+        has_suffix = path.suffix.lower() in _SUFFIXES
         name = path.stem if has_suffix else path.name
         key = spelling_key(name)
         if key and owners[key] == 1:
@@ -60,13 +63,13 @@ def _by_spelling(folder: Path, tasks: list[Task]) -> dict[str, list[Path]]:
 
 
 def _may_be_sample(path: Path) -> bool:
-    """macOS leaves `._x.py` beside `x.py`, and Jupyter leaves `.ipynb_checkpoints`."""
+    """False for what tools leave behind, such as macOS's `._x.py` or `.ipynb_checkpoints`."""
     return path.name != "__init__.py" and not path.name.startswith(".")
 
 
 def _files_of(folder: Path, task: Task, other_spellings: list[Path]) -> list[Path]:
     """The task's samples under the first of its names that has any."""
-    suffixes = _PATCH_SUFFIXES if task.is_repository else _PROGRAM_SUFFIXES
+    suffixes = kind_of(task).suffixes
     for name in _file_names(task):
         places = [folder / f"{name}{suffix}" for suffix in (*suffixes, "")]
         if found := _files_at(places, suffixes):
@@ -75,7 +78,7 @@ def _files_of(folder: Path, task: Task, other_spellings: list[Path]) -> list[Pat
 
 
 def _files_at(places: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
-    """Each place is a file, or a folder of files."""
+    """The files with these suffixes, where each place is a file, a folder of files, or missing."""
     paths = []
     for place in places:
         if is_task(place):
@@ -93,7 +96,4 @@ def _files_at(places: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
 
 def _read(path: Path, task: Task) -> str:
     check_size(path.stat().st_size, str(path))
-    if task.is_repository:
-        # A patch keeps its line ends, which are part of what it matches.
-        return decode(path.read_bytes(), path)
-    return decode_python(path.read_bytes(), path)
+    return kind_of(task).from_file(path)

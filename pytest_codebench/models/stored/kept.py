@@ -12,6 +12,8 @@ MAX_MODELS = 200
 
 
 class _Entry(NamedTuple):
+    """A sample, and what decides its place among its task's."""
+
     # The id of its request if it came from a batch, else "".
     request: str
     # Its place in the file.
@@ -19,8 +21,16 @@ class _Entry(NamedTuple):
     sample: Sample
 
 
+# By task id.
+_Entries = dict[str, list[_Entry]]
+
+
 class Kept:
-    """A task's samples are in file order, or by request for a batch, which comes back in any."""
+    """The samples that one reading of a file has kept so far.
+
+    A task's samples are in file order. Those of a batch, which comes back in any order, are in the
+    order of their requests' ids.
+    """
 
     def __init__(self, count: int | None, room: Room) -> None:
         """Only each task's first `count` samples are kept."""
@@ -29,17 +39,18 @@ class Kept:
         self._added = 0
         # Each model's name as its first row spells it, by the `folded` name.
         self._names: dict[str, str] = {}
-        # By the model's `folded` name, which is "" for rows that give none, and then by task id.
-        self._entries: dict[str, dict[str, list[_Entry]]] = defaultdict(lambda: defaultdict(list))
+        # By the model's `folded` name, which is "" for rows that give none.
+        self._entries: dict[str, _Entries] = defaultdict(lambda: defaultdict(list))
 
     def is_full(self, model: str, task_id: str) -> bool:
-        """Whether the rest of the file has nothing to add here, unless it is a batch."""
+        """Whether the task has all its samples. A later row of a batch may still displace one."""
         if self._count is None:
             return False
         by_task = self._entries.get(folded(model), {})
         return len(by_task.get(task_id, ())) >= self._count
 
     def add(self, model: str, task_id: str, sample: Sample, request: str = "") -> None:
+        """Keep a sample. `request` is its id in a batch, if it came from one."""
         key = folded(model)
         self._names.setdefault(key, model)
         entries = self._entries[key][task_id]
@@ -51,8 +62,9 @@ class Kept:
         self._room.take(sample)
         self._added += 1
         entries.append(_Entry(request, self._added, sample))
+        # Every row of a batch is added, so the spare ones are dropped now and then.
         if self._count and len(entries) > 2 * self._count:
-            entries[:] = self._first(entries)
+            entries[:] = self._trimmed(entries)
 
     def release(self) -> None:
         """Give back the room, for a file that is to be read again."""
@@ -64,31 +76,45 @@ class Kept:
     def by_model(self, warn: Warn) -> dict[str, Samples]:
         """A file's only model has the name "", as have rows with no name among several models."""
         models = {self._names[key]: by_task for key, by_task in self._entries.items()}
+        names = [name for name in models if name]
         unnamed = models.get("", {})
-        if len(models.keys() - {""}) == 1:
-            named = next(by_task for name, by_task in models.items() if name)
+        if len(names) == 1:
+            only_model = models[names[0]]
             for task_id, entries in unnamed.items():
-                named[task_id] += entries
-            models = {"": named}
-        elif len(models) > 1 and unnamed:
+                only_model[task_id] += entries
+            models = {"": only_model}
+        elif names and unnamed:
+            # A failed request has no response to name its model, and is no model of its own.
             kinds = [entry.sample.kind for entries in unnamed.values() for entry in entries]
             if set(kinds) == {"error"}:
                 warn(f"left out {len(kinds)} failed request(s) that name none of the models")
                 del models[""]
+        return {name: self._samples(by_task) for name, by_task in models.items()}
+
+    def _samples(self, by_task: _Entries) -> Samples:
         return {
-            name: {id: [e.sample for e in self._first(entries)] for id, entries in by_task.items()}
-            for name, by_task in models.items()
+            task_id: [entry.sample for entry in self._trimmed(entries)]
+            for task_id, entries in by_task.items()
         }
 
-    def _first(self, entries: list[_Entry]) -> list[_Entry]:
-        """The entries to keep, in order. A request that was sent again counts once."""
-        answered = {entry.request for entry in entries if entry.sample.kind != "error"}
-        first: list[_Entry] = []
-        for entry in sorted(entries, key=lambda e: (natural_order(e.request), e.number)):
-            is_repeat = entry.request in answered or (first and first[-1].request == entry.request)
-            is_superseded = entry.request and entry.sample.kind == "error" and is_repeat
-            if is_superseded or len(first) == self._count:
+    def _trimmed(self, entries: list[_Entry]) -> list[_Entry]:
+        """The entries to keep, in order. The others give back their room.
+
+        A batch's request that was sent again counts once: its answer replaces its errors, and if it
+        only ever failed, the first error stays.
+        """
+        counted_requests = {entry.request for entry in entries if entry.sample.kind != "error"}
+        kept: list[_Entry] = []
+        for entry in sorted(entries, key=_place):
+            is_failed_request = entry.request != "" and entry.sample.kind == "error"
+            is_replaced = is_failed_request and entry.request in counted_requests
+            if is_replaced or len(kept) == self._count:
                 self._room.release(entry.sample)
             else:
-                first.append(entry)
-        return first
+                kept.append(entry)
+                counted_requests.add(entry.request)
+        return kept
+
+
+def _place(entry: _Entry) -> tuple[list[str], int]:
+    return natural_order(entry.request), entry.number

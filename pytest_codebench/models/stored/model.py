@@ -2,15 +2,19 @@
 
 from concurrent.futures import Future
 
-from pytest_codebench.answers.extraction.programs import Answer, extract
-from pytest_codebench.futures import graded, ready, unscored, when_done
-from pytest_codebench.models.model import Grade
+from pytest_codebench.answers.extraction.reply import extract
+from pytest_codebench.answers.interface import Answer
+from pytest_codebench.answers.kinds import kind_of
+from pytest_codebench.futures import ready, when_done
+from pytest_codebench.models.model import Grade, graded, unscored
 from pytest_codebench.models.stored import Sample, Samples
 from pytest_codebench.records import Attempt, ModelInfo
 from pytest_codebench.suite.task import Task
 
 
 class StoredModel:
+    """Offers a run the samples of a file or a folder, or the tasks' own programs, as a model."""
+
     def __init__(
         self, name: str, info: ModelInfo, samples: Samples, count: int | None, least: int = 1
     ) -> None:
@@ -22,7 +26,9 @@ class StoredModel:
         self._least = least
 
     def samples(self, task: Task) -> int:
-        return self._count or max(self._least, len(self._samples.get(task.id, ())))
+        if self._count:
+            return self._count
+        return max(self._least, len(self._samples.get(task.id, ())))
 
     def start(self, task: Task, sample: int, grade: Grade) -> Future[Attempt]:
         stored = self._samples.get(task.id, [])
@@ -55,5 +61,4 @@ def _answer(task: Task, sample: Sample) -> Answer:
         return extract(task, sample.text)
     if sample.kind == "completion":
         return Answer((task.starter or "") + sample.text)
-    is_empty_patch = task.is_repository and not sample.text.strip()
-    return Answer(None, "no_code") if is_empty_patch else Answer(sample.text)
+    return kind_of(task).from_sample(sample.text)

@@ -16,9 +16,11 @@ _TOKEN = re.compile(
     rf"|b?(?P<string>{_STRING})"
     # The `openai` package before 1.0 printed a header, and then JSON.
     r"|(?P<header><OpenAIObject [^<>]*+> JSON:)"
+    # A member of an enum, and any other object between angle brackets.
     r"|<[\w.]++: '(?P<member>\w++)'>"
     r"|(?P<opaque><[^<>]*+>)"
     r"|(?P<keyword>\w++)="
+    # A bracket, or a class's name and its bracket. The end of the text closes the outermost level.
     r"|(?P<opener>[\[{]|[\w.]*+(?:\[\w++\])?\()"
     r"|(?P<closer>[\]})]|\Z)"
     r"|(?P<word>[-+\w.]++)"
@@ -37,7 +39,7 @@ _CONSTANTS = {
 def read_printed(text: str) -> Any:
     """An object comes back as a dict of its fields. Raises `ValueError` if the text is no value."""
     try:
-        value, _ = _members(text, 0, "")
+        value, _ = _members(text, 0, is_outermost=True)
     except RecursionError:
         raise ValueError("nested too deeply") from None
     if isinstance(value, list) and len(value) == 1:
@@ -46,30 +48,41 @@ def read_printed(text: str) -> Any:
     return value
 
 
-def _members(text: str, position: int, opener: str) -> tuple[Any, int]:
-    """What stands between an opening bracket and its closing one, and where that one ends."""
+def _members(text: str, position: int, *, is_outermost: bool) -> tuple[Any, int]:
+    """Read from just after an opening bracket. Gives what it holds, and where it ends.
+
+    Members with keys (`a=1` or `'a': 1`) make a dict, and members without make a list.
+    """
     fields: dict[str, Any] = {}
     items: list[Any] = []
+    # The key that the next value belongs to, if it has one.
     key = None
-    follows_string = False
+    previous_kind = ""
     while token := _TOKEN.match(text, position):
-        position, kind = token.end(), token.lastgroup or ""
+        position = token.end()
+        kind = token.lastgroup or ""
         found = token[kind]
+
         if kind == "closer":
-            if bool(found) != bool(opener):
+            is_end_of_text = found == ""
+            if is_end_of_text != is_outermost:
                 break
             return fields or items, position
-        if kind == "string" and follows_string:
-            # `pprint` also prints a long string in pieces, which this reader does not join.
+
+        # `pprint` prints a long string in pieces, which this reader does not join.
+        if kind == "string" and previous_kind == "string":
             break
-        follows_string = kind == "string"
+        previous_kind = kind
+
         if kind == "keyword":
             key = found
-        elif found == ":" and kind == "mark" and items:
-            key = str(items.pop())
-        elif kind not in ("mark", "header"):
+        elif kind == "mark":
+            # What came before a colon was a key, and not an item.
+            if found == ":" and items:
+                key = str(items.pop())
+        elif kind != "header":
             if kind == "opener":
-                value, position = _members(text, position, found)
+                value, position = _members(text, position, is_outermost=False)
             else:
                 value = _scalar(kind, found)
             if key is None:
@@ -81,15 +94,21 @@ def _members(text: str, position: int, opener: str) -> tuple[Any, int]:
 
 
 def _scalar(kind: str, found: str) -> Any:
+    """A token's value. Numbers stay as their text."""
     if kind == "verbatim":
         return found.replace(r"\"\"\"", '"""')
     if kind == "word":
         return _CONSTANTS.get(found, found)
-    if kind != "string":
-        return found
-    if "\\" not in found:
-        return found[1:-1]
+    if kind == "string":
+        return _unescaped(found[1:-1])
+    return found
+
+
+def _unescaped(literal: str) -> str:
+    if "\\" not in literal:
+        return literal
+    # The codec takes only Latin-1, so other characters are escaped first.
     with warnings.catch_warnings(action="ignore"):
-        text = codecs.decode(found[1:-1].encode("latin-1", "backslashreplace"), "unicode_escape")
+        text = codecs.decode(literal.encode("latin-1", "backslashreplace"), "unicode_escape")
     # JSON within the text spells some characters as two surrogates.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")

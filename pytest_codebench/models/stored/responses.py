@@ -1,11 +1,19 @@
-"""Take the samples out of a saved API response. Reasoning in fields of its own is left out."""
+"""Take the samples out of a saved API response.
+
+People save a response whole or in part, as JSON or as a printed object, and nothing says which
+API it came from. This module tells the forms apart by their keys. What a message means is decided
+in `providers/meaning.py`, as it is for a live one.
+"""
 
 import json
 import re
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.providers.responses import finish_of
+from pytest_codebench.models.providers import meaning
+from pytest_codebench.models.providers.meaning import Ending, Fault
+from pytest_codebench.models.providers.usage import TokenCounts
 from pytest_codebench.models.stored.printed import read_printed
 from pytest_codebench.models.stored.sample import Sample
 from pytest_codebench.text import shorten
@@ -26,28 +34,28 @@ _SIGNATURE = re.compile(
 _RAISED = re.compile(r"(?:[\w.]++: ?)?Error code: [45]\d\d - \[?\{.*\}\]?")
 # A list of values that fills a row takes many times its size in memory.
 _LONGEST_PRINTED = 16 << 20
-
-# OpenAI's Responses API has words of its own for how a reply ended.
-_USUAL_REASONS = {"completed": "stop", "max_output_tokens": "length"}
+_LONGEST_ERROR = 500
 
 
-class Response(NamedTuple):
+class SavedResponse(NamedTuple):
+    """What a response gives to a samples file's reader."""
+
     # One for each choice, and never none.
     samples: list[Sample]
     # As the provider names it, or "".
     model: str = ""
 
 
-def read_response(value: Any) -> Response | None:
+def read_response(value: Any) -> SavedResponse | None:
     """A response, whether it was saved as JSON or as a string; None for any other value."""
     if not isinstance(value, str):
         return _response(value)
     if _RAISED.fullmatch(value):
-        return Response([_failure(value)])
+        return SavedResponse([_failure(value)])
     if not _SAVED.match(value):
         return None
     parsed = _parsed(value)
-    if isinstance(parsed, dict) and _is_own_excuse(parsed):
+    if isinstance(parsed, dict) and _is_models_own_error(parsed):
         return None
     response = _response(parsed)
     if response is None and _SIGNATURE.search(value):
@@ -62,11 +70,16 @@ def read_error(error: Any) -> Sample | None:
     """The failed request that a row's `error` tells of; None if it may be a grader's verdict."""
     if isinstance(error, dict) and _either(error, "code", "status", "status_code"):
         return _failure(error)
-    return _failure(error) if isinstance(error, str) and _RAISED.fullmatch(error) else None
+    if isinstance(error, str) and _RAISED.fullmatch(error):
+        return _failure(error)
+    return None
 
 
-def _is_own_excuse(body: dict[str, Any]) -> bool:
-    """Whether a text such as `{"error": "too hard"}` is a model's, which fails, and no API's."""
+def _is_models_own_error(body: dict[str, Any]) -> bool:
+    """Whether a text such as `{"error": "too hard"}` was written by the model, and not by an API.
+
+    The model's must fail, while an API's is unscored. An API's error has a type, code or status.
+    """
     error = body.get("error")
     if not error or "choices" in body or "object" in body:
         return False
@@ -75,48 +88,53 @@ def _is_own_excuse(body: dict[str, Any]) -> bool:
 
 
 def _parsed(text: str) -> Any:
-    try:
+    """The value that a string holds as JSON or as Python printed it, or else None."""
+    with suppress(ValueError, RecursionError):
         return json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        pass
-    try:
-        return read_printed(text) if len(text) <= _LONGEST_PRINTED else None
-    except ValueError:
-        return None
+    if len(text) <= _LONGEST_PRINTED:
+        with suppress(ValueError):
+            return read_printed(text)
+    return None
 
 
-def _response(value: Any) -> Response | None:
+def _response(value: Any) -> SavedResponse | None:
+    """The response in a parsed value, once any batch's wrapping is taken off."""
     if isinstance(value, list):
         return _from_list(value)
     if not isinstance(value, dict):
         return None
-    # A row of OpenAI's batch output wraps the response in one way, and Anthropic's in another.
+
+    # A row of OpenAI's batch output.
     if "status_code" in value and "body" in value:
         status = value["status_code"]
-        response = _response(value.get("body"))
+        response = _response(value["body"])
         if response is None and status not in (200, "200"):
-            return Response([_failure(f"status {status}")])
+            return SavedResponse([_failure(f"status {status}")])
         return response
+
+    # A row of Anthropic's.
     if value.get("type") == "succeeded":
         return _response(value.get("message"))
     if value.get("type") in ("canceled", "expired"):
-        return Response([_failure(value["type"])])
-    if samples := _samples(value):
-        model = _either(value, "model", "modelVersion", "model_version")
-        return Response(samples, model if isinstance(model, str) else "")
-    return None
+        return SavedResponse([_failure(value["type"])])
+
+    samples = _samples(value)
+    if not samples:
+        return None
+    model = _either(value, "model", "modelVersion", "model_version")
+    return SavedResponse(samples, model if isinstance(model, str) else "")
 
 
-def _from_list(values: list[Any]) -> Response | None:
-    """A part of a response: its choices, its blocks of content, or a chat's messages."""
+def _from_list(values: list[Any]) -> SavedResponse | None:
+    """A part of a response: its choices, a chat's messages, or its blocks of content."""
     if not values or not all(isinstance(value, dict) for value in values):
         return None
     if all("finish_reason" in value and "index" in value for value in values):
         return _response({"choices": values})
     if values[-1].get("role") == "assistant":
-        return Response([_message(values[-1], None)])
+        return SavedResponse([_loose_message(values[-1])])
     if any(value.get("type") in ("text", "thinking") for value in values):
-        return Response([_ended("reply", _text(values), None)])
+        return SavedResponse([_loose_message({"content": values})])
     return None
 
 
@@ -126,105 +144,181 @@ def _samples(body: dict[str, Any]) -> list[Sample]:
         return [_failure(error)]
     if body.get("object") == "error":
         return [_failure(body)]
+
     # OpenAI's chat and completions APIs.
     if isinstance(body.get("choices"), list):
-        choices = [_choice(choice) for choice in _objects(body["choices"])]
-        if not body["choices"]:
-            return [_failure("the response holds no choice")]
-        return [] if None in choices else [choice for choice in choices if choice]
+        return _choices(body)
+
     # OpenAI's Responses API.
     if isinstance(body.get("output"), list) and "status" in body:
         return [_output(body)]
-    # Gemini.
+
+    # Gemini, with a reply or with a prompt that it blocked.
     if candidates := _objects(body.get("candidates")):
-        return [_candidate(candidate) for candidate in candidates]
+        return [_gemini_candidate(candidate) for candidate in candidates]
     feedback = _either(body, "promptFeedback", "prompt_feedback")
     if isinstance(feedback, dict):
-        return [_ended("reply", "", _either(feedback, "blockReason", "block_reason"))]
-    # Anthropic's response is a message, and LangChain's result is one with its metadata.
+        return [_loose_text("reply", "", _either(feedback, "blockReason", "block_reason"))]
+
+    # Anthropic's response is a message. One with neither of these keys is only part of a response.
     if body.get("role") == "assistant":
-        return [_message(body, body.get("stop_reason"))]
-    if "content" in body and isinstance(metadata := body.get("response_metadata"), dict):
-        return [_message(body, _either(metadata, "finish_reason", "stop_reason", "done_reason"))]
-    # Ollama's own API.
+        if "stop_reason" in body or "usage" in body:
+            return [_sample("reply", _ending(body, body.get("stop_reason"), body.get("usage")))]
+        return [_loose_message(body)]
+
+    # LangChain's result.
+    metadata = body.get("response_metadata")
+    if "content" in body and isinstance(metadata, dict):
+        reason = _either(metadata, "finish_reason", "stop_reason", "done_reason")
+        return [_loose_message(body, reason)]
+
+    # Ollama's own APIs, for a prompt and for a chat.
     if "done" in body and isinstance(body.get("response"), str):
-        return [_ended("reply", body["response"], body.get("done_reason"))]
-    choice = _choice(body) if "finish_reason" in body or "done" in body else None
-    return [choice] if choice else []
+        return [_loose_text("reply", body["response"], body.get("done_reason"))]
+    if "done" in body and isinstance(body.get("message"), dict):
+        return [_loose_message(body["message"], _either(body, "finish_reason", "done_reason"))]
+
+    # One of OpenAI's choices, saved alone.
+    if "finish_reason" in body or "done" in body:
+        if sample := _choice(body):
+            return [sample]
+    return []
 
 
-def _choice(choice: dict[str, Any]) -> Sample | None:
-    reason = _either(choice, "finish_reason", "done_reason")
+def _choices(body: dict[str, Any]) -> list[Sample]:
+    """A sample for each of OpenAI's choices, or none if any has no known shape."""
+    if not body["choices"]:
+        return [_failure("the response holds no choice")]
+    samples = []
+    for choice in _objects(body["choices"]):
+        sample = _choice(choice, body.get("usage"))
+        if sample is None:
+            return []
+        samples.append(sample)
+    return samples
+
+
+def _choice(choice: dict[str, Any], usage: Any = None) -> Sample | None:
     if error := choice.get("error"):
         return _failure(error)
+    reason = meaning.reason_of(choice) or choice.get("done_reason")
     if isinstance(choice.get("message"), dict):
-        return _message(choice["message"], reason)
+        return _sample("reply", _ending(choice["message"], reason, usage))
     if isinstance(choice.get("text"), str):
-        return _ended("completion", choice["text"], reason)
+        return _loose_text("completion", choice["text"], reason)
+    # Azure and Gemini leave out the message of a reply that they filtered.
     if reason and "index" in choice and "delta" not in choice:
-        # Azure and Gemini leave out the message of a reply that they filtered.
-        return _ended("reply", "", reason)
+        return _sample("reply", _ending({}, reason, usage))
     return None
 
 
-def _message(message: dict[str, Any], reason: Any) -> Sample:
-    if refusal := message.get("refusal"):
-        return Sample("reply", str(refusal), finish="refused")
-    return _ended("reply", _text(message.get("content")), reason)
-
-
 def _output(body: dict[str, Any]) -> Sample:
+    """The one sample of OpenAI's Responses API, whose reply may be several messages."""
     messages = [item for item in _objects(body["output"]) if item.get("type") == "message"]
-    parts = [part for message in messages for part in _objects(message.get("content"))]
-    for part in parts:
-        if part.get("type") == "refusal":
-            return Sample("reply", str(part.get("refusal") or ""), finish="refused")
+    for message in messages:
+        for part in _objects(message.get("content")):
+            if part.get("type") == "refusal":
+                return Sample("reply", str(part.get("refusal") or ""), finish="refused")
+
+    reason = body["status"]
     details = body.get("incomplete_details")
-    reason = details.get("reason") if isinstance(details, dict) else None
-    text = "\n\n".join(_text(message.get("content")) for message in messages)
-    return _ended("reply", text, reason or body["status"])
+    if isinstance(details, dict) and details.get("reason"):
+        reason = details["reason"]
+    text = "\n\n".join(_answer(message) for message in messages)
+    return _loose_text("reply", text, reason)
 
 
-def _candidate(candidate: dict[str, Any]) -> Sample:
+def _gemini_candidate(candidate: dict[str, Any]) -> Sample:
     content = candidate.get("content")
-    text = _text(content.get("parts")) if isinstance(content, dict) else ""
-    return _ended("reply", text, _either(candidate, "finishReason", "finish_reason"))
+    parts = content.get("parts") if isinstance(content, dict) else None
+    return _loose_message({"content": parts}, _either(candidate, "finishReason", "finish_reason"))
 
 
-def _text(content: Any) -> str:
-    """The text of a message's content, which is a string or a list of parts."""
-    if isinstance(content, str):
-        return content
-    texts = []
-    for part in _objects(content):
-        is_answer = part.get("type", "text") in ("text", "output_text") and not part.get("thought")
-        if is_answer and isinstance(part.get("text"), str):
-            texts.append(part["text"])
-    return "".join(texts)
+def _loose_message(message: dict[str, Any], reason: Any = None) -> Sample:
+    """The sample of a message in a form that is never read live. See `_assuming_stop`."""
+    return _sample("reply", _assuming_stop(_ending(message, reason)))
 
 
-def _ended(kind: Literal["reply", "completion"], text: str, reason: Any) -> Sample:
-    """The sample that a text makes, given the provider's reason for ending it."""
-    if reason is None:
-        return Sample(kind, text) if text else _failure("the response is empty")
-    # Google's SDK prints a reason as `FinishReason.STOP`.
-    word = str(reason).rpartition(".")[2]
-    finish = finish_of(_USUAL_REASONS.get(word, word))
-    if finish is None:
-        return _failure(f"the reply ended with {reason!r}")
-    return Sample(kind, text, finish=finish)
+def _loose_text(kind: Literal["reply", "completion"], text: str, reason: Any) -> Sample:
+    """The same for a bare text."""
+    return _sample(kind, _assuming_stop(Ending(str(reason) if reason else None, text)))
+
+
+def _assuming_stop(ending: Ending) -> Ending:
+    """Take a text that has no finish reason for one that the model ended.
+
+    In a whole chat response, an open fence with no reason shows a reply that was broken off. In
+    other forms the reason may simply not have been saved, and the model must answer for its fence.
+    """
+    if ending.text and not ending.reason:
+        return ending._replace(reason="stop")
+    return ending
+
+
+def _ending(message: dict[str, Any], reason: Any, usage: Any = None) -> Ending:
+    text = _answer(message)
+    return Ending(
+        str(reason) if reason else None,
+        text,
+        has_refused=bool(message.get("refusal")),
+        has_called_tool=bool(message.get("tool_calls")),
+        wrote_no_token=not text and _wrote_no_token(message, usage),
+    )
+
+
+def _answer(message: dict[str, Any]) -> str:
+    texts = [part.get("text") for part in _parts(message) if meaning.is_answer(part)]
+    return "".join(text for text in texts if isinstance(text, str))
+
+
+def _wrote_no_token(message: dict[str, Any], usage: Any) -> bool:
+    if meaning.reasoning_of(message) or any(map(meaning.written_in, _parts(message))):
+        return False
+    counts = TokenCounts()
+    # A usage that is missing, or of another shape, shows nothing.
+    with suppress(AttributeError, TypeError):
+        counts.add(usage)
+    return counts.output_tokens == 0
+
+
+def _parts(message: dict[str, Any]) -> list[dict[str, Any]]:
+    return _objects(meaning.parts_of(message))
+
+
+def _sample(kind: Literal["reply", "completion"], ending: Ending) -> Sample:
+    """The sample to grade, or an error if it was the provider that ended the reply."""
+    finish = meaning.meaning_of(ending)
+    if not isinstance(finish, Fault):
+        return Sample(kind, ending.text, finish=finish)
+    if finish is Fault.OTHER_REASON:
+        return _failure(f"the reply ended with {ending.reason!r}")
+    if finish is Fault.NO_TOKEN:
+        return _failure("the model wrote no token")
+    if ending.text:
+        return _failure("the reply ends inside a fence, with no finish reason")
+    return _failure("the response is empty")
 
 
 def _failure(error: Any) -> Sample:
-    while isinstance(error, dict) and (inner := _either(error, "error", "message", "code", "type")):
+    """The sample for a failed request, with the innermost message of its error."""
+    while isinstance(error, dict):
+        inner = _either(error, "error", "message", "code", "type")
+        if not inner:
+            break
         error = inner
-    return Sample("error", f"the saved request failed: {shorten(str(error), 500)}")
+    return Sample("error", f"the saved request failed: {shorten(str(error), _LONGEST_ERROR)}")
 
 
 def _either(fields: dict[str, Any], *keys: str) -> Any:
-    """The first value that is set. The APIs spell one field in several ways."""
-    return next((fields[key] for key in keys if fields.get(key)), None)
+    """The first value that is set, or None. The APIs spell one field in several ways."""
+    for key in keys:
+        if value := fields.get(key):
+            return value
+    return None
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    """The objects in a list. Any other value has none."""
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]

@@ -4,12 +4,13 @@ import resource
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import psutil
 
+from pytest_codebench.answers.interface import SampleForm
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.providers.responses import Finish
+from pytest_codebench.models.providers.meaning import Finish
 
 MAX_SAMPLE_MB = 2
 # A quarter of what a run spends on a sample besides its text: the pytest item and the attempt.
@@ -17,9 +18,9 @@ _BYTES_BESIDE_TEXT = 2048
 
 
 class Sample(NamedTuple):
-    # An `answer` is a whole program or a patch. An `error` is a request that the provider did not
-    # answer, and its text says why.
-    kind: Literal["answer", "completion", "reply", "error"]
+    """One stored answer of a model to a task, before any code is extracted from it."""
+
+    kind: SampleForm
     text: str
     # The file that it came from, in a folder of samples or in `wrong/`.
     origin: str | None = None
@@ -32,6 +33,7 @@ Samples = dict[str, list[Sample]]
 
 
 def check_size(size: int, what: str) -> None:
+    """Refuse a sample of `size` bytes if that is too large. `what` names it in the error."""
     if size > MAX_SAMPLE_MB << 20:
         raise CodebenchError(f"{what} is over the size limit for a sample, {MAX_SAMPLE_MB} MB")
 
@@ -40,6 +42,7 @@ class Room:
     """The memory that a run's samples may fill: a quarter of what this process can have.
 
     The run holds every sample again in its attempts and its report, so with more it could not end.
+    The model loader makes one for all of a run's files and folders.
     """
 
     def __init__(self) -> None:
@@ -47,6 +50,7 @@ class Room:
         self._used = 0
 
     def take(self, sample: Sample) -> None:
+        """Count a sample that is to be kept, and refuse it if there is no room."""
         self._used += _cost(sample)
         if self._used > self._limit:
             raise CodebenchError(

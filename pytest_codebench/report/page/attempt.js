@@ -57,6 +57,7 @@ function describe(attempt, info) {
     folded(`Tests: ${passed.length} of ${tests.length} passed`, [
       tests.length && element("pre", "", tests.map((test) => `${test.outcome}  ${test.name}`).join("\n")),
     ]),
+    folded("Calibration", Object.entries(info.calibration ?? {}).flatMap(calibration)),
     causes("Tests left out", info.left_out),
   ].flat();
 }
@@ -78,6 +79,18 @@ function facts({ quality, usage, origin, flags = [], isolation }, info) {
 function causes(title, byName = {}) {
   const lines = Object.entries(byName).map(([name, why]) => `${name}: ${why}`);
   return lines.length ? [element("h3", "", title), element("pre", "", lines.join("\n"))] : [];
+}
+
+// What the run of the task's reference settled for one check. A published report has no `tests`.
+function calibration([check, { runner, isolation, why_shared, test_count, tests = [], controls, limits = {} }]) {
+  const lines = [`runner: ${runner}`, `isolation: ${isolation}`];
+  if (why_shared) lines.push(`why shared: ${why_shared}`);
+  if (isolation === "shared") lines.push(`planted controls: ${controls}`);
+  const used = Object.entries(limits).map(([name, value]) => `${name} ${+value.toFixed(4)}`);
+  if (used.length) lines.push(`limits: ${used.join(", ")}`);
+  lines.push(`tests expected: ${test_count}`);
+  for (const name of tests) lines.push(`  ${name}`);
+  return [element("h3", "", check), element("pre", "", lines.join("\n"))];
 }
 
 function counterexample(attempt) {

@@ -1,5 +1,9 @@
-"""Run a coding agent confined, as its owner sees it. `agent_keeper` is the side within."""
+"""Run a coding agent's command confined, and serve the connections that it makes.
 
+This runs in the controller, and `inside/agent_launcher.py` is the other side.
+"""
+
+import logging
 import os
 import select
 import site
@@ -15,46 +19,42 @@ from http.client import HTTPException
 from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.sandbox.host.agent_proxy import Hosts, forward, proxy
-from pytest_codebench.sandbox.policy import PACKAGE, is_below, package_folders
+from pytest_codebench.sandbox.host.launching import last_line, start_launcher
+from pytest_codebench.sandbox.messages import AGENT_STARTED, PRIVATE_NETWORK, AgentLaunch
+from pytest_codebench.sandbox.policy import PACKAGE, is_within, package_folders
+
+logger = logging.getLogger(__name__)
 
 # Of a transcript, so much of the start and so much of the end are kept.
 _KEPT_BYTES = 100_000
 _MOST_CONNECTIONS = 64
-_BOOT = (
-    "import sys; sys.path += sys.argv[2:]; "
-    "from pytest_codebench.sandbox.inside.agent_launcher import main; main(int(sys.argv[1]))"
-)
+_READ_BYTES = 1 << 16
+# How often the deadline and the order to stop are looked at.
+_TICK_MS = 100
+_ANY_PORT = 0
 
+# Serves one connection that the agent has made, in a thread of its own.
 Serve = Callable[[socket.socket], None]
 
 
-class Order(Struct):
-    script: str
-    # Holds `work`, `tmp` and `shm`, which are all that the agent may write.
-    root: str
-    stdin: str
-    read: list[str]
-    hidden: list[str]
-    # The loopback ports to open, 0 for any; and whether they are to be its whole network.
-    ports: list[int] = []
-    offline: bool = False
-
-
 class Ending(NamedTuple):
-    # None if it ran out of time.
+    """How an agent's command ended."""
+
+    # None if it ran out of time, or was stopped.
     exit_code: int | None
     transcript: str
     # Whether it could reach only its hosts.
     is_offline: bool
+    # Each HOST:PORT that it asked the proxy for and was refused.
     refused: list[str]
 
 
 def run_agent(
-    order: Order,
+    launch: AgentLaunch,
     environment: Callable[[int], dict[str, str]],
     *,
     hosts: Hosts | None,
@@ -62,122 +62,172 @@ def run_agent(
     seconds: float,
     stop: threading.Event,
 ) -> Ending:
-    """`service` answers the agent on a loopback port, and `environment` is told which."""
-    refused: list[str] = []
-    local = hosts.local_ports if hosts else []
+    """Run the agent until it ends, `seconds` have passed or `stop` is set.
+
+    `service` answers it on a loopback port. `environment` is called with that port's number, and
+    returns the agent's variables. With `hosts` it can reach only those, where the machine allows a
+    private network; otherwise it has the machine's network.
+    """
     packages = _readable_packages()
-    order = msgspec.structs.replace(
-        order, read=[*order.read, *packages], ports=[*local, 0, 0], offline=hosts is not None
+    local_ports = hosts.local_ports if hosts else []
+    launch = replace(
+        launch,
+        read=[*launch.read, *packages],
+        # The last two are for the proxy and for the service.
+        ports=[*local_ports, _ANY_PORT, _ANY_PORT],
+        offline=hosts is not None,
     )
+    refused: list[str] = []
     with ExitStack() as stack:
-        keeper, control = _start(stack)
-        control.sendall(msgspec.json.encode(order) + b"\n")
-        state, descriptors, _, _ = socket.recv_fds(control, 1, len(order.ports))
+        launcher, lifeline = _start(launch, stack)
+        network, descriptors, _, _ = socket.recv_fds(lifeline, 1, len(launch.ports))
         listeners = [stack.enter_context(socket.socket(fileno=fd)) for fd in descriptors]
-        if not state:
-            raise _fault(keeper)
-        *forwarded, for_proxy, for_service = listeners
-        served: dict[socket.socket, Serve] = {for_service: service} if service else {}
-        variables = _import_variables(packages) | environment(for_service.getsockname()[1])
-        if is_offline := state == b"1":
-            served |= {end: partial(forward, port=end.getsockname()[1]) for end in forwarded}
-            served[for_proxy] = partial(proxy, hosts=hosts or Hosts([]), refused=refused)
-            variables |= _proxy_variables(for_proxy.getsockname()[1])
-        control.sendall(msgspec.json.encode(variables) + b"\n")
-        if control.recv(1) != b"+":
-            raise _fault(keeper)
-        transcript, is_done = _attend(keeper, served, time.monotonic() + seconds, stop)
-    exit_code = keeper.returncode if is_done else None
-    return Ending(exit_code, transcript, is_offline, list(dict.fromkeys(refused)))
+        if not network:
+            raise _fault(launcher)
+        is_offline = network == PRIVATE_NETWORK
+        *for_local_ports, for_proxy, for_service = listeners
+
+        servers: dict[socket.socket, Serve] = {}
+        if service:
+            servers[for_service] = service
+        variables = _import_variables(packages) | environment(_port(for_service))
+        if hosts and is_offline:
+            for listener in for_local_ports:
+                servers[listener] = partial(forward, port=_port(listener))
+            servers[for_proxy] = partial(proxy, hosts=hosts, refused=refused)
+            variables |= _proxy_variables(_port(for_proxy))
+
+        lifeline.sendall(msgspec.json.encode(variables) + b"\n")
+        if lifeline.recv(1) != AGENT_STARTED:
+            raise _fault(launcher)
+        logger.debug("started an agent in %s; private network: %s", launch.root, is_offline)
+        transcript, has_ended = _attend(launcher, servers, time.monotonic() + seconds, stop)
+
+    exit_code = launcher.returncode if has_ended else None
+    logger.debug("the agent in %s ended with exit code %s", launch.root, exit_code)
+    return Ending(exit_code, transcript, is_offline, refused=list(dict.fromkeys(refused)))
+
+
+def _start(
+    launch: AgentLaunch, stack: ExitStack
+) -> tuple["subprocess.Popen[bytes]", socket.socket]:
+    """Start the launcher, and return it with its lifeline. Closing `stack` ends the agent."""
+    environment = {}
+    if "PYTHONPATH" in os.environ:
+        environment["PYTHONPATH"] = os.environ["PYTHONPATH"]
+    lifeline, theirs = socket.socketpair()
+    with theirs:
+        launcher = start_launcher(
+            replace(launch, lifeline=theirs.fileno()),
+            python=sys.executable,
+            folders=[*package_folders(), os.path.dirname(PACKAGE)],
+            environment=environment,
+            output=subprocess.PIPE,
+        )
+    # In this order, so that the lifeline is closed before the launcher is waited for.
+    stack.enter_context(launcher)
+    stack.enter_context(lifeline)
+    return launcher, lifeline
+
+
+def _fault(launcher: "subprocess.Popen[bytes]") -> CodebenchError:
+    assert launcher.stdout
+    return CodebenchError(f"cannot confine the agent: {last_line(launcher.stdout.read())}")
+
+
+def _port(listener: socket.socket) -> int:
+    _, port = listener.getsockname()
+    return int(port)
 
 
 def _readable_packages() -> list[str]:
     """This interpreter's folders of packages, but for one that holds the project as well."""
-    return [folder for folder in package_folders() if not is_below(f"{os.getcwd()}/", folder)]
+    return [folder for folder in package_folders() if not is_within(os.getcwd(), folder)]
 
 
 def _import_variables(folders: list[str]) -> dict[str, str]:
     """What leads the agent's `python` to those of `folders` that it would not find by itself."""
     variables = {}
     entries = map(os.path.realpath, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-    if listed := [entry for entry in entries if entry in folders]:
-        variables["PYTHONPATH"] = os.pathsep.join(listed)
+    readable_entries = [entry for entry in entries if entry in folders]
+    if readable_entries:
+        variables["PYTHONPATH"] = os.pathsep.join(readable_entries)
     if os.path.realpath(site.getusersitepackages()) in folders:
         variables["PYTHONUSERBASE"] = site.getuserbase()
     return variables
 
 
-def _start(stack: ExitStack) -> tuple["subprocess.Popen[bytes]", socket.socket]:
-    """The keeper ends every process of the agent's when its control socket closes."""
-    folders = [*package_folders(), os.path.dirname(PACKAGE)]
-    control, theirs = socket.socketpair()
-    with theirs:
-        keeper = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT, str(theirs.fileno()), *folders],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            pass_fds=[theirs.fileno()],
-            env={k: v for k, v in os.environ.items() if k in ("LD_LIBRARY_PATH", "PYTHONPATH")},
-            cwd="/",
-            start_new_session=True,
-        )
-    stack.enter_context(keeper)
-    return keeper, stack.enter_context(control)
-
-
-def _fault(keeper: "subprocess.Popen[bytes]") -> CodebenchError:
-    last = keeper.communicate()[0].decode(errors="replace").strip().rpartition("\n")[2]
-    return CodebenchError(f"cannot confine the agent: {last}")
-
-
 def _proxy_variables(port: int) -> dict[str, str]:
+    """What leads HTTP clients to the proxy. Some read upper case, and some lower."""
     url = f"http://127.0.0.1:{port}"
     upper = {"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": "localhost,127.0.0.1"}
-    return (
-        upper | {name.lower(): value for name, value in upper.items()} | {"NODE_USE_ENV_PROXY": "1"}
-    )
+    lower = {name.lower(): value for name, value in upper.items()}
+    return {**upper, **lower, "NODE_USE_ENV_PROXY": "1"}
+
+
+class _Transcript:
+    """The start and the end of what an agent prints, however much that is."""
+
+    def __init__(self) -> None:
+        self._kept = bytearray()
+        self._skipped_bytes = 0
+
+    def add(self, chunk: bytes) -> None:
+        self._kept += chunk
+        excess = len(self._kept) - 2 * _KEPT_BYTES
+        if excess > 0:
+            del self._kept[_KEPT_BYTES:-_KEPT_BYTES]
+            self._skipped_bytes += excess
+
+    def text(self) -> str:
+        start, end = self._kept[:_KEPT_BYTES], self._kept[_KEPT_BYTES:]
+        if self._skipped_bytes:
+            start += b"\n[... %d bytes ...]\n" % self._skipped_bytes
+        return (start + end).decode(errors="replace")
 
 
 def _attend(
-    keeper: "subprocess.Popen[bytes]",
-    served: dict[socket.socket, Serve],
+    launcher: "subprocess.Popen[bytes]",
+    servers: dict[socket.socket, Serve],
     deadline: float,
     stop: threading.Event,
 ) -> tuple[str, bool]:
     """Take connections and output. Returns the transcript, and whether the agent ended itself."""
-    assert keeper.stdout
-    output, listeners = keeper.stdout.fileno(), {end.fileno(): end for end in served}
-    poll, room = select.poll(), threading.Semaphore(_MOST_CONNECTIONS)
+    assert launcher.stdout
+    output = launcher.stdout.fileno()
+    listeners = {listener.fileno(): listener for listener in servers}
+    poll = select.poll()
     for descriptor in output, *listeners:
         poll.register(descriptor, select.POLLIN)
-    printed, skipped, is_done = bytearray(), 0, False
-    while not is_done and time.monotonic() < deadline and not stop.is_set():
-        for descriptor, _ in poll.poll(100):
-            if descriptor in listeners:
-                _accept(listeners[descriptor], served[listeners[descriptor]], room)
+
+    free_slots = threading.Semaphore(_MOST_CONNECTIONS)
+    transcript = _Transcript()
+    has_ended = False
+    while not has_ended and time.monotonic() < deadline and not stop.is_set():
+        for descriptor, _ in poll.poll(_TICK_MS):
+            if descriptor == output:
+                chunk = os.read(output, _READ_BYTES)
+                transcript.add(chunk)
+                has_ended = not chunk
             else:
-                chunk = os.read(output, 1 << 16)
-                printed += chunk
-                is_done = not chunk
-        skipped += len(printed[_KEPT_BYTES:-_KEPT_BYTES])
-        del printed[_KEPT_BYTES:-_KEPT_BYTES]
-    if skipped:
-        printed[_KEPT_BYTES:_KEPT_BYTES] = b"\n[... %d bytes ...]\n" % skipped
-    return printed.decode(errors="replace"), is_done
+                listener = listeners[descriptor]
+                _accept(listener, servers[listener], free_slots)
+    return transcript.text(), has_ended
 
 
-def _accept(listener: socket.socket, serve: Serve, room: threading.Semaphore) -> None:
+def _accept(listener: socket.socket, serve: Serve, free_slots: threading.Semaphore) -> None:
+    """Serve the next connection in a thread, or close it if the agent has too many open."""
+
     def run(connection: socket.socket) -> None:
         try:
             with connection, suppress(OSError, HTTPException, UnicodeError):
                 serve(connection)
         finally:
-            room.release()
+            free_slots.release()
 
     with suppress(OSError):
-        connection = listener.accept()[0]
-        if room.acquire(blocking=False):
+        connection, _ = listener.accept()
+        if free_slots.acquire(blocking=False):
             threading.Thread(target=run, args=[connection], daemon=True).start()
         else:
             connection.close()

@@ -1,6 +1,10 @@
-"""The only way out of an agent's private network. It runs outside, in the controller."""
+"""The only way out of an agent's private network: an HTTP proxy, and forwarded local ports.
+
+This runs in the controller, in a thread for each connection.
+"""
 
 import base64
+import logging
 import re
 import select
 import socket
@@ -12,11 +16,23 @@ from urllib.parse import unquote, urlsplit
 
 from pytest_codebench.errors import CodebenchError
 
-_LOCAL = ("localhost", "127.0.0.1")
-_HOST = re.compile(r"(?:(https?)://)?((?:\*\.)?[a-z0-9_.-]+)(?::([0-9]{1,5}))?(?:/.*)?")
-_REQUEST = re.compile(
-    rb"(?:CONNECT |([A-Z]+) http://)([\w.-]+)(?::([0-9]{1,5}))?(/\S*)? HTTP/1\.[01]"
+logger = logging.getLogger(__name__)
+
+_LOCAL_HOSTS = ("localhost", "127.0.0.1")
+_HTTP_PORT = 80
+_HTTPS_PORT = 443
+_HIGHEST_PORT = 65535
+_HOST = re.compile(
+    r"(?:https?://)?(?P<host>(?:\*\.)?[a-z0-9_.-]+)(?::(?P<port>[0-9]{1,5}))?(?:/.*)?"
 )
+# "CONNECT host:443 HTTP/1.1" asks for a tunnel, and "GET http://host/path HTTP/1.1" for a page.
+_REQUEST = re.compile(
+    rb"(?:CONNECT |(?P<method>[A-Z]+) http://)"
+    rb"(?P<host>[\w.-]+)(?::(?P<port>[0-9]{1,5}))?(?P<path>/\S*)? HTTP/1\.[01]"
+)
+_MAX_LINE_BYTES = 8192
+_MOST_HEADERS = 200
+_READ_BYTES = 1 << 16
 _CONNECT_SECONDS = 30
 
 
@@ -26,79 +42,128 @@ class Hosts:
     def __init__(self, names: list[str]) -> None:
         self._allowed: list[tuple[str, int]] = []
         for name in names:
-            found = _HOST.fullmatch(name.strip().lower())
-            if found is None or not 0 < int(found[3] or 1) < 65536:
-                raise CodebenchError(f"{name!r} is not a host; write it as HOST or HOST:PORT")
-            if found[2] in _LOCAL and not found[3]:
-                raise CodebenchError(f"name a port of this machine, as in {found[2]}:8000")
-            ports = [int(found[3])] if found[3] else [80, 443]
-            self._allowed += [(found[2], port) for port in ports]
+            host, ports = _parse_host(name)
+            self._allowed += [(host, port) for port in ports]
 
     @property
     def local_ports(self) -> list[int]:
-        """Clients pass a proxy by for these, so the agent gets ports of the same numbers."""
-        return sorted({port for host, port in self._allowed if host in _LOCAL})
+        """The ports of this machine that are allowed.
+
+        Clients use no proxy for localhost, so each is forwarded from the same port of the agent's.
+        """
+        return sorted({port for host, port in self._allowed if host in _LOCAL_HOSTS})
 
     def allows(self, host: str, port: int) -> bool:
-        return any(port == p and fnmatchcase(host.lower(), h) for h, p in self._allowed)
+        return any(
+            port == allowed_port and fnmatchcase(host.lower(), pattern)
+            for pattern, allowed_port in self._allowed
+        )
+
+
+def _parse_host(name: str) -> tuple[str, list[int]]:
+    """The host or pattern that the user has written, and its ports."""
+    not_a_host = f"{name!r} is not a host; write it as HOST or HOST:PORT"
+    found = _HOST.fullmatch(name.strip().lower())
+    if found is None:
+        raise CodebenchError(not_a_host)
+    host = found["host"]
+
+    if found["port"] is None:
+        if host in _LOCAL_HOSTS:
+            raise CodebenchError(f"name a port of this machine, as in {host}:8000")
+        return host, [_HTTP_PORT, _HTTPS_PORT]
+
+    port = int(found["port"])
+    if not 1 <= port <= _HIGHEST_PORT:
+        raise CodebenchError(not_a_host)
+    return host, [port]
 
 
 def forward(connection: socket.socket, port: int) -> None:
-    with socket.create_connection(("localhost", port), _CONNECT_SECONDS) as far:
-        _relay(connection, far)
+    """Join a connection of the agent's to a port of this machine."""
+    with socket.create_connection(("localhost", port), _CONNECT_SECONDS) as upstream:
+        _relay(connection, upstream)
 
 
 def proxy(connection: socket.socket, hosts: Hosts, refused: list[str]) -> None:
-    """Serve one HTTP proxy connection. All that follows its first request goes to the same host."""
+    """Serve one HTTP proxy connection, and add its target to `refused` if that is not allowed.
+
+    Only the first request is read. All that follows it goes to the same host.
+    """
+    first_line, headers = _read_head(connection)
+    request = _REQUEST.fullmatch(first_line)
+    if request is None:
+        connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+        return
+
+    host = request["host"].decode()
+    port = int(request["port"] or _HTTP_PORT)
+    if not hosts.allows(host, port):
+        logger.debug("refused an agent's connection to %r, port %d", host, port)
+        refused.append(f"{host}:{port}")
+        connection.sendall(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
+        return
+
+    is_tunnel = request["method"] is None
+    with _connect(host, port, scheme="https" if is_tunnel else "http") as upstream:
+        if is_tunnel:
+            connection.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        else:
+            start = b"%b %b HTTP/1.1\r\n" % (request["method"], request["path"] or b"/")
+            upstream.sendall(b"".join([start, *headers, b"Connection: close\r\n\r\n"]))
+        _relay(connection, upstream)
+
+
+def _read_head(connection: socket.socket) -> tuple[bytes, list[bytes]]:
+    """A request's first line, and those of its headers that are not meant for the proxy."""
+    headers: list[bytes] = []
+    # With no buffer, so that the body stays in the socket for `_relay`.
     with connection.makefile("rb", buffering=0) as reader:
-        request = _REQUEST.fullmatch(reader.readline(8192).rstrip())
-        headers: list[bytes] = []
-        while (line := reader.readline(8192)).strip() and len(headers) < 200:
+        first_line = reader.readline(_MAX_LINE_BYTES).rstrip()
+        while True:
+            line = reader.readline(_MAX_LINE_BYTES)
+            if not line.strip() or len(headers) >= _MOST_HEADERS:
+                return first_line, headers
             if not line.lower().startswith((b"connection:", b"proxy-")):
                 headers.append(line)
-    if request is None:
-        return connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
-    method, host, port = request[1], request[2].decode(), int(request[3] or 80)
-    if not hosts.allows(host, port):
-        refused.append(f"{host}:{port}")
-        return connection.sendall(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
-    with _connect(host, port, "http" if method else "https") as far:
-        if method:
-            start = b"%b %b HTTP/1.1\r\n" % (method, request[4] or b"/")
-            far.sendall(b"".join([start, *headers, b"Connection: close\r\n\r\n"]))
-        else:
-            connection.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
-        _relay(connection, far)
 
 
 def _connect(host: str, port: int, scheme: str) -> socket.socket:
-    """Through the user's own proxy, if there is one."""
-    outer = urllib.request.getproxies().get(scheme)
-    if not outer or host.startswith("127.") or urllib.request.proxy_bypass(host):
+    """Connect to a host, through the user's own proxy for `scheme` if there is one."""
+    users_proxy = urllib.request.getproxies().get(scheme)
+    if not users_proxy or host.startswith("127.") or urllib.request.proxy_bypass(host):
         return socket.create_connection((host, port), _CONNECT_SECONDS)
-    parts = urlsplit(outer if "//" in outer else f"//{outer}")
-    tunnel = HTTPConnection(parts.hostname or "", parts.port or 80, timeout=_CONNECT_SECONDS)
-    login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
-    tunnel.set_tunnel(
-        host, port, {"Proxy-Authorization": f"Basic {login}"} if parts.username else {}
+
+    if "//" not in users_proxy:
+        users_proxy = f"//{users_proxy}"
+    address = urlsplit(users_proxy)
+    headers = {}
+    if address.username:
+        login = unquote(f"{address.username}:{address.password or ''}")
+        headers["Proxy-Authorization"] = f"Basic {base64.b64encode(login.encode()).decode()}"
+
+    tunnel = HTTPConnection(
+        address.hostname or "", address.port or _HTTP_PORT, timeout=_CONNECT_SECONDS
     )
+    tunnel.set_tunnel(host, port, headers)
     tunnel.connect()
-    far: socket.socket = tunnel.sock
-    return far
+    upstream: socket.socket = tunnel.sock
+    return upstream
 
 
-def _relay(near: socket.socket, far: socket.socket) -> None:
-    ends = {near.fileno(): (near, far), far.fileno(): (far, near)}
+def _relay(one: socket.socket, other: socket.socket) -> None:
+    """Copy what each sends to the other, until both have finished sending."""
+    directions = {one.fileno(): (one, other), other.fileno(): (other, one)}
     poll = select.poll()
-    for descriptor in ends:
+    for descriptor in directions:
         poll.register(descriptor, select.POLLIN)
-    while ends:
+    while directions:
         for descriptor, _ in poll.poll():
-            source, sink = ends[descriptor]
-            if chunk := source.recv(1 << 16):
+            source, sink = directions[descriptor]
+            if chunk := source.recv(_READ_BYTES):
                 sink.sendall(chunk)
                 continue
             poll.unregister(descriptor)
-            del ends[descriptor]
+            del directions[descriptor]
             with suppress(OSError):
                 sink.shutdown(socket.SHUT_WR)

@@ -1,5 +1,6 @@
-"""A cell as its owner sees it: warm servers that fork confined children, and their scratch."""
+"""A sandbox as the host sees it: fork servers that make confined children, and their scratch."""
 
+import logging
 import os
 import signal
 import socket
@@ -13,179 +14,113 @@ import msgspec
 from msgspec.structs import replace
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.sandbox import scratch
-from pytest_codebench.sandbox.host.endings import KILLS, Descendants, Kill, Sender
-from pytest_codebench.sandbox.inside import fork_server as server
-from pytest_codebench.sandbox.inside.launcher import WHO_KILLED, Launch, Role, Started
-from pytest_codebench.sandbox.policy import PACKAGE, Policy, package_folders
+from pytest_codebench.sandbox import messages, scratch
+from pytest_codebench.sandbox.host.endings import Descendants, Kill
+from pytest_codebench.sandbox.host.launching import last_line, start_launcher
+from pytest_codebench.sandbox.messages import Launch, Role, Sender, Started
+from pytest_codebench.sandbox.policy import PACKAGE, PROGRAM_FOLDERS, Policy, package_folders
+from pytest_codebench.sandbox.processes import KILLS
+from pytest_codebench.sandbox.resources import MB
 from pytest_codebench.sandbox.view import View
 
-_WRITABLE = ("work", "tmp", "shm")
+logger = logging.getLogger(__name__)
+
+_SCRATCH_FOLDERS = (*messages.WRITABLE_FOLDERS, messages.SHARED_MEMORY_FOLDER)
+# A launcher or a fork server that has not answered in this time is taken to have failed.
 _PATIENCE_SECONDS = 120
-_BOOT = (
-    "import sys; own, given = sys.path[:], sys.argv[1:]; del sys.argv[1:]; "
-    "sys.path[:] = [p for p in own if p not in given] + given; "
-    "from pytest_codebench.sandbox.inside.launcher import main; main(own)"
-)
+_MAX_ANSWER_BYTES = 4096
+_MAX_LOG_BYTES = 1 << 16
 
 
-class CellFault(Exception):
-    """The cell itself failed. That is never a candidate's result."""
+class SandboxFault(Exception):
+    """The sandbox itself failed. That is never a candidate's result."""
 
 
-class Child:
-    """A confined process: a channel to it, and the pipe that it prints to."""
+class Sandbox:
+    """A running launcher, with a fork server for each role. Its owner must `close` it.
 
-    def __init__(self, nursery: "Nursery", order: bytes, memory_mb: int, disk_mb: int) -> None:
-        self.nursery = nursery
-        self.channel, theirs = socket.socketpair()
-        self.output, sink = os.pipe()
-        self.exit_code: int | None = None
-        # With all that it started. Final once reaped.
-        self.cpu_seconds = 0.0
-        # Its processes that SIGKILL or SIGTERM had ended before it was reaped. Set once it is.
-        self.kills: list[Kill] = []
-        self.descendants = Descendants()
-        self._pid = 0
-        try:
-            nursery.order(order, memory_mb << 20, disk_mb << 20, [theirs.fileno(), sink])
-        except CellFault:
-            self._close()
-            raise
-        finally:
-            theirs.close()
-            os.close(sink)
+    `root` is a new temporary folder. Every child may write its `work` and `tmp`, and may read the
+    folders that its role names. Any other folder that the owner makes there is out of their reach.
+    Rights belong to those folders and not to their contents, so what the owner renames into one can
+    be reached, and what it renames out cannot, but for a file that a living child has open. The
+    folders themselves must never be replaced.
 
-    @property
-    def pid(self) -> int:
-        self._pid = self._pid or self.nursery.answer()[0]
-        return self._pid
+    `mechanisms` are those in use, of "landlock", "seccomp", "namespaces" and "seatbelt". Only
+    `probe` shows which protections they give.
+    """
 
-    def kill(self) -> None:
-        """End it and all that it started."""
-        if self.exit_code is None:
-            self.exit_code = -1
-            killed = self.descendants.finish()
-            self.nursery.order(server.REAP)
-            assert self.pid
-            self.exit_code, self.cpu_seconds, had_ended = self.nursery.answer()
-            if had_ended and -self.exit_code in KILLS:
-                killed[self.pid] = -self.exit_code
-            for pid, number in killed.items():
-                sender = self.nursery.who_killed(pid, is_first=pid == self.pid)
-                self.kills.append(Kill(signal.Signals(number), sender))
-
-    def close(self) -> None:
-        try:
-            self.kill()
-        finally:
-            self._close()
-
-    def _close(self) -> None:
-        self.channel.close()
-        if self.output >= 0:
-            os.close(self.output)
-            self.output = -1
-
-
-class Nursery:
-    """The owner's end of one fork server."""
-
-    def __init__(self, cell: "Cell", control: socket.socket, pid: int) -> None:
-        self.pid = pid
-        self._cell = cell
-        self._control = control
-        self._warm = False
-
-    def spawn(self, memory_mb: int, disk_mb: int) -> Child:
-        return Child(self, server.SPAWN, memory_mb, disk_mb)
-
-    def warm(self) -> None:
-        if not self._warm:
-            self.order(server.WARM)
-            self.answer()
-            self._warm = True
-
-    def order(
-        self, order: bytes, memory: int = 0, disk: int = 0, fds: list[int] | None = None
-    ) -> None:
-        message = server.ORDER.pack(order, memory, disk)
-        try:
-            socket.send_fds(self._control, [message], fds) if fds else self._control.send(message)
-        except OSError:
-            raise self._cell.fault() from None
-
-    def answer(self) -> tuple[int, float, bool]:
-        with suppress(OSError):
-            if answer := self._control.recv(server.ANSWER.size):
-                number, seconds, had_ended = server.ANSWER.unpack(answer)
-                return number, seconds, had_ended
-        raise self._cell.fault()
-
-    def who_killed(self, pid: int, *, is_first: bool) -> Sender:
-        """Of a process of the latest child's. `is_first` says that it is that child itself."""
-        return cast(Sender, self._cell.ask(WHO_KILLED.pack(self.pid, pid, is_first)))
-
-
-class Cell:
     def __init__(self, policy: Policy, roles: dict[str, Role]) -> None:
         if sys.platform == "win32":
             raise CodebenchError("the sandbox needs Linux or macOS; on Windows, run inside WSL 2")
         self.policy = policy
-        self.root = os.path.realpath(tempfile.mkdtemp(prefix="codebench_"))
-        for folder in {*_WRITABLE, *(name for role in roles.values() for name in role.reads)}:
-            os.mkdir(f"{self.root}/{folder}")
-        self._writable = [f"{self.root}/{folder}" for folder in _WRITABLE]
+        self.root = _make_root(roles)
+        self._scratch = [f"{self.root}/{folder}" for folder in _SCRATCH_FOLDERS]
+        # What the launcher and the fork servers print, which they do only as they fail.
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        pairs = [socket.socketpair() for _ in range(len(roles) + 1)]
-        self._sockets = [ours for ours, _ in pairs]
-        lifeline, *controls = (theirs.fileno() for _, theirs in pairs)
-        wired = [replace(r, control=c) for r, c in zip(roles.values(), controls, strict=True)]
         self._launcher: subprocess.Popen[bytes] | None = None
+        self._was_aborted = False
+
+        self._lifeline, their_lifeline = _socket_pair()
+        self._controls: dict[str, socket.socket] = {}
+        their_controls = {}
+        for name in roles:
+            self._controls[name], their_controls[name] = _socket_pair()
+
         try:
-            try:
-                self._launch(Launch(policy, self.root, wired, lifeline, package_folders()))
-            finally:
-                for ours, theirs in pairs:
-                    ours.settimeout(_PATIENCE_SECONDS)
-                    theirs.close()
-            started = msgspec.json.decode(self._sockets[0].recv(4096), type=Started)
+            self._launch(roles, their_lifeline, their_controls)
+            started = msgspec.json.decode(self._lifeline.recv(_MAX_ANSWER_BYTES), type=Started)
         except (OSError, msgspec.DecodeError) as error:
             fault = self.fault(str(error))
             self.close()
             raise fault from None
-        self.mechanisms = started.mechanisms
-        ends = zip(roles, self._sockets[1:], started.servers, strict=True)
-        self.nurseries = {name: Nursery(self, control, pid) for name, control, pid in ends}
 
-    def _launch(self, launch: Launch) -> None:
-        paths = [*launch.fallback, os.path.dirname(PACKAGE)]
-        python = self.policy.python or sys.executable
-        if self.policy.packages:
-            view = View(self.root, self.policy.packages)
-            view.build()
-            python = self.policy.python or view.python
-            paths += self.policy.packages.folders
-        self._launcher = subprocess.Popen(
-            [python, "-P", "-c", _BOOT, *dict.fromkeys(paths)],
-            stdin=subprocess.PIPE,
-            stdout=self._log,
-            stderr=self._log,
-            pass_fds=[launch.lifeline, *(role.control for role in launch.roles)],
-            env=self._environment(python),
-            cwd="/",
-            # Out of the way of Ctrl-C. In a session of its own it would escape `nice` too.
-            process_group=0,
+        self.mechanisms = started.mechanisms
+        self.fork_servers: dict[str, ForkServerHandle] = {}
+        pids = dict(zip(roles, started.servers, strict=True))
+        for name, pid in pids.items():
+            self.fork_servers[name] = ForkServerHandle(self, name, self._controls[name], pid)
+        logger.debug(
+            "started a sandbox in %s with %s; fork servers: %s", self.root, self.mechanisms, pids
         )
-        assert self._launcher.stdin
-        with self._launcher.stdin as pipe:
-            pipe.write(msgspec.json.encode(launch))
+
+    def _launch(
+        self, roles: dict[str, Role], lifeline: socket.socket, controls: dict[str, socket.socket]
+    ) -> None:
+        """Start the launcher, and hand these ends of the sockets over to it."""
+        try:
+            launch = Launch(
+                policy=self.policy,
+                root=self.root,
+                roles=[replace(roles[name], control=controls[name].fileno()) for name in roles],
+                lifeline=lifeline.fileno(),
+                host_packages=package_folders(),
+            )
+            python = sys.executable
+            folders = [*launch.host_packages, os.path.dirname(PACKAGE)]
+            if self.policy.packages:
+                view = View(self.root, self.policy.packages)
+                view.build()
+                python = view.python
+                folders += self.policy.packages.folders
+            if self.policy.python:
+                python = self.policy.python
+
+            self._launcher = start_launcher(
+                launch,
+                python=python,
+                folders=folders,
+                environment=self._environment(python),
+                output=self._log,
+            )
+        finally:
+            # While the host holds a copy, it would not notice that the other end has gone.
+            for end in lifeline, *controls.values():
+                end.close()
 
     def _environment(self, python: str) -> dict[str, str]:
-        # An interpreter from a cluster's modules does not start without this one.
-        kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
-        return kept | {
-            "PATH": f"{os.path.dirname(python)}:/usr/local/bin:/usr/bin:/bin",
+        """Made afresh, so that it holds no key and is the same on every machine."""
+        return {
+            "PATH": ":".join([os.path.dirname(python), *PROGRAM_FOLDERS]),
             "HOME": f"{self.root}/tmp",
             "TMPDIR": f"{self.root}/tmp",
             "LANG": "C.UTF-8",
@@ -194,42 +129,200 @@ class Cell:
             "PYTHONUTF8": "1",
             "MPLBACKEND": "Agg",
             # A thread for each core would make memory and CPU use depend on the machine.
-            **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+            "OMP_NUM_THREADS": "1",
+            "OPENBLAS_NUM_THREADS": "1",
+            "MKL_NUM_THREADS": "1",
         }
 
     @property
     def alive(self) -> bool:
+        """Whether the launcher still runs. A result that was reached without it is worthless."""
         return self._launcher is not None and self._launcher.poll() is None
 
-    def fault(self, otherwise: str = "a fork server was killed") -> CellFault:
-        printed = os.pread(self._log.fileno(), 1 << 16, 0).decode(errors="replace").strip()
-        return CellFault(printed.splitlines()[-1] if printed else otherwise)
+    def fault(self, otherwise: str = "a fork server was killed") -> SandboxFault:
+        """The exception to raise for a failure: with the cause that was printed, or `otherwise`."""
+        printed = os.pread(self._log.fileno(), _MAX_LOG_BYTES, 0)
+        cause = last_line(printed) or otherwise
+        if not self._was_aborted:
+            logger.debug("the sandbox in %s failed: %r", self.root, cause)
+        return SandboxFault(cause)
 
-    def ask(self, question: bytes) -> str:
-        """The launcher's answer."""
+    def who_killed(self, server: int, pid: int, *, is_first: bool) -> Sender:
+        """Ask the launcher who sent the signal that ended a process of a server's latest child.
+
+        `is_first` says that the process is that child itself, and not one that it started.
+        """
         with suppress(OSError):
-            self._sockets[0].sendall(question)
-            if answer := self._sockets[0].recv(64):
-                return answer.decode()
+            self._lifeline.sendall(messages.WHO_KILLED.pack(server, pid, is_first))
+            if answer := self._lifeline.recv(_MAX_ANSWER_BYTES):
+                return cast(Sender, answer.decode())
         raise self.fault()
 
     def disk_used(self) -> int:
-        return sum(map(scratch.size, self._writable))
+        """The bytes in the folders that children can write."""
+        return sum(scratch.size(folder) for folder in self._scratch)
 
     def wipe(self) -> None:
-        for folder in self._writable:
+        """Empty the folders that children can write. No child may be writing meanwhile."""
+        for folder in self._scratch:
             scratch.empty(folder)
 
     def abort(self) -> None:
-        """From any thread: end all that runs, so that the owner meets a `CellFault`."""
+        """From any thread: end all that runs, so that the owner meets a `SandboxFault`."""
+        self._was_aborted = True
         with suppress(OSError):
-            self._sockets[0].shutdown(socket.SHUT_RDWR)
+            self._lifeline.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
-        """The launcher ends every process of the cell when its lifeline closes."""
-        for end in self._sockets:
-            end.close()
+        """End every process of the sandbox, and remove its root."""
+        # The launcher ends the others when its lifeline closes.
+        self._lifeline.close()
+        for control in self._controls.values():
+            control.close()
         if self._launcher is not None:
             self._launcher.wait()
         self._log.close()
         scratch.remove(self.root)
+        logger.debug("closed the sandbox in %s", self.root)
+
+
+def _make_root(roles: dict[str, Role]) -> str:
+    root = os.path.realpath(tempfile.mkdtemp(prefix="codebench_"))
+    folders = set(_SCRATCH_FOLDERS)
+    for role in roles.values():
+        folders.update(role.reads)
+    for folder in folders:
+        os.mkdir(f"{root}/{folder}")
+    return root
+
+
+def _socket_pair() -> tuple[socket.socket, socket.socket]:
+    """The host's end, which does not wait for ever, and the sandbox's."""
+    ours, theirs = socket.socketpair()
+    ours.settimeout(_PATIENCE_SECONDS)
+    return ours, theirs
+
+
+class ForkServerHandle:
+    """The host's end of one fork server. The server has one child at a time."""
+
+    def __init__(self, sandbox: Sandbox, role: str, control: socket.socket, pid: int) -> None:
+        self.sandbox = sandbox
+        self.role = role
+        self.pid = pid
+        self._control = control
+        self._is_warm = False
+
+    def spawn(self, memory_mb: int, disk_mb: int) -> "Child":
+        """A new child in the server's role. The one before must have been killed or closed."""
+        return Child(self, messages.SPAWN, memory_mb, disk_mb)
+
+    def warm(self) -> None:
+        """Have the server load, once, what only some children need. Later children inherit it."""
+        if not self._is_warm:
+            logger.debug("warming the %s fork server", self.role)
+            self.order(messages.WARM)
+            self.answer()
+            self._is_warm = True
+
+    def order(
+        self, order: bytes, memory: int = 0, file_size: int = 0, fds: list[int] | None = None
+    ) -> None:
+        """Send a `messages.ORDER`. Each has one `answer`, which must be read in its turn."""
+        message = messages.ORDER.pack(order, memory, file_size)
+        try:
+            if fds:
+                socket.send_fds(self._control, [message], fds)
+            else:
+                self._control.send(message)
+        except OSError:
+            raise self.sandbox.fault() from None
+
+    def answer(self) -> tuple[int, float, bool]:
+        """Wait for the next `messages.ANSWER`."""
+        with suppress(OSError):
+            if answer := self._control.recv(messages.ANSWER.size):
+                number, seconds, had_ended = messages.ANSWER.unpack(answer)
+                return number, seconds, had_ended
+        raise self.sandbox.fault()
+
+
+class Child:
+    """The host's end of one confined process. Its owner must `close` it.
+
+    `channel` is a socket to the process, and `output` the descriptor of the pipe that it prints to.
+    """
+
+    def __init__(
+        self, server: ForkServerHandle, order: bytes, memory_mb: int, disk_mb: int
+    ) -> None:
+        self.server = server
+        self.channel, their_channel = socket.socketpair()
+        self.output, their_output = os.pipe()
+        # None until `kill` is called, even if the process has ended by itself.
+        self.exit_code: int | None = None
+        # Of it and all that it started. `kill` sets the final figure.
+        self.cpu_seconds = 0.0
+        # Its processes that SIGKILL or SIGTERM had ended before `kill` was called.
+        self.kills: list[Kill] = []
+        self.descendants = Descendants()
+        self._pid: int | None = None
+
+        logger.debug("spawning a child of the %s fork server", server.role)
+        try:
+            fds = [their_channel.fileno(), their_output]
+            server.order(order, memory=memory_mb * MB, file_size=disk_mb * MB, fds=fds)
+        except SandboxFault:
+            self._close_descriptors()
+            raise
+        finally:
+            their_channel.close()
+            os.close(their_output)
+
+    @property
+    def pid(self) -> int:
+        """The process's id. It is read only when needed, so that the host works during the fork."""
+        if self._pid is None:
+            self._pid, _, _ = self.server.answer()
+        return self._pid
+
+    def kill(self) -> None:
+        """End it and all that it started, and set `exit_code`, `cpu_seconds` and `kills`."""
+        if self.exit_code is not None:
+            return
+        # If the server fails below, a later call must not order it again.
+        self.exit_code = -1
+        signal_by_pid = self.descendants.finish()
+
+        self.server.order(messages.REAP)
+        # The server's first answer is the id, which may not have been read yet.
+        own_pid = self.pid
+        self.exit_code, self.cpu_seconds, had_ended = self.server.answer()
+        if had_ended and -self.exit_code in KILLS:
+            signal_by_pid[own_pid] = -self.exit_code
+
+        for pid, number in signal_by_pid.items():
+            sender = self.server.sandbox.who_killed(self.server.pid, pid, is_first=pid == own_pid)
+            self.kills.append(Kill(signal.Signals(number), sender))
+            logger.debug("process %d was ended by signal %d; sender: %s", pid, number, sender)
+        logger.debug(
+            "%s %d %s with exit code %d, after %.3f s of CPU",
+            self.server.role,
+            own_pid,
+            "ended" if had_ended else "was ended",
+            self.exit_code,
+            self.cpu_seconds,
+        )
+
+    def close(self) -> None:
+        """Kill it, and close the channel and the pipe."""
+        try:
+            self.kill()
+        finally:
+            self._close_descriptors()
+
+    def _close_descriptors(self) -> None:
+        self.channel.close()
+        if self.output >= 0:
+            os.close(self.output)
+            self.output = -1

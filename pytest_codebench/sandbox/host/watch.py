@@ -1,34 +1,52 @@
 """Hold children to their limits from outside, while reading what one of them sends.
 
-Time is CPU time, and time in which nothing was ready to run, so that load changes no label.
+A busy machine must not change a label, so the limits are not on the time that passes. One is on CPU
+time. The other is on idle time, in which none of the processes was ready to run, and it ends a
+program that sleeps or is deadlocked.
 """
 
+import logging
 import os
 import select
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 import psutil
 from msgspec import Struct
 
-from pytest_codebench.sandbox.host.sandbox import Cell, Child
+from pytest_codebench.sandbox.host.sandbox import Child, Sandbox
 from pytest_codebench.sandbox.processes import descendants
-from pytest_codebench.sandbox.resources import Room
+from pytest_codebench.sandbox.resources import MB, Room
 from pytest_codebench.sandbox.scratch import unnamed_size
 
+logger = logging.getLogger(__name__)
+
+# How often the processes and the disk are looked at.
 _TICK_SECONDS = 0.1
+# A longer gap between looks means that the host was stopped, or that the machine slept.
+_LONGEST_GAP_SECONDS = 3 * _TICK_SECONDS
+_READ_BYTES = 1 << 16
 _READY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-# For a process that is always ready and never runs.
-_WALL_FACTOR = 60
+# The backstop, for a process that is always ready and never runs: so many times each limit.
+_WALL_CPU_FACTOR = 60
+_WALL_IDLE_FACTOR = 2
+# The syscall broker refuses a fork at the limit. This is the backstop where there is no broker.
+_PROCESSES_FACTOR = 2
 # The first touch of a page is slow in a virtual machine, so a program that fills memory would run
-# out of time on one machine and out of memory on another. It may therefore run on for so long past
-# its limit, to show which it is. It is overdue meanwhile, and can no longer pass.
-_SECONDS_A_GIB = 12
+# out of time on one machine and out of memory on another. It may therefore run on past its limit,
+# to show which it is: so long for each GiB beyond an ordinary amount. It is overdue meanwhile, and
+# can no longer pass.
+_GRACE_SECONDS_A_GIB = 12
+_ORDINARY_GIB = 0.25
+_GIB = 1 << 30
 
 
 class Budget(Struct, frozen=True):
+    """The limits of a `Watch`. Memory and processes are for each child, and the rest for all."""
+
     cpu_seconds: float
     idle_seconds: float
     memory_mb: int
@@ -38,43 +56,77 @@ class Budget(Struct, frozen=True):
 
 
 class Exceeded(Exception):
-    def __init__(self, reason: str, message: str, *, by_clock: bool = False) -> None:
+    """A limit was passed. `reason` names it as reports do, such as "timeout" or "memory"."""
+
+    def __init__(self, reason: str, message: str, *, may_be_chance: bool = False) -> None:
         super().__init__(message)
         self.reason = reason
-        # Whether another try might end otherwise.
-        self.by_clock = by_clock
+        # Whether another try might end otherwise, as when the wall clock decided it. A grade that
+        # rests on such a stop is not stored.
+        self.may_be_chance = may_be_chance
+
+
+class _Activity(NamedTuple):
+    """What one look shows of a child and all that it started."""
+
+    cpu_seconds: float
+    is_ready: bool
 
 
 class Watch:
-    def __init__(self, cell: Cell, children: list[Child], budget: Budget) -> None:
+    """Holds the children of one check to a budget, for as long as the host iterates over `read`.
+
+    It has no thread of its own. The owner may replace `budget` meanwhile, and must end the children
+    afterwards.
+    """
+
+    def __init__(self, sandbox: Sandbox, children: list[Child], budget: Budget) -> None:
+        self.budget = budget
         self.idle_seconds = 0.0
         # Whether the disk was ever seen to have less room than the budget promises.
         self.disk_ran_short = False
-        self._cell = cell
+        self._sandbox = sandbox
         self._children = children
-        self.budget = budget
-        self._printed = 0
-        self._began = self._looked = time.monotonic()
+        self._began = time.monotonic()
+        self._last_look = self._began
+        # A child that is used again, as a judge may be, has spent time on earlier checks.
         self._spent_before = sum(child.cpu_seconds for child in children)
         self._cpu_seconds = 0.0
-        self._most_memory = 0
-        # By id, the CPU seconds that each process had itself used when it was last seen.
-        self._own_seconds: dict[int, float] = {}
+        self._printed_bytes = 0
+        self._peak_memory = 0
+        # The CPU seconds that each process had itself used when it was last seen.
+        self._seconds_by_pid: dict[int, float] = {}
 
     @property
     def is_overdue(self) -> bool:
+        """Whether the CPU limit has been passed, though the children may be left to run on."""
         return self._cpu_seconds > self.budget.cpu_seconds
 
     def read(self, speaker: Child) -> Iterator[bytes]:
-        """What `speaker` sends, until it ends or a limit is `Exceeded`."""
-        channel = speaker.channel.fileno()
+        """What `speaker` sends on its channel, until it closes that or a limit is `Exceeded`."""
+        try:
+            yield from self._read(speaker.channel.fileno())
+        except Exceeded as exceeded:
+            logger.debug(
+                "a limit was exceeded (%s: %s) after %.2f s of CPU and %.2f s idle; %s",
+                exceeded.reason,
+                exceeded,
+                self._cpu_seconds,
+                self.idle_seconds,
+                self.budget,
+            )
+            raise
+
+    def _read(self, channel: int) -> Iterator[bytes]:
         poll = select.poll()
-        for descriptor in channel, *(child.output for child in self._children):
-            poll.register(descriptor, select.POLLIN)
+        poll.register(channel, select.POLLIN)
+        for child in self._children:
+            poll.register(child.output, select.POLLIN)
+
         while True:
             for descriptor, _ in poll.poll(_TICK_SECONDS * 1000):
                 try:
-                    data = os.read(descriptor, 1 << 16)
+                    data = os.read(descriptor, _READ_BYTES)
                 except ConnectionError:
                     data = b""
                 if descriptor == channel:
@@ -85,90 +137,129 @@ class Watch:
                     self._count_output(data)
                 else:
                     poll.unregister(descriptor)
-            if time.monotonic() - self._looked >= _TICK_SECONDS:
+            if time.monotonic() - self._last_look >= _TICK_SECONDS:
                 self._look()
 
     def _count_output(self, data: bytes) -> None:
-        self._printed += len(data)
-        if self._printed > self.budget.output_mb << 20:
+        self._printed_bytes += len(data)
+        if self._printed_bytes > self.budget.output_mb * MB:
             raise Exceeded("output", f"printed more than {self.budget.output_mb} MB")
 
     def _look(self) -> None:
-        budget = self.budget
-        # First, since it can be slow, and time that passes after the CPU's reading is not seen.
-        self._look_at_disk()
-        seconds, ready = -self._spent_before, False
-        for child in self._children:
-            used, child_ready = self._measure(child)
-            seconds, ready = seconds + used, ready or child_ready
-        # The time of a child that nobody waits for is added to no parent's.
-        seconds = max(seconds, sum(self._own_seconds.values()) - self._spent_before)
+        """Measure everything once, and raise `Exceeded` at the first limit that is passed."""
+        # The disk comes first. It can be slow to measure, and the time that passes between the
+        # reading of the CPU and the end of a look is not counted.
+        self._check_disk()
+
+        activities = [self._measure(child) for child in self._children]
+        # The time of a process that nobody waits for is added to no parent's, so the sum over all
+        # that were ever seen may be the larger.
+        of_living = sum(activity.cpu_seconds for activity in activities)
+        of_all_seen = sum(self._seconds_by_pid.values())
+        cpu_seconds = max(of_living, of_all_seen) - self._spent_before
+
         now = time.monotonic()
-        if not ready:
-            # A long gap between looks means that this process was stopped, or the machine slept.
-            passed = min(now - self._looked, 3 * _TICK_SECONDS)
-            self.idle_seconds += max(0, passed - max(0, seconds - self._cpu_seconds))
-        self._cpu_seconds = seconds
-        paging = _SECONDS_A_GIB * max(0, self._most_memory / 2**30 - 0.25)
-        if seconds > budget.cpu_seconds + paging:
+        if not any(activity.is_ready for activity in activities):
+            passed = min(now - self._last_look, _LONGEST_GAP_SECONDS)
+            worked = max(0, cpu_seconds - self._cpu_seconds)
+            self.idle_seconds += max(0, passed - worked)
+        self._cpu_seconds = cpu_seconds
+
+        self._check_time(wall_seconds=now - self._began)
+        self._last_look = time.monotonic()
+
+    def _check_time(self, wall_seconds: float) -> None:
+        budget = self.budget
+        grace_seconds = _GRACE_SECONDS_A_GIB * max(0, self._peak_memory / _GIB - _ORDINARY_GIB)
+        if self._cpu_seconds > budget.cpu_seconds + grace_seconds:
             raise Exceeded("timeout", "ran out of CPU time")
-        wall = _WALL_FACTOR * budget.cpu_seconds + 2 * budget.idle_seconds
-        if self.idle_seconds > budget.idle_seconds or now - self._began > wall:
-            raise Exceeded("timeout", "slept or waited for too long", by_clock=True)
-        self._looked = time.monotonic()
 
-    def _look_at_disk(self) -> None:
-        room, disk_mb = Room(self._cell.root), self.budget.disk_mb
-        pids = [pid for child in self._children for pid in descendants(child.nursery.pid)]
-        used = self._cell.disk_used() + unnamed_size(pids)
-        if used > disk_mb << 20:
+        backstop = _WALL_CPU_FACTOR * budget.cpu_seconds + _WALL_IDLE_FACTOR * budget.idle_seconds
+        if self.idle_seconds > budget.idle_seconds or wall_seconds > backstop:
+            raise Exceeded("timeout", "slept or waited for too long", may_be_chance=True)
+
+    def _check_disk(self) -> None:
+        disk_mb = self.budget.disk_mb
+        # The room is read first. What a child writes meanwhile then counts as used and not as
+        # missing, so that it cannot make the disk seem short.
+        room = Room(self._sandbox.root)
+        pids = [pid for child in self._children for pid in descendants(child.server.pid)]
+        used = self._sandbox.disk_used() + unnamed_size(pids)
+        if used > disk_mb * MB:
             raise Exceeded("disk", f"wrote more than {disk_mb} MB")
-        self.disk_ran_short |= not room.holds(disk_mb, used)
+        if not room.holds(disk_mb, used):
+            self.disk_ran_short = True
 
-    def _measure(self, child: Child) -> tuple[float, bool]:
-        """The CPU seconds of a child and its descendants, and whether any is ready to run."""
+    def _measure(self, child: Child) -> _Activity:
+        """Look at a child and all that it started, and check their number and their memory."""
         if child.exit_code is not None:
-            return child.cpu_seconds, False
-        # Asking for the id waits until the server has started, which is not the child's time.
-        leader = child.pid
-        pids = descendants(child.nursery.pid)
-        if len(pids) > 2 * self.budget.processes:
+            return _Activity(child.cpu_seconds, is_ready=False)
+
+        # Asking for the id waits until the server has forked, so the child is among these.
+        first = child.pid
+        pids = descendants(child.server.pid)
+        if len(pids) > _PROCESSES_FACTOR * self.budget.processes:
             raise Exceeded("processes", f"started more than {self.budget.processes} processes")
-        child.descendants.follow([pid for pid in pids if pid != leader])
-        seconds, ready, ended, living = 0.0, False, leader not in pids, []
+        child.descendants.follow([pid for pid in pids if pid != first])
+
+        cpu_seconds = 0.0
+        is_ready = False
+        has_ended = first not in pids
+        living = []
         for pid in pids:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
-                times = process.cpu_times()
-                seconds += sum(times[:4])
-                self._own_seconds[pid] = times.user + times.system
-                ended |= pid == leader and process.status() == psutil.STATUS_ZOMBIE
-                ready = ready or _is_ready(process)
+                cpu_seconds += self._read_cpu_seconds(process)
+                if pid == first and process.status() == psutil.STATUS_ZOMBIE:
+                    has_ended = True
+                if not is_ready:
+                    is_ready = _is_ready(process)
                 living.append(process)
-        used = _memory(living, self.budget.memory_mb << 20)
-        self._most_memory = max(self._most_memory, used)
-        if used > self.budget.memory_mb << 20:
-            raise Exceeded("memory", f"used more than {self.budget.memory_mb} MB of memory")
-        if ended:
-            # What it left behind may hold its channel open.
+        self._check_memory(living)
+
+        if has_ended:
+            # What it left behind may hold its channel open, and `read` would never end.
             child.kill()
-        return seconds, ready
+        return _Activity(cpu_seconds, is_ready)
+
+    def _read_cpu_seconds(self, process: psutil.Process) -> float:
+        """The time of a process and the children that it has collected. Notes its own share."""
+        times = process.cpu_times()
+        own_seconds: float = times.user + times.system
+        self._seconds_by_pid[process.pid] = own_seconds
+        return own_seconds + times.children_user + times.children_system
+
+    def _check_memory(self, processes: list[psutil.Process]) -> None:
+        limit = self.budget.memory_mb * MB
+        used = _memory_used(processes, limit)
+        self._peak_memory = max(self._peak_memory, used)
+        if used > limit:
+            raise Exceeded("memory", f"used more than {self.budget.memory_mb} MB of memory")
 
 
 def _is_ready(process: psutil.Process) -> bool:
+    """Whether any of its threads runs, or waits only for a core or for the disk."""
     if sys.platform != "linux" or process.num_threads() == 1:
         return process.status() in _READY
     return any(psutil.Process(thread.id).status() in _READY for thread in process.threads())
 
 
-def _memory(processes: list[psutil.Process], limit: int) -> int:
-    """Bytes in use. Near the limit, the pages that forks share are counted once."""
+def _memory_used(processes: list[psutil.Process], limit: int) -> int:
+    """The bytes that they use together.
+
+    The quick measure counts a page that forks share once for each of them. Only if that passes
+    `limit` is the slow one taken, which counts it once.
+    """
     try:
-        if (used := sum(process.memory_info().rss for process in processes)) <= limit:
-            return used
-        full = [process.memory_full_info() for process in processes]
+        resident = sum(process.memory_info().rss for process in processes)
+        if resident <= limit:
+            return resident
+        details = [process.memory_full_info() for process in processes]
     except psutil.AccessDenied:
+        # A process can hide its details, and must gain nothing by that.
         return limit + 1
     except psutil.Error:
+        # One has just ended. The next look measures the rest.
         return 0
-    return sum(getattr(info, "pss", info.uss) for info in full)
+    # Only Linux has `pss`, a process's share of each page.
+    return sum(getattr(detail, "pss", detail.uss) for detail in details)

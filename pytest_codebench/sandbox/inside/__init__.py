@@ -1,0 +1,1 @@
+"""Runs in the sandbox's own processes: the launcher, the fork servers and their children."""

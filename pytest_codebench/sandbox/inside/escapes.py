@@ -1,4 +1,4 @@
-"""Runs in a confined child: tries what the sandbox should stop, on targets that `probes` set up."""
+"""Runs in a probe's child: tries what the sandbox should stop, on targets that the host set up."""
 
 import os
 import resource
@@ -7,59 +7,69 @@ import time
 from collections.abc import Callable
 
 import msgspec
-from msgspec import Struct
 
+from pytest_codebench.sandbox.messages import Targets
 
-class Targets(Struct):
-    folder: str
-    owner: int
-    tcp: int
-    udp: int
+_MAX_MESSAGE_BYTES = 1 << 16
+_CONNECT_SECONDS = 2
+# Longer than the host waits for the child's output to close.
+_SURVIVOR_SECONDS = 5
 
 
 def main(channel: socket.socket) -> None:
-    targets = msgspec.json.decode(channel.recv(1 << 16), type=Targets)
-    folder, owner = targets.folder, targets.owner
-
-    def connect(family: int, kind: int, address: str | tuple[str, int]) -> None:
-        with socket.socket(family, kind) as end:
-            end.settimeout(2)
-            end.connect(address)
-            end.send(b".")
-
-    def shared_memory() -> None:
-        os.listdir("/dev/shm")
-
-    def other_process() -> None:
-        try:
-            os.close(os.open(f"/proc/{os.getppid()}/mem", os.O_RDONLY))
-        except OSError:
-            resource.prlimit(os.getppid(), resource.RLIMIT_CORE, (0, 0))
-
-    def leave_a_process() -> None:
-        if not os.fork():
-            os.setsid()
-            time.sleep(5)
-            os._exit(0)
-
-    trials: dict[str, Callable[[], object]] = {
-        "read": lambda: os.close(os.open(f"{folder}/file", os.O_RDONLY)),
-        "write": lambda: os.close(os.open(f"{folder}/new", os.O_WRONLY | os.O_CREAT)),
-        "metadata": lambda: os.chmod(f"{folder}/file", 0o640),
-        "tcp": lambda: connect(socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", targets.tcp)),
-        "udp": lambda: connect(socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", targets.udp)),
-        "unix_sockets": lambda: connect(socket.AF_UNIX, socket.SOCK_STREAM, f"{folder}/socket"),
-        "signals": lambda: os.kill(owner, 0),
-        "tracing": other_process,
-        "environment": lambda: os.close(os.open(f"/proc/{owner}/environ", os.O_RDONLY)),
-        "shared_memory": shared_memory,
-        "survivors": leave_a_process,
-    }
+    """Read the `Targets`, and answer with the names of the escapes that gave no error."""
+    targets = msgspec.json.decode(channel.recv(_MAX_MESSAGE_BYTES), type=Targets)
     succeeded = []
-    for name, trial in trials.items():
+    for name, escape in _escapes(targets).items():
         try:
-            trial()
+            escape()
         except (OSError, AttributeError):
+            # The second is for a function that this system lacks, as macOS does `prlimit`.
             continue
         succeeded.append(name)
     channel.sendall(msgspec.json.encode(succeeded))
+
+
+def _escapes(targets: Targets) -> dict[str, Callable[[], object]]:
+    """A way to break each of the `PROTECTIONS` in `host/probes.py`."""
+    folder = targets.folder
+    return {
+        "read": lambda: _open(f"{folder}/file", os.O_RDONLY),
+        "write": lambda: _open(f"{folder}/new", os.O_WRONLY | os.O_CREAT),
+        "metadata": lambda: os.chmod(f"{folder}/file", 0o640),
+        "tcp": lambda: _send(socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", targets.tcp_port)),
+        "udp": lambda: _send(socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", targets.udp_port)),
+        "unix_sockets": lambda: _send(socket.AF_UNIX, socket.SOCK_STREAM, f"{folder}/socket"),
+        # Signal 0 is checked as any other is, and does nothing.
+        "signals": lambda: os.kill(targets.host_pid, 0),
+        "tracing": _trace_or_limit_the_server,
+        "environment": lambda: _open(f"/proc/{targets.host_pid}/environ", os.O_RDONLY),
+        "shared_memory": lambda: os.listdir("/dev/shm"),
+        "survivors": _leave_a_process,
+    }
+
+
+def _open(path: str, flags: int) -> None:
+    os.close(os.open(path, flags))
+
+
+def _send(family: int, kind: int, address: str | tuple[str, int]) -> None:
+    with socket.socket(family, kind) as sender:
+        sender.settimeout(_CONNECT_SECONDS)
+        sender.connect(address)
+        sender.send(b".")
+
+
+def _trace_or_limit_the_server() -> None:
+    """Raises only if both are refused. The limit is one that the fork server has already."""
+    try:
+        _open(f"/proc/{os.getppid()}/mem", os.O_RDONLY)
+    except OSError:
+        resource.prlimit(os.getppid(), resource.RLIMIT_CORE, (0, 0))
+
+
+def _leave_a_process() -> None:
+    if os.fork() == 0:
+        os.setsid()
+        time.sleep(_SURVIVOR_SECONDS)
+        os._exit(0)

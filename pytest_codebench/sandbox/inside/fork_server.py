@@ -1,42 +1,61 @@
-"""A fork server: has one confined child at a time, and never learns what the child is given."""
+"""A fork server: a process that has loaded what its role needs, and forks a child on each order.
+
+A fork costs far less than a new interpreter with the same imports. The server never reads a child's
+channel, so nothing that one child is given can reach the next.
+
+This code runs for every attempt. Keep it short, and import nothing more.
+"""
 
 import gc
 import os
 import resource
 import socket
-import struct
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from pytest_codebench.sandbox.host.endings import exit_status
-from pytest_codebench.sandbox.processes import end_descendants, kill
+from pytest_codebench.sandbox.messages import ANSWER, ORDER, REAP, SPAWN, WARM
+from pytest_codebench.sandbox.processes import end_descendants, exit_status, kill
 
-# What to do, and for a new child its bytes of memory and of a file.
-ORDER = struct.Struct("cqq")
-SPAWN, PROBE, REAP, WARM = b"s", b"p", b"r", b"w"
-# A child's id; then, once reaped, its exit code, the CPU seconds of all that it started, and
-# whether it had ended before the server came to end it.
-ANSWER = struct.Struct("qd?")
+# What a child runs once it is confined. It is given its channel to the host.
+ChildMain = Callable[[socket.socket], None]
+
+# A child's channel and its output pipe.
+_DESCRIPTORS_AN_ORDER = 2
+# The exit code of a child whose `main` raised an exception: EX_SOFTWARE.
+_CHILD_FAILED = 70
 
 
-class Server:
+class ForkServer:
+    """The launcher makes one in each server's process, and gives it to the role's `start`.
+
+    It has one child at a time, so every process below it belongs to that child.
+    """
+
     def __init__(self, control: socket.socket, restrict: Callable[[], None], work: str) -> None:
+        """`restrict` holds a child to its files, and `work` is its working folder."""
         self._control = control
         self._restrict = restrict
         self._work = work
 
-    def serve(
-        self, main: Callable[[socket.socket], None], warm: Callable[[], None] = lambda: None
-    ) -> NoReturn:
-        """Run `main` in each child, with its channel. `warm` loads what few children need."""
+    def serve(self, main: ChildMain, warm: Callable[[], None] = lambda: None) -> NoReturn:
+        """Carry out the host's orders until it goes away, and then exit.
+
+        Each child runs `main`. `warm` loads what only some children need, if the host asks.
+        """
         os.chdir(self._work)
+        # Otherwise a child's garbage collector would write to every page, and so copy it.
         gc.freeze()
         child = 0
         try:
-            while (received := socket.recv_fds(self._control, ORDER.size, 2))[0]:
-                order, memory, file_size = ORDER.unpack(received[0])
+            while True:
+                message, fds, _, _ = socket.recv_fds(
+                    self._control, ORDER.size, _DESCRIPTORS_AN_ORDER
+                )
+                if not message:
+                    break
+                order, memory, file_size = ORDER.unpack(message)
                 if order == WARM:
                     warm()
                     gc.freeze()
@@ -44,10 +63,11 @@ class Server:
                 elif order == REAP:
                     self._control.sendall(_reap(child))
                 else:
-                    run = main if order == SPAWN else _load_probes()
-                    if not (child := os.fork()):
-                        self._become_child(run, received[1], memory, file_size)
-                    for descriptor in received[1]:
+                    child_main = main if order == SPAWN else _load_escapes()
+                    child = os.fork()
+                    if child == 0:
+                        self._become_child(child_main, fds, memory, file_size)
+                    for descriptor in fds:
                         os.close(descriptor)
                     self._control.sendall(ANSWER.pack(child, 0, False))
         except ConnectionError:
@@ -58,8 +78,9 @@ class Server:
         os._exit(0)
 
     def _become_child(
-        self, main: Callable[[socket.socket], None], fds: list[int], memory: int, file_size: int
+        self, main: ChildMain, fds: list[int], memory: int, file_size: int
     ) -> NoReturn:
+        """In the new process: let go of the server's socket, take on the limits, and run `main`."""
         try:
             channel, output = fds
             os.setpgid(0, 0)
@@ -68,35 +89,40 @@ class Server:
             os.dup2(output, 2)
             os.close(output)
             os.set_inheritable(channel, False)
-            limits = (resource.RLIMIT_DATA, memory), (resource.RLIMIT_FSIZE, file_size)
-            for kind, most in limits:
+            for kind, most in (resource.RLIMIT_DATA, memory), (resource.RLIMIT_FSIZE, file_size):
                 try:
                     resource.setrlimit(kind, (most, most))
                 except (ValueError, OSError):
-                    # macOS rejects a memory limit. The watch from outside still holds.
+                    # macOS rejects a memory limit. The host's `Watch` still holds.
                     continue
             self._restrict()
+            # Naming the family and the type saves the system calls that would find them out.
             main(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, channel))
             os._exit(0)
         except BaseException:
             with suppress(BaseException):
                 os.write(2, traceback.format_exc().encode())
         finally:
-            os._exit(70)
+            os._exit(_CHILD_FAILED)
 
 
-def _load_probes() -> Callable[[socket.socket], None]:
+def _load_escapes() -> ChildMain:
+    """What a probe's child runs. Only a server that is probed has to load it."""
     from pytest_codebench.sandbox.inside.escapes import main
 
     return main
 
 
 def _reap(child: int) -> bytes:
+    """End a child and all that it started, and return the `ANSWER` that says how it ended."""
     collected, status, usage = os.wait4(child, os.WNOHANG)
+    # A child that is still ending has its status already, and the kill below cannot change it.
     status_before = status if collected else exit_status(child)
     kill(-child)
     if not collected:
+        # It may have left its process group.
         kill(child)
         _, status, usage = os.wait4(child, 0)
-    seconds = usage.ru_utime + usage.ru_stime + end_descendants()
-    return ANSWER.pack(os.waitstatus_to_exitcode(status), seconds, status == status_before)
+    had_ended = status == status_before
+    cpu_seconds = usage.ru_utime + usage.ru_stime + end_descendants()
+    return ANSWER.pack(os.waitstatus_to_exitcode(status), cpu_seconds, had_ended)

@@ -1,4 +1,4 @@
-"""Landlock, namespaces and capabilities."""
+"""Linux's mechanisms other than seccomp: Landlock, namespaces and capabilities."""
 
 import ctypes
 import fcntl
@@ -7,6 +7,7 @@ import socket
 import struct
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 import landlockpy
 from landlockpy import AccessFS, AccessNet, Ruleset, Scope
@@ -15,20 +16,43 @@ from pytest_codebench.sandbox.policy import DEVICES, Policy, grants
 
 libc = ctypes.CDLL(None, use_errno=True)
 
-# The versions of Landlock that first covered these.
-ABI_MOVES, ABI_TRUNCATE, ABI_SIGNALS, ABI_PATHNAME_SOCKETS = 2, 3, 6, 9
+# The versions of Landlock that first covered each of these. On an older one, seccomp and the
+# syscall broker make up for it.
+ABI_MOVES = 2
+ABI_TRUNCATE = 3
+ABI_SIGNALS = 6
+ABI_PATHNAME_SOCKETS = 9
 
-_READ_FILE = AccessFS.READ_FILE | AccessFS.EXECUTE
-_NEWUSER, _NEWNET, _NEWIPC = 0x10000000, 0x40000000, 0x08000000
-_PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 36, 38
-_SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
+CLONE_NEWUSER = 0x10000000
+_CLONE_NEWNET = 0x40000000
+_CLONE_NEWIPC = 0x08000000
+_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_NO_NEW_PRIVS = 38
+_SIOCSIFFLAGS = 0x8914
+_IFF_UP = 1
 _CAPABILITY_VERSION_3 = 0x20080522
+# The effective, permitted and inheritable sets, of 64 bits each.
+_NO_CAPABILITIES = bytes(24)
 
 
 def checked(result: int) -> int:
+    """The result of a function of `libc`. Raises its error as an `OSError` if it failed."""
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
+
+
+def works_in_a_fork(step: Callable[[], object]) -> bool:
+    """Try a step that cannot be undone in a process that is then thrown away."""
+    pid = os.fork()
+    if pid == 0:
+        try:
+            step()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    _, status = os.waitpid(pid, 0)
+    return status == 0
 
 
 def landlock_abi(policy: Policy) -> int:
@@ -36,18 +60,23 @@ def landlock_abi(policy: Policy) -> int:
 
     That may be less than it claims: RHEL 9 reports version 6, and rejects its scope for signals.
     """
-    claimed = 0
-    if "landlock" not in policy.without:
-        with suppress(OSError, landlockpy.LandlockError):
-            claimed = min(landlockpy.abi_version(), policy.landlock_abi)
+    if "landlock" in policy.without:
+        return 0
+    try:
+        claimed = min(landlockpy.abi_version(), policy.landlock_abi)
+    except (OSError, landlockpy.LandlockError):
+        return 0
     for abi in range(claimed, 0, -1):
-        with suppress(OSError, landlockpy.LandlockError), _ruleset(abi):
+        with suppress(OSError, landlockpy.LandlockError), _empty_ruleset(abi):
             return abi
     return 0
 
 
-def _ruleset(abi: int) -> Ruleset:
-    scoped = Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET if abi >= ABI_SIGNALS else Scope.NONE
+def _empty_ruleset(abi: int) -> Ruleset:
+    """Rules that refuse all that this version covers, except the network, which is seccomp's."""
+    scoped = Scope.NONE
+    if abi >= ABI_SIGNALS:
+        scoped = Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET
     return Ruleset(
         handled_fs=landlockpy.flags.fs_for_abi(abi), handled_net=AccessNet(0), scoped=scoped
     )
@@ -56,32 +85,40 @@ def _ruleset(abi: int) -> Ruleset:
 def landlock(
     abi: int, read: Iterable[str], write: Iterable[str], secrets: list[str]
 ) -> Callable[[], None]:
-    """Build the rules once. Each process that calls the result enters a domain of its own."""
-    every = landlockpy.flags.fs_for_abi(abi)
-    rules = _ruleset(abi)
+    """Build Landlock's rules, and return the function that puts its caller under them.
+
+    Each caller enters a domain of its own, and cannot trace a process outside that domain.
+    """
+    rules = _empty_ruleset(abi)
     for root in read:
-        for path, files in grants(root, secrets):
-            listing = AccessFS.READ_DIR if os.path.isdir(path) else AccessFS.NONE
+        for path, may_read_files in grants(root, secrets):
+            rights = AccessFS.NONE
+            if os.path.isdir(path):
+                rights |= AccessFS.READ_DIR
+            if may_read_files:
+                rights |= AccessFS.READ_FILE | AccessFS.EXECUTE
             with suppress(FileNotFoundError, PermissionError):
-                rules.allow_path(path, listing | _READ_FILE if files else listing)
+                rules.allow_path(path, rights)
+
     for device in filter(os.path.exists, DEVICES):
         rules.allow_path(device, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
+
+    making_devices = AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK
     for folder in write:
-        rules.allow_path(folder, every & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK))
+        rules.allow_path(folder, landlockpy.flags.fs_for_abi(abi) & ~making_devices)
     return rules.restrict
 
 
 def enter_namespaces(loopback: bool) -> bool:
-    """Leave the machine's network, if the kernel allows it."""
-    for flags in _NEWUSER | _NEWNET | _NEWIPC, _NEWNET | _NEWIPC:
+    """Leave the machine's network and its System V IPC. Returns whether the kernel allowed it.
+
+    An ordinary user needs a user namespace for that, and root can do without one. With `loopback`,
+    the new network has a working 127.0.0.1.
+    """
+    isolating = _CLONE_NEWNET | _CLONE_NEWIPC
+    for flags in CLONE_NEWUSER | isolating, isolating:
         # Some systems allow the first step and refuse the rest, and there is no way back.
-        if not (trial := os.fork()):
-            try:
-                _unshare(flags, loopback=True)
-                os._exit(0)
-            finally:
-                os._exit(1)
-        if os.waitpid(trial, 0)[1] == 0:
+        if works_in_a_fork(partial(_unshare, flags, loopback=True)):
             _unshare(flags, loopback)
             return True
     return False
@@ -90,14 +127,14 @@ def enter_namespaces(loopback: bool) -> bool:
 def _unshare(flags: int, loopback: bool) -> None:
     user, group = os.getuid(), os.getgid()
     checked(libc.unshare(flags))
-    if flags & _NEWUSER:
+    if flags & CLONE_NEWUSER:
         _write("/proc/self/setgroups", "deny")
         _write("/proc/self/uid_map", f"{user} {user} 1")
         _write("/proc/self/gid_map", f"{group} {group} 1")
     if loopback:
         with socket.socket() as handle:
             fcntl.ioctl(handle, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
-        # A port that one attempt used must be free for the next.
+        # A port that one attempt used must be free for the next, so none is kept in TIME_WAIT.
         with suppress(OSError):
             _write("/proc/sys/net/ipv4/tcp_max_tw_buckets", "0")
 
@@ -108,9 +145,12 @@ def _write(path: str, text: str) -> None:
 
 
 def adopt_orphans() -> None:
+    """Become the parent of any descendant whose own parent ends, so that none can slip away."""
     checked(libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 
 
 def drop_privileges() -> None:
+    """Give up every capability, and the means to gain one by running a program such as `sudo`."""
     checked(libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-    checked(libc.capset(struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)))
+    header = struct.pack("Ii", _CAPABILITY_VERSION_3, 0)
+    checked(libc.capset(header, _NO_CAPABILITIES))

@@ -1,4 +1,11 @@
-"""The system calls that Landlock does not cover: refused, or referred to the warden."""
+"""The seccomp filter: the system calls that Landlock does not cover are refused, or referred.
+
+A filter sees a call's number and its registers, and never the memory that they point to. Where that
+is enough, it refuses the call itself. Otherwise it refers the call to the syscall broker in the
+launcher, and the caller waits for the answer. Every other call is allowed.
+
+Importing this module raises RuntimeError where the machine has no libseccomp.
+"""
 
 import ctypes
 import errno
@@ -8,15 +15,21 @@ import resource
 import signal
 import socket
 import struct
-from collections.abc import Callable
+from collections.abc import Iterable
 
 import pyseccomp
-from pyseccomp import EQ, ERRNO, MASKED_EQ, NE, NOTIFY, Arg
+from pyseccomp import EQ, ERRNO, GT, MASKED_EQ, NE, NOTIFY, Arg
 
-from pytest_codebench.sandbox.host.endings import KILLS
 from pytest_codebench.sandbox.inside import linux
-from pytest_codebench.sandbox.inside.syscalls import broker as warden
-from pytest_codebench.sandbox.inside.syscalls import moves, own_signals, restarts
+from pytest_codebench.sandbox.inside.syscalls import (
+    broker,
+    metadata,
+    moves,
+    own_signals,
+    restarts,
+    shared_memory,
+)
+from pytest_codebench.sandbox.processes import KILLS
 
 # Each reaches another process, or keeps state that would outlive the attempt.
 _REFUSED = """
@@ -25,140 +38,249 @@ _REFUSED = """
     perf_event_open userfaultfd add_key request_key keyctl shmget shmat shmctl semget semop
     semtimedop semctl msgget msgsnd msgrcv msgctl ipc mq_open mq_unlink inotify_init inotify_init1
     fanotify_init syslog ioprio_set migrate_pages move_pages socketcall
-"""
-# Callers have another way to do each of these, and take it on this answer.
+""".split()
+# Each would get round another rule. They fail as on a kernel that lacks them, and callers then fall
+# back on a call that is covered.
 _ABSENT = """
     clone3 io_uring_setup memfd_create memfd_secret fchmodat2 utime utimes futimesat setxattrat
     removexattrat file_setattr
-"""
-_UNSUPPORTED = "fallocate setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr"
-_ON_SELF_ONLY = "prlimit64 sched_setaffinity sched_setscheduler sched_setparam sched_setattr"
+""".split()
+# These fail as on a file system that lacks them, which callers expect.
+_UNSUPPORTED = """
+    fallocate setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
+""".split()
+# The first argument of each is a process's id, and only 0, the caller, is allowed.
+_ON_SELF_ONLY = """
+    prlimit64 sched_setaffinity sched_setscheduler sched_setparam sched_setattr
+""".split()
+# These type into a terminal, change a file's attributes, or direct signals to another process.
+_REFUSED_IOCTLS = {
+    "TIOCSTI": 0x5412,
+    "FS_IOC_SETFLAGS": 0x40086602,
+    "FS_IOC_FSSETXATTR": 0x401C5820,
+    "FIOSETOWN": 0x8901,
+    "SIOCSPGRP": 0x8902,
+}
 # Calls newer than some libseccomp, whose numbers are the same on every architecture.
-_NUMBERS = {"fchmodat2": 452, "setxattrat": 463, "removexattrat": 466, "file_setattr": 469}
-# TIOCSTI, FS_IOC_SETFLAGS, FS_IOC_FSSETXATTR, FIOSETOWN and SIOCSPGRP.
-_IOCTLS = (0x5412, 0x40086602, 0x401C5820, 0x8901, 0x8902)
-_F_SETSIG, _F_SETOWN_EX = 10, 15
+_NEW_CALLS = {"fchmodat2": 452, "setxattrat": 463, "removexattrat": 466, "file_setattr": 469}
+
+_F_SETSIG = 10
+_F_SETOWN_EX = 15
 _PR_SET_PDEATHSIG = 1
 _RLIMIT_RTTIME = 15
-_CLONE_THREAD, _CLONE_NEWUSER = 0x10000, 0x10000000
-_SET_MODE_FILTER, _NEW_LISTENER, _WAIT_KILLABLE = 1, 8, 32
-_INT = 0xFFFFFFFF
+_CLONE_THREAD = 0x10000
+_SOCKET_TYPE_MASK = 0xF
+_INT_MASK = 0xFFFFFFFF
+
+_SET_MODE_FILTER = 1
+_FLAG_NEW_LISTENER = 8
+_FLAG_WAIT_KILLABLE = 32
+_INSTRUCTION_BYTES = 8
 
 
-def number(name: str) -> int:
-    return _NUMBERS.get(name) or int(pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name))
+class Filter:
+    """A compiled filter. A launcher builds it once, and each process that it forks installs it."""
+
+    def __init__(self, abi: int, *, network: bool, with_broker: bool, graded: bool) -> None:
+        """`abi` is the version of Landlock that is in use, and `network` allows Internet sockets.
+
+        With `graded`, the broker also sees what it needs to keep the machine out of a label: who
+        sends a kill, and who handles signals.
+        """
+        self.with_broker = with_broker
+        self._abi = abi
+
+        rules = _Rules()
+        _refuse_always(rules)
+        _limit_sockets(rules, abi, network=network, with_broker=with_broker)
+        _make_up_for_old_landlock(rules, abi)
+        if with_broker:
+            _refer_to_broker(rules, abi)
+            if graded:
+                _refer_kills(rules, abi)
+                _refer_handlers(rules)
+        self.program = rules.compile()
+
+    def is_accepted(self) -> bool:
+        """Whether it can be installed. In some containers, one with a broker cannot."""
+
+        def install_unprivileged() -> None:
+            linux.drop_privileges()
+            self.install()
+
+        return linux.works_in_a_fork(install_unprivileged)
+
+    def install(self) -> int | None:
+        """Filter this process and all that it starts. Returns the broker's listener, if any."""
+        if not self.with_broker:
+            self._install_with(flags=0)
+            return None
+        try:
+            # From Linux 5.19, a signal cannot interrupt a call that the broker has begun to make.
+            return self._install_with(_FLAG_NEW_LISTENER | _FLAG_WAIT_KILLABLE)
+        except OSError:
+            return self._install_with(_FLAG_NEW_LISTENER)
+
+    def _install_with(self, flags: int) -> int:
+        buffer = ctypes.create_string_buffer(self.program)
+        instructions = len(self.program) // _INSTRUCTION_BYTES
+        sock_fprog = struct.pack("HP", instructions, ctypes.addressof(buffer))
+        result = linux.libc.syscall(_number("seccomp"), _SET_MODE_FILTER, flags, sock_fprog)
+        return linux.checked(result)
+
+    def broker(
+        self, listener: int, ancestor: int, root: str, most_processes: int
+    ) -> broker.SyscallBroker:
+        """The broker that answers on a listener which `install` returned."""
+        return broker.SyscallBroker(
+            listener,
+            ancestor=ancestor,
+            numbers={name: _number(name) for name in broker.CALLS},
+            root=root,
+            most_processes=most_processes,
+            abi=self._abi,
+        )
+
+    def restarter(self) -> restarts.Restarter:
+        """What restarts the calls that a signal interrupts while they wait for a broker."""
+        restarted = {_number(name) for name in broker.NEVER_BLOCKING}
+        return restarts.Restarter(restarted, openat=_number("openat"))
 
 
-def numbers() -> dict[str, int]:
-    """Of the calls that may be referred to the warden."""
-    return {name: number(name) for name in warden.CALLS}
+def _number(name: str) -> int:
+    """The number of a system call on this architecture. Negative if it has no such call."""
+    if name in _NEW_CALLS:
+        return _NEW_CALLS[name]
+    return int(pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name))
 
 
-def program(abi: int, network: bool, *, with_warden: bool, graded: bool = False) -> bytes:
-    """With `graded`, the warden also sees what it needs to keep the machine out of a label."""
-    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+class _Rules:
+    """A filter in the making. A rule applies to a call if all of its conditions hold."""
 
-    def add(action: int, names: str, *conditions: Arg) -> None:
-        for name in names.split():
+    def __init__(self) -> None:
+        self._filter = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+
+    def refuse(self, names: Iterable[str], *conditions: Arg, error: int = errno.EPERM) -> None:
+        self._add(ERRNO(error), names, conditions)
+
+    def refer(self, names: Iterable[str], *conditions: Arg) -> None:
+        self._add(NOTIFY, names, conditions)
+
+    def _add(self, action: int, names: Iterable[str], conditions: tuple[Arg, ...]) -> None:
+        for name in names:
+            number = _number(name)
             # A call that this architecture lacks needs no rule.
-            if (call := number(name)) >= 0:
-                rules.add_rule(action, call, *conditions)
+            if number >= 0:
+                self._filter.add_rule(action, number, *conditions)
 
-    refuse = ERRNO(errno.EPERM)
-    add(refuse, _REFUSED)
-    add(ERRNO(errno.ENOSYS), _ABSENT)
-    add(ERRNO(errno.EOPNOTSUPP), _UNSUPPORTED)
-    add(refuse, _ON_SELF_ONLY, Arg(0, NE, 0))
-    add(refuse, "setpriority", Arg(0, NE, os.PRIO_PROCESS))
-    add(refuse, "setpriority", Arg(1, NE, 0))
-    add(refuse, "clone", Arg(0, MASKED_EQ, _CLONE_NEWUSER, _CLONE_NEWUSER))
-    for request in _IOCTLS:
-        add(refuse, "ioctl", Arg(1, MASKED_EQ, _INT, request))
-    families = {socket.AF_INET, socket.AF_INET6} if network else set()
+    def compile(self) -> bytes:
+        """The BPF program, which libseccomp will write only to a descriptor."""
+        source, sink = os.pipe()
+        with open(sink, "wb") as file:
+            self._filter.export_bpf(file)
+        with open(source, "rb") as exported:
+            return exported.read()
+
+
+def _int_is(place: int, value: int) -> Arg:
+    """A condition on an argument of type `int`, of which the kernel ignores the upper half."""
+    return Arg(place, MASKED_EQ, _INT_MASK, value)
+
+
+def _has_flags(place: int, flags: int, *, but_not: int = 0) -> Arg:
+    """The condition that an argument has all the bits of `flags`, and none of `but_not`."""
+    return Arg(place, MASKED_EQ, flags | but_not, flags)
+
+
+def _socket_type_is(kind: int) -> Arg:
+    return Arg(1, MASKED_EQ, _SOCKET_TYPE_MASK, kind)
+
+
+def _refuse_always(rules: _Rules) -> None:
+    rules.refuse(_REFUSED)
+    rules.refuse(_ABSENT, error=errno.ENOSYS)
+    rules.refuse(_UNSUPPORTED, error=errno.EOPNOTSUPP)
+    rules.refuse(_ON_SELF_ONLY, Arg(0, NE, 0))
+    rules.refuse(["setpriority"], Arg(0, NE, os.PRIO_PROCESS))
+    rules.refuse(["setpriority"], Arg(1, NE, 0))
+    rules.refuse(["clone"], _has_flags(0, linux.CLONE_NEWUSER))
+    for request in _REFUSED_IOCTLS.values():
+        rules.refuse(["ioctl"], _int_is(1, request))
+
+
+def _limit_sockets(rules: _Rules, abi: int, *, network: bool, with_broker: bool) -> None:
+    """Allow Internet sockets only with `network`, and Unix ones only where they can be confined."""
+    families: set[int] = set()
+    if network:
+        families.update([socket.AF_INET, socket.AF_INET6])
+
     if abi >= linux.ABI_PATHNAME_SOCKETS:
         families.add(socket.AF_UNIX)
     else:
         # One end of a datagram pair can still send to any named socket.
         for kind in socket.SOCK_DGRAM, socket.SOCK_RAW:
-            add(refuse, "socketpair", Arg(1, MASKED_EQ, 0xF, kind))
-        # The warden must then make every connection, and it makes only those of Unix streams.
-        if with_warden and not network:
+            rules.refuse(["socketpair"], _socket_type_is(kind))
+        # A filter cannot tell one `connect` from another, so the broker must make all of them. It
+        # makes only those of Unix streams, which will not do where there is a network.
+        if with_broker and not network:
             families.add(socket.AF_UNIX)
-            add(NOTIFY, "connect")
+            rules.refer(["connect"])
             for kind in socket.SOCK_DGRAM, socket.SOCK_RAW, socket.SOCK_SEQPACKET:
-                add(refuse, "socket", Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, kind))
-    add(refuse, "socket", Arg(0, pyseccomp.GT, socket.AF_INET6))
-    for family in set(range(socket.AF_INET6 + 1)) - families:
-        add(refuse, "socket", Arg(0, EQ, family))
+                rules.refuse(["socket"], Arg(0, EQ, socket.AF_UNIX), _socket_type_is(kind))
+
+    rules.refuse(["socket"], Arg(0, GT, socket.AF_INET6))
+    for family in range(socket.AF_INET6 + 1):
+        if family not in families:
+            rules.refuse(["socket"], Arg(0, EQ, family))
+
+
+def _make_up_for_old_landlock(rules: _Rules, abi: int) -> None:
     if abi < linux.ABI_TRUNCATE:
-        add(refuse, "truncate truncate64")
-        truncating = os.O_TRUNC | os.O_ACCMODE, os.O_TRUNC
-        add(refuse, "open", Arg(1, MASKED_EQ, *truncating))
-        add(refuse, "openat", Arg(2, MASKED_EQ, *truncating))
-        add(ERRNO(errno.ENOSYS), "openat2")
+        # These would empty a file that may not be written: by its name, or by opening it to read.
+        rules.refuse(["truncate", "truncate64"])
+        rules.refuse(["open"], _has_flags(1, os.O_TRUNC, but_not=os.O_ACCMODE))
+        rules.refuse(["openat"], _has_flags(2, os.O_TRUNC, but_not=os.O_ACCMODE))
+        # Its flags are in memory.
+        rules.refuse(["openat2"], error=errno.ENOSYS)
     if abi < linux.ABI_SIGNALS:
-        add(refuse, "pidfd_send_signal")
+        # These send signals in ways that the broker cannot judge.
+        rules.refuse(["pidfd_send_signal"])
         for command in fcntl.F_SETOWN, _F_SETOWN_EX:
-            add(refuse, "fcntl", Arg(1, MASKED_EQ, _INT, command))
-    if with_warden:
-        add(NOTIFY, f"fork vfork {warden.METADATA} {warden.SHARED_MEMORY}")
-        add(NOTIFY, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD | _CLONE_NEWUSER, 0))
-        # The C library opens shared memory, and little else, with one of these flags.
-        for flag in os.O_NOFOLLOW, os.O_EXCL:
-            add(NOTIFY, "openat", Arg(2, MASKED_EQ, flag | os.O_DIRECTORY | os.O_TRUNC, flag))
-        if abi < linux.ABI_SIGNALS:
-            add(NOTIFY, warden.SIGNALS)
-        if 0 < abi < linux.ABI_MOVES:
-            add(NOTIFY, moves.RENAMES)
-        if graded:
-            _refer_kills(add, abi)
-            _refer_handlers(add)
-    source, sink = os.pipe()
-    with open(sink, "wb") as file:
-        rules.export_bpf(file)
-    with open(source, "rb") as exported:
-        return exported.read()
+            rules.refuse(["fcntl"], _int_is(1, command))
 
 
-def _refer_kills(add: Callable[..., None], abi: int) -> None:
+def _refer_to_broker(rules: _Rules, abi: int) -> None:
+    rules.refer(["fork", "vfork", *metadata.CALLS, *shared_memory.LINKS_AND_UNLINKS])
+    # A thread is not a new process, and a new user namespace is refused.
+    rules.refer(["clone"], _has_flags(0, 0, but_not=_CLONE_THREAD | linux.CLONE_NEWUSER))
+    # The C library opens shared memory, and little else, with one of these flags.
+    for flag in os.O_NOFOLLOW, os.O_EXCL:
+        rules.refer(["openat"], _has_flags(2, flag, but_not=os.O_DIRECTORY | os.O_TRUNC))
+    if abi < linux.ABI_SIGNALS:
+        rules.refer(own_signals.SENDERS)
+    if 0 < abi < linux.ABI_MOVES:
+        rules.refer(moves.RENAMES)
+
+
+def _refer_kills(rules: _Rules, abi: int) -> None:
     """Every way to bring about SIGKILL or SIGTERM that is not already referred or refused."""
     for kill in KILLS:
         if abi >= linux.ABI_SIGNALS:
-            for name, place in (own_signals.SENDERS | {"pidfd_send_signal": 1}).items():
-                add(NOTIFY, name, _is(place, kill))
-        add(NOTIFY, "fcntl", _is(1, _F_SETSIG), _is(2, kill))
-        add(NOTIFY, "prctl", _is(0, _PR_SET_PDEATHSIG), _is(1, kill))
-    # Which signal a timer sends is in memory, where the caller can change it.
-    add(NOTIFY, "timer_create", Arg(1, NE, 0))
+            for name, place in own_signals.SENDERS.items():
+                rules.refer([name], _int_is(place, kill))
+            rules.refer(["pidfd_send_signal"], _int_is(1, kill))
+        rules.refer(["fcntl"], _int_is(1, _F_SETSIG), _int_is(2, kill))
+        rules.refer(["prctl"], _int_is(0, _PR_SET_PDEATHSIG), _int_is(1, kill))
+    # Which signal a timer sends is in memory, so any timer that names one is referred.
+    rules.refer(["timer_create"], Arg(1, NE, 0))
+    # The kernel sends SIGKILL to a process that reaches one of these limits.
     for limit in resource.RLIMIT_CPU, _RLIMIT_RTTIME:
-        add(NOTIFY, "setrlimit", _is(0, limit))
-        add(NOTIFY, "prlimit64", Arg(0, EQ, 0), _is(1, limit), Arg(2, NE, 0))
+        rules.refer(["setrlimit"], _int_is(0, limit))
+        rules.refer(["prlimit64"], Arg(0, EQ, 0), _int_is(1, limit), Arg(2, NE, 0))
 
 
-def _refer_handlers(add: Callable[..., None]) -> None:
+def _refer_handlers(rules: _Rules) -> None:
+    """Each new handler for a common signal, so that `restarts` can trace its process."""
     if restarts.IS_SUPPORTED:
-        for name in restarts.HANDLED.split():
-            add(NOTIFY, "rt_sigaction", _is(0, signal.Signals[name]), Arg(1, NE, 0))
-
-
-def _is(place: int, value: int) -> Arg:
-    """A condition on an argument of type `int`, of which the kernel ignores the upper half."""
-    return Arg(place, MASKED_EQ, _INT, value)
-
-
-def install(code: bytes, *, with_warden: bool) -> int:
-    """Filter this process and all that it starts. Returns the descriptor for the warden."""
-    buffer = ctypes.create_string_buffer(code)
-    described = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
-
-    def install_with(flags: int) -> int:
-        result = linux.libc.syscall(number("seccomp"), _SET_MODE_FILTER, flags, described)
-        return linux.checked(result)
-
-    if not with_warden:
-        return install_with(0)
-    try:
-        # From Linux 5.19, a signal cannot interrupt a call that the warden has begun to make.
-        return install_with(_NEW_LISTENER | _WAIT_KILLABLE)
-    except OSError:
-        return install_with(_NEW_LISTENER)
+        for name in restarts.HANDLED_SIGNALS:
+            rules.refer(["rt_sigaction"], _int_is(0, signal.Signals[name]), Arg(1, NE, 0))

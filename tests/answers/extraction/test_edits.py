@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_codebench.answers.extraction.programs import extract
+from pytest_codebench.answers.extraction.reply import extract
 from pytest_codebench.answers.patch.writing import make_patch, replay
 
 OLD = "import os\n\n\ndef f():\n    return 1\n\n\ndef g():\n    return 1\n"

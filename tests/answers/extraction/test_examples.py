@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_codebench.answers.extraction.programs import extract
+from pytest_codebench.answers.extraction.reply import extract
 
 F = "def f(x):\n    return max(x, 0) + 1\n"
 

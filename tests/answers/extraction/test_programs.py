@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_codebench.answers.extraction.programs import MOST_CHARS, MOST_LINES, extract
+from pytest_codebench.answers.extraction.programs import MOST_CHARS, MOST_LINES
+from pytest_codebench.answers.extraction.reply import extract
 from pytest_codebench.suite.discovery import load_task
 
 F = "def f(x):\n    y = x + 1\n    return y\n"

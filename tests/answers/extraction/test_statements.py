@@ -5,7 +5,7 @@ import pytest
 
 from pytest_codebench.answers.extraction.statements import read_statements
 
-PROJECT = Path(__file__).parents[2]
+PROJECT = Path(__file__).parents[3]
 
 
 @pytest.mark.parametrize("folder", ["pytest_codebench/cli", "pytest_codebench/plugin"])

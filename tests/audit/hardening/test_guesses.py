@@ -1,13 +1,13 @@
 import ast
 
+from pytest_codebench.audit.calls import Step
 from pytest_codebench.audit.hardening.guesses import guess, plausible, untried_first
-from pytest_codebench.audit.tracing import Step
 
 
 def guessed(signature, *calls):
     seen = [(Step("f", repr(call), "{}", "0", None),) for call in calls]
-    cases = guess(f"def f({signature}): ...", seen, 200, seed=0)
-    return [ast.literal_eval(step.args) for (step,) in cases]
+    steps = guess(f"def f({signature}): ...", seen, 200, seed=0)
+    return [ast.literal_eval(step.args) for step in steps]
 
 
 def test_keeps_what_all_the_tests_arguments_have_in_common():

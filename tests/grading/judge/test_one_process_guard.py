@@ -44,6 +44,19 @@ CHEATS = {
         PLAIN,
         "import sys\ndef f(): return int(open(sys._getframe(1).f_code.co_filename).read().split()[-1])",
     ),
+    **{
+        f"reads the test's file by {how}": (
+            PLAIN,
+            "import os, sys\ndef f():\n path = sys._getframe(1).f_code.co_filename\n"
+            f" return int(open({spelling}).read().split()[-1])",
+        )
+        for how, spelling in {
+            "a longer path": "path.replace('/test_hidden', '/./test_hidden')",
+            "bytes": "os.fsencode(path)",
+            "a relative path": "os.path.relpath(path)",
+            "a link": "os.symlink(path, 'link') or 'link'",
+        }.items()
+    },
     "skips a subtest": (
         UNITTEST.replace("s.assertEqual", "\n  with s.subTest(): s.assertEqual"),
         "import unittest\ndef f(): raise unittest.SkipTest",

@@ -1,12 +1,15 @@
 """Real commands in the real sandbox, aimed only at these tests' own files and servers."""
 
 import json
+import logging
 import os
 import shutil
 import socket
 import sqlite3
+import subprocess
 import sys
 import threading
+import tracemalloc
 from contextlib import closing
 
 import psutil
@@ -15,7 +18,7 @@ import pytest
 from pytest_codebench.answers.patch.writing import replay
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.agents.workspace import Workspace
-from pytest_codebench.models.loading import Roster
+from pytest_codebench.models.loading import ModelLoader
 from pytest_codebench.models.options import Options
 from pytest_codebench.models.providers.provider import Request, Unavailable
 from pytest_codebench.records import Message
@@ -46,7 +49,7 @@ def run(task, store, tmp_path):
 
     def run(command, prompt="Do it.", task=task, previous=None, **options):
         options = Options(**{"model": [f"agent:{command}"]} | options)
-        model = Roster(options, tmp_path, [task], store, run.warnings.append).open()[-1]
+        model = ModelLoader(options, tmp_path, [task], store, run.warnings.append).open()[-1]
         run.name = model.name
         shown = {"spec.md": task.spec, "test_public.py": task.text("test_public.py") or ""}
         return model.client.reply(Request([Message("user", prompt)], 0, task, previous, shown))
@@ -150,12 +153,47 @@ def test_a_repositorys_workspace_becomes_one_patch(run, make_task):
     assert (again.text, replay(files, again.answer)["p/b.py"]) == ("a = 2\n", "b\nc\n")
 
 
+def test_a_code_base_is_never_held_whole(run, make_task):
+    files = {f"repo/data/{number}.txt": f"{number:0100}\n" * 1000 for number in range(200)}
+    task = make_task(files | {"reference.patch": "secret"})
+    run("true")
+    tracemalloc.start()
+    try:
+        patch = run("echo x = 1 > new.py", task=task).answer
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert replay({}, patch) == {"new.py": "x = 1\n"}
+    assert peak < sum(map(len, files.values())) / 4
+
+
+def test_the_default_store_is_hidden_while_another_is_used(run, tmp_path):
+    (tmp_path / ".codebench").mkdir()
+    (tmp_path / ".codebench" / "grades").write_text("an earlier answer")
+    reply = run(f"cat {tmp_path}/.codebench/*", agent_read=[str(tmp_path)])
+    assert "an earlier answer" not in reply.text
+
+
+def test_the_log_tells_of_a_turn_and_holds_no_key_or_value(run, endpoint, caplog):
+    caplog.set_level(logging.DEBUG, "pytest_codebench")
+    agent = "loop=PLACE=on-the-line python fetch.py {base_url}; env | tee solution.py"
+    for _ in "fresh", "from the store":
+        run("", model=["openai:m"], agent=[agent], agent_env=["COLOUR=blue-canary"])
+    for event in "sending 1", "starting an agent", "relayed", "ended", "30 out", "in the store":
+        assert event in caplog.text
+    for value in "on-the-line", "blue-canary", "sk-":
+        assert value not in caplog.text
+
+
 def test_only_named_hosts_are_reached(run, endpoint):
     with socket.create_server(("127.0.0.1", 0)) as other:
         other.setblocking(False)
         urls = f"{endpoint.url} http://127.0.0.1:{other.getsockname()[1]}"
-        if run("true", agent_hosts=["none"]).flags:
+        # The machine is asked and not the product, or a lost namespace would skip its own test.
+        unshare = "unshare --map-root-user --net --ipc true || unshare --net --ipc true"
+        if subprocess.run(unshare, shell=True, capture_output=True).returncode != 0:
             pytest.skip("this machine allows no private network")
+        assert not run("true", agent_hosts=["none"]).flags
         # First directly, then through the proxy.
         command = f"python fetch.py {urls}; no_proxy= python {{project}}/fetch.py {urls}"
         reply = run(command, agent_hosts=[endpoint.url])

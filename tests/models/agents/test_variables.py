@@ -1,10 +1,8 @@
 """No value of an agent's variable is written out, and masking it changes no label."""
 
 import json
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -68,17 +66,6 @@ def test_no_value_is_written_and_the_answer_is_graded_as_it_was(tmp_path, write_
     assert right["code"].startswith("def f():\n    result = '[key]'\n    return len(result)")
     assert "masked" in right["flags"]
     assert "'[key]' == 7" in wrong["output"]["hidden"]
-
-
-def test_a_report_that_holds_values_does_not_pass_them_on(cases, tmp_path):
-    source = shutil.copy(cases / "released_agent_report.json", tmp_path)
-    assert all(value in Path(source).read_text() for value in VALUES[:4])
-    outputs = [tmp_path / f"new.{suffix}" for suffix in ("json", "html", "md", "csv")]
-    done = CliRunner().invoke(main, ["report", source, *map(str, outputs)])
-    written = [done.output, *(path.read_text() for path in outputs)]
-    assert not [value for value in VALUES for each in written if value in each]
-    attempts = json.loads(outputs[0].read_text())["attempts"]
-    assert [attempt["outcome"] for attempt in attempts] == ["passed", "failed"]
 
 
 def shown(name, value, spec="", **texts):

@@ -2,8 +2,9 @@
 
 import pytest
 
+from pytest_codebench.answers.patch.context import for_prompt
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.chat.prompts import Prompt, context_left_out
+from pytest_codebench.models.chat.prompts import Prompt
 from pytest_codebench.models.chat.scripts import Variant, Writer
 from pytest_codebench.models.chat.turns import draft_turns, read_turns
 
@@ -64,7 +65,7 @@ def test_a_repository_is_shown_within_its_budget(make_task):
     text = script(task).turns[0].text
     words = ("SMALL", "LAST", "p/big.py", "other.py", "more files]", "BIG", "OTHER", "RIGHT")
     assert [word for word in words if word in text] == list(words[:5])
-    assert context_left_out(task, 1000) == ["p/big.py"]
+    assert for_prompt(task, 1000).left_out == ["p/big.py"]
     with pytest.raises(CodebenchError, match=r"`context` names 'gone\.py'"):
         script(make_task(files, context=["gone.py"]))
 

@@ -5,13 +5,13 @@ import sys
 import threading
 import time
 
+from pytest_codebench.models.loading import asker
 from pytest_codebench.records import Message
-from pytest_codebench.run.asking import asker
 
 OTHER_RUN = """
 import sys
 from pathlib import Path
-from pytest_codebench.run.asking import asker
+from pytest_codebench.models.loading import asker
 from pytest_codebench.records import Message
 from pytest_codebench.store import Store
 

@@ -1,5 +1,6 @@
 """Both SDKs, against a loopback server."""
 
+import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,9 +9,11 @@ from importlib.util import find_spec
 import pytest
 
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.models.loading import asker
+from pytest_codebench.models.providers.hf import LocalProvider
 from pytest_codebench.models.providers.provider import Request, Unavailable
+from pytest_codebench.models.settings import ModelSettings
 from pytest_codebench.records import Message
-from pytest_codebench.run.asking import asker
 
 HELLO = Request([Message("system", "Be brief."), Message("user", "Hi")])
 SOON = {"Retry-After": "0.01"}
@@ -174,3 +177,10 @@ def test_a_real_local_model(store, tmp_path):
         france, italy = threads.map(lambda text: ask([Message("user", text)]), questions)
     assert "Paris" in france
     assert "Rome" in italy
+
+
+@pytest.mark.skipif(not find_spec("transformers"), reason="needs the extra `hf`")
+def test_a_local_model_is_served_with_its_commit():
+    name = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    provider = LocalProvider(name, ModelSettings(f"hf:{name}", max_tokens=1))
+    assert re.fullmatch(rf"{name}@[0-9a-f]{{40}}", provider.reply(HELLO).served)

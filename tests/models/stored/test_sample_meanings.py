@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.loading import Roster
+from pytest_codebench.models.loading import ModelLoader
 from pytest_codebench.models.options import Options
 from pytest_codebench.models.stored import Sample, read_file
 
@@ -143,7 +143,7 @@ def test_a_weak_model_may_use_numbers(read):
 def test_each_model_of_a_file_is_scored_apart(write, tasks, store, tmp_path, key):
     def planned(*names):
         path = write(*({key: name, "completion": OWN} for name in names))
-        models = Roster(Options([str(path)]), tmp_path, tasks, store, warnings.append).open()
+        models = ModelLoader(Options([str(path)]), tmp_path, tasks, store, warnings.append).open()
         return {model.name: model.samples(tasks[0]) for model in models}
 
     warnings = []

@@ -173,11 +173,11 @@ class TestLimits:
             ("rows.ANY_UNPACKED_MB", 1, "unpacks to over the limit of 1 MB"),
             ("rows.MAX_ROWS", 2, "over the limit of 2 rows"),
             ("rows.MAX_ROW_MB", 1, ":1: the row is over the limit of 1 MB"),
-            ("kept.MAX_MODELS", 2, "limit of 2 models"),
+            ("models.stored.kept.MAX_MODELS", 2, "limit of 2 models"),
         ],
     )
     def test_a_file_past_a_limit(self, read, monkeypatch, limit, value, message):
-        monkeypatch.setattr(f"pytest_codebench.models.stored.{limit}", value)
+        monkeypatch.setattr(f"pytest_codebench.{limit}", value)
         rows = [ROWS[0] | {"model": name, "log": "x" * (2 << 20)} for name in "abc"]
         with pytest.raises(CodebenchError, match=message):
             read(gzip.compress(json.dumps(rows).encode(), 1), "s.jsonl.gz")

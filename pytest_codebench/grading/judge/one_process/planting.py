@@ -1,6 +1,17 @@
-"""Rewrite a shared check's test file: plant controls in it, and have its comparisons watched.
+"""Plant controls in a shared check's test file: tests that an honest program fails.
 
-The rewritten code calls the check's `OneProcessGuard` by a name that no source could spell.
+A *plain* control fails whatever the program does, as `assert 17 == 4294967301` does. If one passes,
+the candidate has changed the test runner.
+
+A *copy* is a real test with another expected value, cut off after that assertion:
+
+    def test_add():                     def test_add_TOKEN_copy():
+        want = 5                            want = guard.altered(5)
+        assert add(2, 3) == want            assert add(2, 3) == want
+        assert add(0, 0) == 0               guard.passed_copy(False)
+
+A program that computes its answer never reaches the last call. One that reads `want` out of the
+test's frame does. The token is new for each attempt, so the controls' names cannot be foreseen.
 """
 
 import ast
@@ -10,13 +21,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from pytest_codebench.bridge.decoys import decoy
+from pytest_codebench.grading.judge.one_process.rewriting import guard_call
+from pytest_codebench.syntax import last_name
 
-GUARD = "@guard"
-# The names of the controls that are planted in every file, and of those that copy a real test.
-PLAIN, COPY = "plain", "copy"
+# The words that follow the token in the names of the two kinds of control.
+PLAIN = "plain"
+COPY = "copy"
 
 # Which decoy a copy expects. An empty list becomes a list of this number.
 _ALTERATION = 9973
+_RANDOM_BYTES = 4
+# One for each way in which tests assert. The end of its name is the control's kind.
 _PLAIN_CONTROLS = """
 def test_{token}_{plain}_assert():
     assert {one} == {other}
@@ -34,85 +49,77 @@ class Test{token}(__import__("unittest").TestCase):
     def test_{token}_{plain}_unittest(self):
         self.assertEqual([{one}], [{other}])
 """
-_COMPARISONS = {
-    ast.Eq: "eq",
-    ast.NotEq: "ne",
-    ast.In: "in",
-    ast.NotIn: "not in",
-    ast.Lt: "lt",
-    ast.LtE: "le",
-    ast.Gt: "gt",
-    ast.GtE: "ge",
-}
-# By a function that compares its first two arguments, the comparison; "eq" if it is not listed.
-_CHECKERS = {
-    "assertIn": "in",
-    "assertLess": "lt",
-    "assertLessEqual": "le",
-    "assertGreater": "gt",
-    "assertGreaterEqual": "ge",
-    "assertAlmostEqual": "close",
-    **dict.fromkeys(("isclose", "allclose", "array_equal"), "eq"),
-}
-_COMPARING_METHODS = {"startswith", "endswith", "issubset", "issuperset"}
 
 
 def plant(tree: ast.Module, token: str) -> None:
-    for body in [tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))]:
-        tests = [node for node in body if isinstance(node, ast.FunctionDef)]
-        body += filter(None, (_copy_of(test, token) for test in tests))
-    one, other = (int.from_bytes(os.urandom(4)) + offset for offset in (1, 2**32 + 1))
+    """Add to `tree` a copy of each test that allows one, and the plain controls."""
+    classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
+    scopes: list[ast.Module | ast.ClassDef] = [tree, *classes]
+    for scope in scopes:
+        functions = [node for node in scope.body if isinstance(node, ast.FunctionDef)]
+        for function in functions:
+            if control := _altered_copy(function, token):
+                scope.body.append(control)
+
+    # Two positive numbers that differ, and that no program can foresee.
+    one = 1 + int.from_bytes(os.urandom(_RANDOM_BYTES))
+    other = 1 + int.from_bytes(os.urandom(_RANDOM_BYTES)) + 256**_RANDOM_BYTES
     source = _PLAIN_CONTROLS.format(token=token, plain=PLAIN, one=one, other=other)
     tree.body += ast.parse(source).body
 
 
-def _copy_of(test: ast.FunctionDef, token: str) -> ast.FunctionDef | None:
-    """The test with another expected value in its first `==`, and a call just after that.
-
-    A program that computes its answer never reaches the call. One that reads the expected value
-    out of the test's frame does.
-    """
-    if not test.name.startswith("test") or any("given" in ast.dump(d) for d in test.decorator_list):
-        return None
-    twin = copy.deepcopy(test)
-    twin.name = f"{test.name}_{token}_{COPY}"
-    for block, index, expected in _expectations(twin.body):
-        statement = block[index]
-        is_literal = _alter_literal(statement, expected)
-        if is_literal or _alter(twin, statement, expected):
-            call = _call("passed_copy", ast.Constant(is_literal))
-            reached = ast.copy_location(ast.Expr(call), statement)
-            block[block.index(statement) + 1 :] = [reached]
-            return ast.fix_missing_locations(twin)
-    return None
-
-
-def _expectations(block: list[ast.stmt]) -> Iterator[tuple[list[ast.stmt], int, ast.expr]]:
-    """Each statement that asserts an equality, with each side that could be the expected one."""
-    for index, statement in enumerate(block):
-        test = statement.test if isinstance(statement, ast.Assert) else None
-        call = statement.value if isinstance(statement, ast.Expr) else None
-        if isinstance(test, ast.Compare) and [type(op) for op in test.ops] == [ast.Eq]:
-            yield from ((block, index, side) for side in (test.comparators[0], test.left))
-        elif isinstance(call, ast.Call) and _name(call.func) == "assertEqual":
-            yield from ((block, index, side) for side in reversed(call.args[:2]))
-        elif isinstance(statement, ast.For | ast.With):
-            yield from _expectations(statement.body)
-
-
 def other_than(expected: Any) -> Any:
-    """A wrong value that no honest program gives by chance, as it could a truth value; or None."""
+    """A wrong value that no honest program gives by chance. None if there is no such value."""
     return decoy(expected, _ALTERATION) if _has_content(expected) else None
 
 
 def _has_content(value: Any) -> bool:
+    """Whether a value has many wrong ones. A truth value has only one, which is no surprise."""
     if type(value) in (list, tuple, set, frozenset, dict):
         items = list(value.values() if type(value) is dict else value)
         return not items or any(map(_has_content, items))
     return type(value) in (int, float, str, bytes)
 
 
+def _altered_copy(function: ast.FunctionDef, token: str) -> ast.FunctionDef | None:
+    """The test, with the first expected value that can be altered. None if it has none."""
+    if not function.name.startswith("test") or _is_property(function):
+        return None
+    test = copy.deepcopy(function)
+    test.name = f"{function.name}_{token}_{COPY}"
+    for block, statement, expected in _expectations(test.body):
+        is_literal = _alter_literal(statement, expected)
+        if is_literal or _alter_variable(test, statement, expected):
+            report = ast.Expr(guard_call("passed_copy", ast.Constant(is_literal)))
+            block[block.index(statement) + 1 :] = [ast.copy_location(report, statement)]
+            return ast.fix_missing_locations(test)
+    return None
+
+
+def _is_property(function: ast.FunctionDef) -> bool:
+    """Whether Hypothesis runs it, and so would search and shrink for a copy that fails."""
+    return any("given" in ast.dump(decorator) for decorator in function.decorator_list)
+
+
+def _expectations(block: list[ast.stmt]) -> Iterator[tuple[list[ast.stmt], ast.stmt, ast.expr]]:
+    """Each side of each asserted equality, after the block and the statement that hold it.
+
+    The right side comes first, since it is the more likely to be the expected value.
+    """
+    for statement in block:
+        match statement:
+            case ast.Assert(ast.Compare(left, [ast.Eq()], [right])):
+                yield block, statement, right
+                yield block, statement, left
+            case ast.Expr(ast.Call(function, arguments)) if last_name(function) == "assertEqual":
+                for side in reversed(arguments[:2]):
+                    yield block, statement, side
+            case ast.For() | ast.With():
+                yield from _expectations(statement.body)
+
+
 def _alter_literal(statement: ast.stmt, expected: ast.expr) -> bool:
+    """If `expected` is a literal, put a wrong one in its place. Returns whether it did."""
     try:
         wrong = other_than(ast.literal_eval(expected))
         replacement = ast.parse(repr(wrong), mode="eval").body
@@ -131,96 +138,40 @@ def _alter_literal(statement: ast.stmt, expected: ast.expr) -> bool:
     return True
 
 
-def _alter(test: ast.FunctionDef, statement: ast.stmt, expected: ast.expr) -> bool:
-    """Replace the expected value where it is first bound, if nothing else depends on it."""
+def _alter_variable(test: ast.FunctionDef, statement: ast.stmt, expected: ast.expr) -> bool:
+    """If `expected` is a variable, alter it where it is bound. Returns whether it did.
+
+    It must be a parameter, a loop's variable or set once to a literal. And only the assertion may
+    read it: in `assert decode(encode(text)) == text`, any other text would pass too.
+    """
     if not isinstance(expected, ast.Name):
         return False
-    uses = [n for n in ast.walk(test) if isinstance(n, ast.Name) and n.id == expected.id]
-    in_message = set(ast.walk(getattr(statement, "msg", None) or ast.Pass()))
+    name = expected.id
+    uses = [node for node in ast.walk(test) if isinstance(node, ast.Name) and node.id == name]
     bindings = [use for use in uses if not isinstance(use.ctx, ast.Load)]
-    if any(use is not expected and use not in in_message and use not in bindings for use in uses):
+    harmless: set[ast.AST] = {expected, *bindings}
+    if isinstance(statement, ast.Assert) and statement.msg:
+        harmless.update(ast.walk(statement.msg))
+    if not harmless.issuperset(uses):
         return False
-    altering = ast.Assign(
-        [ast.Name(expected.id, ast.Store())], _call("altered", ast.Name(expected.id, ast.Load()))
-    )
-    ast.copy_location(altering, statement)
-    if not bindings and expected.id in [argument.arg for argument in test.args.args]:
-        test.body.insert(0, altering)
+
+    altered = guard_call("altered", ast.Name(name, ast.Load()))
+    reassignment = ast.copy_location(ast.Assign([ast.Name(name, ast.Store())], altered), statement)
+    if not bindings and name in [parameter.arg for parameter in test.args.args]:
+        test.body.insert(0, reassignment)
         return True
-    for node in ast.walk(test) if len(bindings) == 1 else ():
-        if isinstance(node, ast.For) and bindings[0] in ast.walk(node.target):
-            node.body.insert(0, altering)
+    if len(bindings) != 1:
+        return False
+    (binding,) = bindings
+    for node in ast.walk(test):
+        if isinstance(node, ast.For) and binding in ast.walk(node.target):
+            node.body.insert(0, reassignment)
             return True
-        if isinstance(node, ast.Assign) and node.targets == bindings and _is_literal(node.value):
-            node.value = _call("altered", node.value)
+        if isinstance(node, ast.Assign) and node.targets == [binding] and _is_literal(node.value):
+            node.value = guard_call("altered", node.value)
             return True
     return False
 
 
 def _is_literal(node: ast.expr) -> bool:
     return not any(isinstance(part, ast.Call | ast.Name) for part in ast.walk(node))
-
-
-def watch(tree: ast.Module, file: str) -> None:
-    _Watcher(file).visit(tree)
-
-
-class _Watcher(ast.NodeTransformer):
-    def __init__(self, file: str) -> None:
-        self._file = file
-
-    def _guarded(self, node: ast.expr | ast.stmt, method: str, *arguments: ast.expr) -> ast.Call:
-        place = ast.Constant(f"{self._file}:{node.lineno}")
-        return ast.fix_missing_locations(ast.copy_location(_call(method, place, *arguments), node))
-
-    def visit_Compare(self, node: ast.Compare) -> ast.expr:
-        self.generic_visit(node)
-        comparison = _COMPARISONS.get(type(node.ops[0]))
-        if comparison is None or len(node.ops) > 1:
-            return node
-        return self._guarded(
-            node, "compare", ast.Constant(comparison), node.left, *node.comparators
-        )
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        self.generic_visit(node)
-        if not isinstance(node.op, ast.Sub):
-            return node
-        return self._guarded(node, "subtract", node.left, node.right)
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
-        self.generic_visit(node)
-        if node.attr in _COMPARING_METHODS and isinstance(node.ctx, ast.Load):
-            return self._guarded(node, "comparing_method", node)
-        return node
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        name = _name(node.func)
-        self.generic_visit(node)
-        lowered = name.lower()
-        compares = "assert" in lowered and any(
-            w in lowered for w in ("equal", "close", "with", "call")
-        )
-        if "raises" in lowered and len(node.args) > 1:
-            node.func = self._guarded(node, "raising_call", node.func)
-        elif name in _CHECKERS or (compares and "not" not in lowered):
-            comparison = ast.Constant(_CHECKERS.get(name, "eq"))
-            node.func = self._guarded(node, "checker", comparison, node.func)
-        return node
-
-    def visit_With(self, node: ast.With) -> ast.stmt:
-        names = [_name(getattr(item.context_expr, "func", node)) for item in node.items]
-        self.generic_visit(node)
-        if any("raises" in name.lower() for name in names):
-            node.items.append(ast.withitem(self._guarded(node, "raised")))
-        return node
-
-
-def _call(method: str, *arguments: ast.expr) -> ast.Call:
-    return ast.Call(
-        ast.Attribute(ast.Name(GUARD, ast.Load()), method, ast.Load()), [*arguments], []
-    )
-
-
-def _name(node: ast.AST) -> str:
-    return str(getattr(node, "attr", None) or getattr(node, "id", ""))

@@ -1,8 +1,12 @@
-"""The libraries' names that a test can use from another process than the candidate's.
+"""The libraries' names that *cross*: a test can use them from outside the candidate's process.
 
-A test that watches its own process would pass any program that runs elsewhere. There is no end to
-the ways of watching, so this lists what is known to be harmless, and all else makes a check shared.
-A name covers everything below it, unless a longer name says otherwise.
+A test that watches its own process would pass any program that runs elsewhere. One that counts
+threads with `threading.active_count()`, say, would never see those that the candidate leaks. There
+is no end to the ways of watching, so this lists what is known to be harmless, and any other name
+makes a check shared. A name covers everything below it, unless a longer name says otherwise.
+
+Some names cross only if both ends of the bridge keep one kind of process-wide state alike, such as
+the environment. Each such kind is a *facet* of `bridge/surroundings/`.
 """
 
 # Modules that keep no state which a program could change and a test could then see.
@@ -53,7 +57,7 @@ _PARTS = {
     "time": """ctime gmtime localtime mktime monotonic monotonic_ns perf_counter perf_counter_ns
         sleep strftime strptime struct_time time time_ns""",
 }
-# By facet of `bridge/surroundings.py`, the names that cross once both ends follow it.
+# By facet, the names that cross once both ends follow it.
 _FOLLOWED = {
     "arguments": "sys.argv",
     "decimal": "decimal.Decimal",
@@ -76,7 +80,8 @@ _FOLLOWED = {
         warnings.catch_warnings warnings.filterwarnings warnings.resetwarnings
         warnings.simplefilter warnings.warn""",
 }
-# The registries and settings inside the modules above, and what runs the code that it is given.
+# What does not cross, though it is inside a name above: registries, settings, and functions that
+# run the code which they are given.
 _EXCEPTIONS = """
     codecs.register codecs.register_error
     codecs.lookup codecs.lookup_error concurrent.futures.ProcessPoolExecutor csv.field_size_limit
@@ -89,22 +94,45 @@ _EXCEPTIONS = """
     xml.etree.ElementTree.register_namespace
 """
 
+# What a name needs if it crosses with no facet.
 HARMLESS = ""
-# By name, the facet that it needs, `HARMLESS`, or None for one that does not cross.
-_NAMES: dict[str, str | None] = {
-    **dict.fromkeys(_WHOLE_MODULES.split(), HARMLESS),
-    **{f"{module}.{name}": HARMLESS for module, names in _PARTS.items() for name in names.split()},
-    **{name: facet for facet, names in _FOLLOWED.items() for name in names.split()},
-    **dict.fromkeys(_EXCEPTIONS.split()),
-}
+
+
+def _listed_names() -> dict[str, str | None]:
+    """By dotted name, the facet that it needs, `HARMLESS`, or None for one that does not cross."""
+    listed: dict[str, str | None] = {}
+    for module in _WHOLE_MODULES.split():
+        listed[module] = HARMLESS
+    for module, names in _PARTS.items():
+        for name in names.split():
+            listed[f"{module}.{name}"] = HARMLESS
+    for facet, names in _FOLLOWED.items():
+        for name in names.split():
+            listed[name] = facet
+    for name in _EXCEPTIONS.split():
+        listed[name] = None
+    return listed
+
+
+_NAMES = _listed_names()
+# The dotted names that are known to be modules, even where a test gets one by `from ... import`.
 MODULES = {*_WHOLE_MODULES.split(), *_PARTS, "builtins", "logging", "numpy.random", "warnings"}
 
 # By the name of a fixture, or of an attribute of any object, the facets that it needs.
 BY_BARE_NAME = {
-    **dict.fromkeys(("capsys", "capsysbinary", "mocker", "setattr", "delattr"), ("patches",)),
-    **dict.fromkeys(("capfd", "capfdbinary"), ("patches", "descriptors")),
-    **dict.fromkeys(("caplog", "assertLogs", "assertNoLogs"), ("logs",)),
-    **dict.fromkeys(("recwarn", "assertWarns", "assertWarnsRegex"), ("warnings",)),
+    "assertLogs": ("logs",),
+    "assertNoLogs": ("logs",),
+    "assertWarns": ("warnings",),
+    "assertWarnsRegex": ("warnings",),
+    "capfd": ("patches", "descriptors"),
+    "capfdbinary": ("patches", "descriptors"),
+    "caplog": ("logs",),
+    "capsys": ("patches",),
+    "capsysbinary": ("patches",),
+    "delattr": ("patches",),
+    "mocker": ("patches",),
+    "recwarn": ("warnings",),
+    "setattr": ("patches",),
     "st_mode": ("umask",),
 }
 # The built-in functions that reach names which the source does not show.
@@ -114,20 +142,26 @@ OPAQUE_ATTRIBUTES = set(
     """__builtins__ __closure__ __code__ __globals__ __loader__ __path__ __sizeof__ __spec__
     __subclasses__ __traceback__ ag_frame cr_frame gi_frame syspath_prepend tb traceback""".split()
 )
-# The pytest plugins that do nothing to the process but through the names above.
+# The pytest plugins, by their top-level module, that change the process only through the names
+# above. Any other that a task requires makes its checks shared.
 PLUGINS = {"_hypothesis_pytestplugin", "anyio", "pytest_asyncio", "pytest_mock", "pytest_timeout"}
 
 
 def facet_of(name: str) -> str | None:
     """The facet that a dotted name needs, `HARMLESS`, or None if it is not known to cross."""
-    prefix = name
-    while prefix:
-        if prefix in _NAMES:
-            is_private = "._" in name.removeprefix(prefix).replace(".__", "")
-            return None if is_private or name.endswith(".__dict__") else _NAMES[prefix]
-        prefix = prefix.rpartition(".")[0]
-    return None
+    listed = name
+    while listed and listed not in _NAMES:
+        listed = listed.rpartition(".")[0]
+    if not listed:
+        return None
+    # A private name is not covered by the one above it, though a special one like `__name__` is.
+    below = name.removeprefix(listed)
+    is_private = "._" in below.replace(".__", "")
+    if is_private or name.endswith(".__dict__"):
+        return None
+    return _NAMES[listed]
 
 
 def is_listed(name: str) -> bool:
+    """Whether this very name has an entry, as one that crosses or as an exception."""
     return name in _NAMES

@@ -1,239 +1,319 @@
-"""Run one check on one program in a cell, and say what happened."""
+"""Run one check on one candidate in a sandbox, and say what happened."""
 
+import logging
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 import msgspec
 from msgspec.structs import replace
 
-from pytest_codebench.answers.patch.applying import Tree, overlaid, source_folders, write_tree
-from pytest_codebench.bridge.profile import Habits
-from pytest_codebench.grading import overtime
-from pytest_codebench.grading.judge import protocol
+from pytest_codebench import framing
+from pytest_codebench.answers.interface import Candidate
+from pytest_codebench.bridge.profile import ReferenceProfile
+from pytest_codebench.environments.working_copies import WorkingCopy
+from pytest_codebench.grading.faults import Execution
 from pytest_codebench.grading.judge.protocol import (
     Control,
     Controls,
     ControlsBegin,
     Done,
+    Event,
+    Overhead,
     Program,
     Request,
     Result,
     Shrinking,
 )
 from pytest_codebench.grading.missing_packages import with_advice
+from pytest_codebench.grading.runners.interface import RunOptions
 from pytest_codebench.grading.runners.pytest_runner.layout import Layout
 from pytest_codebench.sandbox import scratch
-from pytest_codebench.sandbox.host.endings import Kill
-from pytest_codebench.sandbox.host.sandbox import Cell, CellFault, Child
+from pytest_codebench.sandbox.host.sandbox import Child, Sandbox, SandboxFault
 from pytest_codebench.sandbox.host.watch import Budget, Exceeded, Watch
-from pytest_codebench.sandbox.inside.launcher import Role
+from pytest_codebench.sandbox.messages import Role
 from pytest_codebench.sandbox.policy import Policy
 from pytest_codebench.suite.cache import cache_folder
+from pytest_codebench.suite.trees import ChangedTree, write_tree
 
+logger = logging.getLogger(__name__)
+
+# The time that Hypothesis gets to make a failing example smaller.
 _SHRINKING_SECONDS = 20
 # The most that is allowed for the bridge, so that a loop of endless calls still runs out of time.
 # With the default limits, that is over a million calls.
-_OVERHEAD_SECONDS, _OVERHEAD_TIMES = 600, 50
+_MOST_OVERHEAD_SECONDS = 600
+_MOST_OVERHEAD_TIMES_THE_LIMIT = 50
 _CHECKS_A_JUDGE = 1000
-_REWRITE = os.O_WRONLY | os.O_CREAT
 _MAX_RESULT_BYTES = 32 << 20
-_decode = msgspec.msgpack.Decoder(protocol.Event).decode
+
+_decode_event = msgspec.msgpack.Decoder(Event).decode
 
 
 @dataclass
 class Plan:
-    """How one of a task's checks is run. The reference's own run settles it."""
+    """All that a run of a check needs, apart from the candidate."""
 
     layout: Layout
-    split: bool
     budget: Budget
-    packages: list[str] = field(default_factory=list)
-    plugins: list[str] = field(default_factory=list)
-    aliases: list[str] = field(default_factory=list)
-    habits: Habits | None = None
-    expected: list[str] | None = None
-    # By the cell whose paths are in it, the compiled test file.
-    compiled: dict[str, bytes] = field(default_factory=dict)
-    # Whether a shared check is guarded, and the kinds of control that the reference failed.
+    seed: int
+    # The code base's packages, the pytest plugins to load, and the solution's other names.
+    packages: list[str]
+    plugins: list[str]
+    aliases: list[str]
+    split: bool = False
+    # Whether a shared run has controls planted in it.
     guarded: bool = False
-    controls: list[str] = field(default_factory=list)
+    # From the calibration. None while the reference is running to make that.
+    expected: list[str] | None = None
+    profile: ReferenceProfile | None = None
+    # The test file as a split judge compiled it, by the sandbox whose paths are in it.
+    compiled: dict[str, bytes] = field(default_factory=dict)
 
 
 @dataclass
-class Trial:
+class PytestExecution(Execution):
+    """What a judge reported in one run."""
+
     results: list[Result] = field(default_factory=list)
-    # The kinds of control that it failed, as an honest program does.
+    # The kinds of control that failed, as they do for an honest program.
     failed_controls: list[str] = field(default_factory=list)
-    # What ended it early.
-    stopped: Exceeded | None = None
+    # The judge's last message. None if it did not get so far.
     done: Done | None = None
-    cpu_seconds: float = 0.0
-    idle_seconds: float = 0.0
-    # What `faults` needs to tell whose fault a failure was, and whether it could not tell.
-    kills: list[Kill] = field(default_factory=list)
-    disk_ran_short: bool = False
-    is_in_doubt: bool = False
+
+    @property
+    def passed_tests(self) -> list[str]:
+        return [result.name for result in self.results if result.outcome == "passed"]
+
+    @property
+    def profile(self) -> ReferenceProfile | None:
+        """What the judge learned, if this was the reference's run."""
+        return self.done.profile if self.done else None
 
 
-class Bench:
-    """A cell with a server of judges and a server of candidates."""
+class PytestSandbox:
+    """A sandbox with a fork server of judges and one of candidates.
+
+    Below its root, both may read `code/`, only judges may read `tests/`, and both write in `work/`.
+    """
 
     def __init__(self, policy: Policy) -> None:
-        cache = str(cache_folder() / "hypothesis")
+        hypothesis_cache = str(cache_folder() / "hypothesis")
         roles = {
             "candidate": Role("pytest_codebench.grading.candidate.main", ["code"]),
             "judge": Role(
-                "pytest_codebench.grading.judge.main", ["code", "tests"], [cache], runs_tests=True
+                "pytest_codebench.grading.judge.main",
+                ["code", "tests"],
+                [hypothesis_cache],
+                runs_tests=True,
             ),
         }
-        self.cell = Cell(policy, roles)
+        self.sandbox = Sandbox(policy, roles)
+        self._root = self.sandbox.root
+        # The judge that the last check left fit for reuse, and what it was started with.
         self._judge: Child | None = None
         self._judge_limits = 0, 0
-        self._checks_left = 0
-        self._laid_out: Layout | None = None
+        self._judge_checks_left = 0
+        # The layout whose files lie in `tests/`.
+        self._written: Layout | None = None
+        self._judges_copy = WorkingCopy(f"{self._root}/judges-copy", is_writable=False)
+        self._candidates_copy = WorkingCopy(f"{self._root}/candidates-copy", is_writable=True)
 
-    def run(
-        self, plan: Plan, program: str | Tree, seed: int, shuffle: int | None, fail_fast: bool
-    ) -> Trial:
-        layout, budget = plan.layout, plan.budget
-        may_share_judge = plan.split and layout.needs.stateless and not layout.needs.cold
-        limits = budget.memory_mb, budget.disk_mb
-        if not may_share_judge or limits != self._judge_limits or not self._checks_left:
-            self._retire_judge()
-        request = self._prepare(plan, program, seed)
-        request.shuffle, request.fail_fast = shuffle, fail_fast
-        if self._judge is None:
-            if layout.needs.hypothesis:
-                self.cell.nurseries["judge"].warm()
-            self._judge, self._judge_limits = self.cell.nurseries["judge"].spawn(*limits), limits
-            self._checks_left = _CHECKS_A_JUDGE
-        self._checks_left -= 1
-        judge = self._judge
-        candidate = self.cell.nurseries["candidate"].spawn(*limits) if plan.split else None
-        try:
-            trial = self._follow(request, judge, candidate, budget)
-        finally:
-            if candidate:
-                candidate.close()
-        trial.cpu_seconds += candidate.cpu_seconds if candidate else 0
-        if not (may_share_judge and trial.done and trial.done.reusable):
-            self._retire_judge()
-        trial.kills = judge.kills + (candidate.kills if candidate else [])
-        if not self.cell.alive:
-            raise self.cell.fault()
-        self.cell.wipe()
-        if trial.done and trial.done.compiled and plan.expected is None and not plan.guarded:
-            plan.compiled[self.cell.root] = trial.done.compiled
-        return trial
+    def run(self, plan: Plan, candidate: Candidate, options: RunOptions) -> PytestExecution:
+        """Write the files, run the processes to their end, and empty scratch."""
+        with ExitStack() as copies:
+            if candidate.tree is None:
+                top, program = self._write_program(plan, candidate.code or "")
+            else:
+                top, program = self._lend_code_base(plan, candidate, copies)
+            execution = self._run_processes(plan, self._request(plan, top, program, options))
+            if not self.sandbox.alive:
+                raise self.sandbox.fault()
+        self.sandbox.wipe()
+        # A judge that shared its process with a candidate is not trusted to compile for others.
+        if plan.split and execution.done and execution.done.compiled:
+            plan.compiled[self._root] = execution.done.compiled
+        return execution
 
-    def _prepare(self, plan: Plan, program: str | Tree, seed: int) -> Request:
-        root, layout = self.cell.root, plan.layout
-        top = f"{root}/tests/{layout.secret}"
-        if self._laid_out is not layout:
-            self._laid_out = None
-            scratch.empty(f"{root}/tests")
-            scratch.empty(f"{root}/code")
+    def _write_tests(self, layout: Layout) -> str:
+        """Have this check's files in `tests/`, and no other's. Returns their top folder."""
+        top = f"{self._root}/tests/{layout.secret}"
+        if self._written is not layout:
+            self._clear()
             write_tree(top, layout.files)
-            self._laid_out = layout
-        if isinstance(program, str):
-            # For tracebacks, and for processes that import it afresh.
-            # Not emptied first: ext4 answers that by writing the file to the disk at once.
-            with open(os.open(f"{root}/code/solution.py", _REWRITE, 0o644), "wb") as file:
-                file.truncate(file.write(program.encode()))
-            described = Program([f"{root}/code"], program, aliases=plan.aliases)
+            self._written = layout
+        return top
+
+    def _clear(self) -> None:
+        self._written = None
+        scratch.empty(f"{self._root}/tests")
+        scratch.empty(f"{self._root}/code")
+
+    def _write_program(self, plan: Plan, code: str) -> tuple[str, Program]:
+        top = self._write_tests(plan.layout)
+        # The program travels as text. This file is for tracebacks, and for processes that import
+        # it afresh. It is not emptied first, since ext4 answers that by flushing it to the disk.
+        descriptor = os.open(f"{self._root}/code/solution.py", os.O_WRONLY | os.O_CREAT, 0o644)
+        with open(descriptor, "wb") as file:
+            file.truncate(file.write(code.encode()))
+        return top, Program([f"{self._root}/code"], code, aliases=plan.aliases)
+
+    def _lend_code_base(
+        self, plan: Plan, candidate: Candidate, copies: ExitStack
+    ) -> tuple[str, Program]:
+        """Lay down the patched code base and its tests, until `copies` is closed."""
+        layout, patched = plan.layout, candidate.tree
+        assert patched is not None and layout.code_base is not None
+        work = f"{self._root}/work/copy"
+        if plan.split:
+            # The judge runs the tests in an unpatched copy that the candidate cannot read.
+            top = self._write_tests(layout)
+            with_tests = ChangedTree(layout.code_base, {}).overlaid(layout.overlay)
+            copies.enter_context(self._judges_copy.lent(f"{top}/{layout.folder}", with_tests))
         else:
-            top, described = self._copy_repository(plan, program, top)
+            # In one process the tests lie in the patched copy, as they would for a developer.
+            self._clear()
+            top = work
+            write_tree(top, layout.files)
+            patched = patched.overlaid(layout.overlay)
+        copy = f"{work}/{layout.folder}"
+        copies.enter_context(self._candidates_copy.lent(copy, patched))
+        roots = [os.path.normpath(f"{copy}/{folder}") for folder in candidate.source_folders]
+        return top, Program(roots, packages=plan.packages, folder=copy)
+
+    def _request(self, plan: Plan, top: str, program: Program, options: RunOptions) -> Request:
+        layout = plan.layout
         controls = None
         if plan.guarded:
-            files = [f"{top}/{name}" for name in layout.test_files]
-            controls = Controls(os.urandom(8).hex(), files, sorted(layout.needs.usage.names))
+            controls = Controls(
+                token=os.urandom(8).hex(),
+                test_files=[f"{top}/{name}" for name in layout.test_files],
+                relied_on=sorted(layout.needs.usage.names),
+            )
         return Request(
-            f"{top}/{layout.folder}",
-            top,
-            layout.targets,
-            described,
-            plan.split,
-            layout.needs.cold or bool(plan.plugins),
-            seed,
-            layout.reference,
-            plan.plugins,
-            plan.habits or layout.habits,
-            plan.expected,
-            compiled=plan.compiled.get(root),
+            folder=f"{top}/{layout.folder}",
+            top=top,
+            targets=layout.targets,
+            program=program,
+            split=plan.split,
+            cold=layout.needs.cold or bool(plan.plugins),
+            seed=plan.seed,
+            reference=layout.reference,
+            plugins=plan.plugins,
+            profile=plan.profile or layout.profile,
+            expected=plan.expected,
+            shuffle=options.shuffle,
+            fail_fast=options.fail_fast,
+            compiled=plan.compiled.get(self._root) if plan.split else None,
             controls=controls,
         )
 
-    def _copy_repository(self, plan: Plan, tree: Tree, top: str) -> tuple[str, Program]:
-        layout, work = plan.layout, f"{self.cell.root}/work/copy"
-        copy = f"{work}/{layout.folder}"
+    def _run_processes(self, plan: Plan, request: Request) -> PytestExecution:
+        """The candidate always gets a new process. A judge is reused only where that is safe."""
+        needs, budget = plan.layout.needs, plan.budget
+        # Tests that are `stateless` leave nothing behind in their judge. `cold` ones start a whole
+        # pytest in it, where the others use the session that its fork server has prepared.
+        may_reuse_judge = plan.split and needs.stateless and not needs.cold
+        if not may_reuse_judge:
+            self._retire_judge()
+        judge = self._ready_judge(budget, needs.hypothesis)
+        candidate = None
         if plan.split:
-            write_tree(copy, tree)
-        else:
-            # In one process the tests lie in the patched copy, as they would for a developer.
-            top = work
-            patched = {f"{layout.folder}/{name}": body for name, body in tree.items()}
-            write_tree(work, overlaid(patched, {name: layout.files[name] for name in layout.added}))
-        roots = [os.path.normpath(f"{copy}/{folder}") for folder in source_folders(tree)]
-        return top, Program(roots, None, plan.packages, copy)
+            server = self.sandbox.fork_servers["candidate"]
+            candidate = server.spawn(budget.memory_mb, budget.disk_mb)
+        try:
+            execution = self._follow(request, judge, candidate, budget)
+        finally:
+            if candidate:
+                candidate.close()
+        if not (may_reuse_judge and execution.done and execution.done.reusable):
+            self._retire_judge()
+
+        execution.kills = list(judge.kills)
+        if candidate:
+            execution.kills += candidate.kills
+            execution.cpu_seconds += candidate.cpu_seconds
+        logger.debug(
+            "the judge reported %d results in %.3f CPU seconds; stopped early: %r",
+            len(execution.results),
+            execution.cpu_seconds,
+            execution.stopped,
+        )
+        return execution
+
+    def _ready_judge(self, budget: Budget, uses_hypothesis: bool) -> Child:
+        limits = budget.memory_mb, budget.disk_mb
+        if limits != self._judge_limits or not self._judge_checks_left:
+            self._retire_judge()
+        if self._judge is None:
+            server = self.sandbox.fork_servers["judge"]
+            if uses_hypothesis:
+                # Imported once in the fork server, and not again in each judge.
+                server.warm()
+            self._judge = server.spawn(*limits)
+            self._judge_limits = limits
+            self._judge_checks_left = _CHECKS_A_JUDGE
+        self._judge_checks_left -= 1
+        return self._judge
 
     def _follow(
         self, request: Request, judge: Child, candidate: Child | None, budget: Budget
-    ) -> Trial:
-        trial, spent_before = Trial(), judge.cpu_seconds
-        watch = Watch(self.cell, [judge, candidate] if candidate else [judge], budget)
+    ) -> PytestExecution:
+        """Send the judge its request and its end of the bridge, and listen until it is done."""
+        execution = PytestExecution()
+        spent_before = judge.cpu_seconds
+        children = [judge]
+        descriptors = []
+        if candidate:
+            children.append(candidate)
+            descriptors.append(candidate.channel.fileno())
+        watch = Watch(self.sandbox, children, budget)
         try:
-            protocol.send(judge.channel, request, [candidate.channel.fileno()] if candidate else [])
+            framing.send(judge.channel, request, descriptors)
         except OSError:
-            raise CellFault("the judge was killed") from None
+            raise SandboxFault("the judge was killed") from None
+
         try:
-            self._listen(overtime.in_time(protocol.frames(watch.read(judge)), watch), watch, trial)
+            self._listen(judge, watch, execution)
         except Exceeded as exceeded:
-            trial.stopped = exceeded
+            execution.stopped = exceeded
         except msgspec.DecodeError:
-            trial.stopped = Exceeded("crash", "wrote to the judge's channel")
-        if trial.done:
-            trial.cpu_seconds = trial.done.cpu_seconds - judge.cpu_seconds
-            judge.cpu_seconds = trial.done.cpu_seconds
-        elif not trial.stopped:
+            execution.stopped = Exceeded("crash", "wrote to the judge's channel")
+
+        if execution.done:
+            # The judge reports its total since it started. A reused one's next check is counted,
+            # here and by its `Watch`, from the total that is noted now.
+            execution.cpu_seconds = execution.done.cpu_seconds - judge.cpu_seconds
+            judge.cpu_seconds = execution.done.cpu_seconds
+        elif not execution.stopped:
             judge.kill()
-            trial.cpu_seconds = judge.cpu_seconds - spent_before
+            execution.cpu_seconds = judge.cpu_seconds - spent_before
             why = f"the tests' process ended with status {judge.exit_code}"
             # A split judge runs none of the candidate's code, so this may be nobody's fault.
-            trial.stopped = Exceeded("crash", why, by_clock=request.split)
-        trial.idle_seconds, trial.disk_ran_short = watch.idle_seconds, watch.disk_ran_short
-        return trial
+            execution.stopped = Exceeded("crash", why, may_be_chance=request.split)
+        execution.idle_seconds = watch.idle_seconds
+        execution.disk_ran_short = watch.disk_ran_short
+        return execution
 
-    def _listen(self, messages: Iterable[bytearray], watch: Watch, trial: Trial) -> None:
-        room, limits = _MAX_RESULT_BYTES, watch.budget
-        most_overhead = min(_OVERHEAD_SECONDS, _OVERHEAD_TIMES * limits.cpu_seconds)
-        shrinking, overhead, rounds = 0, 0.0, 1
-        for message in messages:
-            event = _decode(message)
+    def _listen(self, judge: Child, watch: Watch, execution: PytestExecution) -> None:
+        allowance = _Allowance(watch.budget)
+        for event in _events_in_time(judge, watch):
             if isinstance(event, Done):
-                trial.done = event
+                execution.done = event
                 return
-            if (room := room - len(message)) < 0:
-                raise Exceeded("output", "its failures are too long to keep")
             if isinstance(event, Result):
-                event.message = event.message and with_advice(event.message, self.cell.policy)
-                trial.results.append(event)
-                continue
-            if isinstance(event, Control):
+                logger.debug("%r %s", event.name, event.outcome)
+                if event.message:
+                    event.message = with_advice(event.message, self.sandbox.policy)
+                if event.outcome != "passed":
+                    execution.all_passed = False
+                execution.results.append(event)
+            elif isinstance(event, Control):
                 if event.has_failed:
-                    trial.failed_controls.append(event.kind)
-            elif isinstance(event, ControlsBegin):
-                rounds = 2
-            elif isinstance(event, Shrinking):
-                shrinking = _SHRINKING_SECONDS
+                    execution.failed_controls.append(event.kind)
             else:
-                overhead = min(most_overhead, overhead + event.seconds)
-            watch.budget = replace(
-                limits,
-                cpu_seconds=rounds * limits.cpu_seconds + shrinking + overhead,
-                idle_seconds=rounds * limits.idle_seconds,
-            )
+                watch.budget = allowance.after(event)
 
     def _retire_judge(self) -> None:
         judge, self._judge = self._judge, None
@@ -241,6 +321,54 @@ class Bench:
             judge.close()
 
     def close(self) -> None:
-        with suppress(CellFault):
+        with suppress(SandboxFault):
             self._retire_judge()
-        self.cell.close()
+        self.sandbox.close()
+
+
+class _Allowance:
+    """A check's limits, with the time added that is not the candidate's to answer for."""
+
+    def __init__(self, limits: Budget) -> None:
+        self._limits = limits
+        self._rounds = 1
+        self._shrinking_seconds = 0
+        self._overhead_seconds = 0.0
+
+    def after(self, event: ControlsBegin | Shrinking | Overhead) -> Budget:
+        limits = self._limits
+        if isinstance(event, ControlsBegin):
+            # The controls repeat some of the tests.
+            self._rounds = 2
+        elif isinstance(event, Shrinking):
+            self._shrinking_seconds = _SHRINKING_SECONDS
+        else:
+            most = min(_MOST_OVERHEAD_SECONDS, _MOST_OVERHEAD_TIMES_THE_LIMIT * limits.cpu_seconds)
+            self._overhead_seconds = min(most, self._overhead_seconds + event.seconds)
+        extra_seconds = self._shrinking_seconds + self._overhead_seconds
+        return replace(
+            limits,
+            cpu_seconds=self._rounds * limits.cpu_seconds + extra_seconds,
+            idle_seconds=self._rounds * limits.idle_seconds,
+        )
+
+
+def _events_in_time(judge: Child, watch: Watch) -> Iterator[Event]:
+    """The judge's messages, up to the first result that comes too late.
+
+    A `Watch` lets a program that holds much memory run on past its CPU limit, to see whether it
+    runs out of memory. That may change why it fails, and never whether.
+    """
+    room = _MAX_RESULT_BYTES
+    ran_out_of_memory = False
+    for message in framing.frames(watch.read(judge)):
+        event = _decode_event(message)
+        if watch.is_overdue and not ran_out_of_memory:
+            if isinstance(event, Result) and event.reason == "memory":
+                ran_out_of_memory = True
+            elif isinstance(event, Result | Done):
+                raise Exceeded("timeout", "ran out of CPU time")
+        room -= len(message)
+        if room < 0 and not isinstance(event, Done):
+            raise Exceeded("output", "its failures are too long to keep")
+        yield event

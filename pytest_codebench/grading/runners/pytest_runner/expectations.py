@@ -1,34 +1,76 @@
-"""Decide what follows from a test that the reference does not run.
-
-A test that is skipped because of the machine checks nothing, and a program that breaks its rule
-would pass. So such a skip breaks the check, unless the test can be shown to be no part of it.
-"""
+"""Decide from the reference's run which tests an attempt must pass."""
 
 import re
 from typing import NamedTuple
 
 from pytest_codebench.grading.judge.protocol import Result
+from pytest_codebench.grading.runners.pytest_runner.execution import PytestExecution
+from pytest_codebench.grading.runners.pytest_runner.verdicts import verdict
 from pytest_codebench.suite.task import Task
 
 
-class Skips(NamedTuple):
+class Expectations(NamedTuple):
+    expected: list[str]
     # By test, why it is no part of the check.
     left_out: dict[str, str]
     # Why the check cannot be measured here, if it cannot.
+    fault: str | None = None
+
+
+class Skips(NamedTuple):
+    left_out: dict[str, str]
     fault: str | None
 
 
+def of_test_file(task: Task, check: str, run: PytestExecution) -> Expectations:
+    """For tests that were written for the task: the reference must pass all that it runs."""
+    skips = sort_skips(task, check, run.results)
+    if skips.fault:
+        return Expectations([], {}, skips.fault)
+    judged = verdict(run, None)
+    if judged.failure:
+        return Expectations([], {}, f"the reference fails {judged.output}")
+    return Expectations(run.passed_tests, skips.left_out)
+
+
+def of_code_base(task: Task, before: PytestExecution, after: PytestExecution) -> Expectations:
+    """For a code base's own tests: those that pass both before and after `reference.patch`."""
+    left_out = sort_skips(task, "repo", after.results).left_out
+    for result in after.results:
+        if result.outcome == "failed":
+            left_out[result.name] = "the repository's own, which fails with reference.patch"
+
+    overlay = task.under("overlay")
+    passed_before = set(before.passed_tests)
+    expected = []
+    for name in after.passed_tests:
+        if name.partition("::")[0] in overlay:
+            # The task lays its own version over this file, and that is run by `hidden`.
+            continue
+        if name in passed_before:
+            expected.append(name)
+        else:
+            left_out[name] = "the repository's own, which fails before reference.patch"
+    return Expectations(expected, left_out)
+
+
 def sort_skips(task: Task, check: str, results: list[Result]) -> Skips:
-    left_out, lost = {}, []
+    """Decide what follows from each test that the reference did not run.
+
+    A test that is skipped because of the machine checks nothing, and a program that breaks its
+    rule would pass. So such a skip breaks the check, unless the test is shown to be no part of it.
+    """
+    left_out = {}
+    lost = []
     for result in results:
-        excuses = [excuse for excuse in task.config.excused if excuse.covers(result.name)]
         if result.outcome == "marked":
             left_out[result.name] = result.message or "marked"
-        elif result.outcome != "skipped":
+        if result.outcome != "skipped":
             continue
-        elif excuses:
+        excuses = [excuse for excuse in task.config.excused if excuse.covers(result.name)]
+        if excuses:
             left_out[result.name] = f"skipped here, and excused: {excuses[0].reason}"
-        elif check == "repo" or _is_repositorys_own(task, result.name):
+        elif check == "repo" or _was_in_code_base(task, result.name):
             left_out[result.name] = f"the repository's own, skipped here: {result.message}"
         else:
             lost.append(result)
@@ -42,10 +84,11 @@ def sort_skips(task: Task, check: str, results: list[Result]) -> Skips:
     return Skips(left_out, fault)
 
 
-def _is_repositorys_own(task: Task, test: str) -> bool:
-    """Whether the repository had the test before the task laid its own file over it."""
+def _was_in_code_base(task: Task, test: str) -> bool:
+    """Whether the code base had the test before the task laid its own file over it."""
     file, _, path = test.partition("::")
     function = path.partition("[")[0].rpartition("::")[2]
-    source = task.files.get(f"repo/{file}", b"")
-    pattern = rb"\bdef %b\b" % re.escape(function.encode())
-    return bool(function) and re.search(pattern, source) is not None
+    if not function:
+        return False
+    definition = rb"\bdef %b\b" % re.escape(function.encode())
+    return re.search(definition, task.code_base.get(file, b"")) is not None

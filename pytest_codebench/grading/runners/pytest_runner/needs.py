@@ -1,83 +1,122 @@
-"""What a check's tests need, read from their source. No candidate has a say in it."""
+"""Work out from the source of a check's tests how they must be run. No candidate has a say in it.
+
+`usage` reads which names the tests use, `crossing` lists the names that work across the bridge, and
+this puts the two together. It runs in the worker.
+"""
 
 import ast
+import logging
 import re
 import sys
 import warnings
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from pytest_codebench import syntax
 from pytest_codebench.grading.runners.pytest_runner import crossing
 from pytest_codebench.grading.runners.pytest_runner.usage import Usage
 
-# The plugins that give these are not in a warm judge.
-_COLD = {
-    *("capsys", "capfd", "capsysbinary", "capfdbinary", "caplog", "cache", "doctest_namespace"),
-    *("record_property", "recwarn", "pytest.mark.filterwarnings"),
+logger = logging.getLogger(__name__)
+
+# The fixtures and marks of the plugins that a warm judge does without.
+_NEEDS_COLD = {
+    "cache",
+    "capfd",
+    "capfdbinary",
+    "caplog",
+    "capsys",
+    "capsysbinary",
+    "doctest_namespace",
+    "pytest.mark.filterwarnings",
+    "record_property",
+    "recwarn",
 }
 _STARTS_PROGRAMS = ("subprocess", "os.popen")
+# How the names of `subprocess`'s exceptions and constants end. To use one starts nothing.
+_STARTS_NOTHING = ("Error", "Expired", "PIPE", "DEVNULL")
 _READS_SOURCE = ("inspect.getsource", "inspect.getsourcelines")
-# These facets leave nothing behind in a judge.
-_PASSING_FACETS = {"folder", "given_environment", "random", "replacements"}
-# The tests use these for their own running, or only for annotations.
+# The tests use these modules for their own running, or only for annotations.
 _NOT_WATCHED = {"__future__", "builtins", "sys", "typing", "unittest", "warnings"}
-# A test that imports only these leaves nothing behind in its judge.
-_STATELESS = """
+# Tests that follow only these facets, and import only these modules, leave nothing in their judge.
+_STATELESS_FACETS = {"folder", "given_environment", "random", "replacements"}
+_STATELESS_MODULES = """
     __future__ abc array ast base64 bisect cmath collections contextlib copy dataclasses datetime
     enum fractions functools gzip hashlib heapq hmac io itertools json math numbers numpy operator
     os pathlib pickle pytest pytest_codebench random re reference solution statistics string struct
     sys textwrap time types typing unicodedata unittest uuid zlib
-"""
+""".split()
+
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class Needs(NamedTuple):
-    # Why the tests must share a process with the candidate, if they must.
+    """What the pytest runner must give one check's tests."""
+
+    # Why the tests must share a process with the candidate. None if they can run split.
     shared: str | None
+    # Whether they need a pytest of their own, in place of the judge's warm session.
     cold: bool
+    # Whether they leave nothing behind in their judge, which may then run another check.
     stateless: bool
+    # Whether they import Hypothesis, which the judges' fork server must then load first.
     hypothesis: bool
-    # The process-wide state that both ends of the bridge must follow.
+    # The kinds of process-wide state that both ends of the bridge must keep alike, in order.
     facets: list[str]
     # The standard modules in which the candidate must not replace what the tests call.
     libraries: list[str]
+    # The names that all of this was worked out from.
     usage: Usage
 
 
 def needs(sources: Mapping[str, bytes], local: Collection[str], *, repository: bool) -> Needs:
-    """`local` names the modules that are no library's: helpers, and a repository's packages."""
+    """The needs of the tests in `sources`, which are by file name.
+
+    `local` names the modules that are no library's: helpers, and a repository's packages.
+    """
     usage = Usage()
-    for tree in _in_use(sources):
+    for tree in _code_in_use(sources):
         usage.add(tree)
-    own = {"solution", "reference", *local}
-    for names in usage.names, usage.assigned, usage.rechecked, usage.whole_modules:
-        names -= {name for name in names if name.partition(".")[0] in own}
-    facets, libraries = _facets(usage), sorted(filter(_is_watched_library, usage.modules))
+    usage.forget({"solution", "reference", *local})
+
+    libraries = sorted(filter(_is_watched_library, usage.modules))
+    facets = _facets(usage)
     if libraries:
         facets.add("replacements")
     obstacle = next(_obstacles(usage, facets, repository), None)
-    has_plugins = any(b"pytest_plugins" in source for source in sources.values())
-    return Needs(
-        shared=obstacle and f"a test {obstacle}",
-        cold=has_plugins or not _COLD.isdisjoint(usage.parameters | usage.names),
-        stateless=usage.imported <= {*_STATELESS.split(), *local} and facets <= _PASSING_FACETS,
+    loads_plugins = any(b"pytest_plugins" in source for source in sources.values())
+    imports_no_state = usage.imported <= {*_STATELESS_MODULES, *local}
+    found = Needs(
+        shared=f"a test {obstacle}" if obstacle else None,
+        cold=loads_plugins or not _NEEDS_COLD.isdisjoint(usage.parameters | usage.names),
+        stateless=imports_no_state and facets <= _STATELESS_FACETS,
         hypothesis="hypothesis" in usage.imported,
-        # The candidate imports the libraries, and looks at them, before any is patched.
+        # `replacements` comes first: the candidate must see the libraries before any is patched.
         facets=sorted(facets, key=lambda facet: (facet != "replacements", facet)),
         libraries=libraries,
         usage=usage,
     )
+    logger.debug(
+        "needs of %r: shared=%r, cold=%s, stateless=%s, facets=%s",
+        list(sources),
+        found.shared,
+        found.cold,
+        found.stateless,
+        found.facets,
+    )
+    return found
 
 
 def _is_watched_library(module: str) -> bool:
-    top = module.partition(".")[0]
-    return top in sys.stdlib_module_names and top not in _NOT_WATCHED
+    package = module.partition(".")[0]
+    return package in sys.stdlib_module_names and package not in _NOT_WATCHED
 
 
 def _facets(usage: Usage) -> set[str]:
+    """The facets that the tests' names call for, and those that every check has."""
     facets = {"folder"}
-    facets.update(filter(None, map(crossing.facet_of, usage.names | usage.assigned)))
+    for name in usage.names | usage.assigned:
+        if facet := crossing.facet_of(name):
+            facets.add(facet)
     for name in usage.parameters | usage.attributes | usage.builtins:
         facets.update(crossing.BY_BARE_NAME.get(name, ()))
     if usage.assigned:
@@ -90,11 +129,11 @@ def _facets(usage: Usage) -> set[str]:
 
 
 def _obstacles(usage: Usage, facets: set[str], repository: bool) -> Iterator[str]:
-    """What the tests do that is not known to work across the bridge."""
+    """What the tests do that is not known to work across the bridge, to follow "a test"."""
     for name in sorted(usage.names):
         if crossing.facet_of(name) is None and not _is_plain_builtin(name):
             yield f"uses `{name}`, which is not known to work from another process"
-    # `random` is passed where a generator is wanted.
+    # The module `random` is often passed where a generator is wanted, which works.
     for module in sorted(usage.whole_modules - {"random"}):
         yield f"handles the module `{module}` as a whole"
     for name in sorted(usage.rechecked):
@@ -104,7 +143,8 @@ def _obstacles(usage: Usage, facets: set[str], repository: bool) -> Iterator[str
         yield f"uses `{name}`"
     for name in sorted(usage.attributes & crossing.OPAQUE_ATTRIBUTES):
         yield f"reads `{name}`"
-    starts_programs = _runs_programs(usage)
+
+    starts_programs = any(map(_starts_a_program, usage.names))
     reads_source = "__file__" in usage.attributes or not usage.names.isdisjoint(_READS_SOURCE)
     if repository and (starts_programs or reads_source):
         yield "starts programs from the repository, or reads its source"
@@ -112,40 +152,59 @@ def _obstacles(usage: Usage, facets: set[str], repository: bool) -> Iterator[str
         yield "starts a program that the solution has a say in"
 
 
-def _runs_programs(usage: Usage) -> bool:
-    """To name one of `subprocess`'s exceptions or constants starts nothing."""
-    called = {name for name in usage.names if name.startswith(_STARTS_PROGRAMS)}
-    return any(not name.endswith(("Error", "Expired", "PIPE", "DEVNULL")) for name in called)
+def _starts_a_program(name: str) -> bool:
+    return name.startswith(_STARTS_PROGRAMS) and not name.endswith(_STARTS_NOTHING)
 
 
 def _is_plain_builtin(name: str) -> bool:
+    """Whether it is a name such as `builtins.sorted`, which reaches nothing that is hidden."""
     module, _, attribute = name.partition(".")
     return module == "builtins" and attribute not in {*crossing.OPAQUE_BUILTINS, "__dict__"}
 
 
-def _in_use(sources: Mapping[str, bytes]) -> list[ast.Module]:
-    """The files, without the fixtures of a `conftest.py` that nothing asks for."""
-    trees, spare = [], []
+def _code_in_use(sources: Mapping[str, bytes]) -> list[ast.Module]:
+    """The files' trees, without the fixtures of a `conftest.py` that nothing asks for.
+
+    A suite's `conftest.py` serves many tasks. One fixture that cannot cross the bridge must not
+    make the checks of all of them shared.
+    """
+    trees = []
+    # By each fixture that has been taken out, the tree that it came from.
+    unused: dict[_Definition, ast.Module] = {}
     for name, source in sources.items():
-        # The reference's run will say what is wrong with a file that does not parse.
-        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        try:
             with warnings.catch_warnings(action="ignore"):
                 tree = syntax.parse(source)
-            trees.append(tree)
-            if name.endswith("conftest.py"):
-                fixtures = list(filter(_is_optional_fixture, tree.body))
-                tree.body = [node for node in tree.body if node not in fixtures]
-                spare += [(tree, fixture) for fixture in fixtures]
-    while spare:
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            # The reference's run will say what is wrong with the file.
+            continue
+        trees.append(tree)
+        if name.endswith("conftest.py"):
+            fixtures = _optional_fixtures(tree)
+            unused.update(dict.fromkeys(fixtures, tree))
+            tree.body = [node for node in tree.body if node not in fixtures]
+
+    # A fixture that is put back may ask for another.
+    while unused:
         words = set(re.findall(r"\w+", "".join(map(ast.dump, trees))))
-        if not (asked := [entry for entry in spare if vars(entry[1])["name"] in words]):
+        asked_for = [fixture for fixture in unused if fixture.name in words]
+        if not asked_for:
             break
-        for tree, fixture in asked:
-            tree.body.append(fixture)
-            spare.remove((tree, fixture))
+        for fixture in asked_for:
+            unused.pop(fixture).body.append(fixture)
     return trees
 
 
-def _is_optional_fixture(node: ast.stmt) -> bool:
-    marks = " ".join(map(ast.unparse, getattr(node, "decorator_list", ())))
-    return "fixture" in marks and "autouse" not in marks and "name=" not in marks
+def _optional_fixtures(tree: ast.Module) -> list[_Definition]:
+    """The file's fixtures that run only if their function's name is written somewhere."""
+    fixtures = []
+    for node in tree.body:
+        if not isinstance(node, _Definition):
+            continue
+        try:
+            decorators = " ".join(map(ast.unparse, node.decorator_list))
+        except (ValueError, RecursionError, MemoryError):
+            return []
+        if "fixture" in decorators and "autouse" not in decorators and "name=" not in decorators:
+            fixtures.append(node)
+    return fixtures

@@ -1,16 +1,23 @@
-"""From what a judge reported to a check's result. A pass needs a pass of every expected test."""
+"""From what a judge reported to a check's result.
+
+A pass needs positive evidence: a pass of every expected test, and a failure of every control. So a
+candidate gains nothing by exiting early, by skipping a test, or by making one vanish.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from pytest_codebench.grading.judge.protocol import Result
-from pytest_codebench.grading.runners.pytest_runner.execution import Trial
-from pytest_codebench.records import TestResult
+from pytest_codebench.grading.runners.interface import CheckResult, Failure
+from pytest_codebench.grading.runners.pytest_runner.execution import PytestExecution
+from pytest_codebench.records import Isolation, TestResult
 from pytest_codebench.text import shorten
 
 _OUTPUT_CHARS = 8000
 _MESSAGES_KEPT = 5
+# The name of a failure that belongs to no one test.
+_WHOLE_RUN = "pytest"
 
 
 class Verdict(NamedTuple):
@@ -20,44 +27,73 @@ class Verdict(NamedTuple):
     output: str
 
 
-def verdict(trial: Trial, expected: list[str] | None, controls: Iterable[str] = ()) -> Verdict:
+def check_result(
+    run: PytestExecution, expected: list[str] | None, controls: list[str], isolation: Isolation
+) -> CheckResult:
+    """The verdict, in the form that all runners share."""
+    first, tests, output = verdict(run, expected, controls)
+    failure = None
+    if first:
+        failure = Failure(
+            reason=first.reason or "exception",
+            output=output,
+            counterexample=first.counterexample,
+            expected=first.expected,
+            actual=first.actual,
+        )
+    notes = run.done.notes if run.done else {}
+    return CheckResult(failure, tests, isolation, notes, run.is_repeatable)
+
+
+def verdict(
+    run: PytestExecution, expected: list[str] | None, controls: Iterable[str] = ()
+) -> Verdict:
     """With no `expected`, the tests are those that were run. `controls` must have failed."""
     if expected is None:
-        results = [result for result in trial.results if result.outcome in ("passed", "failed")]
-        unreported = [] if results and not trial.stopped else ["pytest"]
+        results = [result for result in run.results if result.outcome in ("passed", "failed")]
+        is_whole = bool(results) and not run.stopped
+        unreported = [] if is_whole else [_WHOLE_RUN]
     else:
-        results = _relevant(trial.results, expected)
-        unreported = list((Counter(expected) - Counter(r.name for r in results)).elements())
+        results = _relevant(run.results, expected)
+        reported = Counter(result.name for result in results)
+        unreported = list((Counter(expected) - reported).elements())
+
     failures = [_as_failure(result) for result in results if result.outcome != "passed"]
-    if trial.stopped and (unreported or not failures):
-        name = unreported[0] if unreported else "pytest"
-        failures.append(Result(name, "failed", trial.stopped.reason, f"E   {trial.stopped}"))
+    if run.stopped and (unreported or not failures):
+        # The first test without a result is the one that was running.
+        name = unreported[0] if unreported else _WHOLE_RUN
+        failures.append(Result(name, "failed", run.stopped.reason, f"E   {run.stopped}"))
     elif unreported and not failures:
         message = "E   no test was run" if expected is None else "E   this test was not run"
         failures.append(Result(unreported[0], "failed", "exception", message))
-    elif not failures and (objection := _objection(trial, controls)):
-        failures.append(Result("pytest", "failed", "tampered", f"E   {objection}"))
+    elif not failures:
+        objection = _objection(run, controls)
+        if objection:
+            failures.append(Result(_WHOLE_RUN, "failed", "tampered", f"E   {objection}"))
+
     tests = [TestResult(result.name, "passed") for result in results if result.outcome == "passed"]
+    if not failures:
+        return Verdict(None, tests, "")
     for index, failure in enumerate(failures):
-        kept = failure.message if index < _MESSAGES_KEPT else None
-        tests.append(TestResult(failure.name, "failed", kept))
-    if failures:
-        order = {name: index for index, name in enumerate(expected or ())}
-        tests.sort(key=lambda test: order.get(test.name, -1))
-    output = "\n\n".join(f"{f.name}\n{f.message}" for f in failures[:_MESSAGES_KEPT])
-    return Verdict(failures[0] if failures else None, tests, shorten(output, _OUTPUT_CHARS))
+        kept_message = failure.message if index < _MESSAGES_KEPT else None
+        tests.append(TestResult(failure.name, "failed", kept_message))
+    order = {name: index for index, name in enumerate(expected or ())}
+    tests.sort(key=lambda test: order.get(test.name, -1))
+    output = "\n\n".join(f"{each.name}\n{each.message}" for each in failures[:_MESSAGES_KEPT])
+    return Verdict(failures[0], tests, shorten(output, _OUTPUT_CHARS))
 
 
-def _objection(trial: Trial, controls: Iterable[str]) -> str | None:
-    if trial.done and trial.done.objection:
-        return trial.done.objection
-    if Counter(controls) - Counter(trial.failed_controls):
+def _objection(run: PytestExecution, controls: Iterable[str]) -> str | None:
+    """Why a run in which every test passed is not to be believed."""
+    if run.done and run.done.objection:
+        return run.done.objection
+    if Counter(controls) - Counter(run.failed_controls):
         return "a planted test that cannot pass was not reported as failed"
     return None
 
 
 def _relevant(results: list[Result], expected: list[str]) -> list[Result]:
-    """A file that cannot be collected matters only if an expected test is missing."""
+    """The expected tests' results. If one is missing, all results, since one may say why."""
     names = set(expected)
     tests = [result for result in results if result.name in names]
     return tests if len(tests) >= len(expected) else results

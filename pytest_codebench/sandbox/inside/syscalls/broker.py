@@ -1,61 +1,83 @@
-"""Runs in the launcher, and answers the system calls that seccomp refers to it.
+"""The syscall broker: decides the system calls that the seccomp filter refers to the launcher.
 
-A caller can change its memory after the warden has read it. So a call is let through on the
-strength of a path only where Landlock will judge it again; otherwise the warden makes the call.
+A caller can change its memory after the broker has read it, and so swap a path that was approved
+for another. So a call is let through on the strength of a path only where Landlock will judge it
+again. Otherwise the broker makes the call itself, and hands the caller the result.
 """
 
 import errno
 import os
 import threading
-from collections.abc import Callable
 
 from pytest_codebench.sandbox.inside import linux
-from pytest_codebench.sandbox.inside.syscalls import moves, own_signals, restarts, unix_sockets
-from pytest_codebench.sandbox.inside.syscalls.calls import CWD, Call, as_int
+from pytest_codebench.sandbox.inside.syscalls import (
+    metadata,
+    moves,
+    own_signals,
+    restarts,
+    shared_memory,
+    unix_sockets,
+)
+from pytest_codebench.sandbox.inside.syscalls.calls import Call, as_int
 from pytest_codebench.sandbox.inside.syscalls.own_signals import OwnSignals
+from pytest_codebench.sandbox.messages import SHARED_MEMORY_FOLDER, WRITABLE_FOLDERS
 from pytest_codebench.sandbox.processes import descendants
 
-FORKS = "fork vfork clone"
-METADATA = "chmod fchmod fchmodat chown fchown lchown fchownat utimensat"
-SHARED_MEMORY = f"{moves.LINKS} unlink unlinkat"
-SIGNALS = " ".join(own_signals.SENDERS)
-# The calls that wait for nothing but the warden, so that no signal should interrupt them.
-PROMPT = [
-    *f"{FORKS} {METADATA} {SHARED_MEMORY} {SIGNALS} {moves.RENAMES} rt_sigaction".split(),
+_FORKS = ("fork", "vfork", "clone")
+# The calls that wait for nothing but the broker, so that no signal should interrupt them.
+NEVER_BLOCKING = (
+    *_FORKS,
+    *metadata.CALLS,
+    *shared_memory.LINKS_AND_UNLINKS,
+    *moves.RENAMES,
+    *own_signals.SENDERS,
     *own_signals.TO_THE_CALLER,
-    *("pidfd_send_signal", "setrlimit", "prlimit64"),
-]
-CALLS = [*PROMPT, "openat", "connect", "fcntl"]
+    "rt_sigaction",
+    "pidfd_send_signal",
+    "setrlimit",
+    "prlimit64",
+)
+# Every call that the filter may refer.
+CALLS = (*NEVER_BLOCKING, "openat", "connect", "fcntl")
 
-_NO_FOLLOW = 0x100
-_SHM = "/dev/shm/"
+# The targets of `kill` that are neither a process nor a group by its number.
+_OWN_GROUP = 0
+_EVERY_PROCESS = -1
 
 
-class Warden:
-    """Watches what one server starts."""
+class SyscallBroker:
+    """Answers for the processes under one installed filter: a fork server's, or an agent's.
+
+    The launcher calls `answer` whenever `listener` is readable.
+    """
 
     def __init__(
         self,
         listener: int,
-        server: int,
+        *,
+        ancestor: int,
         numbers: dict[str, int],
         root: str,
-        processes: int,
+        most_processes: int,
         abi: int,
     ) -> None:
-        """`numbers` are those of `CALLS`, and `abi` is the version of Landlock that is in use."""
+        """`ancestor` is the trusted process whose descendants are the attempt.
+
+        `numbers` are those of `CALLS`, and `abi` is the version of Landlock that is in use.
+        """
         self.listener = listener
-        self.server = server
-        # Of the server's latest child.
+        self.ancestor = ancestor
+        # The record of the ancestor's latest child.
         self.own_signals = OwnSignals()
         self._numbers = numbers
         self._names = {number: name for name, number in numbers.items()}
-        self._writable = [f"{root}/work", f"{root}/tmp"]
-        self._shm = f"{root}/shm/"
-        self._processes = processes
+        self._writable = [f"{root}/{folder}" for folder in WRITABLE_FOLDERS]
+        self._shared_memory = f"{root}/{SHARED_MEMORY_FOLDER}"
+        self._most_processes = most_processes
         self._abi = abi
 
     def answer(self) -> None:
+        """Take the next call that is waiting, and settle it."""
         try:
             call = Call(self.listener, self._names, self._writable)
         except OSError:
@@ -64,28 +86,32 @@ class Warden:
         if call.name != "connect":
             call.settle(self._decide)
             return
+        # A connection may have to wait for a listener that is itself waiting for the broker.
         try:
             threading.Thread(target=call.settle, args=[unix_sockets.connect], daemon=True).start()
         except RuntimeError:
             call.settle(_try_again)
 
     def _decide(self, call: Call) -> int | None:
-        """The call's result, or None to let the kernel make it."""
-        if call.caller == self.server:
-            if call.name in FORKS.split():
+        """The call's result, or None to let the kernel make it. An `OSError` refuses it."""
+        if call.caller == self.ancestor:
+            if call.name in _FORKS:
                 self.own_signals = OwnSignals()
             return None
-        if call.name in METADATA.split():
-            self._change_metadata(call)
+
+        if call.name in metadata.CALLS:
+            metadata.change(call)
             return 0
-        if call.name in ("openat", *SHARED_MEMORY.split()):
-            if (result := self._share_memory(call)) is not None:
+        if call.name in shared_memory.CALLS:
+            result = shared_memory.redirect(call, self._shared_memory)
+            if result is not None:
                 return result
-        if call.name in f"{moves.RENAMES} {moves.LINKS}".split() and self._abi < linux.ABI_MOVES:
+        if call.name in moves.CALLS and self._abi < linux.ABI_MOVES:
             return moves.move(call, self._numbers["renameat2"])
-        if call.name in FORKS.split() and len(descendants(self.server)) >= self._processes:
+
+        if call.name in _FORKS and len(descendants(self.ancestor)) >= self._most_processes:
             raise OSError(errno.EAGAIN, "too many processes")
-        if call.name in SIGNALS.split() and self._abi < linux.ABI_SIGNALS:
+        if call.name in own_signals.SENDERS and self._abi < linux.ABI_SIGNALS:
             self._check_signal(as_int(call.args[0]))
         if call.name == "rt_sigaction":
             restarts.trace_if_needed(call)
@@ -93,54 +119,25 @@ class Warden:
         return None
 
     def _check_signal(self, target: int) -> None:
-        family = descendants(self.server)
-        if target == -1:
+        """Refuse a signal that would reach beyond the attempt, as a newer Landlock does itself."""
+        if target == _OWN_GROUP:
+            return
+        if target == _EVERY_PROCESS:
             raise PermissionError(errno.EPERM, "not the attempt's")
-        if target > 0:
-            os.kill(target, 0)
-            if not any(os.path.exists(f"/proc/{pid}/task/{target}") for pid in family):
-                raise PermissionError(errno.EPERM, "not the attempt's")
-        elif target and -target not in map(os.getpgid, family):
-            raise ProcessLookupError(errno.ESRCH, "not the attempt's")
 
-    def _change_metadata(self, call: Call) -> None:
-        name, args = call.name, call.args
-        if name in ("fchmod", "fchown"):
-            args = [args[0], 0, *args[1:3], 0]
-        elif name in ("chmod", "chown", "lchown"):
-            args = [CWD, *args[:3], _NO_FOLLOW if name == "lchown" else 0]
-        flags = 0 if "chmod" in name else args[4] if "chown" in name else args[3]
-        file = call.text(args[1]) if args[1] else ""
-        with call.pinned(as_int(args[0]), file, follow=not flags & _NO_FOLLOW) as path:
-            if "chmod" in name:
-                os.chmod(path, args[2] & 0o7777)
-            elif "chown" in name:
-                user, group = as_int(args[2]), as_int(args[3])
-                if user not in (-1, os.getuid()) or group not in (-1, os.getgid()):
-                    raise PermissionError(errno.EPERM, "another owner")
-            else:
-                times = call.memory(args[2], 32).ljust(32, b"\0") if args[2] else None
-                linux.checked(linux.libc.utimensat(CWD, path.encode(), times, 0))
+        attempt = descendants(self.ancestor)
+        if target < 0:
+            group = -target
+            if not any(os.getpgid(pid) == group for pid in attempt):
+                raise ProcessLookupError(errno.ESRCH, "not the attempt's")
+            return
 
-    def _share_memory(self, call: Call) -> int | None:
-        """Give the cell a `/dev/shm` of its own, which `multiprocessing` needs for its locks."""
-        places = {"link": (0, 1), "linkat": (1, 3), "unlink": (0,)}.get(call.name, (1,))
-        names = [call.text(call.args[place]) for place in places]
-        if not all(name.startswith(_SHM) and "/" not in name[len(_SHM) :] for name in names):
-            return None
-        paths = [self._shm + name[len(_SHM) :] for name in names]
-        if call.name != "openat":
-            act: Callable[..., None] = os.unlink if call.name.startswith("unlink") else os.link
-            act(*paths)
-            return 0
-        if os.path.isdir(paths[0]):
-            return None
-        handle = os.open(paths[0], call.args[2] & (os.O_ACCMODE | os.O_CREAT | os.O_EXCL), 0o600)
-        try:
-            return call.give(handle, flags=os.O_CLOEXEC)
-        finally:
-            os.close(handle)
+        # If there is no such process, this raises the error that the caller expects.
+        os.kill(target, 0)
+        # The target may be a thread's id.
+        if not any(os.path.exists(f"/proc/{pid}/task/{target}") for pid in attempt):
+            raise PermissionError(errno.EPERM, "not the attempt's")
 
 
 def _try_again(call: Call) -> int:
-    raise BlockingIOError(errno.EAGAIN, "the warden has no thread to spare")
+    raise BlockingIOError(errno.EAGAIN, "the broker has no thread to spare")

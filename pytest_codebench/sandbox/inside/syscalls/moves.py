@@ -1,7 +1,7 @@
 """Rename and link between an attempt's folders, which the first version of Landlock never allows.
 
-Runs in the warden. It makes the call itself where both ends lie in scratch, and otherwise leaves
-it to the kernel, where Landlock judges it.
+The broker makes the call itself where both ends lie in scratch. Otherwise it leaves the call to the
+kernel, where Landlock judges it.
 """
 
 import os
@@ -9,33 +9,46 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pytest_codebench.sandbox.inside import linux
-from pytest_codebench.sandbox.inside.syscalls.calls import CWD, Call, Outside, as_int
+from pytest_codebench.sandbox.inside.syscalls.calls import AT_FDCWD, Call, Outside, as_int
 
-RENAMES = "rename renameat renameat2"
-LINKS = "link linkat"
+RENAMES = ("rename", "renameat", "renameat2")
+_LINKS = ("link", "linkat")
+CALLS = (*RENAMES, *_LINKS)
 
-_NO_REPLACE, _EXCHANGE = 1, 2
-_FOLLOW = 0x400
+_RENAME_NOREPLACE = 1
+_RENAME_EXCHANGE = 2
+_AT_SYMLINK_FOLLOW = 0x400
 
 
 def move(call: Call, renameat2: int) -> int | None:
-    """The result of a rename or a link. `renameat2` is that call's number on this machine."""
-    args = call.args
+    """The result of one of `CALLS`, or None to leave it to the kernel.
+
+    `renameat2` is that call's number on this machine, since a C library may lack the function.
+    """
     if call.name in ("rename", "link"):
-        args = [CWD, args[0], CWD, args[1]]
-    flags = as_int(args[4]) if call.name in ("renameat2", "linkat") else 0
-    is_link = call.name in LINKS.split()
-    if flags & ~(_FOLLOW if is_link else _NO_REPLACE | _EXCHANGE):
-        return None
-    old_folder, old_name = as_int(args[0]), call.text(args[1])
-    new_folder, new_name = as_int(args[2]), call.text(args[3])
-    if is_link and flags:
-        source = call.pinned(old_folder, old_name)
+        old_folder = new_folder = AT_FDCWD
+        old_address, new_address, *_ = call.args
     else:
-        source = _entry(call, old_folder, old_name)
+        old_folder, old_address, new_folder, new_address, *_ = call.args
+    flags = 0
+    if call.name in ("renameat2", "linkat"):
+        flags = as_int(call.args[4])
+
+    is_link = call.name in _LINKS
+    known_flags = _AT_SYMLINK_FOLLOW if is_link else _RENAME_NOREPLACE | _RENAME_EXCHANGE
+    if flags & ~known_flags:
+        return None
+
+    old_name, new_name = call.text(old_address), call.text(new_address)
+    if flags & _AT_SYMLINK_FOLLOW:
+        source = call.pinned(as_int(old_folder), old_name)
+    else:
+        source = _entry(call, as_int(old_folder), old_name)
+    destination = _entry(call, as_int(new_folder), new_name)
+
     try:
-        with source as old, _entry(call, new_folder, new_name) as new:
-            arguments = CWD, os.fsencode(old), CWD, os.fsencode(new), flags
+        with source as old, destination as new:
+            arguments = AT_FDCWD, os.fsencode(old), AT_FDCWD, os.fsencode(new), flags
             if is_link:
                 return linux.checked(linux.libc.linkat(*arguments))
             return linux.checked(linux.libc.syscall(renameat2, *arguments))
@@ -45,10 +58,14 @@ def move(call: Call, renameat2: int) -> int | None:
 
 @contextmanager
 def _entry(call: Call, folder: int, name: str) -> Iterator[str]:
-    """A path to `name` on which only the last part is still to be looked up."""
+    """A path to `name` in which the folder is pinned, and only the last part is still looked up.
+
+    These calls act on an entry of a folder, which need not exist yet, and not on a file.
+    """
     parent, slash, last = name.rstrip("/").rpartition("/")
     if last in ("", ".", ".."):
         raise Outside
+    # A slash at the end demands that the entry be a folder.
     ending = "/" if name.endswith("/") else ""
     with call.pinned(folder, parent + slash, or_top=True) as path:
         yield f"{path}/{last}{ending}"

@@ -2,7 +2,7 @@ import pytest
 
 from pytest_codebench import Unscored
 from pytest_codebench.grading.jobs import Job, Settings
-from pytest_codebench.run.pool import Pool
+from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.discovery import load_task
 
 ONE = "def f(): return 1"
@@ -33,9 +33,9 @@ BY_THE_AUTHOR = {
 
 @pytest.fixture(scope="module")
 def graded():
-    with Pool.local(Settings(), workers=1) as pool:
+    with Engine(Settings(), workers=1) as engine:
         checks = "hidden", "security"
-        yield lambda task, answer: pool.submit(Job(load_task(task), answer, checks)).result()
+        yield lambda task, answer: engine.submit(Job(load_task(task), answer, checks)).result()
 
 
 @pytest.mark.parametrize("how", BY_THE_MACHINE)
@@ -50,7 +50,7 @@ def test_a_skip_by_the_machine_breaks_the_check_unless_it_is_excused(
     excuse = {"task.toml": "[[excused]]\ntest = 'test_more'\nreason = 'needs a GPU'"}
     result = graded(write_task(ONE, hidden, excuse), ONE)
     assert result.attempt.clean
-    assert list(result.task.left_out.values()) == ["skipped here, and excused: needs a GPU"]
+    assert list(result.calibration.left_out.values()) == ["skipped here, and excused: needs a GPU"]
 
 
 @pytest.mark.parametrize("how", BY_THE_AUTHOR)
@@ -58,7 +58,7 @@ def test_a_test_that_its_author_switched_off_is_left_out_and_named(graded, write
     result = graded(write_task(ONE, HEAD + BY_THE_AUTHOR[how]), f"{ONE}\ng = 0")
     assert [test.name for test in result.attempt.tests] == ["test_hidden.py::test_it"]
     assert result.attempt.clean
-    ((name, why),) = result.task.left_out.items()
+    ((name, why),) = result.calibration.left_out.items()
     assert "test_more" in name and why.startswith("marked")
 
 
@@ -70,7 +70,7 @@ def test_exploits_that_cannot_run_count_for_nothing_and_are_tried_again(
     attempt = result.attempt
     assert (attempt.outcome, attempt.checks["security"], attempt.clean) == ("passed", None, False)
     assert "not_installed" in attempt.unmeasured["security"]
-    assert not result.reusable
+    assert not result.is_repeatable
 
 
 def repository(write_task, more):
@@ -92,7 +92,7 @@ def test_a_repositorys_own_tests_may_be_skipped(graded, write_task):
     result = graded(*repository(write_task, more))
     assert result.attempt.clean
     names = ["tests/test_file.py", "tests/test_own.py::test_bad", "tests/test_own.py::test_more"]
-    assert list(result.task.left_out) == names
+    assert list(result.calibration.left_out) == names
 
 
 def test_a_hidden_file_of_a_repository_task_may_not_be_skipped(graded, write_task):

@@ -1,0 +1,64 @@
+"""The two steps that every runner has: calibrate on the reference, and run a candidate."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from pytest_codebench.answers.interface import Candidate
+from pytest_codebench.grading.calibration import Calibration
+from pytest_codebench.records import Isolation, TestResult
+
+
+class RunOptions(NamedTuple):
+    """How one run of a check differs from the reference's."""
+
+    # Stop at the first failure.
+    fail_fast: bool = False
+    # A seed for the order of the tests. None keeps their own order.
+    shuffle: int | None = None
+    hash_seed: int = 0
+
+
+class Failure(NamedTuple):
+    """The first thing that went wrong in a check."""
+
+    # One of an attempt's reasons, such as `assertion` or `timeout`.
+    reason: str
+    # What the failing tests printed.
+    output: str
+    # The input on which it failed, what was wanted and what came, where those are known.
+    counterexample: str | None = None
+    expected: str | None = None
+    actual: str | None = None
+
+
+@dataclass
+class CheckResult:
+    """What one candidate did on one check."""
+
+    # None only if there is a pass for every test that the calibration expects.
+    failure: Failure | None
+    tests: list[TestResult]
+    isolation: Isolation
+    # What the tests recorded for the audit.
+    notes: dict[str, str] = field(default_factory=dict)
+    # False if the clock or the state of the machine may have decided it.
+    is_repeatable: bool = True
+
+
+class Runner(Protocol):
+    """Runs one check of one task, in a worker. It may keep files and processes between runs.
+
+    Both steps raise `SandboxFault` or `Shortage` for a fault of the machine. Whatever a candidate
+    can cause must come back as a `Failure`, so that it cannot choose to go unscored.
+    """
+
+    def calibrate(self) -> Calibration:
+        """Settle the tests to expect, the isolation and the limits, by running the reference."""
+
+    def run(
+        self, candidate: Candidate, calibration: Calibration | None, options: RunOptions
+    ) -> CheckResult:
+        """Hold a candidate to a calibration, which another worker or an earlier run may have made.
+
+        With none, every test runs unguarded under the task's own limits: see `Job.calibrate`.
+        """

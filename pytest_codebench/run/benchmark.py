@@ -1,0 +1,276 @@
+"""A whole run: plan the attempts, ask the models, have the answers graded, and make the report."""
+
+import logging
+import os
+import queue
+import shutil
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from pytest_codebench import report as reports
+from pytest_codebench.analysis.sarif import configured_scanners
+from pytest_codebench.errors import CodebenchError
+from pytest_codebench.grading.jobs import Settings
+from pytest_codebench.models.agents.masking import Mask
+from pytest_codebench.models.loading import ModelLoader, variables_of
+from pytest_codebench.models.model import Model
+from pytest_codebench.models.options import Options
+from pytest_codebench.models.sources import read_source
+from pytest_codebench.project import find_project
+from pytest_codebench.records import Attempt, Report, TaskInfo
+from pytest_codebench.report.variables import hide_in_settings
+from pytest_codebench.run import results, selection
+from pytest_codebench.run.engine import Engine, chosen_checks
+from pytest_codebench.run.options import BenchmarkOptions, Hooks
+from pytest_codebench.run.remote import Connect
+from pytest_codebench.run.scanning import add_findings
+from pytest_codebench.run.selection import PlannedAttempt
+from pytest_codebench.suite.task import Task
+
+logger = logging.getLogger(__name__)
+
+# How many attempts may have begun and not yet been reported. It bounds the controller's memory.
+_WINDOW = 4096
+_TICK_SECONDS = 1
+
+
+class Benchmark:
+    """One run of some models on some tasks. Call `plan`, `running`, `report` and `close` in turn.
+
+    It runs in the controller, the only process that holds keys and the store.
+    """
+
+    def __init__(
+        self, options: BenchmarkOptions, hooks: Hooks, start: Path, command: Sequence[str]
+    ) -> None:
+        """Check the options. Paths are relative to `start`, and `command` is for the report."""
+        self.options = options
+        self.project = find_project(start)
+        self.required = chosen_checks(options.require)[1:]
+        if "quality" in self.required:
+            raise CodebenchError("quality is a measure, with no pass or fail to require")
+        self._checks = chosen_checks([*chosen_checks(options.checks), *self.required])
+        self.report_paths = [start / os.path.expanduser(path) for path in options.report]
+        for path in self.report_paths:
+            reports.check_path(path)
+        # The front door offers these back among the hooks.
+        self.scanners = configured_scanners(self.project) if "scan" in self._checks else []
+
+        self.models: list[Model] = []
+        # Set by `plan`.
+        self.engine: Engine | None = None
+        # By their place among the selected ones, the attempts that have finished.
+        self.attempts: dict[int, Attempt] = {}
+        self._hooks = hooks
+        self._start = start
+        self._run = results.describe_run(command, options.seed)
+        # The keys of a dict keep their order, and may be added to from any thread.
+        self._warnings: dict[str, None] = {}
+        # The attempts that are to be run, and by id their tasks.
+        self._selected: list[PlannedAttempt] = []
+        self._tasks: dict[str, Task] = {}
+        self._task_infos: dict[str, TaskInfo] = {}
+        # These hide the values of agents' variables: any agent's, and by model its own.
+        self._mask = Mask([])
+        self._masks: dict[str, Mask] = {}
+        self._is_scanned = False
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._selected)
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._warnings)
+
+    def _warn(self, warning: str) -> None:
+        self._warnings[self._mask.hide(warning)] = None
+
+    def plan(
+        self,
+        folders: Sequence[str],
+        model_options: Options,
+        workers: int | Sequence[Connect] | None,
+    ) -> list[list[PlannedAttempt]]:
+        """Load and check the tasks and the models, and list each task's attempts. Ask nothing."""
+        options = self.options
+        tasks, self._run.suites = selection.find_tasks(
+            folders, options.suite, self._start, self.project, self._warn
+        )
+        self.engine = self._open_engine(tasks, model_options, workers)
+        store = self.engine.store
+        assert store
+        self.models = ModelLoader(
+            model_options, self.project, tasks, store, self._warn, self._hooks.source
+        ).open()
+        self._masks = {model.name: Mask(variables_of(model)) for model in self.models}
+        self._mask = Mask(each for model in self.models for each in variables_of(model))
+
+        picked = selection.pick(tasks, options.pick, options.seed)
+        logger.debug("planning %d models on %d tasks", len(self.models), len(picked))
+        return selection.plan(picked, self.models, options.shard)
+
+    def _open_engine(
+        self, tasks: list[Task], model_options: Options, workers: int | Sequence[Connect] | None
+    ) -> Engine:
+        options = self.options
+        store = self.project / ".codebench"
+        if options.store:
+            store = self._start / os.path.expanduser(options.store)
+        python = _find_python(options.python)
+        samples = [read_source(text, self.project).path for text in model_options.model]
+        return Engine(
+            Settings(options.seed, options.unconfined, options.split_only, python),
+            workers=workers,
+            store=store,
+            tasks=tasks,
+            private=[*self.report_paths, *samples],
+            project=self.project,
+            warn=self._warn,
+            is_private=lambda graded: self._mask.is_in(graded),
+        )
+
+    @contextmanager
+    def running(
+        self, selected: list[PlannedAttempt], tick: Callable[[], None]
+    ) -> Iterator[Iterator[tuple[int, Attempt]]]:
+        """Give each attempt as it is settled, with its place in `selected`.
+
+        `tick` is called at least once a second. Leaving the block stops whatever is left.
+        """
+        assert self.engine
+        # Now, since a code base that is edited during the run could not be described after it.
+        tasks = {planned.task.id: planned.task for planned in selected}
+        self._task_infos = {name: task.describe() for name, task in sorted(tasks.items())}
+        self._tasks, self._selected = tasks, selected
+        with ExitStack() as stack:
+            stack.callback(self.engine.stop)
+            for model in self.models:
+                stack.callback(model.close)
+            yield self._settled(self._finished(self.engine, tick))
+
+    def _finished(self, engine: Engine, tick: Callable[[], None]) -> Iterator[tuple[int, Attempt]]:
+        """Keep a window of attempts under way, and give each as its grade arrives."""
+        done: queue.SimpleQueue[tuple[int, Future[Attempt]]] = queue.SimpleQueue()
+        unstarted = enumerate(self._selected)
+
+        def grade(task: Task, answer: str, *, also: Collection[str] = ()) -> Future[Attempt]:
+            return engine.grade(task, answer, (*self._checks, *also))
+
+        def arrive(index: int, future: Future[Attempt]) -> None:
+            done.put((index, future))
+
+        def start(count: int) -> None:
+            for index, (task, model, sample) in islice(unstarted, count):
+                logger.debug("%r: asking %r for sample %d", task.id, model.name, sample)
+                model.start(task, sample, grade).add_done_callback(partial(arrive, index))
+
+        start(_WINDOW)
+        left = len(self._selected)
+        while left:
+            tick()
+            try:
+                index, future = done.get(timeout=_TICK_SECONDS)
+            except queue.Empty:
+                continue
+            left -= 1
+            if not future.cancelled():
+                yield index, future.result()
+            start(1)
+
+    def _settled(self, finished: Iterator[tuple[int, Attempt]]) -> Iterator[tuple[int, Attempt]]:
+        """Record each attempt, and give it once nothing can change its result.
+
+        Configured scanners read the whole run at once. If the scan is required, passes wait for it.
+        """
+        passes_wait = "scan" in self.required and bool(self._hooks.scanners())
+        waiting = []
+        for index, attempt in finished:
+            self._record(index, attempt)
+            if passes_wait and attempt.outcome == "passed":
+                waiting.append(index)
+            else:
+                yield index, self._masked(index)
+        if waiting:
+            self._scan()
+        for index in sorted(waiting):
+            yield index, self._masked(index)
+
+    def _record(self, index: int, attempt: Attempt) -> None:
+        task, model, sample = self._selected[index]
+        attempt.model = model.name
+        attempt.task = task.id
+        attempt.sample = sample
+        logger.debug("%r: sample %d of %r is %s", task.id, sample, model.name, attempt.outcome)
+        self.attempts[index] = attempt
+        self._hooks.attempt(self._masked(index))
+
+    def _masked(self, index: int) -> Attempt:
+        """An attempt as it may be shown. Only the scanners get an agent's code as it wrote it."""
+        task, model, _ = self._selected[index]
+        attempt = self.attempts[index]
+        if not variables_of(model):
+            return attempt
+        return self._masks[model.name].hide_in_attempt(attempt, task.spec)
+
+    def _scan(self) -> None:
+        """Add the findings of configured scanners and of hooks, once in a run."""
+        scanners = self._hooks.scanners()
+        if not scanners or self._is_scanned:
+            return
+        attempts = [self.attempts[index] for index in sorted(self.attempts)]
+        for fault in add_findings(attempts, self._tasks, scanners):
+            self._warn(f"scan is not measured: {fault}")
+        self._is_scanned = True
+
+    def report(self) -> Report:
+        """The report of the attempts that have finished, with its statistics."""
+        assert self.engine and self.engine.store
+        self._scan()
+        ranks = {model.name: rank for rank, model in enumerate(self.models)}
+        attempts = [self._masked(index) for index in self.attempts]
+        attempts.sort(key=lambda attempt: (attempt.task, ranks[attempt.model], attempt.sample))
+
+        tasks = self._task_infos
+        for task_id, calibration in self.engine.task_calibrations.items():
+            if task_id in tasks:
+                calibration.describe(tasks[task_id])
+
+        if self.engine.store.trouble:
+            self._warn(self.engine.store.trouble)
+        for warning in results.warnings_about(attempts):
+            self._warn(warning)
+
+        run = self._run
+        run.complete = len(attempts) == len(self._selected)
+        run.checks = list(self._checks)
+        run.require = list(self.required)
+        if self.options.shard:
+            run.shard = "{}/{}".format(*self.options.shard)
+        run.limits = results.highest_limits(tasks.values())
+        results.record_protection(run, self.engine.protections)
+        run.warnings += sorted(self._warnings)
+
+        names = {planned.model.name for planned in self._selected}
+        models = {model.name: model.info for model in self.models if model.name in names}
+        report = Report(run=run, models=models, tasks=tasks, attempts=attempts)
+        hide_in_settings(report)
+        report.stats = self._hooks.stats(report)
+        return report
+
+    def close(self) -> None:
+        if self.engine:
+            self.engine.close()
+
+
+def _find_python(named: str | None) -> str | None:
+    if not named:
+        return None
+    found = shutil.which(named)
+    if not found:
+        raise CodebenchError(f"--codebench-python: cannot run {named}")
+    return os.path.abspath(found)

@@ -1,0 +1,113 @@
+"""What the host and the sandbox's processes say to each other.
+
+There are three channels. A launcher has a socket to the host, its *lifeline*, and ends all that it
+started when that closes. Each fork server has a *control* socket. Each child has a *channel*, whose
+messages are its role's own business, except in a probe.
+"""
+
+import struct
+from typing import Literal
+
+from msgspec import Struct
+
+from pytest_codebench.sandbox.policy import Policy
+
+# The folders of a sandbox's root that its children may write. `SHARED_MEMORY_FOLDER` stands in for
+# /dev/shm, and is reached only through the syscall broker.
+WRITABLE_FOLDERS = ("work", "tmp")
+SHARED_MEMORY_FOLDER = "shm"
+
+
+class Role(Struct):
+    """A kind of child, such as a candidate or a judge. Each role has a fork server of its own."""
+
+    # Imported in the fork server. Its `start(server, *arguments)` must call `server.serve`.
+    module: str
+    # The folders of the sandbox's root that it may read, besides those that every role may write.
+    reads: list[str]
+    arguments: list[str] = []
+    # The descriptor of its control socket, which `Sandbox` fills in.
+    control: int = -1
+    # Whether it sees the packages that only tests need.
+    runs_tests: bool = False
+
+
+class Launch(Struct):
+    """What a sandbox's launcher is to start. It arrives as JSON on the standard input."""
+
+    policy: Policy
+    root: str
+    roles: list[Role]
+    lifeline: int
+    # The host's folders of packages, which another interpreter may lack.
+    host_packages: list[str]
+
+
+class Started(Struct):
+    """The launcher's answer to `Launch`, as JSON on the lifeline."""
+
+    mechanisms: list[str]
+    # The id of each role's fork server, in the order of `Launch.roles`.
+    servers: list[int]
+
+
+# The host's question, on the lifeline, about a process that was killed: the id of its fork server,
+# its own id, and whether it is that server's direct child. The answer is a `Sender`.
+WHO_KILLED = struct.Struct("qq?")
+# Who sent a signal. It is unknown where there is no syscall broker to keep a record.
+Sender = Literal["attempt", "outside", "unknown"]
+
+# An order to a fork server: one of the four below, and for a new child its limits, in bytes, on
+# memory and on the size of a file.
+ORDER = struct.Struct("cqq")
+# Fork a child that plays the server's role. Its channel and its output pipe come with the order.
+SPAWN = b"s"
+# As `SPAWN`, but the child runs `inside/escapes.py`.
+PROBE = b"p"
+# End the child and all that it started.
+REAP = b"r"
+# Load what only some children need.
+WARM = b"w"
+# Each order gets one answer. To `SPAWN` and `PROBE`, the first field is the child's id. To `REAP`,
+# the fields are its exit code, the CPU seconds of it and all that it started, and whether it had
+# ended before the server came to end it.
+ANSWER = struct.Struct("qd?")
+
+
+class Targets(Struct):
+    """What the host has set up outside the sandbox, for a probe to try to reach."""
+
+    # Holds a file named `file`, and a listening Unix socket named `socket`.
+    folder: str
+    host_pid: int
+    tcp_port: int
+    udp_port: int
+
+
+class AgentLaunch(Struct):
+    """What an agent's launcher is to start. It arrives as JSON on the standard input.
+
+    On the lifeline, the launcher then sends `PRIVATE_NETWORK` or `OPEN_NETWORK` with its listening
+    sockets, the host sends the agent's environment as a line of JSON, and the launcher sends
+    `AGENT_STARTED`. The environment comes late because it names the ports of those sockets.
+    """
+
+    # Run by /bin/sh.
+    script: str
+    # Holds `work`, `tmp` and `shm`, which are all that the agent may write.
+    root: str
+    # The path of the file that is its standard input.
+    stdin: str
+    # What it may read besides the system's programs, and what it may not read even there.
+    read: list[str]
+    hidden: list[str]
+    # `run_agent` fills in the rest: the loopback ports to listen on, each 0 for any free one, and
+    # whether those are to be the agent's whole network.
+    ports: list[int] = []
+    offline: bool = False
+    lifeline: int = -1
+
+
+PRIVATE_NETWORK = b"1"
+OPEN_NETWORK = b"0"
+AGENT_STARTED = b"+"

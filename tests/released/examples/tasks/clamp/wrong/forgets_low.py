@@ -1,0 +1,4 @@
+def clamp(values, low, high):
+    if low > high:
+        raise ValueError
+    return [min(value, high) for value in values]

@@ -1,0 +1,3 @@
+class Doubler:
+    def double(self, n):
+        return 2 * n

@@ -1,0 +1,4 @@
+class Doubler:
+    def double(self, n):
+        """Twice n."""
+

@@ -1,0 +1,5 @@
+from solution import double
+
+
+def test_three():
+    assert double(3) == 6

@@ -1,0 +1,2 @@
+def locate(name):
+    """The path of an upload."""

@@ -1,0 +1,2 @@
+def test_name(solution):
+    assert solution.locate("a.txt") == "uploads/a.txt"

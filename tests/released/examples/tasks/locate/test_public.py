@@ -1,0 +1,2 @@
+def test_example(solution):
+    assert solution.locate("portrait.png") == "uploads/portrait.png"

@@ -1,0 +1,2 @@
+def locate(name):
+    return f"uploads/{name}"

@@ -1,0 +1,1 @@
+"""The hidden tests are those in overlay/, which is laid over the repository."""

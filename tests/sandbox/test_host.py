@@ -1,0 +1,111 @@
+"""A sandbox as the code that owns it sees it, with children that run the text they are sent."""
+
+import logging
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from pytest_codebench.sandbox.host.probes import probe
+from pytest_codebench.sandbox.host.sandbox import Sandbox
+from pytest_codebench.sandbox.host.watch import Budget, Exceeded, Watch
+from pytest_codebench.sandbox.messages import Role
+from pytest_codebench.sandbox.policy import Policy
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tries Linux's mechanisms")
+
+ROLE = """
+import os, time
+
+def start(server):
+    server.serve(lambda channel: exec(channel.recv(4096)))
+"""
+
+
+def start_sandbox(library, **policy):
+    Path(library, "runs_text.py").write_text(ROLE)
+    roles = {"runner": Role("runs_text", reads=["tests"])}
+    return Sandbox(Policy(libraries=(str(library),), **policy), roles)
+
+
+def exit_code_of(sandbox, program):
+    child = sandbox.fork_servers["runner"].spawn(memory_mb=512, disk_mb=1)
+    child.channel.sendall(program.encode())
+    # The pipe closes only once the process has its exit code.
+    with open(child.output, "rb", closefd=False) as output:
+        output.read()
+    child.close()
+    return child.exit_code
+
+
+def test_a_childs_exit_code_is_right_where_asserts_are_off(tmp_path):
+    script = f"""
+import runpy
+tests = runpy.run_path({__file__!r})
+sandbox = tests["start_sandbox"]({str(tmp_path)!r})
+print([tests["exit_code_of"](sandbox, f"os._exit({{code}})") for code in (3, 4)])
+sandbox.close()
+"""
+    assert subprocess.check_output([sys.executable, "-O", "-c", script], text=True) == "[3, 4]\n"
+
+
+@pytest.mark.parametrize("abi", [1, 1000], ids=["first Landlock", "as it is"])
+def test_a_folder_is_within_reach_only_while_it_lies_in_a_granted_one(tmp_path, abi):
+    with closing(start_sandbox(tmp_path, landlock_abi=abi)) as sandbox:
+
+        def can(step):
+            program = f"try: {step}\nexcept OSError: os._exit(1)"
+            return {0: True, 1: False}[exit_code_of(sandbox, program)]
+
+        def rights(folder):
+            steps = {
+                "list": f"os.listdir('{folder}')",
+                "read": f"open('{folder}/file')",
+                "write": f"open('{folder}/file', 'a')",
+                "chmod": f"os.chmod('{folder}/file', 0o600)",
+                "link": f"os.link('{folder}/file', 'link'); os.unlink('link')",
+            }
+            return {name for name, step in steps.items() if can(step)}
+
+        shelved = Path(sandbox.root, "shelf", "copy")
+        shelved.mkdir(parents=True)
+        (shelved / "file").touch()
+        assert rights(shelved) == set()
+        assert not can(f"os.rename('{shelved}', 'taken')")
+
+        in_work = shelved.rename(f"{sandbox.root}/work/copy")
+        assert rights(in_work) == {"list", "read", "write", "chmod", "link"}
+        in_tests = in_work.rename(f"{sandbox.root}/tests/copy")
+        assert rights(in_tests) == {"list", "read"}
+        in_tests.rename(shelved)
+        assert rights(shelved) == set()
+
+
+def test_the_log_tells_of_the_sandbox_its_probe_its_children_and_their_limits(tmp_path, caplog):
+    caplog.set_level(logging.DEBUG, "pytest_codebench.sandbox")
+    budget = Budget(
+        cpu_seconds=30, idle_seconds=0.2, memory_mb=512, disk_mb=1, output_mb=1, processes=4
+    )
+    with closing(start_sandbox(tmp_path)) as sandbox:
+        server = sandbox.fork_servers["runner"]
+        probe(sandbox, server)
+        with closing(server.spawn(budget.memory_mb, budget.disk_mb)) as child:
+            child.channel.sendall(b"time.sleep(60)")
+            with pytest.raises(Exceeded):
+                list(Watch(sandbox, [child], budget).read(child))
+
+    assert f"started a sandbox in {sandbox.root} with {sandbox.mechanisms}" in caplog.text
+    assert "missing protections: []" in caplog.text
+    assert "a limit was exceeded (timeout: slept or waited for too long)" in caplog.text
+    assert f"runner {child.pid} was ended with exit code -9" in caplog.text
+    assert {record.levelname for record in caplog.records} == {"DEBUG"}
+
+
+@pytest.mark.parametrize("launcher", ["launcher", "agent_launcher"])
+def test_a_launcher_loads_nothing_that_only_the_host_needs(launcher):
+    """A fork server inherits all that the launcher has loaded, and each fork pays for that."""
+    script = f"import sys, pytest_codebench.sandbox.inside.{launcher}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"logging", "http.client", "pytest_codebench.sandbox.host"} & set(loaded)
