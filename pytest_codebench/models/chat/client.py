@@ -81,12 +81,14 @@ class Client:
                 self.meter.add_stored()
                 return stored
 
+            # The reply is stored before its slot is free, so a run that is killed loses no more
+            # replies than it has requests at once.
             with self._slots:
                 reply = self._ask_with_retries(request, label)
-            if reply.is_lasting:
-                self._store.put("reply", key, provider.to_store(reply))
-            else:
-                logger.debug("%s: not stored, since another run may fare better", label)
+                if reply.is_lasting:
+                    self._store.put("reply", key, provider.to_store(reply))
+                else:
+                    logger.debug("%s: not stored, since another run may fare better", label)
             return reply
 
     def cost(self, usage: Reply | Spent) -> float | None:
