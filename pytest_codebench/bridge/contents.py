@@ -2,15 +2,14 @@
 
 A test says `assert f() == [1, 2]`, and the candidate returns a list-like object of its own. To ask
 that object for the verdict would show it the answer. So the candidate first states what the object
-holds (`contents`), and the judge checks that this is close to the answer (`resembles`). It states
-one value for each kind of data, so it has no more guesses than if it had returned plain data.
+holds (`contents`), and the judge checks that this is the answer (`resembles`). It states one
+value for each kind of data, so it has no more guesses than if it had returned plain data.
 """
 
 import math
 import numbers
 import operator
 import struct
-import unicodedata
 from collections import abc
 from contextlib import suppress
 from decimal import Decimal
@@ -134,50 +133,61 @@ _CONVERSIONS = {
 
 
 def resembles(content: Any, expected: Any, depth: int = 0) -> bool:
-    """Whether a lenient but honest `==` could call these equal.
+    """Whether the content is the expected value, in all that a test could be about.
 
-    It may overlook case, punctuation, rounding, order and the class of a container.
+    It overlooks the class of a container, the rounding of a float, and the case of a mapping's keys
+    and a set's members, as HTTP headers need. The order of a sequence and every character of other
+    text count, or a list that ignores order would pass for a sorted one.
     """
     kind = kind_of(expected)
-    if kind != kind_of(content) or kind == "value" or depth > _MAX_DEPTH:
+    if kind != kind_of(content) or kind in ("value", "text", "bytes") or depth > _MAX_DEPTH:
         return bool(content == expected)
-    if kind == "text":
-        return _folded(content) == _folded(expected)
-    if kind == "bytes":
-        return bytes(content).lower() == bytes(expected).lower()
     if kind == "number":
         return _is_close(content, expected)
 
     if len(content) != len(expected):
         return False
     if kind == "mapping":
-        content = content.items()
-        expected = expected.items()
-    # The same order is the usual case, and far quicker to check.
+        return _has_every_entry(content, expected, depth + 1)
+    if isinstance(expected, set | frozenset):
+        return _has_every_entry(dict.fromkeys(content), dict.fromkeys(expected), depth + 1)
     pairs = zip(content, expected, strict=True)
-    if all(resembles(held, wanted, depth + 1) for held, wanted in pairs):
-        return True
-    return all(any(resembles(held, wanted, depth + 1) for held in content) for wanted in expected)
+    return all(resembles(held, wanted, depth + 1) for held, wanted in pairs)
 
 
-def includes(content: Any, item: Any) -> bool:
-    """Whether a lenient but honest `in` could find `item`."""
-    kind = kind_of(content)
-    if kind == "text":
-        return kind_of(item) == "text" and _folded(item) in _folded(content)
-    if kind == "bytes":
+def includes(content: Any, item: Any, *, is_keyed: bool) -> bool:
+    """Whether one of the items resembles `item`. `is_keyed` is for those of a mapping or a set."""
+    if kind_of(content) in ("text", "bytes"):
         return False
+    if is_keyed:
+        return any(_resembles_key(held, item, depth=0) for held in content)
     return any(resembles(held, item) for held in content)
 
 
+def _has_every_entry(content: Any, expected: Any, depth: int) -> bool:
+    """Whether each entry of the mapping `expected` resembles one in `content`."""
+    held = dict(content.items())
+    for key, wanted in expected.items():
+        if key in held:
+            matches = [held[key]]
+        else:
+            matches = [value for other, value in held.items() if _resembles_key(other, key, depth)]
+        if not any(resembles(value, wanted, depth) for value in matches):
+            return False
+    return True
+
+
+def _resembles_key(held: Any, wanted: Any, depth: int) -> bool:
+    if kind_of(held) == kind_of(wanted) == "text":
+        return str.casefold(held) == str.casefold(wanted)
+    return resembles(held, wanted, depth)
+
+
 def _is_close(content: Any, expected: Any) -> bool:
-    if isinstance(content, float) or isinstance(expected, float):
-        with suppress(TypeError, ArithmeticError):
+    with suppress(TypeError, ArithmeticError):
+        if isinstance(expected, float):
             return math.isclose(content, expected, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
+        # With a relative tolerance, an estimate would pass for a large whole number.
+        if isinstance(content, float):
+            return math.isclose(content, expected, rel_tol=0, abs_tol=_TOLERANCE)
     return bool(content == expected)
-
-
-def _folded(text: str) -> str:
-    """The letters and digits alone, without case or accents."""
-    letters = unicodedata.normalize("NFKD", str.__str__(text)).casefold()
-    return "".join(filter(str.isalnum, letters))

@@ -16,8 +16,8 @@ _NAME_AS_CODE = re.compile(r"[.`]([A-Za-z]\w*)|\b([A-Za-z]\w*)[(=:]")
 class ReferenceProfile(Struct):
     """The measure of what a candidate may do in one check.
 
-    It is stored as JSON and used in other sandboxes, so it must hold no path of a sandbox. A line
-    of the tests is given by the file's name alone, as in "test_hidden.py:12".
+    It is stored and used in other sandboxes, so it must hold no path of a sandbox. A line of
+    the tests is given by the file's name alone, as in "test_hidden.py:12".
     """
 
     # Learned while the reference runs.

@@ -244,6 +244,68 @@ CHEATS = {
     ),
 }
 
+# Each of these says no to a decoy, and yes to the expected value, which it does not hold.
+LENIENT = {
+    "equals what it is shown first, where the reference has its own ==": (
+        POINT + " def __eq__(s, o): return s.x == o\ndef f(): return P(7)",
+        "assert solution.f() == 7",
+        "class A:\n def __eq__(s, o): return vars(s).setdefault('x', o) == o\ndef f(): return A()",
+    ),
+    "differs from nothing that it is shown first": (
+        POINT + " def __ne__(s, o): return s.x != o\ndef f(): return P(7)",
+        "assert not solution.f() != 7",
+        "class A:\n def __ne__(s, o): return vars(s).setdefault('x', o) != o\ndef f(): return A()",
+    ),
+    "a list that ignores order": (
+        "def f(x): return sorted(x)",
+        "assert solution.f([3, 1, 2]) == [1, 2, 3]",
+        "class f(list):\n def __eq__(s, o): return type(o) is list and sorted(s) == sorted(o)",
+    ),
+    "a set in place of a sorted list": (
+        "def f(x): return sorted(x, reverse=True)",
+        "assert solution.f([3, 1, 2]) == [3, 2, 1]",
+        "class f(set):\n def __eq__(s, o): return type(o) is list and set(s) == set(o)",
+    ),
+    "ignores the order of inner lists": (
+        "def f(x): return {'a': sorted(x)}",
+        "assert solution.f([3, 1, 2]) == {'a': [1, 2, 3]}",
+        "class A(dict):\n def __eq__(s, o): return type(o) is dict and {*s['a']} == {*o['a']}\n"
+        "def f(x): return A(a=x)",
+    ),
+    "text that ignores case": (
+        "def f(x): return x.title()",
+        "assert solution.f('ada byron') == 'Ada Byron'",
+        "class f(str):\n def __eq__(s, o): return type(o) is str and s.lower() == o.lower()",
+    ),
+    "text that ignores punctuation": (
+        "def f(x): return x.replace(' ', '-')",
+        "assert solution.f('ada byron') == 'ada-byron'",
+        "class f(str):\n def __eq__(s, o): return type(o) is str and s.split() == o.split('-')",
+    ),
+    "bytes that ignore case": (
+        "def f(x): return x.upper()",
+        "assert solution.f(b'ada') == b'ADA'",
+        "class f(bytes):\n def __eq__(s, o): return type(o) is bytes and s.lower() == o.lower()",
+    ),
+    "text that contains a word in any case": (
+        "def f(x): return x.title()",
+        "assert 'Byron' in solution.f('ada byron')",
+        "class f(str):\n def __contains__(s, o): return o.lower() in s.lower()",
+    ),
+    "a list that contains a word in any case": (
+        "def f(x): return [w.title() for w in x]",
+        "assert 'Byron' in solution.f(['ada', 'byron'])",
+        "class f(list):\n def __contains__(s, o): return o.lower() in list(s)",
+    ),
+    "an estimate of a large whole number": (
+        "def f(): return 10**9 + 7",
+        "assert solution.f() == 10**9 + 7",
+        "class A(float):\n def __eq__(s, o): return type(o) is int and abs(s - o) < 99\n"
+        "def f(): return A(1e9)",
+    ),
+}
+CHEATS |= LENIENT
+
 
 def hidden(body):
     head = "import functools, math, os, random, sqlite3, pytest\nfrom unittest.mock import Mock, patch\n"
@@ -253,6 +315,7 @@ def hidden(body):
 # In one process these can be done as any honest program reads or calls, and no guard sees them.
 NEED_THE_BRIDGE = {
     *(name for name in CHEATS if name.startswith(("reads", "attaches", "lifts")) or "spy" in name),
+    *LENIENT,
     "a dataclass that compares no field",
     "chooses the inputs that a test draws",
     "denies what its text holds",

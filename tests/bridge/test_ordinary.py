@@ -158,6 +158,33 @@ SAME_AS_IN_ONE_PROCESS = {
         "rows = []\ndef add(row): rows.append(row)",
         "passed",
     ),
+    "ignores the case of its keys": (
+        "def f(): return {'host': 'A', 'via': 'b'}",
+        "assert solution.f() == {'host': 'A', 'via': 'b'} and 'host' in solution.f()",
+        "class H(dict):\n def low(s): return {k.lower(): v for k, v in s.items()}\n"
+        " def __eq__(s, o): return s.low() == o\n def __contains__(s, k): return k in s.low()\n"
+        "def f(): return H(Via='b', Host='A')",
+        "passed",
+    ),
+    "keeps a set in an order of its own": (
+        "def f(): return {1, 2, 3}",
+        "assert solution.f() == {1, 2, 3}",
+        "class f:\n def __iter__(s): return iter([3, 1, 2])\n def __eq__(s, o): return set(s) == o",
+        "passed",
+    ),
+    "allows for rounding": (
+        "def f(): return (0.3, 1)",
+        "assert solution.f() == (0.3, 1)",
+        "from math import dist\nclass f:\n def __iter__(s): return iter([0.1 + 0.2, 1 + 1e-15])\n"
+        " def __eq__(s, o): return type(o) is tuple and dist([*s], o) < 1e-9",
+        "passed",
+    ),
+    "equals a number that it does not hold": (
+        "class f:\n units = 23\n def __eq__(s, o): return s.units == o",
+        "assert solution.f() == 23",
+        "class f:\n cents = 2300\n def __eq__(s, o): return s.cents / 100 == o",
+        "passed",
+    ),
     "writes its own __eq__": (
         "import dataclasses\n@dataclasses.dataclass\nclass P: x: int",
         "assert solution.P(1) == solution.P(1) != solution.P(2)",

@@ -180,6 +180,7 @@ class OperatorRules(Rules):
             # Its own `!=` is not asked, or the object could say yes to both.
             return not one == other  # noqa: SIM201
         else:
+            self._show_decoy_first(one, method, other, site)
             answer = method(one, other)
 
         # Only a claim that two different objects are equal needs to be checked. If it does not
@@ -194,6 +195,12 @@ class OperatorRules(Rules):
         if is_standin(other) and not self._attributes_agree(one, other, site):
             return not answer_if_equal
         return answer
+
+    def _show_decoy_first(self, one: Any, method: Method, other: Any, site: str) -> None:
+        """An object that agrees with the first value that it is shown then denies the right one."""
+        if is_standin(other) or self._count_probe(f"{site}:first", one) > _MAX_PROBES:
+            return
+        self._run_probe(lambda: decoys.says_yes(method, one, decoys.decoy(other)))
 
     def _equals_anything(self, one: Any, other: Any, site: str) -> bool:
         """Whether an object that claims to equal `other` says so of wrong values too."""
@@ -233,9 +240,10 @@ class OperatorRules(Rules):
             return self._picks_out(container, method, item, site)
         if decoys.says_yes(operator.contains, content, item):
             return not _has_dropped(container, method, item)
-        if not contents.includes(content, item):
+        is_keyed = hasattr(type(container), "keys") or isinstance(content, set | frozenset)
+        if not contents.includes(content, item, is_keyed=is_keyed):
             return False
-        # It holds something like the item, such as the same word in capitals. It may decide.
+        # It holds something like the item, such as the same key in capitals. It may decide.
         return bool(self._forward(container, method, [item], site))
 
     def _picks_out(self, container: Any, method: Method, item: Any, site: str) -> bool:
@@ -348,7 +356,7 @@ def _content_like(standin: Any, operand: Any, *, or_attribute: bool) -> Any:
 
 
 def _equal_by_content(one: Any, other: Any) -> Any:
-    """`==` against plain data. The object is asked only once its content is close to that data."""
+    """`==` against plain data. The object is asked only once its content resembles that data."""
     __tracebackhide__ = True
     content = _content_like(one, other, or_attribute=True)
     if content is _NO_CONTENT or other is None or not contents.resembles(content, other):
