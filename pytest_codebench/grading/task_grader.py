@@ -1,4 +1,4 @@
-"""Grade the attempts at one task. `TaskGrader.grade` is the whole of one attempt."""
+"""Grade the attempts at one task. `TaskGrader.grade` takes one answer to its label."""
 
 import logging
 

@@ -138,7 +138,7 @@ class PytestSandbox:
 
     def _write_tests(self, layout: Layout) -> str:
         """Have this check's files in `tests/`, and no other's. Returns their top folder."""
-        top = f"{self._root}/tests/{layout.secret}"
+        top = f"{self._root}/tests/{layout.random_name}"
         if self._written is not layout:
             self._clear()
             write_tree(top, layout.files)

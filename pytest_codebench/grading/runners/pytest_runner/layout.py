@@ -26,7 +26,7 @@ class Layout(NamedTuple):
     """The judge's folder for one check. Paths are from the top of that folder."""
 
     # A name that no candidate can guess, for the top folder.
-    secret: str
+    random_name: str
     # The task's folder or the code base's root. It lies deep enough for `../conftest.py`.
     folder: str
     # The files to write, apart from the code base and what is laid over it.
@@ -89,7 +89,7 @@ def _for_program(
         found = found._replace(cold=True)
 
     return Layout(
-        secret=os.urandom(16).hex(),
+        random_name=os.urandom(16).hex(),
         folder=folder,
         files=_placed(folder, own),
         code_base=None,
@@ -138,7 +138,7 @@ def _for_code_base(
         elif from_root not in tree or from_root in targets:
             within[from_root] = body
     return Layout(
-        secret=os.urandom(16).hex(),
+        random_name=os.urandom(16).hex(),
         folder=folder,
         files=_placed(folder, above),
         code_base=task.code_base,
