@@ -13,6 +13,7 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Report
 from pytest_codebench.run.pool import cores
 from pytest_codebench.run.suites import load_suites
+from pytest_codebench.store import STORE_FOLDER
 from pytest_codebench.suite.discovery import holds_tasks, load_tasks
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable
@@ -38,7 +39,7 @@ base_url_option = click.option("--base-url", metavar="URL", help="The endpoint o
 store_option = click.option(
     "--store",
     type=click.Path(file_okay=False, path_type=Path),
-    default=".codebench",
+    default=STORE_FOLDER,
     show_default=True,
     help="Where the model's replies are kept.",
 )

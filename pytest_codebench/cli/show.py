@@ -24,6 +24,7 @@ from pytest_codebench.records import Message
 from pytest_codebench.report.calibration import describe
 from pytest_codebench.run.engine import Engine
 from pytest_codebench.run.suites import load_suites
+from pytest_codebench.store import STORE_FOLDER
 from pytest_codebench.suite.discovery import holds_tasks, load_task
 from pytest_codebench.suite.mistakes import roles, why_no_task
 from pytest_codebench.suite.names import is_task
@@ -83,7 +84,7 @@ def command(
 
 def _show_calibration(task: Task, as_json: bool) -> None:
     """That in the project's store. If there is none, the reference is run to make it."""
-    store = find_project(Path.cwd()) / ".codebench"
+    store = find_project(Path.cwd()) / STORE_FOLDER
     with Engine(workers=1, store=store if store.is_dir() else None, tasks=[task]) as engine:
         try:
             calibration = engine.calibrate(task)

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_codebench.project import find_project
+from pytest_codebench.store import STORE_FOLDER
 from pytest_codebench.suite.cache import cache_folder
 from pytest_codebench.suite.discovery import CORE
 from pytest_codebench.suite.task import Task
@@ -45,7 +46,7 @@ def hidden_from_agents(tasks: Iterable[Task], project: Path, store: Path) -> lis
 
 def _results_of_runs(project: Path, named: Iterable[str | os.PathLike[str] | None]) -> list[Path]:
     """Where answers and the output of tests are kept. Each may be a link out of the project."""
-    return [project / ".codebench", project / "reports", *(Path(path) for path in named if path)]
+    return [project / STORE_FOLDER, project / "reports", *(Path(path) for path in named if path)]
 
 
 def _places_of(task: Task) -> list[Path]:

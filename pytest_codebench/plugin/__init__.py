@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import sys
 from typing import TYPE_CHECKING
 
 import pytest
 
 from pytest_codebench import hookspecs
+from pytest_codebench.errors import CodebenchError, require_supported_system
 from pytest_codebench.plugin import model_options, options
 from pytest_codebench.suite import names
 
@@ -37,8 +37,10 @@ def pytest_configure(config: pytest.Config) -> None:
                 "--codebench-suite needs a model: try --codebench-model=reference"
             )
         return
-    if sys.platform == "win32":
-        raise pytest.UsageError("the sandbox needs Linux or macOS; on Windows, run inside WSL 2")
+    try:
+        require_supported_system()
+    except CodebenchError as error:
+        raise pytest.UsageError(str(error)) from None
     from pytest_codebench.plugin.controller import Controller
 
     config.pluginmanager.register(Controller(config), "codebench-controller")

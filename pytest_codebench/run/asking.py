@@ -6,14 +6,14 @@ from pathlib import Path
 
 from pytest_codebench.models.loading import asker
 from pytest_codebench.records import Message
-from pytest_codebench.store import Store
+from pytest_codebench.store import STORE_FOLDER, Store
 
 
 @contextmanager
 def chat_model(
     source: str,
     *,
-    store: Path = Path(".codebench"),
+    store: Path = Path(STORE_FOLDER),
     base_url: str | None = None,
     max_tokens: int | None = None,
     temperature: float | None = None,

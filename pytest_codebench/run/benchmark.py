@@ -29,6 +29,7 @@ from pytest_codebench.run.options import BenchmarkOptions, Hooks
 from pytest_codebench.run.remote import Connect
 from pytest_codebench.run.scanning import add_findings
 from pytest_codebench.run.selection import PlannedAttempt
+from pytest_codebench.store import STORE_FOLDER
 from pytest_codebench.suite.task import Task
 
 logger = logging.getLogger(__name__)
@@ -118,7 +119,7 @@ class Benchmark:
         self, tasks: list[Task], model_options: Options, workers: int | Sequence[Connect] | None
     ) -> Engine:
         options = self.options
-        store = self.project / ".codebench"
+        store = self.project / STORE_FOLDER
         if options.store:
             store = self._start / os.path.expanduser(options.store)
         python = _find_python(options.python)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -15,7 +14,7 @@ from msgspec.structs import replace
 
 from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.environments.private_paths import hidden_from_candidates
-from pytest_codebench.errors import CodebenchError
+from pytest_codebench.errors import CodebenchError, require_supported_system
 from pytest_codebench.futures import when_done
 from pytest_codebench.grading.calibration import TaskCalibration
 from pytest_codebench.grading.jobs import Graded, Job, Settings, Unscorable, unscored
@@ -44,11 +43,6 @@ def chosen_checks(checks: str | Iterable[str] | None) -> tuple[str, ...]:
             f"no check is named {min(unknown)!r}; choose from {', '.join(ALL_CHECKS)}"
         )
     return tuple(check for check in ALL_CHECKS if check in names or check == "hidden")
-
-
-def require_supported_system() -> None:
-    if sys.platform == "win32":
-        raise CodebenchError("the sandbox needs Linux or macOS; on Windows, run inside WSL 2")
 
 
 def probe_machine() -> Protection:
@@ -110,8 +104,7 @@ class Engine:
 
     def grade(self, task: Task, answer: str, checks: Collection[str]) -> Future[Attempt]:
         """Grade a model's answer. The attempt holds it, and has no model or sample set."""
-        in_order = tuple(check for check in ALL_CHECKS if check == "hidden" or check in checks)
-        job = Job(task, storable(answer), in_order)
+        job = Job(task, storable(answer), chosen_checks(checks))
 
         def as_attempt(graded: Graded) -> Attempt:
             attempt = self._note(job, graded).attempt

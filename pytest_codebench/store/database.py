@@ -21,7 +21,8 @@ Kind = Literal["reply", "grade", "calibration"]
 _FORMAT = 1
 _WAIT_SECONDS = 30
 _POLL_SECONDS = 0.05
-_DEFAULT_NAME = ".codebench"
+# The store's folder in a project, unless the user names another.
+STORE_FOLDER = ".codebench"
 
 
 class Store:
@@ -128,7 +129,7 @@ def _make_folder(folder: Path) -> None:
     """
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
-    if folder.name == _DEFAULT_NAME:
+    if folder.name == STORE_FOLDER:
         patterns = b"*\n"
     elif is_new:
         patterns = b"/.gitignore\n/store.lock\n/store.sqlite*\n"

@@ -13,7 +13,7 @@ from typing import cast
 import msgspec
 from msgspec.structs import replace
 
-from pytest_codebench.errors import CodebenchError
+from pytest_codebench.errors import require_supported_system
 from pytest_codebench.sandbox import messages, scratch
 from pytest_codebench.sandbox.host.endings import Descendants, Kill
 from pytest_codebench.sandbox.host.launching import last_line, start_launcher
@@ -50,8 +50,7 @@ class Sandbox:
     """
 
     def __init__(self, policy: Policy, roles: dict[str, Role]) -> None:
-        if sys.platform == "win32":
-            raise CodebenchError("the sandbox needs Linux or macOS; on Windows, run inside WSL 2")
+        require_supported_system()
         self.policy = policy
         self.root = _make_root(roles)
         self._scratch = [f"{self.root}/{folder}" for folder in _SCRATCH_FOLDERS]
