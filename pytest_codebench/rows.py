@@ -63,6 +63,22 @@ def read_rows(path: Path, *, max_mb: int) -> Rows:
     return _Reader(path, io.StringIO(), text=text, max_row_mb=max_mb).rows()
 
 
+def rows_in(text: str, path: Path, *, max_row_mb: int) -> Rows:
+    """The rows of a file's `text`, with integers of any length. `path` is for errors."""
+    try:
+        # Most files have one row to a line, and are read several times faster as that.
+        lines = enumerate(text.split("\n"), 1)
+        rows = [(number, _DECODER.decode(line)) for number, line in lines if line]
+        if all(type(row) is dict for _, row in rows):
+            return iter(rows)
+    except (ValueError, RecursionError):
+        pass
+    reader = _Reader(
+        path, io.StringIO(), text=text, max_row_mb=max_row_mb, long_integers=_EXACT_DECODER
+    )
+    return reader.rows()
+
+
 def stream_rows(path: Path, *, id_keys: Sequence[str] = (), by_id: RowsById | None = None) -> Rows:
     """The rows of a file that may be larger than the memory, within the limits above.
 
@@ -74,7 +90,9 @@ def stream_rows(path: Path, *, id_keys: Sequence[str] = (), by_id: RowsById | No
     if path.is_file():
         _check_limits(path, id_keys)
     with open_text(path) as file:
-        reader = _Reader(path, file, max_row_mb=MAX_ROW_MB, by_id=by_id, may_round=True)
+        reader = _Reader(
+            path, file, max_row_mb=MAX_ROW_MB, by_id=by_id, long_integers=_ROUNDING_DECODER
+        )
         yield from reader.rows()
 
 
@@ -114,14 +132,27 @@ def _rounded_if_long(digits: str) -> int | float:
     return int(digits) if len(digits) < _LONG_INTEGER_DIGITS else float(digits)
 
 
+def exact_integer(digits: str) -> int:
+    """As `int`, which refuses over 4,300 digits since its time grows with their square."""
+    if len(digits) < _LONG_INTEGER_DIGITS:
+        return int(digits)
+    if digits.startswith("-"):
+        return -exact_integer(digits[1:])
+    half = len(digits) // 2
+    scale: int = 10**half
+    return exact_integer(digits[:-half]) * scale + exact_integer(digits[-half:])
+
+
 _DECODER = json.JSONDecoder(strict=False)
+_EXACT_DECODER = json.JSONDecoder(parse_int=exact_integer, strict=False)
 _ROUNDING_DECODER = json.JSONDecoder(parse_int=_rounded_if_long, strict=False)
 
 
 class _Reader:
     """Walks through a file's JSON with a window of text that grows only to hold one row.
 
-    `text` is what has been read already, and `file` gives the rest.
+    `text` is what has been read already, and `file` gives the rest. `long_integers` decodes a row
+    that has an integer too long for `int`. Without it, such a row is refused.
     """
 
     def __init__(
@@ -132,13 +163,13 @@ class _Reader:
         max_row_mb: int,
         text: str = "",
         by_id: RowsById | None = None,
-        may_round: bool = False,
+        long_integers: json.JSONDecoder | None = None,
     ) -> None:
         self._path = path
         self._file = file
         self._max_row_mb = max_row_mb
         self._by_id = by_id
-        self._may_round = may_round
+        self._long_integers = long_integers
         self._window = text
         # How far the window has been parsed, and the line of the file that this is on.
         self._position = 0
@@ -241,9 +272,9 @@ class _Reader:
             raise
         except ValueError as error:
             # `int` refuses numbers of over 4,300 digits.
-            if not self._may_round:
+            if self._long_integers is None:
                 raise self._error(f"not valid JSON: {error}") from None
-            return _ROUNDING_DECODER.raw_decode(text, position)
+            return self._long_integers.raw_decode(text, position)
 
     def _skip_gap(self) -> str:
         """Move to the next token and give its first character, or "" at the end of the file."""

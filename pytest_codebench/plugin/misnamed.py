@@ -26,7 +26,8 @@ def misnamed_task(folder: Path, parent: pytest.Collector) -> MisnamedTask | None
     mistake = mistakes.why_no_task(folder, found)
     if not mistake.is_error:
         return None
-    if not _is_meant_as_a_task(entries, hidden_tests=folder / found["test_hidden.py"]):
+    hidden_tests = found.get("test_hidden.py")
+    if hidden_tests and not _is_meant_as_a_task(entries, folder / hidden_tests):
         return None
 
     node = MisnamedTask.from_parent(parent, path=folder)

@@ -90,7 +90,7 @@ class RemoteWorker:
         if task is self._task:
             return
         self._task = None
-        self._unsent_task = msgspec.msgpack.encode(task)
+        self._unsent_task = msgspec.msgpack.encode(task.held())
         if task.repository and not self._call("find_code_base", None, bool):
             self._send_code_base(task)
         self._task = task

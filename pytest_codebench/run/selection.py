@@ -10,6 +10,7 @@ from pytest_codebench.models.model import Model
 from pytest_codebench.records import SuiteInfo
 from pytest_codebench.suite.discovery import holds_tasks, load_tasks
 from pytest_codebench.suite.mistakes import Warn
+from pytest_codebench.suite.names import REQUIRED
 from pytest_codebench.suite.task import Task
 
 
@@ -40,9 +41,7 @@ def find_tasks(
 
     tasks = load_tasks(paths, warn=warn)
     if paths and not tasks:
-        raise CodebenchError(
-            f"no task in {', '.join(folders)}: one needs spec.md and test_hidden.py"
-        )
+        raise CodebenchError(f"no task in {', '.join(folders)}: one needs {REQUIRED}")
     if not suites:
         return tasks, {}
     from pytest_codebench.run.suites import load_suites

@@ -19,6 +19,7 @@ from pytest_codebench.records import SuiteInfo
 from pytest_codebench.suite.discovery import CORE, holds_tasks, load_tasks
 from pytest_codebench.suite.git import checkout, without_credentials
 from pytest_codebench.suite.mistakes import Warn, ignore
+from pytest_codebench.suite.names import REQUIRED
 from pytest_codebench.suite.task import Task
 
 logger = logging.getLogger(__name__)
@@ -182,4 +183,4 @@ def _longer_name(suite: Suite) -> str:
 
 
 def _no_tasks(where: str) -> CodebenchError:
-    return CodebenchError(f"{where} holds no task: a folder with spec.md and test_hidden.py")
+    return CodebenchError(f"{where} holds no task: a folder with {REQUIRED}")

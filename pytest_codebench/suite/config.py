@@ -20,7 +20,7 @@ Count = Annotated[int, Meta(gt=0, le=2**24)]
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
-    """What one check may use. Both times rise to ten times the reference's, if that is more."""
+    """What a check or a case may use. Each time is at least ten times the reference's."""
 
     cpu_seconds: Seconds = 3.0
     idle_seconds: Seconds = 8.0
@@ -70,6 +70,11 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     aliases: list[str] = []
     # Code put above every solution, where the suite that it came from does so.
     prelude: str = ""
+    # For cases: how far a number may be from the expected one; whether the expected values of
+    # calls are the reference's results; and a limit on all of a check's cases together.
+    tolerance: Annotated[float, Meta(ge=0, le=1e300)] | None = None
+    expected_from_reference: bool = False
+    total_cpu_seconds: Seconds | None = None
     cwe: list[int] = []
     risk: str | None = None
     gaming_vectors: list[str] = []

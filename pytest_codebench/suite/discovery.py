@@ -6,16 +6,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.suite import mistakes
-from pytest_codebench.suite.config import read_config
+from pytest_codebench.suite import mistakes, names
+from pytest_codebench.suite.cases import CaseFile, RowRules, load_case_file
+from pytest_codebench.suite.config import TaskConfig, read_config
 from pytest_codebench.suite.files import (
     linked_folders,
+    read_file,
     read_tree,
     without_side_files,
     worth_entering,
 )
 from pytest_codebench.suite.mistakes import Mistake, Warn, ignore
-from pytest_codebench.suite.names import REQUIRED, is_task
+from pytest_codebench.suite.names import is_task
 from pytest_codebench.suite.repository import Repository
 from pytest_codebench.suite.support import Support
 from pytest_codebench.suite.task import Task
@@ -48,7 +50,7 @@ def load_task(
     """Read one task. Raises `CodebenchError` if the folder is none, or has an error in it."""
     path = Path(os.path.abspath(folder))
     if not os.path.isdir(path):
-        raise CodebenchError(f"{folder} is not a task: it needs spec.md and test_hidden.py")
+        raise CodebenchError(f"{folder} is not a task: it needs {names.REQUIRED}")
     if not is_task(path):
         roles = mistakes.roles(os.listdir(path))
         raise CodebenchError(mistakes.why_no_task(Path(folder), roles).message)
@@ -96,21 +98,40 @@ def _add_task(tasks: dict[str, Task], task: Task) -> None:
 def _read_task(path: Path, support: Support) -> tuple[Task, list[Mistake]]:
     config = read_config(path / "task.toml")
     has_patch = os.path.isfile(path / "reference.patch")
-    files = without_side_files(read_tree(path, without="repo" if has_patch else None))
+    case_names = {} if has_patch else _case_file_names(path)
+    files = without_side_files(read_tree(path, ["repo"] if has_patch else case_names.values()))
     task = Task(
         id=config.id or path.name,
         folder=str(path),
         config=config,
         files=files,
         support=support.of(path, files),
+        case_files=_read_case_files(path, case_names, config, names.CHECKER in files),
     )
     logger.debug("read task %r: %d files, and %d above it", task.id, len(files), len(task.support))
     if not has_patch:
-        return task, mistakes.in_task(path, files, has_code_base=False)
+        return task, mistakes.in_task(task)
 
     task.repository, lost_links = _locate_repository(task)
-    own_mistakes = mistakes.in_task(path, files, has_code_base=not task.repository.is_empty)
-    return task, own_mistakes + lost_links
+    return task, mistakes.in_task(task) + lost_links
+
+
+def _case_file_names(path: Path) -> dict[str, str]:
+    """By check, the task's case file. A file of that name that its tests read is their data."""
+    present = {check: name for check, name in names.CASE_FILES.items() if (path / name).is_file()}
+    if not present or not (path / "test_hidden.py").is_file():
+        return present
+    sources = b"".join(read_file(path, each.name) for each in path.glob("*.py") if each.is_file())
+    if b"cases_" in sources and b".jsonl" in sources:
+        return {}
+    return present
+
+
+def _read_case_files(
+    path: Path, case_names: dict[str, str], config: TaskConfig, has_checker: bool
+) -> dict[str, CaseFile]:
+    rules = RowRules(has_checker, config.expected_from_reference)
+    return {check: load_case_file(path, name, rules) for check, name in case_names.items()}
 
 
 def _locate_repository(task: Task) -> tuple[Repository, list[Mistake]]:
@@ -171,7 +192,7 @@ def _is_meant_as_task(roles: dict[str, str]) -> bool:
 
 
 def _has_required_file(roles: dict[str, str]) -> bool:
-    return any(role in roles for role in REQUIRED)
+    return any(role in roles for role in (names.SPEC, *names.HIDDEN))
 
 
 def _walk(root: Path, warn: Warn) -> Iterator[tuple[Path, list[str]]]:

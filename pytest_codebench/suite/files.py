@@ -1,7 +1,7 @@
 """Read the files of a task or a code base, without what tools leave among them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from pytest_codebench.errors import CodebenchError
@@ -26,21 +26,20 @@ def worth_entering(folder: str) -> bool:
     return not os.path.exists(f"{folder}/pyvenv.cfg")
 
 
-def read_tree(root: Path, without: str | None = None) -> dict[str, bytes]:
-    """The regular files below `root` by POSIX path, but for those in its subfolder `without`."""
+def read_tree(root: Path, without: Collection[str] = ()) -> dict[str, bytes]:
+    """The regular files below `root` by POSIX path, but for its files and folders in `without`."""
     return {name: read_file(root, name) for name in list_files(root, without)}
 
 
-def list_files(root: Path, without: str | None = None) -> list[str]:
+def list_files(root: Path, without: Collection[str] = ()) -> list[str]:
     """The names that `read_tree` reads. A folder past the size limit is refused."""
     found = []
     bytes_left = MAX_TASK_MB * 2**20
     top = str(root)
     for folder, children, names in os.walk(top):
-        children[:] = sorted(set(children) - _TOOL_FILES)
-        if folder == top and without in children:
-            children.remove(without)
-        for name in sorted(set(names) - _TOOL_FILES):
+        left_out = {*_TOOL_FILES, *without} if folder == top else _TOOL_FILES
+        children[:] = sorted(set(children) - left_out)
+        for name in sorted(set(names) - left_out):
             path = os.path.join(folder, name)
             if not os.path.isfile(path):
                 continue

@@ -16,6 +16,7 @@ _EXTENSIONS = {
     "md": {"md", "markdown", "mdx", "rst", "txt", "rtf", "doc", "docx"},
     "py": {"py", "txt", "ipynb"},
     "patch": {"patch", "diff", "txt"},
+    "jsonl": {"jsonl", "json", "ndjson", "txt", "csv"},
     "toml": {"toml", "tml", "yaml", "yml", "json", "txt"},
 }
 # The keys have lost a final `s`, as every word has by the time it is looked up.
@@ -26,6 +27,7 @@ _SYNONYMS = {
     "vulnerability": "security",
     "vulnerabilitie": "security",
     "repository": "repo",
+    "testcase": "case",
 }
 # Words that say nothing of a file's role, as in `hidden_tests.py` and `starter_code copy.py`.
 _FILLERS = {"test", "copy", "code", "solution"}
@@ -77,4 +79,4 @@ def _normalized(stem: str) -> str:
         word = _SYNONYMS.get(word, word)
         if word not in words:
             words.append(word)
-    return "".join(words)
+    return "".join(sorted(words, key=lambda word: word != "case"))

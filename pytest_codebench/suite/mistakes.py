@@ -19,6 +19,7 @@ from pytest_codebench.suite import names
 from pytest_codebench.suite.files import linked_folders, worth_entering
 from pytest_codebench.suite.misspellings import meant_file, meant_folder
 from pytest_codebench.suite.support import names_used
+from pytest_codebench.suite.task import Task
 
 # Shows a warning to the user. Each front door has its own.
 Warn = Callable[[str], None]
@@ -60,12 +61,12 @@ def report(mistakes: list[Mistake], warn: Warn) -> None:
 def roles(entries: list[str]) -> dict[str, str]:
     """By role, the one of a folder's `entries` that has that name, or else resembles it.
 
-    `conftest.py` is left out, since it is no sign of a task.
+    `conftest.py` and `checker.py` are left out, since they are no sign of a task.
     """
     found: dict[str, str] = {}
     for entry in sorted(entries):
         role = meant_file(entry)
-        if role is None or role == "conftest.py":
+        if role is None or role in ("conftest.py", names.CHECKER):
             continue
         if entry == role or role not in found:
             found[role] = entry
@@ -77,21 +78,24 @@ def why_no_task(folder: Path, found: dict[str, str]) -> Mistake:
 
     It is an error if each required file is there under some name, so that a task was surely meant.
     """
+    hidden = next((role for role in names.HIDDEN if role in found), " or ".join(names.HIDDEN))
+    required = [names.SPEC, hidden]
     causes = []
-    for role in names.REQUIRED:
+    for role in required:
         if role not in found:
             causes.append(f"it has no {role}")
         elif found[role] != role:
             causes.append(f"rename {found[role]!r} to {role}")
         elif not os.path.isfile(folder / role):
             causes.append(f"{role} {_why_no_file(folder / role)}")
-    is_certain = all(role in found for role in names.REQUIRED)
+    is_certain = all(role in found for role in required)
     return Mistake(f"{folder} is not a task: {', and '.join(causes)}", is_error=is_certain)
 
 
-def in_task(folder: Path, files: dict[str, bytes], has_code_base: bool) -> list[Mistake]:
-    """The mistakes in a task's folder, whose content, apart from a code base, is `files`."""
-    misnamed = _misnamed_entries(folder, files, has_code_base)
+def in_task(task: Task) -> list[Mistake]:
+    """The mistakes in a task's folder."""
+    folder, files = Path(task.folder), task.files
+    misnamed = _misnamed_entries(task)
     found = list(misnamed.values())
     for name in files:
         # What lies in a misnamed entry has been reported with it.
@@ -102,23 +106,39 @@ def in_task(folder: Path, files: dict[str, bytes], has_code_base: bool) -> list[
             found.append(mistake)
     found += _undecodable_files(folder, files)
     found += _links_to_folders(folder)
+    found += [Mistake(f"{folder}: {fault}", is_error=True) for fault in _faults_of_cases(task)]
     return found
+
+
+def _faults_of_cases(task: Task) -> Iterator[str]:
+    """What keeps a task's cases from being run, apart from a bad row."""
+    for check, case_file in task.case_files.items():
+        if f"test_{check}.py" in task.files:
+            yield f"{case_file.name} stands in place of test_{check}.py; keep one of them"
+    if task.repository and "test_hidden.py" not in task.files:
+        yield "a repository task needs test_hidden.py, since cases call or run one program"
+    if task.config.expected_from_reference and "reference.py" not in task.files:
+        yield "task.toml says `expected_from_reference`, and there is no reference.py"
+
+    has_calls = any(case_file.has_calls for case_file in task.case_files.values())
+    if has_calls and task.called is None:
+        yield 'its cases call a function: name it in task.toml, as in entry_points = ["solve"]'
 
 
 def link_left_out(link: str) -> str:
     return f"{link} is a link to a folder, and a task holds no such link"
 
 
-def _misnamed_entries(
-    folder: Path, files: dict[str, bytes], has_code_base: bool
-) -> dict[str, Mistake]:
+def _misnamed_entries(task: Task) -> dict[str, Mistake]:
     """By name, each entry that stands in for a file or folder which the task lacks."""
+    folder, files = Path(task.folder), task.files
     entries = sorted(os.listdir(folder))
-    settled = _settled_roles(entries, files, has_code_base)
+    settled = _settled_roles(entries, task)
+    read = {*files, *map(task.file_of, task.checks)}
     found = {}
     for entry in entries:
         path = folder / entry
-        if entry in names.FILES and entry not in files:
+        if entry in names.FILES and entry not in read:
             found[entry] = Mistake(f"{path} {_why_no_file(path)}", is_error=True)
         if entry in names.FILES or entry in names.FOLDERS:
             continue
@@ -133,20 +153,26 @@ def _misnamed_entries(
 
         # A file of another type, such as `task.json`, may be a note that the author keeps.
         is_certain = role in names.REFERENCES or Path(role).suffix in entry.lower()
+        if role in names.CASE_FILES.values():
+            # Beside pytest files, it may be data that they find by a pattern.
+            is_certain = bool(task.case_files) and ".json" in entry.lower()
         message = f"{path} is not read: rename it to {role}, or remove it"
         found[entry] = Mistake(message, is_error=is_certain)
     return found
 
 
-def _settled_roles(entries: list[str], files: dict[str, bytes], has_code_base: bool) -> set[str]:
+def _settled_roles(entries: list[str], task: Task) -> set[str]:
     """The roles that no misnamed entry can be meant for: the task has them, or needs none."""
     settled = set(entries)
     if not settled.isdisjoint(names.REFERENCES):
         settled.update(names.REFERENCES)
-    if "reference.patch" not in files:
+    if task.repository is None:
         settled.update(("repo", "overlay"))
-    elif has_code_base:
+    elif not task.repository.is_empty:
         settled.add("repo")
+    if not task.case_files:
+        settled.add(names.CHECKER)
+    settled.update(names.CASE_FILES[check] for check in task.checks if check in names.CASE_FILES)
     return settled
 
 
@@ -159,11 +185,13 @@ def _as_stray(folder: Path, name: str, files: dict[str, bytes]) -> Mistake | Non
             return None
         return Mistake(f"{folder / name} is not read: this task's wrong answers end in {suffix}")
 
-    if top in names.FOLDERS or name in names.FILES or not _is_named_as_tests(name):
+    if top in names.FOLDERS or name in names.FILES:
         return None
-    parent = os.path.dirname(name)
-    if name.endswith("/test_hidden.py") and f"{parent}/spec.md" in files:
+    parent, last = os.path.split(name)
+    if last in names.HIDDEN and f"{parent}/{names.SPEC}" in files:
         return Mistake(f"{folder / parent} is left out, since it lies inside another task")
+    if not _is_named_as_tests(name):
+        return None
     if _DEFINES_TEST.search(files[name]) and not _is_used(name, files):
         test_files = ", ".join(names.TEST_FILES)
         return Mistake(f"{folder / name} holds tests that no check runs; checks run {test_files}")

@@ -5,13 +5,20 @@ The plugin imports this in every pytest run of every project, so it must stay li
 
 import os
 
-REQUIRED = ("spec.md", "test_hidden.py")
+# A task has its spec, and its hidden tests in one of these forms.
+SPEC = "spec.md"
+HIDDEN = ("test_hidden.py", "cases_hidden.jsonl")
 REFERENCES = ("reference.py", "reference.patch")
 TEST_FILES = ("test_hidden.py", "test_public.py", "test_oracle.py", "test_security.py")
+# By check, the file of cases that may stand in place of its test file.
+CASE_FILES = {check: f"cases_{check}.jsonl" for check in ("hidden", "public", "oracle")}
+CHECKER = "checker.py"
 FILES = (
-    "spec.md",
+    SPEC,
     *REFERENCES,
     *TEST_FILES,
+    *CASE_FILES.values(),
+    CHECKER,
     "starter.py",
     "conftest.py",
     "task.toml",
@@ -19,8 +26,12 @@ FILES = (
 )
 # No file in these is one of the task's own test files, whatever it is called.
 FOLDERS = ("repo", "overlay", "wrong")
+# For messages.
+REQUIRED = f"{SPEC} and either {' or '.join(HIDDEN)}"
 
 
 def is_task(folder: str | os.PathLike[str]) -> bool:
-    """Whether a folder holds each of the `REQUIRED` files."""
-    return all(os.path.isfile(f"{folder}/{name}") for name in REQUIRED)
+    """Whether a folder holds a spec and hidden tests."""
+    if not os.path.isfile(f"{folder}/{SPEC}"):
+        return False
+    return any(os.path.isfile(f"{folder}/{name}") for name in HIDDEN)

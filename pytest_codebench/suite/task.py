@@ -11,6 +11,7 @@ from msgspec import Struct
 from pytest_codebench import syntax
 from pytest_codebench.decoding import decode, decode_python, plain_line_ends
 from pytest_codebench.records import TEST_CHECKS, TaskInfo
+from pytest_codebench.suite.cases import CaseFile
 from pytest_codebench.suite.config import TaskConfig
 from pytest_codebench.suite.repository import Repository
 from pytest_codebench.suite.trees import Tree
@@ -22,13 +23,15 @@ class Task(Struct, dict=True):
     id: str
     folder: str
     config: TaskConfig
-    # Everything in the folder but a repository task's code base, by POSIX path.
+    # Everything in the folder but `case_files` and a repository task's code base, by POSIX path.
     files: dict[str, bytes]
     # The suite's files that the tests use, by path from the folder: `../conftest.py`.
     support: dict[str, bytes] = {}
     suite: str | None = None
     # Set for a repository task. `answers.kinds` turns that into what the rest of the code needs.
     repository: Repository | None = None
+    # By check, the cases that stand in place of a test file.
+    case_files: dict[str, CaseFile] = {}
 
     def text(self, name: str) -> str | None:
         """A file's text; None if the task has no such file.
@@ -92,17 +95,41 @@ class Task(Struct, dict=True):
     @property
     def checks(self) -> list[str]:
         """The test checks for which the task has a file."""
-        return [check for check in TEST_CHECKS if f"test_{check}.py" in self.files]
+        return [
+            check
+            for check in TEST_CHECKS
+            if f"test_{check}.py" in self.files or check in self.case_files
+        ]
+
+    def file_of(self, check: str) -> str:
+        """The name of the file that holds a check, with which the ids of its tests begin."""
+        if check in self.case_files:
+            return self.case_files[check].name
+        return f"test_{check}.py"
+
+    @property
+    def reads_stdin(self) -> bool:
+        """Whether a solution is run as a program, so that its main part is the answer."""
+        return any(case_file.has_stdin for case_file in self.case_files.values())
+
+    @property
+    def called(self) -> str | None:
+        """What a case with `args` calls: a function, or a method such as `Solution.two_sum`."""
+        names = self.config.entry_points or self.entry_points
+        return names[0] if names else None
 
     @cached_property
     def entry_points(self) -> list[str]:
         """The names that a solution must define.
 
         Unless `task.toml` lists them, they are those of the reference's functions and classes that
-        the model is told of: in the spec, the starter or the public tests.
+        the model is told of: in the spec, the starter or the public tests. Of `Class.method`, the
+        name is the class's.
         """
         if self.config.entry_points:
-            return self.config.entry_points
+            return list(dict.fromkeys(name.partition(".")[0] for name in self.config.entry_points))
+        if self.reads_stdin and not any(each.has_calls for each in self.case_files.values()):
+            return []
         try:
             body = syntax.parse(self.reference or "").body
         except (SyntaxError, ValueError):
@@ -136,11 +163,18 @@ class Task(Struct, dict=True):
         return hashlib.sha256(msgspec.msgpack.encode([files, self.config, code_base])).hexdigest()
 
     def _graded_files(self) -> dict[str, bytes]:
+        """By name, their content. A case file may be very large, so its hash stands for it."""
+        hashes = {each.name: each.sha256.encode() for each in self.case_files.values()}
         return {
             name: content
-            for name, content in (self.files | self.support).items()
+            for name, content in (self.files | self.support | hashes).items()
             if not name.startswith("wrong/") and name != "turns.toml"
         }
+
+    def held(self) -> "Task":
+        """A copy with its case files in memory, for a worker that may not see this disk."""
+        held = {check: case_file.held() for check, case_file in self.case_files.items()}
+        return msgspec.structs.replace(self, case_files=held)
 
     def describe(self) -> TaskInfo:
         """The task's entry in a report."""
