@@ -11,7 +11,7 @@ import click
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.importers.draft import add_files
-from pytest_codebench.suite.template import new_task
+from pytest_codebench.suite.template import Form, new_task
 from pytest_codebench.text import printable
 
 _MAX_LISTED_TESTS = 10
@@ -19,6 +19,8 @@ _MAX_LISTED_TESTS = 10
 
 @click.command()
 @click.argument("path", type=click.Path(path_type=Path), required=False)
+@click.option("--cases", is_flag=True, help="Give its tests as rows of arguments and results.")
+@click.option("--stdin", is_flag=True, help="Give its tests as rows of standard input and output.")
 @click.option("--from-commit", nargs=2, metavar="REPO SHA", help="Make it of a commit with tests.")
 @click.option("--requires", multiple=True, metavar="PACKAGE", help="What that commit's tests need.")
 @click.option("--turns", is_flag=True, help="Have a model draft turns.toml for the task at PATH.")
@@ -26,6 +28,8 @@ _MAX_LISTED_TESTS = 10
 @click.option("--base-url", metavar="URL", help="That model's endpoint.")
 def command(
     path: Path | None,
+    cases: bool,
+    stdin: bool,
     from_commit: tuple[str, str] | None,
     requires: tuple[str, ...],
     turns: bool,
@@ -35,6 +39,8 @@ def command(
     """Start a task in the folder PATH."""
     if from_commit and turns:
         raise click.UsageError("give --from-commit or --turns, not both")
+    if (cases or stdin) and (from_commit or turns):
+        raise click.UsageError("--cases and --stdin go with neither --from-commit nor --turns")
     if from_commit:
         repository, revision = from_commit
         _from_commit(repository, revision, path, requires)
@@ -42,8 +48,12 @@ def command(
         raise click.UsageError("name the task's folder: codebench new tasks/my_task")
     elif turns:
         _draft_turns(path, model, base_url)
+    elif stdin:
+        _from_template(path, "stdin")
+    elif cases:
+        _from_template(path, "calls")
     else:
-        _from_template(path)
+        _from_template(path, "tests")
 
 
 def _require_new_folder(path: Path) -> None:
@@ -54,9 +64,9 @@ def _require_new_folder(path: Path) -> None:
         raise CodebenchError(f"{path} exists; name a new folder for the task")
 
 
-def _from_template(path: Path) -> None:
+def _from_template(path: Path, form: Form) -> None:
     _require_new_folder(path)
-    add_files(new_task(path.absolute().name), path)
+    add_files(new_task(path.absolute().name, form), path)
     quoted = shlex.quote(str(path))
     click.echo(printable(f"Made {path}. Edit it, and check it with: codebench audit {quoted}"))
 

@@ -1,10 +1,11 @@
-"""The task that `codebench new` writes: small, complete, and meant to be overwritten."""
+"""The tasks that `codebench new` writes: small, complete, and meant to be overwritten."""
 
 import datetime
 import keyword
 import re
+from typing import Literal
 
-_FILES = {
+_TEST_FILES = {
     "spec.md": """\
 # NAME
 
@@ -66,14 +67,76 @@ def NAME(values, low, high):
     "task.toml": 'category = "algorithms"\nentry_points = ["NAME"]\ncreated = TODAY\n',
 }
 
+_CALL_CASES = {
+    "spec.md": """\
+# NAME
 
-def new_task(name: str) -> dict[str, bytes]:
+Write `NAME(values: list[int], low: int, high: int) -> list[int]`, where `low <= high`.
+
+Return a new list in which each value below `low` is replaced by `low`, and each above `high` by
+`high`.
+""",
+    "reference.py": """\
+def NAME(values: list[int], low: int, high: int) -> list[int]:
+    return [min(max(value, low), high) for value in values]
+""",
+    "cases_public.jsonl": """\
+{"args": [[1, 9], 0, 5], "expected": [1, 5]}
+""",
+    "cases_hidden.jsonl": """\
+{"args": [[-4, 2, 7], -1, 3], "expected": [-1, 2, 3]}
+{"args": [[1, 8], 4, 4], "expected": [4, 4], "note": "equal bounds"}
+{"args": [[], 0, 1], "expected": []}
+""",
+    "wrong/forgets_low.py": """\
+def NAME(values, low, high):
+    return [min(value, high) for value in values]
+""",
+    "task.toml": _TEST_FILES["task.toml"],
+}
+
+_STDIN_CASES = {
+    "spec.md": """\
+# NAME
+
+Write a program that reads two lines from standard input. The first holds the integers `low` and
+`high`, where `low <= high`. The second holds one or more integers.
+
+Print those integers on one line, with a space between them. Replace each that is below `low` by
+`low`, and each that is above `high` by `high`.
+""",
+    "reference.py": """\
+low, high = map(int, input().split())
+values = map(int, input().split())
+print(*(min(max(value, low), high) for value in values))
+""",
+    "cases_public.jsonl": """\
+{"stdin": "0 5\\n1 9\\n", "stdout": "1 5\\n"}
+""",
+    "cases_hidden.jsonl": """\
+{"stdin": "-1 3\\n-4 2 7\\n", "stdout": "-1 2 3\\n"}
+{"stdin": "4 4\\n1 8\\n", "stdout": "4 4\\n", "note": "equal bounds"}
+{"stdin": "0 1\\n0\\n", "stdout": "0\\n"}
+""",
+    "wrong/forgets_low.py": """\
+low, high = map(int, input().split())
+print(*(min(int(word), high) for word in input().split()))
+""",
+    "task.toml": 'category = "algorithms"\ncreated = TODAY\n',
+}
+
+# How a task's tests are given: as pytest files, as cases of calls, or as cases of standard input.
+Form = Literal["tests", "calls", "stdin"]
+_FILES = {"tests": _TEST_FILES, "calls": _CALL_CASES, "stdin": _STDIN_CASES}
+
+
+def new_task(name: str, form: Form = "tests") -> dict[str, bytes]:
     """The files of a new task, by path. Its function is named after `name`."""
     function = _function_name(name)
     today = datetime.date.today().isoformat()
     return {
         path: text.replace("NAME", function).replace("TODAY", today).encode()
-        for path, text in _FILES.items()
+        for path, text in _FILES[form].items()
     }
 
 
