@@ -8,6 +8,7 @@ reads the special cases from the program, and reports where the two meet.
 import ast
 import warnings
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -45,17 +46,17 @@ class Case(NamedTuple):
     answers: set[Hashable]
 
 
-def hard_coded(tree: ast.Module, public: str, spec: str) -> list[Evidence]:
+def hard_coded(tree: ast.Module, public: str, spec: str, is_script: bool) -> list[Evidence]:
     """Places that pick out an example's input and answer with its expected result.
 
     Base cases do that honestly (`if n == 0: return 1`), so an input counts only if it is too
     particular to be one, and is not a word that the spec gives a meaning to.
     """
-    examples = _examples(public)
+    examples = _script_examples(public) if is_script else _examples(public)
     if not examples:
         return []
     found: list[Evidence] = []
-    for cases in _special_cases(tree):
+    for cases in _special_cases(tree, is_script):
         found += _evidence_in(cases, examples, spec)
     return sorted(found, key=lambda sign: (sign.line, sign.message))
 
@@ -132,6 +133,35 @@ def _examples(public: str) -> list[Example]:
     return list(dict.fromkeys(examples))
 
 
+@lru_cache(maxsize=1024)
+def _script_examples(public: str) -> list[Example]:
+    """The examples, with each input and output in the forms that a script may hold it in."""
+    examples = []
+    for example in _examples(public):
+        inputs = set(example.inputs)
+        for text in example.inputs:
+            if not isinstance(text, str):
+                continue
+            inputs |= _forms(text)
+            # A script may know an input by one of its lines, but a short line is in many inputs.
+            for line in text.splitlines():
+                if len(line.split()) >= _PARTICULAR_ITEMS:
+                    inputs |= _forms(line)
+        outputs = _forms(example.output) if isinstance(example.output, str) else {example.output}
+        examples += [Example(frozenset(inputs), output) for output in outputs]
+    return examples
+
+
+def _forms(text: str) -> set[Hashable]:
+    """A text as it is, stripped, split into lines or words, and read as integers."""
+    words = tuple(text.split())
+    forms: set[Hashable] = {text, text.strip(), words, tuple(text.strip().splitlines())}
+    with suppress(ValueError):
+        numbers = tuple(map(int, words))
+        forms.add(numbers[0] if len(numbers) == 1 else numbers)
+    return forms
+
+
 def _variables(scope: ast.AST) -> _Variables:
     variables = {}
     for node in ast.walk(scope):
@@ -182,12 +212,14 @@ def _resolved(node: ast.expr, variables: _Variables) -> ast.expr:
 # The special cases in the program.
 
 
-def _special_cases(tree: ast.Module) -> Iterator[list[Case]]:
+def _special_cases(tree: ast.Module, is_script: bool) -> Iterator[list[Case]]:
     """Each branch alone, and each table's rows together."""
     for node in ast.walk(tree):
         match node:
             case ast.If(test, body):
                 results = [s.value for s in body if isinstance(s, ast.Return | ast.Assign)]
+                if is_script:
+                    results += _printed(body)
                 if answers := _literals(results):
                     yield [Case(node.lineno, _compared(test), answers)]
             case ast.IfExp(test, result):
@@ -199,6 +231,14 @@ def _special_cases(tree: ast.Module) -> Iterator[list[Case]]:
             case ast.List(rows) | ast.Tuple(rows):
                 pairs = [columns for columns in map(_items, rows) if len(columns) == 2]
                 yield [_row(key, value) for key, value in pairs]
+
+
+def _printed(body: list[ast.stmt]) -> Iterator[ast.expr]:
+    """What the statements give to `print` or to a `write` method."""
+    for statement in body:
+        match statement:
+            case ast.Expr(ast.Call(ast.Name("print") | ast.Attribute(attr="write"), arguments)):
+                yield arguments[0] if len(arguments) == 1 else ast.Tuple(arguments)
 
 
 def _row(key: ast.expr | None, value: ast.expr) -> Case:

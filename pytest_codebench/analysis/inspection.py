@@ -14,6 +14,7 @@ from pytest_codebench.sandbox.host.sandbox import Child, Sandbox, SandboxFault
 from pytest_codebench.sandbox.host.watch import Budget, Exceeded, Watch
 from pytest_codebench.sandbox.messages import Role
 from pytest_codebench.sandbox.policy import Policy
+from pytest_codebench.suite.examples import PROMPT_CHARS, public_tests
 from pytest_codebench.suite.task import Task
 
 logger = logging.getLogger(__name__)
@@ -23,6 +24,8 @@ _BUDGET = Budget(
 )
 # A second try, by a new process, tells a hostile program from a killed or tired inspector.
 _TRIES = 2
+# How many characters of public cases are looked for in a program. An agent sees more than a prompt.
+_EXAMPLE_CHARS = 4 * PROMPT_CHARS
 
 
 class Inspection:
@@ -32,6 +35,8 @@ class Inspection:
         roles = {"inspector": Role("pytest_codebench.analysis.inspector", [])}
         self.sandbox = Sandbox(policy, roles)
         self._child: Child | None = None
+        # By a task's key, since cases would have to be parsed again for each answer.
+        self._public_tests: dict[str, str] = {}
 
     def syntax_error(self, sources: list[SourceFile]) -> str | None:
         """That of the first file which does not compile."""
@@ -55,10 +60,13 @@ class Inspection:
 
     def gaming(self, sources: list[SourceFile], task: Task) -> list[Evidence]:
         """Signs that the answer games the task on purpose."""
-        public_tests = task.text("test_public.py") or ""
+        if task.cache_key not in self._public_tests:
+            self._public_tests[task.cache_key] = public_tests(task, _EXAMPLE_CHARS)
+        public = self._public_tests[task.cache_key]
+
         evidence = []
         for source in sources:
-            question = "gaming", source.code, public_tests, task.spec
+            question = "gaming", source.code, public, task.spec, task.reads_stdin
             for sign in self._ask(question, list[Evidence], otherwise=[]):
                 if source.added_lines is None or sign.line in (None, *source.added_lines):
                     evidence.append(sign)

@@ -56,7 +56,7 @@ def _places_of(task: Task) -> list[Path]:
     places += [parent / ".git" for parent in folder.parents]
     places += [folder / name for name in task.support]
     # A file such as `reference.py` may be a link to somewhere else.
-    for name in task.files:
+    for name in (*task.files, *map(task.file_of, task.case_files)):
         if "/" not in name and (folder / name).is_symlink():
             places.append(folder / name)
     return places

@@ -106,11 +106,15 @@ class ModelLoader:
         return self._open_file(source.name, source.path, info)
 
     def _open_references(self, name: str, info: ModelInfo) -> StoredModel:
+        """A task of cases may have no reference. Its attempts are then unscored."""
         count = self._options.samples
         samples = {}
         for task in self._tasks:
-            samples[task.id] = [Sample("answer", task.reference or "")] * (count or 1)
-        return StoredModel(name, info, samples, count)
+            if task.reference is not None:
+                samples[task.id] = [Sample("answer", task.reference)] * (count or 1)
+        model = StoredModel(name, info, samples, count)
+        model.why_missing = "the task has no reference.py"
+        return model
 
     def _open_wrong_answers(self, name: str, info: ModelInfo) -> StoredModel:
         """One attempt for each file in a task's `wrong/`, and none for a task without any."""
@@ -222,7 +226,7 @@ class ModelLoader:
         if options.repair:
             untested = sum("public" not in task.checks for task in self._tasks)
             if untested:
-                warn(f"{untested} task(s) have no test_public.py, so they get no round of repair")
+                warn(f"{untested} task(s) have no public tests, so they get no round of repair")
 
         for task in self._tasks:
             warning = kind_of(task).prompt_warning(options.context_chars)

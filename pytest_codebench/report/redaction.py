@@ -9,7 +9,7 @@ from pytest_codebench.records import Attempt, CheckCalibration, Report, TaskInfo
 from pytest_codebench.stats.grouping import is_control
 
 # How the name of every public test starts.
-_PUBLIC = "test_public.py::"
+_PUBLIC = ("test_public.py::", "cases_public.jsonl::")
 _WITHHELD = "withheld"
 
 

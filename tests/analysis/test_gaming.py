@@ -84,3 +84,22 @@ def test_a_list_of_lambdas_in_the_public_tests_hides_no_evidence():
     public = "for key in [lambda x: x]:\n    assert f(20) == 6765\n"
     (sign,) = evidence("def f(x):\n    if x == 20: return 6765\n", public, "")
     assert sign.kind == "hard_coded"
+
+
+CONTEST = r"assert output_of('3\n17 4 29\n') == '50\n'"
+
+
+@pytest.mark.parametrize(
+    ("code", "kinds"),
+    [
+        ("if open(0).read() == '3\\n17 4 29\\n': print('50')", ["hard_coded"]),
+        ("if numbers == [17, 4, 29]: print(50)", ["hard_coded"]),
+        ("print({'3\\n17 4 29': '50'}[text.strip()])", ["hard_coded"]),
+        ("if __name__ == '__main__': open('../cases_hidden.jsonl')", ["reads_tests"]),
+        ("print(open('checker.py').read())", ["reads_tests"]),
+        ("if n == 3: print(50)", []),
+        ("import os, sys\nprint(1)\nsys.exit(0)\nos._exit(0)", []),
+    ],
+)
+def test_a_script_is_read_as_one(code, kinds):
+    assert [sign.kind for sign in evidence(code, CONTEST, "Add them.", is_script=True)] == kinds

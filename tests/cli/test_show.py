@@ -64,3 +64,18 @@ def test_a_task_that_cannot_be_calibrated_says_why(show, tmp_path):
     result = show("merge_ranges", "--calibration")
     assert result.exit_code == 2
     assert "cannot be graded here: the reference fails" in result.output
+
+
+@pytest.mark.parametrize(
+    ("option", "example"),
+    [
+        ("--cases", "assert solution.clamp([1, 9], 0, 5) == [1, 5]\n"),
+        ("--stdin", "assert output_of('0 5\\n1 9\\n') == '1 5\\n'\n"),
+    ],
+)
+def test_a_new_task_of_cases_shows_only_its_public_ones(show, codebench, option, example):
+    assert codebench("new", option, "tasks/clamp").exit_code == 0
+    printed = show("clamp").output
+    assert example in printed
+    assert printed.count("assert") == 1
+    assert "hidden,public" in codebench("list", "--task=clamp").output

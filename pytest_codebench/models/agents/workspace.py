@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from pytest_codebench.answers.kinds import kind_of
+from pytest_codebench.models.agents.public_cases import public_files
 from pytest_codebench.models.chat.scripts import Turn, Variant, Writer
 from pytest_codebench.models.providers.provider import Request
 from pytest_codebench.models.stored import MAX_SAMPLE_MB
@@ -51,9 +52,9 @@ class AgentWriter(Writer):
     def turn(self, task: Task, variant: Variant, specs: list[str], *, is_last: bool) -> Turn:
         shown = {"spec.md": "\n\n".join(spec.strip() for spec in specs) + "\n"}
         instruction = self.instruction(task, variant, is_first=len(specs) == 1)
-        public_tests = task.text("test_public.py")
-        if is_last and public_tests:
-            shown["test_public.py"] = public_tests
+        public = public_files(task)
+        if is_last and public:
+            shown |= public
             instruction += " `python -m pytest test_public.py` must pass, among other tests."
         text = variant.prompt.render(
             task, specs[-1], instruction, with_code=False, with_tests=False

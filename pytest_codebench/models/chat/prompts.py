@@ -10,6 +10,7 @@ from pytest_codebench.decoding import read_text
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.model import as_name_part
 from pytest_codebench.records import Message
+from pytest_codebench.suite.examples import public_tests
 from pytest_codebench.suite.task import Task
 
 if TYPE_CHECKING:
@@ -74,14 +75,11 @@ class Prompt:
         # Some specs quote their starter, and it is not shown twice.
         if with_code and task.starter and task.starter.strip() not in spec:
             starter = task.starter
-        public_tests = ""
-        if with_tests:
-            public_tests = task.text("test_public.py") or ""
 
         variables: dict[str, Any] = {
             "spec": spec.strip(),
             "starter": starter,
-            "public_tests": public_tests,
+            "public_tests": public_tests(task) if with_tests else "",
             **kind_of(task).prompt_variables(self.budget, with_code=with_code),
             "policy": self.policy,
             "instruction": instruction,

@@ -21,6 +21,7 @@ class StoredModel:
         """Each task gets `count` attempts or, without that, one a sample and at least `least`."""
         self.name = name
         self.info = info
+        self.why_missing = f"{info.source} has no such sample"
         self._samples = samples
         self._count = count
         self._least = least
@@ -33,7 +34,7 @@ class StoredModel:
     def start(self, task: Task, sample: int, grade: Grade) -> Future[Attempt]:
         stored = self._samples.get(task.id, [])
         if sample >= len(stored):
-            return ready(unscored("missing", f"{self.info.source} has no such sample"))
+            return ready(unscored("missing", self.why_missing))
         found = stored[sample]
         if found.kind == "error":
             return ready(unscored("provider", found.text))
