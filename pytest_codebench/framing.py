@@ -6,7 +6,7 @@ the body, and then the body, in MessagePack. Open files can be attached to a fra
 There are three ways to read, for three kinds of reader:
 
 - `receive` takes exactly one frame from a sender that is trusted.
-- `frames` splits chunks that the caller reads itself, as the worker does while it watches limits.
+- `frames` and `batches` split chunks that the worker reads itself, while it watches limits.
 - `Reader` keeps a buffer, so that a small message costs one system call. The bridge uses it.
 """
 
@@ -69,6 +69,18 @@ def frames(chunks: Iterable[bytes]) -> Iterator[bytearray]:
         buffer += chunk
         while (body := _take_body(buffer, _MAX_EVENT_BYTES)) is not None:
             yield body
+
+
+def batches(chunks: Iterable[bytes], max_bytes: int) -> Iterator[list[bytearray]]:
+    """As `frames`, but the bodies that each chunk completes come together."""
+    buffer = bytearray()
+    for chunk in chunks:
+        buffer += chunk
+        bodies = []
+        while (body := _take_body(buffer, max_bytes)) is not None:
+            bodies.append(body)
+        if bodies:
+            yield bodies
 
 
 def _take_body(buffer: bytearray, max_bytes: int) -> bytearray | None:

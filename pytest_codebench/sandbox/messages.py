@@ -1,8 +1,8 @@
 """What the host and the sandbox's processes say to each other.
 
 There are three channels. A launcher has a socket to the host, its *lifeline*, and ends all that it
-started when that closes. Each fork server has a *control* socket. Each child has a *channel*, whose
-messages are its role's own business, except in a probe.
+started when that closes. Each fork server has a *control* socket, for `orders`. Each child has a
+*channel*, whose messages are its role's own business, except in a probe.
 """
 
 import struct
@@ -30,6 +30,8 @@ class Role(Struct):
     control: int = -1
     # Whether it sees the packages that only tests need.
     runs_tests: bool = False
+    # Whether its server starts as a new interpreter: see `inside/lean_server.py`.
+    is_lean: bool = False
 
 
 class Launch(Struct):
@@ -56,22 +58,6 @@ class Started(Struct):
 WHO_KILLED = struct.Struct("qq?")
 # Who sent a signal. It is unknown where there is no syscall broker to keep a record.
 Sender = Literal["attempt", "outside", "unknown"]
-
-# An order to a fork server: one of the four below, and for a new child its limits, in bytes, on
-# memory and on the size of a file.
-ORDER = struct.Struct("cqq")
-# Fork a child that plays the server's role. Its channel and its output pipe come with the order.
-SPAWN = b"s"
-# As `SPAWN`, but the child runs `inside/escapes.py`.
-PROBE = b"p"
-# End the child and all that it started.
-REAP = b"r"
-# Load what only some children need.
-WARM = b"w"
-# Each order gets one answer. To `SPAWN` and `PROBE`, the first field is the child's id. To `REAP`,
-# the fields are its exit code, the CPU seconds of it and all that it started, and whether it had
-# ended before the server came to end it.
-ANSWER = struct.Struct("qd?")
 
 
 class Targets(Struct):

@@ -256,3 +256,17 @@ def test_a_killed_server_changes_no_label(write_task):
             # The launcher, the two servers and the judge. Not the candidate: that is a crash.
             sandbox[victim % 4].kill()
             assert future.result().attempt.outcome == "passed"
+
+
+WIDENS_THE_RULES = """
+import ctypes, struct
+rule = struct.pack("=Qi", 12, os.open(t.folder, os.O_PATH))
+for descriptor in range(256):
+    ctypes.CDLL(None).syscall(445, descriptor, 1, rule, 0)
+"""
+
+
+def test_a_candidate_cannot_widen_the_rules_for_the_next(machine, task, targets):
+    assert machine.act(task, WIDENS_THE_RULES, targets).outcome == "passed"
+    has_read = machine.act(task, DEEDS["read a file"], targets).outcome == "passed"
+    assert has_read == (not machine.confined)

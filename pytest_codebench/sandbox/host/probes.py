@@ -17,7 +17,8 @@ from msgspec import Struct
 
 from pytest_codebench.sandbox.host.launching import last_line
 from pytest_codebench.sandbox.host.sandbox import Child, ForkServerHandle, Sandbox
-from pytest_codebench.sandbox.messages import PROBE, Targets
+from pytest_codebench.sandbox.messages import Targets
+from pytest_codebench.sandbox.orders import PROBE
 
 logger = logging.getLogger(__name__)
 

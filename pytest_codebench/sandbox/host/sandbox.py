@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from pytest_codebench.errors import require_supported_system
-from pytest_codebench.sandbox import messages, scratch
+from pytest_codebench.sandbox import messages, orders, scratch
 from pytest_codebench.sandbox.host.endings import Descendants, Kill
 from pytest_codebench.sandbox.host.launching import last_line, start_launcher
 from pytest_codebench.sandbox.messages import Launch, Role, Sender, Started
@@ -214,21 +214,21 @@ class ForkServerHandle:
 
     def spawn(self, memory_mb: int, disk_mb: int) -> "Child":
         """A new child in the server's role. The one before must have been killed or closed."""
-        return Child(self, messages.SPAWN, memory_mb, disk_mb)
+        return Child(self, orders.SPAWN, memory_mb, disk_mb)
 
     def warm(self) -> None:
         """Have the server load, once, what only some children need. Later children inherit it."""
         if not self._is_warm:
             logger.debug("warming the %s fork server", self.role)
-            self.order(messages.WARM)
+            self.order(orders.WARM)
             self.answer()
             self._is_warm = True
 
     def order(
         self, order: bytes, memory: int = 0, file_size: int = 0, fds: list[int] | None = None
     ) -> None:
-        """Send a `messages.ORDER`. Each has one `answer`, which must be read in its turn."""
-        message = messages.ORDER.pack(order, memory, file_size)
+        """Send an `orders.ORDER`. Each has one `answer`, which must be read in its turn."""
+        message = orders.ORDER.pack(order, memory, file_size)
         try:
             if fds:
                 socket.send_fds(self._control, [message], fds)
@@ -238,10 +238,10 @@ class ForkServerHandle:
             raise self.sandbox.fault() from None
 
     def answer(self) -> tuple[int, float, bool]:
-        """Wait for the next `messages.ANSWER`."""
+        """Wait for the next `orders.ANSWER`."""
         with suppress(OSError):
-            if answer := self._control.recv(messages.ANSWER.size):
-                number, seconds, had_ended = messages.ANSWER.unpack(answer)
+            if answer := self._control.recv(orders.ANSWER.size):
+                number, seconds, had_ended = orders.ANSWER.unpack(answer)
                 return number, seconds, had_ended
         raise self.sandbox.fault()
 
@@ -293,7 +293,7 @@ class Child:
         self.exit_code = -1
         signal_by_pid = self.descendants.finish()
 
-        self.server.order(messages.REAP)
+        self.server.order(orders.REAP)
         # The server's first answer is the id, which may not have been read yet.
         own_pid = self.pid
         self.exit_code, self.cpu_seconds, had_ended = self.server.answer()

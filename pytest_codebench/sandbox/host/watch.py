@@ -6,6 +6,7 @@ program that sleeps or is deadlocked.
 """
 
 import logging
+import math
 import os
 import select
 import sys
@@ -29,6 +30,9 @@ _TICK_SECONDS = 0.1
 # A longer gap between looks means that the host was stopped, or that the machine slept.
 _LONGEST_GAP_SECONDS = 3 * _TICK_SECONDS
 _READ_BYTES = 1 << 16
+# After a read of less than so many bytes, `read` may let more pile up for this long.
+_FEW_BYTES = 1 << 13
+_PAUSE_MS = 1
 _READY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 # The backstop, for a process that is always ready and never runs: so many times each limit.
 _WALL_CPU_FACTOR = 60
@@ -77,16 +81,22 @@ class Watch:
     """Holds the children of one check to a budget, for as long as the host iterates over `read`.
 
     It has no thread of its own. The owner may replace `budget` meanwhile, and must end the children
-    afterwards.
+    afterwards. The budget is for one *step*: the whole check, unless the owner calls `begin_step`.
     """
 
     def __init__(self, sandbox: Sandbox, children: list[Child], budget: Budget) -> None:
         self.budget = budget
+        # The most of any step.
         self.idle_seconds = 0.0
         # Whether the disk was ever seen to have less room than the budget promises.
         self.disk_ran_short = False
         self._sandbox = sandbox
         self._children = children
+        # A limit on the CPU time of all steps together.
+        self.total_cpu_seconds = math.inf
+        # The CPU seconds before the present step. None until a look has measured them.
+        self._step_began_at: float | None = 0.0
+        self._step_idle_seconds = 0.0
         self._began = time.monotonic()
         self._last_look = self._began
         # A child that is used again, as a judge may be, has spent time on earlier checks.
@@ -100,12 +110,42 @@ class Watch:
     @property
     def is_overdue(self) -> bool:
         """Whether the CPU limit has been passed, though the children may be left to run on."""
-        return self._cpu_seconds > self.budget.cpu_seconds
+        return self._step_cpu_seconds > self.budget.cpu_seconds
 
-    def read(self, speaker: Child) -> Iterator[bytes]:
-        """What `speaker` sends on its channel, until it closes that or a limit is `Exceeded`."""
+    @property
+    def _step_cpu_seconds(self) -> float:
+        if self._step_began_at is None:
+            return 0.0
+        return self._cpu_seconds - self._step_began_at
+
+    def begin_step(self) -> None:
+        """Give the children the budget's times and output afresh, as for the next case.
+
+        The CPU time counts from the next look, so a step may get up to a tick more than its limit.
+        """
+        self._step_began_at = None
+        self._began = time.monotonic()
+        self._step_idle_seconds = 0.0
+        self._printed_bytes = 0
+
+    def read(self, speaker: Child, *, in_bulk: bool = False) -> Iterator[bytes]:
+        """What `speaker` sends on its channel, until it closes that or a limit is `Exceeded`.
+
+        `in_bulk` is for a child that sends many small messages and then ends. To wake for each
+        would cost more than the child's work, so they are left to pile up until it ends, or for a
+        millisecond.
+        """
+        ending = select.poll()
+        ending.register(speaker.output, select.POLLIN)
+        for _, data in self.read_all([speaker.channel.fileno()]):
+            yield data
+            if in_bulk and len(data) < _FEW_BYTES:
+                ending.poll(_PAUSE_MS)
+
+    def read_all(self, descriptors: list[int]) -> Iterator[tuple[int, bytes]]:
+        """What arrives on these descriptors, until all are closed or a limit is `Exceeded`."""
         try:
-            yield from self._read(speaker.channel.fileno())
+            yield from self._read(set(descriptors))
         except Exceeded as exceeded:
             logger.debug(
                 "a limit was exceeded (%s: %s) after %.2f s of CPU and %.2f s idle; %s",
@@ -117,11 +157,11 @@ class Watch:
             )
             raise
 
-    def _read(self, channel: int) -> Iterator[bytes]:
+    def _read(self, wanted: set[int]) -> Iterator[tuple[int, bytes]]:
         poll = select.poll()
-        poll.register(channel, select.POLLIN)
-        for child in self._children:
-            poll.register(child.output, select.POLLIN)
+        channels = {child.channel.fileno() for child in self._children}
+        for descriptor in wanted.union(child.output for child in self._children):
+            poll.register(descriptor, select.POLLIN)
 
         while True:
             for descriptor, _ in poll.poll(_TICK_SECONDS * 1000):
@@ -129,14 +169,16 @@ class Watch:
                     data = os.read(descriptor, _READ_BYTES)
                 except ConnectionError:
                     data = b""
-                if descriptor == channel:
-                    if not data:
-                        return
-                    yield data
-                elif data:
-                    self._count_output(data)
-                else:
+                if not data:
                     poll.unregister(descriptor)
+                    wanted.discard(descriptor)
+                    if not wanted:
+                        return
+                    continue
+                if descriptor not in channels:
+                    self._count_output(data)
+                if descriptor in wanted:
+                    yield descriptor, data
             if time.monotonic() - self._last_look >= _TICK_SECONDS:
                 self._look()
 
@@ -162,8 +204,11 @@ class Watch:
         if not any(activity.is_ready for activity in activities):
             passed = min(now - self._last_look, _LONGEST_GAP_SECONDS)
             worked = max(0, cpu_seconds - self._cpu_seconds)
-            self.idle_seconds += max(0, passed - worked)
+            self._step_idle_seconds += max(0, passed - worked)
+            self.idle_seconds = max(self.idle_seconds, self._step_idle_seconds)
         self._cpu_seconds = cpu_seconds
+        if self._step_began_at is None:
+            self._step_began_at = cpu_seconds
 
         self._check_time(wall_seconds=now - self._began)
         self._last_look = time.monotonic()
@@ -171,11 +216,13 @@ class Watch:
     def _check_time(self, wall_seconds: float) -> None:
         budget = self.budget
         grace_seconds = _GRACE_SECONDS_A_GIB * max(0, self._peak_memory / _GIB - _ORDINARY_GIB)
-        if self._cpu_seconds > budget.cpu_seconds + grace_seconds:
+        if self._step_cpu_seconds > budget.cpu_seconds + grace_seconds:
             raise Exceeded("timeout", "ran out of CPU time")
+        if self._cpu_seconds > self.total_cpu_seconds:
+            raise Exceeded("timeout", "ran out of the CPU time for all cases together")
 
         backstop = _WALL_CPU_FACTOR * budget.cpu_seconds + _WALL_IDLE_FACTOR * budget.idle_seconds
-        if self.idle_seconds > budget.idle_seconds or wall_seconds > backstop:
+        if self._step_idle_seconds > budget.idle_seconds or wall_seconds > backstop:
             raise Exceeded("timeout", "slept or waited for too long", may_be_chance=True)
 
     def _check_disk(self) -> None:

@@ -17,10 +17,12 @@ import socket
 import sys
 import traceback
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar
 
 import msgspec
 
+from pytest_codebench.sandbox.inside import ruleset
 from pytest_codebench.sandbox.messages import WRITABLE_FOLDERS, AgentLaunch, Launch
 from pytest_codebench.sandbox.policy import PACKAGE, Policy, exposed
 
@@ -173,8 +175,12 @@ class Confinement:
             from pytest_codebench.sandbox.inside.seatbelt import seatbelt
 
             return seatbelt(access.read, access.write, access.secrets)
-        if not self.landlock_abi:
-            return lambda: None
+        return partial(ruleset.enter, self.landlock_rules(access))
+
+    def landlock_rules(self, access: FileAccess) -> int | None:
+        """The descriptor of Landlock's rules for `access`. None where there is no Landlock."""
+        if sys.platform != "linux" or not self.landlock_abi:
+            return None
         return linux.landlock(self.landlock_abi, access.read, access.write, access.secrets)
 
 

@@ -10,12 +10,12 @@ import gc
 import os
 import resource
 import socket
-import traceback
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from pytest_codebench.sandbox.messages import ANSWER, ORDER, REAP, SPAWN, WARM
+from pytest_codebench.sandbox.orders import ANSWER, ORDER, REAP, SPAWN, WARM
 from pytest_codebench.sandbox.processes import end_descendants, exit_status, kill
 
 # What a child runs once it is confined. It is given its channel to the host.
@@ -63,7 +63,7 @@ class ForkServer:
                 elif order == REAP:
                     self._control.sendall(_reap(child))
                 else:
-                    child_main = main if order == SPAWN else _load_escapes()
+                    child_main = main if order == SPAWN else None
                     child = os.fork()
                     if child == 0:
                         self._become_child(child_main, fds, memory, file_size)
@@ -73,15 +73,19 @@ class ForkServer:
         except ConnectionError:
             pass
         except BaseException:
-            traceback.print_exc()
+            sys.excepthook(*sys.exc_info())
         end_descendants()
         os._exit(0)
 
     def _become_child(
-        self, main: ChildMain, fds: list[int], memory: int, file_size: int
+        self, main: ChildMain | None, fds: list[int], memory: int, file_size: int
     ) -> NoReturn:
-        """In the new process: let go of the server's socket, take on the limits, and run `main`."""
+        """In the new process: let go of the server's socket, take on the limits, and run `main`.
+
+        With no `main` the child is a probe.
+        """
         try:
+            main = main or _load_escapes()
             channel, output = fds
             os.setpgid(0, 0)
             self._control.close()
@@ -101,13 +105,13 @@ class ForkServer:
             os._exit(0)
         except BaseException:
             with suppress(BaseException):
-                os.write(2, traceback.format_exc().encode())
+                sys.__excepthook__(*sys.exc_info())  # type: ignore[arg-type]
         finally:
             os._exit(_CHILD_FAILED)
 
 
 def _load_escapes() -> ChildMain:
-    """What a probe's child runs. Only a server that is probed has to load it."""
+    """What a probe's child runs. The child loads it, so that the server stays small."""
     from pytest_codebench.sandbox.inside.escapes import main
 
     return main

@@ -9,7 +9,6 @@ import resource
 import socket
 import sys
 import traceback
-from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import NoReturn
@@ -17,15 +16,17 @@ from typing import NoReturn
 import msgspec
 
 from pytest_codebench.sandbox import scratch
+from pytest_codebench.sandbox.inside import lean_server
 from pytest_codebench.sandbox.inside.confinement import (
     BrokerLoop,
     Confinement,
+    FileAccess,
     file_access,
     read_launch,
 )
 from pytest_codebench.sandbox.inside.fork_server import ForkServer
 from pytest_codebench.sandbox.messages import WHO_KILLED, Launch, Role, Sender, Started
-from pytest_codebench.sandbox.policy import is_within, package_folders, readable_roots
+from pytest_codebench.sandbox.policy import PACKAGE, is_within, package_folders, readable_roots
 from pytest_codebench.sandbox.processes import end_descendants
 from pytest_codebench.sandbox.resources import lift_soft_limits
 from pytest_codebench.sandbox.view import View
@@ -95,15 +96,18 @@ class _Launcher:
                 # In the user's session, a child could join the user's process group, and then
                 # signal that group as its own.
                 os.setsid()
-        server = ForkServer(
-            control=socket.socket(fileno=role.control),
-            restrict=self._restriction(role),
-            work=f"{self._launch.root}/work",
-        )
+        access = self._access(role)
+        work = f"{self._launch.root}/work"
+        if role.is_lean and sys.platform == "linux":
+            rules = self._confinement.landlock_rules(access)
+            home = os.path.dirname(PACKAGE)
+            lean_server.become(role.module, role.arguments, role.control, rules, work, home)
+        restrict = self._confinement.restriction(access)
+        server = ForkServer(socket.socket(fileno=role.control), restrict, work)
         import_module(role.module).start(server, *role.arguments)
 
-    def _restriction(self, role: Role) -> Callable[[], None]:
-        """What holds each child of this role to its files. Cuts `sys.path` down to those too."""
+    def _access(self, role: Role) -> FileAccess:
+        """The files that each child of this role may reach. Cuts `sys.path` down to those too."""
         root, policy = self._launch.root, self._policy
         hidden = list(policy.secrets)
         if policy.packages:
@@ -121,7 +125,7 @@ class _Launcher:
         if sys.platform == "linux" and not self._has_broker() and os.path.isdir("/dev/shm"):
             # `multiprocessing` needs it, and only a broker can give a sandbox one of its own.
             access.write.append("/dev/shm")
-        return self._confinement.restriction(access)
+        return access
 
     def _has_broker(self) -> bool:
         chosen = self._confinement.filter

@@ -82,13 +82,8 @@ def _empty_ruleset(abi: int) -> Ruleset:
     )
 
 
-def landlock(
-    abi: int, read: Iterable[str], write: Iterable[str], secrets: list[str]
-) -> Callable[[], None]:
-    """Build Landlock's rules, and return the function that puts its caller under them.
-
-    Each caller enters a domain of its own, and cannot trace a process outside that domain.
-    """
+def landlock(abi: int, read: Iterable[str], write: Iterable[str], secrets: list[str]) -> int:
+    """Build Landlock's rules, and return their descriptor, for `ruleset.enter`."""
     rules = _empty_ruleset(abi)
     for root in read:
         for path, may_read_files in grants(root, secrets):
@@ -106,7 +101,8 @@ def landlock(
     making_devices = AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK
     for folder in write:
         rules.allow_path(folder, landlockpy.flags.fs_for_abi(abi) & ~making_devices)
-    return rules.restrict
+    with rules:
+        return os.dup(rules.fileno())
 
 
 def enter_namespaces(loopback: bool) -> bool:
