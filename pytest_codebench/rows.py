@@ -96,6 +96,26 @@ def stream_rows(path: Path, *, id_keys: Sequence[str] = (), by_id: RowsById | No
         yield from reader.rows()
 
 
+def stream_large_rows(path: Path, *, max_row_mb: int) -> Rows:
+    """The rows of a benchmark that may hold gigabytes. Only a row's size has a limit.
+
+    Integers of any length stay exact.
+    """
+    with open_text(path) as file:
+        yield from _Reader(path, file, max_row_mb=max_row_mb, long_integers=_EXACT_DECODER).rows()
+
+
+def parse_json(text: str) -> Any:
+    """The JSON that a row holds in a string, with integers of any length. Raises `ValueError`."""
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        # `int` refuses numbers of over 4,300 digits.
+        return _EXACT_DECODER.decode(text)
+
+
 def _check_limits(path: Path, id_keys: Sequence[str]) -> None:
     """Refuse a file that is too large before any of it is parsed, which takes far longer."""
     size = path.stat().st_size

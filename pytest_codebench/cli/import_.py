@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from collections import defaultdict
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
@@ -14,12 +15,16 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.importers import FORMATS, import_suite
 from pytest_codebench.importers.draft import Options, add_files
 from pytest_codebench.records import TEST_CHECKS
+from pytest_codebench.suite import names
+from pytest_codebench.suite.config import read_config
 from pytest_codebench.suite.discovery import load_tasks, task_folders
 from pytest_codebench.suite.files import read_tree
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable, shorten
 
 _LONGEST_LINE = 300
+# How many of the tasks that are broken for one cause are named.
+_IDS_SHOWN = 10
 
 
 @click.command("import", epilog=f"FORMAT is {', '.join(FORMATS)}, or one that a plugin adds.")
@@ -41,7 +46,7 @@ def command(
 ) -> None:
     """Turn a published benchmark into task folders under DEST.
 
-    SOURCE is the benchmark's data file or clone. Nothing in DEST is replaced. The references are
+    SOURCE is the benchmark's data file or clone. Nothing in DEST is replaced. Any references are
     then run in the sandbox, and the tasks that are broken on this machine are listed.
     """
     built_in = format.lower()
@@ -57,11 +62,37 @@ def command(
     noun = "task" if len(folders) == 1 else "tasks"
     click.echo(printable(f"Imported {len(folders)} {noun} into {dest}"))
 
+    to_check = set()
     if not no_check:
+        to_check = {folder.resolve() for folder in folders if _has_reference(folder)}
+        if len(to_check) < len(folders):
+            lacking = len(folders) - len(to_check)
+            click.echo(f"{lacking} of {len(folders)} have no reference to check")
+    _list_marked_broken([folder for folder in folders if folder.resolve() not in to_check])
+
+    # Loading reads every case, and a suite with no references may hold gigabytes of them.
+    if to_check:
         # Loaded as a suite, so that the tasks get the files that a run will give them.
-        imported = {folder.resolve() for folder in folders}
         tasks = load_tasks([dest], bounded=True)
-        _check([task for task in tasks if Path(task.folder).resolve() in imported], source, workers)
+        _check([task for task in tasks if Path(task.folder).resolve() in to_check], source, workers)
+
+
+def _has_reference(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in names.REFERENCES)
+
+
+def _list_marked_broken(folders: list[Path]) -> None:
+    """Name the tasks that their importer has marked as `broken`, in one line for each cause."""
+    ids_by_cause = defaultdict(list)
+    for folder in folders:
+        config = read_config(folder / "task.toml")
+        if config.broken:
+            ids_by_cause[config.broken].append(config.id or folder.name)
+    for cause, ids in ids_by_cause.items():
+        shown = ", ".join(ids[:_IDS_SHOWN])
+        if len(ids) > _IDS_SHOWN:
+            shown += f" and {len(ids) - _IDS_SHOWN} more"
+        click.echo(_line(f"Broken: {shown}: {cause}"))
 
 
 def _by_plugin(format: str, source: Path, dest: Path) -> list[Path]:

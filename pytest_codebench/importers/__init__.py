@@ -10,6 +10,8 @@ The files beside this one are the parts that importers share:
 
     draft.py         `Draft`, which an importer yields, and how drafts are written
     sources.py       reading a file of rows or a clone, with errors that name the place
+    parquet.py       the rows of a parquet file
+    contests.py      a contest problem as a task, with its tests as cases
     splitting.py     a task's test files, with or without `--split-tests`
     requirements.py  the distributions that a task's imports need
     namespace.py     which names code defines and uses, and edits that keep its layout
@@ -41,6 +43,8 @@ FORMATS = (
     "classeval",
     "exercism",
     "cweval",
+    "apps",
+    "livecodebench",
 )
 
 
@@ -65,8 +69,8 @@ def import_suite(format: str, source: Path, dest: Path, options: Options = Optio
     """Write the tasks of `source` under `dest`, and return their folders."""
     if not source.exists():
         raise CodebenchError(f"{source}: no such file or folder")
-    drafts = list(load_importer(format).read(source, options))
-    if not drafts:
+    folders = write_drafts(load_importer(format).read(source, options), dest)
+    if not folders:
         raise CodebenchError(f"{source} holds no task in the format {format}")
-    logger.debug("read %d tasks from %s in the format %s", len(drafts), source, format)
-    return write_drafts(drafts, dest)
+    logger.debug("read %d tasks from %s in the format %s", len(folders), source, format)
+    return folders

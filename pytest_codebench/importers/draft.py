@@ -5,7 +5,7 @@ import re
 import shutil
 import stat
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
@@ -75,25 +75,32 @@ def _changed_fields(settings: msgspec.Struct, defaults: msgspec.Struct) -> dict[
     return {key: value for key, value in values.items() if value != default_values[key]}
 
 
-def write_drafts(drafts: list[Draft], dest: Path) -> list[Path]:
-    """Add a folder to `dest` for each draft, or none at all, and return the folders."""
-    # In lower case, since some file systems ignore case.
-    id_by_folder: dict[str, str | None] = {}
-    files: dict[str, bytes] = {}
-    folders = []
-    for draft in drafts:
-        folder = _folder_name(draft.config.id or "")
-        if folder.lower() in id_by_folder:
-            both = f"{id_by_folder[folder.lower()]!r} and {draft.config.id!r}"
-            raise CodebenchError(f"the tasks {both} would share the folder {folder}; rename one")
-        id_by_folder[folder.lower()] = draft.config.id
-        folders.append(dest / folder)
+def write_drafts(drafts: Iterable[Draft], dest: Path) -> list[Path]:
+    """Add a folder to `dest` for each draft, or none at all, and return the folders.
 
-        for name, content in {"task.toml": as_toml(draft.config), **draft.files}.items():
-            if isinstance(content, str):
-                content = content.encode(errors="backslashreplace")
-            files[f"{folder}/{name}"] = content
-    add_files(files, dest)
+    Each draft goes to the disk before the next is asked for, so a suite need not fit in memory.
+    """
+    folders: list[Path] = []
+
+    def files() -> Iterator[tuple[str, bytes]]:
+        # In lower case, since some file systems ignore case.
+        id_by_folder: dict[str, str | None] = {}
+        for draft in drafts:
+            folder = _folder_name(draft.config.id or "")
+            if folder.lower() in id_by_folder:
+                both = f"{id_by_folder[folder.lower()]!r} and {draft.config.id!r}"
+                raise CodebenchError(
+                    f"the tasks {both} would share the folder {folder}; rename one"
+                )
+            id_by_folder[folder.lower()] = draft.config.id
+            folders.append(dest / folder)
+
+            for name, content in {"task.toml": as_toml(draft.config), **draft.files}.items():
+                if isinstance(content, str):
+                    content = content.encode(errors="backslashreplace")
+                yield f"{folder}/{name}", content
+
+    _add(files(), dest)
     return folders
 
 
@@ -104,12 +111,13 @@ def _folder_name(task_id: str) -> str:
 
 def add_files(files: Mapping[str, bytes], dest: Path) -> None:
     """Add `files` to `dest`, or none: if one would replace different content, or the disk fills."""
+    _add(files.items(), dest)
+
+
+def _add(files: Iterable[tuple[str, bytes]], dest: Path) -> None:
     if dest.exists() and not dest.is_dir():
         raise CodebenchError(f"{dest} is a file; name a folder for the tasks")
-    new_files = _not_yet_in(dest, files)
-    logger.debug("%d of %d files are new to %s", len(new_files), len(files), dest)
-    if not new_files:
-        return
+    new_files = ((name, content) for name, content in files if _is_new(dest / name, content))
     try:
         _add_all_or_none(new_files, dest)
     except OSError as error:
@@ -117,44 +125,49 @@ def add_files(files: Mapping[str, bytes], dest: Path) -> None:
         raise CodebenchError(f"cannot write to {dest}, so nothing was added: {why}") from None
 
 
-def _not_yet_in(dest: Path, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The files that `dest` lacks. It is an error if it has one with other content."""
-    new_files = {}
-    for name, content in files.items():
-        path = dest / name
-        if not path.exists() and not path.is_symlink():
-            new_files[name] = content
-        elif not path.is_file() or path.read_bytes() != content:
-            raise CodebenchError(
-                f"{path} exists and differs, so nothing was written; "
-                "move it away or name another folder"
-            )
-    return new_files
+def _is_new(path: Path, content: bytes) -> bool:
+    """Whether there is no such file yet. It is an error if there is one with other content."""
+    if not path.exists() and not path.is_symlink():
+        return True
+    if not path.is_file() or path.read_bytes() != content:
+        raise CodebenchError(
+            f"{path} exists and differs, so nothing was written; "
+            "move it away or name another folder"
+        )
+    return False
 
 
-def _add_all_or_none(files: Mapping[str, bytes], dest: Path) -> None:
+def _add_all_or_none(files: Iterable[tuple[str, bytes]], dest: Path) -> None:
     """Write the files to a staging folder, then move them into place. An error undoes it all."""
     with ExitStack() as undo:
-        _make_folder(dest, undo)
-        # Hidden, so that what a killed import leaves is no part of the suite.
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=dest) as staging:
-            _write(files, Path(staging))
+        with ExitStack() as cleanup:
+            staged: dict[str, Path] = {}
+            staging = None
+            for name, content in files:
+                # Made late, so that an import which adds nothing needs no right to write.
+                if staging is None:
+                    _make_folder(dest, undo)
+                    # Hidden, so that what a killed import leaves is no part of the suite.
+                    temporary = tempfile.TemporaryDirectory(prefix=".partial-", dir=dest)
+                    staging = cleanup.enter_context(temporary)
+                staged[name] = Path(staging, name)
+                _write(staged[name], content)
+
+            logger.debug("%d files are new to %s", len(staged), dest)
             # A folder becomes a task with its spec. Specs go last, so no run finds half a task.
-            for name in sorted(files, key=lambda name: name.endswith("spec.md")):
+            for name in sorted(staged, key=lambda name: name.endswith("spec.md")):
                 path = dest / name
                 _make_folder(path.parent, undo)
-                shutil.move(Path(staging, name), path)
+                shutil.move(staged[name], path)
                 undo.callback(path.unlink)
         undo.pop_all()
 
 
-def _write(files: Mapping[str, bytes], folder: Path) -> None:
-    for name, content in files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-        if is_program(content):
-            path.chmod(path.stat().st_mode | _EXECUTABLE)
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    if is_program(content):
+        path.chmod(path.stat().st_mode | _EXECUTABLE)
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:

@@ -1,4 +1,4 @@
-"""Read what a benchmark publishes: a file of JSON rows, or the files of a clone.
+"""Read what a benchmark publishes: a file of rows, or the files of a clone.
 
 `from_rows` and `from_paths` call an importer's function for each task. That function raises
 `ValueError` or `SyntaxError` for a task that it cannot use, and they add where the task stands.
@@ -13,37 +13,59 @@ import msgspec
 from pytest_codebench import decoding
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.importers.draft import Draft
-from pytest_codebench.rows import read_rows
+from pytest_codebench.importers.parquet import parquet_rows
+from pytest_codebench.rows import Rows, read_rows, stream_large_rows
 
-Row = TypeVar("Row")
+Row = TypeVar("Row", bound=msgspec.Struct)
 
-# An import holds all its tasks in memory. The largest of the benchmarks is 8 MB once unpacked.
+# A source is read whole unless its format is large. The largest of the others is 8 MB unpacked.
 MAX_SOURCE_MB = 256
+# A source of a large format may have any size, and each of its rows this one.
+MAX_LARGE_ROW_MB = 1024
 _UNUSABLE_TASK = (SyntaxError, ValueError, RecursionError)
 
 
-def from_rows(path: Path, shape: type[Row], make: Callable[[Row], Draft]) -> Iterator[Draft]:
-    """A draft for each row of a JSON Lines file or a JSON array.
+def from_rows(
+    path: Path, shape: type[Row], make: Callable[[Row], Draft], *, is_large: bool = False
+) -> Iterator[Draft]:
+    """A draft for each row of a JSON Lines file, a JSON array or a parquet file.
 
     `shape` is a `msgspec.Struct` with the fields that `make` needs. Other fields are ignored.
+    If `is_large`, the file may be larger than the memory, and is read one row at a time.
     """
-    _check_is_text_file(path)
-    line_by_id: dict[str | None, int] = {}
-    for line, value in read_rows(path, max_mb=MAX_SOURCE_MB):
+    unit = "row" if _is_parquet(path) else "line"
+    number_by_id: dict[str | None, int] = {}
+    for number, value in _rows(path, shape, is_large):
+        place = f"{path}: row {number}" if _is_parquet(path) else f"{path}:{number}"
         try:
             draft = make(msgspec.convert(value, shape, strict=False))
         except msgspec.ValidationError as error:
-            raise CodebenchError(f"{path}:{line}: {error}; is this the right format?") from None
+            raise CodebenchError(f"{place}: {error}; is this the right format?") from None
         except _UNUSABLE_TASK as error:
-            raise CodebenchError(f"{path}:{line}: {_describe(error)}") from None
+            raise CodebenchError(f"{place}: {_describe(error)}") from None
+        except MemoryError:
+            raise CodebenchError(f"{place}: the row does not fit in memory") from None
 
         task_id = draft.config.id
-        if task_id in line_by_id:
+        if task_id in number_by_id:
             raise CodebenchError(
-                f"{path}:{line}: the id {task_id!r} is also that of line {line_by_id[task_id]}"
+                f"{place}: the id {task_id!r} is also that of {unit} {number_by_id[task_id]}"
             )
-        line_by_id[task_id] = line
+        number_by_id[task_id] = number
         yield draft
+
+
+def _rows(path: Path, shape: type[msgspec.Struct], is_large: bool) -> Rows:
+    _check_is_file(path)
+    if _is_parquet(path):
+        return parquet_rows(path, shape.__struct_encode_fields__)
+    if is_large:
+        return stream_large_rows(path, max_row_mb=MAX_LARGE_ROW_MB)
+    return read_rows(path, max_mb=MAX_SOURCE_MB)
+
+
+def _is_parquet(path: Path) -> bool:
+    return path.suffix.lower() in (".parquet", ".pq")
 
 
 def from_paths(paths: list[Path], make: Callable[[Path], Draft]) -> Iterator[Draft]:
@@ -69,15 +91,15 @@ def find(source: Path, folder: str, pattern: str) -> list[Path]:
 
 def read_text(path: Path) -> str:
     """The text of one of a clone's files."""
-    _check_is_text_file(path)
+    _check_is_file(path)
     return decoding.read_text(path, max_mb=MAX_SOURCE_MB)
 
 
-def _check_is_text_file(path: Path) -> None:
+def _check_is_file(path: Path) -> None:
     if path.is_dir():
-        raise CodebenchError(f"{path} is a folder; name the benchmark's JSON or JSON Lines file")
-    if path.suffix.lower() in (".parquet", ".arrow"):
-        raise CodebenchError(f"{path}: save it as JSON Lines first, with `Dataset.to_json`")
+        raise CodebenchError(f"{path} is a folder; name the benchmark's JSON Lines or parquet file")
+    if path.suffix.lower() == ".arrow":
+        raise CodebenchError(f"{path}: save it as parquet first, with `Dataset.to_parquet`")
 
 
 def _describe(error: Exception) -> str:
