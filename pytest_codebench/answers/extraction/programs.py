@@ -5,6 +5,8 @@
    `bodies` tries the passages below the starter's signature.
 3. `assembly` adds the passages that those versions need, and `examples` takes out what they do not.
 4. `starter` adds what the code leaves to the starter.
+
+A program that reads standard input has no names to go by, and is left to `scripts`.
 """
 
 import re
@@ -22,6 +24,7 @@ from pytest_codebench.answers.extraction.passages import (
     disguised_passages,
     read_passages,
 )
+from pytest_codebench.answers.extraction.scripts import script_from_reply
 from pytest_codebench.answers.extraction.starter import joined, read_starter, with_context
 from pytest_codebench.answers.extraction.statements import Statement
 from pytest_codebench.answers.interface import Answer
@@ -70,10 +73,14 @@ def _program_at_ends(task: Task, text: str, previous: str | None) -> Answer:
 
 
 def _program(task: Task, text: str, previous: str | None) -> Answer | None:
+    if task.reads_stdin:
+        return script_from_reply(task, text, previous)
+
     base = previous or task.starter or ""
     starter = read_starter(base)
-    targets = set(task.entry_points) or starter.definitions
     passages = read_passages(text)
+    entry_points = _entry_points(task, passages)
+    targets = set(entry_points) or starter.definitions
     choice = Choice(passages, targets, base)
     if not choice.answers and has_edits(text):
         return Answer(apply_edits({SOLUTION: base}, text, only=SOLUTION).get(SOLUTION, ""))
@@ -99,9 +106,25 @@ def _program(task: Task, text: str, previous: str | None) -> Answer | None:
 
     parts = choice.program(task.spec)
     statements = [statement for part in parts for statement in part]
-    dropped = _unneeded(task, statements, starter) if targets else set()
+    dropped = _unneeded(task, entry_points, statements, starter) if targets else set()
     code = joined(["".join(s.text for s in part if s not in dropped) for part in parts])
-    return Answer(with_context(code, starter, task.entry_points), flags=_flags(choice, dropped))
+    return Answer(with_context(code, starter, entry_points), flags=_flags(choice, dropped))
+
+
+def _entry_points(task: Task, passages: list[Passage]) -> list[str]:
+    """The names to look for.
+
+    Cases that call `Solution.twoSum` also take a plain function `twoSum`. So that is the name, if
+    the reply has such a function and no such class.
+    """
+    owner, _, method = (task.called or "").rpartition(".")
+    if not owner or any(owner in passage.definitions for passage in passages):
+        return task.entry_points
+    plain_function = re.compile(rf"def {re.escape(method)} *+\((?!\s*+(?:self|cls)\b)")
+    statements = (statement for passage in passages for statement in passage.statements)
+    if not any(plain_function.match(statement.code) for statement in statements):
+        return task.entry_points
+    return [method if name == owner else name for name in task.entry_points]
 
 
 def _with_bodies(
@@ -136,14 +159,16 @@ def _programs(passages: list[Passage], targets: set[str]) -> list[Passage]:
     return fenced or loose
 
 
-def _unneeded(task: Task, statements: list[Statement], starter: Outline) -> set[Statement]:
+def _unneeded(
+    task: Task, entry_points: list[str], statements: list[Statement], starter: Outline
+) -> set[Statement]:
     """The statements to leave out of the program."""
     reference = as_passage(task.reference or "")
     # Where the task asks for a script, its top level is the answer itself.
     if _SPEAKS_OF_RUNNING.search(task.spec) and does_input_or_output(reference.statements):
         return set()
     # A task may also ask for a constant or an instance, which is no entry point.
-    asked = {*task.entry_points, *starter.definitions, *variables(reference.statements)}
+    asked = {*entry_points, *starter.definitions, *variables(reference.statements)}
     # Code that gives nothing which was asked for is graded, and shown, as the model wrote it.
     if not any(statement.binds & (asked | starter.binds) for statement in statements):
         return set()

@@ -27,6 +27,9 @@ _STARTS_STATEMENT = re.compile(
     r"|[^\W\d][\w.]*+[(\[]"
     r"|[(\[]?[^\W\d][\w.]*+(?:, *+\*?[\w.\[\]]++)*+,?[)\]]? *+(?::[^=]++|[-+*/%&|^<>@]{1,2})?=(?!=)"
 )
+# Terse code, as in `print (x)`, `*a, = b` or `[f(x) for x in a]`. Prose and Markdown may begin
+# alike, so such a line counts only if it parses.
+_MAY_BE_STATEMENT = re.compile(r"print +\(|\*?\w++ *+,[^=]*+=|\[.*\bfor\b")
 _CONTINUES_STATEMENT = re.compile(r"(?:elif|else|except|finally)\b.*:|[)\]}]")
 _NEVER_IN_BRACKETS = re.compile(r"(?:def|class|import|from|return|assert) |@|>>> ")
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|#.*""")
@@ -54,9 +57,13 @@ class Statement:
         """The names of the functions and classes that it defines, or sets out to define."""
         if self.is_broken:
             header = _HEADER.search(self.code)
-            is_definition = self.code.lstrip().startswith(("def ", "async def ", "class ", "@"))
-            return {header[1]} if header and is_definition else set()
+            return {header[1]} if header and self.is_definition else set()
         return {node.name for node in top_level(self.nodes) if isinstance(node, Definition)}
+
+    @cached_property
+    def is_definition(self) -> bool:
+        """Whether it is a function or a class, and not a statement with one inside it."""
+        return self.code.lstrip().startswith(("def ", "async def ", "class ", "@"))
 
     @cached_property
     def is_import(self) -> bool:
@@ -131,7 +138,7 @@ def _scanned(lines: list[str]) -> Iterator[Statement | str]:
 
 def _starts_statement(line: str) -> bool:
     if not _STARTS_STATEMENT.match(line):
-        return False
+        return bool(_MAY_BE_STATEMENT.match(line)) and parse(line) is not None
     return not is_sentence(line) or parse(line) is not None
 
 
