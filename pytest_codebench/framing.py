@@ -123,13 +123,19 @@ class Reader(Generic[_Message]):
         if max_descriptors:
             self._room_for_descriptors = socket.CMSG_SPACE(_DESCRIPTOR_BYTES * max_descriptors)
 
+    @property
+    def has_more(self) -> bool:
+        """Whether some of the next message has been read already."""
+        return bool(self._buffer)
+
     def next(self) -> _Message:
         """Wait for a message. Raises `TooLong`, or `ConnectionResetError` at the stream's end."""
-        while (body := _take_body(self._buffer, self._max_bytes)) is None:
+        buffer = self._buffer
+        while not buffer or (body := _take_body(buffer, self._max_bytes)) is None:
             data, attached, _, _ = self._channel.recvmsg(_CHUNK_BYTES, self._room_for_descriptors)
             if not data:
                 raise ConnectionResetError
             for _, _, numbers in attached:
                 self.descriptors.extend(memoryview(numbers).cast("i"))
-            self._buffer += data
+            buffer += data
         return self._decode(body)

@@ -33,6 +33,7 @@ from pytest_codebench import framing
 from pytest_codebench.bridge.encoding.codec import Codec
 from pytest_codebench.bridge.objects.pickling import Pickles
 from pytest_codebench.bridge.objects.readahead import ReadAhead
+from pytest_codebench.bridge.quick_calls import send_all
 from pytest_codebench.bridge.service import Service
 from pytest_codebench.bridge.surroundings.facets import Surroundings
 from pytest_codebench.bridge.wire import (
@@ -138,12 +139,8 @@ class Peer:
         self._outbox: deque[tuple[bytes, list[Descriptor]]] = deque()
         self._codec_lock = Lock()
         self._write_lock = Lock()
-        self._has_reader_thread = False
-
-    @property
-    def has_threads(self) -> bool:
-        """Whether either end has had a second thread while the bridge was in use."""
-        return self._has_reader_thread
+        # Whether either end has had a second thread. Each then has one that does the reading.
+        self.has_threads = False
 
     def is_busy(self) -> bool:
         """Whether this thread is packing or reading a message, and so cannot make a request."""
@@ -230,9 +227,10 @@ class Peer:
 
     def _count_time(self) -> None:
         """Add this thread's CPU time since it began to work for the bridge to `spent`."""
+        state = self._thread_state
         now = thread_time()
-        self.spent += now - self._thread_state.since
-        self._thread_state.since = now
+        self.spent += now - state.since
+        state.since = now
 
     def _start_chain(self) -> _CallChain:
         chain = _CallChain(next(self._chain_numbers), self._ended_chains)
@@ -245,34 +243,40 @@ class Peer:
         __tracebackhide__ = True
         if self.fault:
             raise self.fault
-        self._thread_state.busy = True
+        state = self._thread_state
+        state.busy = True
         try:
             with self._codec_lock:
-                message = self.codec.pack(chain.number, verb, values, self.surroundings.changes())
-                if not self._has_reader_thread:
+                codec = self.codec
+                message = codec.pack(chain.number, verb, values, self.surroundings.changes())
+                if not self.has_threads:
                     if chain.number != _MAIN_CHAIN or _thread._count():
                         self._start_reader_thread()
-                message.threaded = self._has_reader_thread
+                message.threaded = self.has_threads
                 message.spent = self.spent
                 while self._ended_chains:
                     number = self._ended_chains.popleft()
                     message.ended.append(number)
                     self._inboxes.pop(number, None)
-                self._outbox.append((frame(message), self.codec.descriptors))
-                self.codec.descriptors = []
+                outbox = self._outbox
+                outbox.append((frame(message), codec.descriptors))
+                codec.descriptors = []
             # A lock of its own, since the reader must get the codec even while a write is blocked.
             with self._write_lock:
-                while self._outbox:
-                    self._write(*self._outbox.popleft())
+                while outbox:
+                    data, descriptors = outbox.popleft()
+                    if descriptors:
+                        self._write_with_files(data, descriptors)
+                    elif self.has_threads:
+                        send_all(self._channel, data)
+                    else:
+                        self._channel.sendall(data)
         except (Exception, Broken) as error:
             self._fail_for(error, "a value could not be sent")
         finally:
-            self._thread_state.busy = False
+            state.busy = False
 
-    def _write(self, data: bytes, descriptors: list[Descriptor]) -> None:
-        if not descriptors:
-            self._channel.sendall(data)
-            return
+    def _write_with_files(self, data: bytes, descriptors: list[Descriptor]) -> None:
         framing.write(self._channel, data, [descriptor.number for descriptor in descriptors])
         for descriptor in descriptors:
             if not descriptor.is_kept:
@@ -281,7 +285,7 @@ class Peer:
     def _receive(self, chain: _CallChain) -> Delivery | None:
         """Wait for a chain's next message. None if its thread at the other end has ended."""
         __tracebackhide__ = True
-        while not self._has_reader_thread and not self.fault and chain.inbox.empty():
+        while not self.has_threads and not self.fault and chain.inbox.empty():
             self._read()
         # What arrived before the bridge broke is still delivered.
         if self.fault and chain.inbox.empty():
@@ -294,7 +298,8 @@ class Peer:
     def _read(self) -> None:
         """Read one message, unpack it and deliver it. Any error breaks the bridge."""
         __tracebackhide__ = True
-        self._thread_state.busy = True
+        state = self._thread_state
+        state.busy = True
         try:
             message = self.reader.next()
             if message.verb == FAULT:
@@ -310,20 +315,21 @@ class Peer:
         except (Exception, Broken) as error:
             self._fail_for(error, "the candidate broke the protocol")
         finally:
-            self._thread_state.busy = False
+            state.busy = False
 
     def _deliver(self, message: Message, values: list[Any]) -> None:
         """Put a message in its chain's inbox, and start or end the threads that it calls for."""
-        if message.verb in (RETURN, RAISE) and len(values) != 1:
+        verb = message.verb
+        if len(values) != 1 and verb in (RETURN, RAISE):
             raise ValueError("a reply holds one value")
-        if message.verb == RAISE and not issubclass(type(values[0]), BaseException):
+        if verb == RAISE and not issubclass(type(values[0]), BaseException):
             raise ValueError("only an exception can be raised")
 
-        if not self._has_reader_thread and (message.threaded or message.chain != _MAIN_CHAIN):
+        if not self.has_threads and (message.threaded or message.chain != _MAIN_CHAIN):
             self._start_reader_thread()
         if message.chain not in self._inboxes:
             self._start_serving_thread(message.chain)
-        self._inboxes[message.chain].put((message.verb, values))
+        self._inboxes[message.chain].put((verb, values))
 
         for number in message.ended:
             if number != _MAIN_CHAIN and number in self._inboxes:
@@ -337,7 +343,7 @@ class Peer:
         Thread(target=self.serve, args=(chain,), daemon=True).start()
 
     def _start_reader_thread(self) -> None:
-        self._has_reader_thread = True
+        self.has_threads = True
         # Not a `threading.Thread`, which a solution or a test might count or join.
         _thread.start_new_thread(self._keep_reading, ())
 
@@ -345,7 +351,8 @@ class Peer:
         with suppress(Broken):
             while not self.fault:
                 self._read()
-                self._count_time()
+                if not self.reader.has_more:
+                    self._count_time()
 
     def _fail_for(self, error: BaseException, what: str) -> NoReturn:
         """Break the bridge for an error in sending or reading. `what` leads an unforeseen one."""

@@ -87,6 +87,8 @@ class Rules:
     def call(self, function: Callable[..., Any], target: Any, args: Any, kwargs: Any) -> Any:
         """Call `function`, which is `target` or one of its methods."""
         __tracebackhide__ = True
+        if not kwargs:
+            return function(*args)
         return function(*args, **dict(kwargs))
 
     def subclass(self, bases: Any, members: Any, options: Any) -> None:
@@ -135,6 +137,10 @@ class Rules:
     def method(self, target: Any, owner: str, name: str) -> Any:
         """The method as Python would find it or, for `super()`, as the class `owner` defines it."""
         cls = type(target)
+        if cls.__qualname__ == owner and name in cls.__dict__ and not is_dunder(name):
+            # By far the commonest case, for which the search below would give the same.
+            return getattr(target, name)
+
         definers = [base for base in cls.__mro__ if name in vars(base)]
         if not definers:
             return getattr(target, name)

@@ -146,6 +146,13 @@ SAME_AS_IN_ONE_PROCESS = {
         "def f(futures): return [x.result() for x in as_completed(futures)]",
         "passed",
     ),
+    "sees each change to a list of the test's own class": (
+        "def f(items): return items[1]",
+        "class L(list): pass\n    items = L([0, 1]); assert solution.f(items) == 1\n"
+        "    items[1] = 7; assert solution.f(items) == 7 == solution.f(items)",
+        "def f(items): return list(items)[1]",
+        "passed",
+    ),
     "tees a generator": (
         "def f(g): return list(g)",
         "assert solution.f(x for x in 'ab') == ['a', 'b']",

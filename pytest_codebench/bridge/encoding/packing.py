@@ -32,6 +32,7 @@ _CHAIN_DEPTH = 120
 _SENT_AS_THEY_ARE = {type(None), bool, float, bytes}
 # MessagePack's integers have 64 bits.
 _INT_LIMIT = 2**63
+_EMPTY_TUPLE = [wire.TUPLE, ()]
 _NO_OWN_HASH: tuple[Any, ...] = (None, object.__hash__)
 
 
@@ -52,7 +53,8 @@ class Packer(Record):
         self.sent += 1
         message = Message(chain, verb, [], seen=self.seen)
         self._message = message
-        for shared in self.containers.by_id.values():
+        watched = self.containers.by_id
+        for shared in watched.values():
             if shared.has_changed():
                 self.changes += 1
                 self._enqueue(shared, changed=True)
@@ -70,8 +72,8 @@ class Packer(Record):
         # The queue grows during this loop, as containers are found inside containers.
         for shared, changed in self._queue:
             message.snapshots.append(self._snapshot(shared, changed))
-        self._queue.clear()
-        if self.containers.by_id:
+        if watched:
+            self._queue.clear()
             message.released = self.containers.release_unused()
         return message
 
@@ -88,6 +90,8 @@ class Packer(Record):
                 or (cls is str and value.isascii())
             ):
                 packed.append(value)
+            elif cls is tuple and not value:
+                packed.append(_EMPTY_TUPLE)
             else:
                 packed.append(self._pack(value, depth + 1))
         return packed
@@ -97,7 +101,9 @@ class Packer(Record):
         cls = type(value)
 
         # Tuples, and what MessagePack cannot hold as it is.
-        if issubclass(cls, tuple) and not self._has_crossed(value):
+        address = id(value)
+        has_crossed = address in self._their_handles or address in self.handles
+        if not has_crossed and issubclass(cls, tuple):
             if cls is Descriptor:
                 self.descriptors.append(value)
                 return [wire.DESCRIPTOR, value.number]
@@ -111,22 +117,25 @@ class Packer(Record):
             return [wire.BIG_INT, value.to_bytes(value.bit_length() // 8 + 1, signed=True)]
 
         # Containers that both ends hold, and new ones of the standard classes.
-        if shared := self.containers.by_address.get(id(value)):
-            self._enqueue(shared, changed=False)
+        if shared := self.containers.by_address.get(address):
+            # The other end may have let go of its copy, unless that has a handle too.
+            if not has_crossed:
+                self._enqueue(shared, changed=False)
             return [wire.CONTAINER, shared.id]
         if cls in KINDS:
             return self._share(value, KINDS[cls])
 
         # A coroutine marks the future that it yields, and the task that gets it takes the mark off.
-        if hasattr(cls, "_asyncio_future_blocking") and value._asyncio_future_blocking is True:
+        may_be_future = "asyncio" in sys.modules and hasattr(cls, "_asyncio_future_blocking")
+        if may_be_future and value._asyncio_future_blocking is True:
             value._asyncio_future_blocking = False
             return [wire.AWAITED, self._pack(value, depth)]
 
         # Objects that have crossed before.
-        handle = self._their_handles.get(id(value))
+        handle = self._their_handles.get(address)
         if handle is not None:
             return [wire.RECEIVERS, handle]
-        handle = self.handles.get(id(value))
+        handle = self.handles.get(address)
         if handle is not None and not issubclass(cls, type):
             return [wire.SENDERS, handle]
 

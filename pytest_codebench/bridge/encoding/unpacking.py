@@ -48,10 +48,14 @@ class Unpacker(Record):
         self.seen += 1
         for shape in message.shapes:
             self._learn_class(shape)
-        are_new = [self._create(snapshot) for snapshot in message.snapshots]
+        created = []
+        for snapshot in message.snapshots:
+            created.append((snapshot, self._create(snapshot)))
         values = self._unpack_all(message.values, 0)
-        surroundings = self._unpack_all(message.surroundings, 0)
-        for snapshot, is_new in zip(message.snapshots, are_new, strict=True):
+        surroundings = message.surroundings
+        if surroundings:
+            surroundings = self._unpack_all(surroundings, 0)
+        for snapshot, is_new in created:
             self._fill(snapshot, is_new)
 
         for number in message.released:
@@ -64,13 +68,20 @@ class Unpacker(Record):
     def _unpack_all(self, values: list[Any], depth: int) -> list[Any]:
         if depth > _MAX_DEPTH:
             raise ValueError("nested too deep")
-        return [self._unpack(item, depth + 1) if type(item) is list else item for item in values]
+        unpacked = []
+        for item in values:
+            if type(item) is list:
+                item = self._unpack(item, depth + 1)
+            unpacked.append(item)
+        return unpacked
 
     def _unpack(self, packed: list[Any], depth: int) -> Any:
         """The value for one tagged list. The commonest tags come first."""
         tag = packed[0]
         first = packed[1]
         if tag == wire.TUPLE:
+            if first == []:
+                return ()
             return tuple(self._unpack_all(first, depth))
         if tag == wire.CONTAINER:
             return self.containers.by_id[first].container

@@ -232,7 +232,7 @@ class Method:
 
     def __call__(self, instance: Any, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
-        pairs = tuple(kwargs.items())
+        pairs = tuple(kwargs.items()) if kwargs else ()
         return peer_of(instance).request("method", instance, self.owner, self.name, args, pairs)
 
 

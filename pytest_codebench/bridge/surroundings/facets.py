@@ -19,6 +19,8 @@ from importlib import import_module
 from os import chdir, environ, getcwd, pread, umask, write
 from typing import TYPE_CHECKING, Any, Protocol
 
+from pytest_codebench.bridge.quick_calls import WorkingFolder
+
 if TYPE_CHECKING:
     from pytest_codebench.bridge.peer import Peer
 
@@ -67,12 +69,12 @@ class Surroundings:
         self.facets: dict[str, Facet] = {name: _make(name, peer) for name in names}
 
     def changes(self) -> Changes:
-        found = []
+        found: Changes = ()
         for name, facet in self.facets.items():
             change = facet.changes()
             if change is not None:
-                found.append((name, change))
-        return tuple(found)
+                found += ((name, change),)
+        return found
 
     def apply(self, changes: Iterable[tuple[str, Any]]) -> None:
         for name, change in changes:
@@ -88,6 +90,8 @@ def _make(name: str, peer: Peer) -> Facet:
         module, maker = _IN_OTHER_FILES[name]
         facet: Facet = getattr(import_module(f"{__package__}.{module}"), maker)(peer)
         return facet
+    if name == "folder":
+        return Folder(peer)
     if name == "descriptors":
         return Descriptors(peer.is_judge)
     if name == "environment":
@@ -120,17 +124,33 @@ class Setting:
         self._known = self._read()
 
 
-def _folder() -> str | None:
-    try:
-        return getcwd()
-    except OSError:
-        return None
+class Folder:
+    """The working folder, which either end may change."""
 
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._among_threads = WorkingFolder()
+        # What the other end knows it to be.
+        self._known: str | None = None
 
-def _enter(folder: str) -> None:
-    # It may have been removed since, or lie too deep to be named.
-    with suppress(OSError):
-        chdir(str.__str__(folder))
+    def changes(self) -> str | None:
+        try:
+            now = self._among_threads.read() if self._peer.has_threads else getcwd()
+        except OSError:
+            return None
+        if now == self._known:
+            return None
+        self._known = now
+        return now
+
+    def apply(self, change: Any) -> None:
+        # It may have been removed since, or lie too deep to be named.
+        with suppress(OSError):
+            chdir(str.__str__(change))
+        try:
+            self._known = getcwd()
+        except OSError:
+            self._known = None
 
 
 def _set_arguments(arguments: Iterable[str]) -> None:
@@ -161,7 +181,6 @@ def _decimal_context(is_judge: bool) -> Setting:
 
 # By name, how to read a setting and how to change it.
 _SETTINGS: dict[str, tuple[Callable[[], Any], Callable[[Any], object]]] = {
-    "folder": (_folder, _enter),
     "umask": (_umask, umask),
     "arguments": (lambda: tuple(sys.argv), _set_arguments),
     "switch_interval": (sys.getswitchinterval, sys.setswitchinterval),
@@ -214,7 +233,7 @@ class GivenEnvironment(Environment):
         self._is_announced = True
 
     def changes(self) -> Any:
-        if not self._is_judge:
+        if not self._is_judge or self._variables == self._known:
             return None
         return super().changes() or None
 
