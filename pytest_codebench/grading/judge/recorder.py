@@ -4,6 +4,7 @@ import functools
 import os
 import socket
 import sys
+from collections import deque
 from collections.abc import Iterator
 from importlib import import_module
 from itertools import zip_longest
@@ -20,6 +21,7 @@ from pytest_codebench.grading.judge.failures import VALUE_CHARS, Explainer
 from pytest_codebench.grading.judge.marks import switched_off
 from pytest_codebench.grading.judge.one_process.guard import OneProcessGuard
 from pytest_codebench.grading.judge.one_process.planting import COPY
+from pytest_codebench.grading.judge.plain_tests import PlainTests
 from pytest_codebench.grading.judge.protocol import (
     Control,
     ControlsBegin,
@@ -57,8 +59,9 @@ class Recorder:
         self._peer = guard.peer if isinstance(guard, Guard) else None
         self._explainer = Explainer(request, self._peer)
         self._unsent: list[bytes] = []
-        # Of the test that is running: its first failure, why it was skipped, and each phase (setup,
-        # call or teardown) that pytest has reported, with its outcome.
+        # Of the test that is running: its name, its first failure, why it was skipped, and each
+        # phase (setup, call or teardown) that pytest has reported, with its outcome.
+        self._test = ""
         self._failure: Result | None = None
         self._skip_reason = ""
         self._phases: list[tuple[str, str]] = []
@@ -114,6 +117,36 @@ class Recorder:
             controls = [item for item in items if self._is_control(item)]
             self._run_controls(self._guard, controls, passed)
 
+    def run_plain(self, tests: PlainTests, module: pytest.Module) -> None:
+        """Run tests that need only to be called, as many as pass in a row inside one item.
+
+        An item ends with the last test, or with one that does anything but return None. Its outcome
+        is that test's, so pytest still decides what each exception means.
+        """
+        if self._request.shuffle is not None:
+            Random(self._request.shuffle).shuffle(tests)
+        waiting = deque(tests)
+
+        def call_in_a_row() -> object:
+            __tracebackhide__ = True
+            while True:
+                name, test = waiting.popleft()
+                self._begin_test(name)
+                returned = test()
+                is_broken = self._peer and self._peer.fault
+                if returned is not None or is_broken or not waiting:
+                    return returned
+                self.send(Result(name, "passed"))
+
+        while waiting:
+            count = len(waiting)
+            first_name, _ = waiting[0]
+            item = pytest.Function.from_parent(module, name="test", callobj=call_in_a_row)
+            result = self._run_one(first_name, item, None)
+            self.send(result, now=bool(waiting))
+            if self._is_last(result) or len(waiting) == count:
+                break
+
     def _is_control(self, item: pytest.Item) -> bool:
         controls = self._request.controls
         return controls is not None and controls.token in item.nodeid
@@ -140,18 +173,20 @@ class Recorder:
         passed = []
         for name, item, next_item in _with_next_items(tests):
             result = self._run_one(name, item, next_item)
-            was_torn_down = self._was_torn_down()
             self.send(result, now=next_item is not None)
             if result.outcome == "passed":
                 passed.append(item)
             if isinstance(self._guard, OneProcessGuard):
                 self._guard.after_test()
-
-            if result.reason in _FINAL_REASONS or not was_torn_down:
-                break
-            if self._request.fail_fast and result.outcome == "failed":
+            if self._is_last(result):
                 break
         return passed
+
+    def _is_last(self, result: Result) -> bool:
+        """Whether there is no use in running another test after the one that has just ended."""
+        if result.reason in _FINAL_REASONS or not self._was_torn_down():
+            return True
+        return self._request.fail_fast and result.outcome == "failed"
 
     def _was_torn_down(self) -> bool:
         """Whether pytest finished the latest test, as it must have to run another."""
@@ -174,18 +209,22 @@ class Recorder:
         """Have pytest run one item. It tears down the fixtures that `next_item` does not share."""
         self._failure = None
         self._phases = []
-        self._explainer.compared = None
-        if self._guard:
-            self._guard.test = name
+        self._begin_test(name)
         self._announce_shrinking(item)
         try:
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=next_item)
         except BaseException as error:
             # A candidate can raise KeyboardInterrupt, which pytest lets through.
             self._explainer.was_interrupted = True
-            return self._explainer.explain(name, error)
+            return self._explainer.explain(self._test, error)
         self.notes |= {str(key): storable(str(value)) for key, value in item.user_properties}
-        return self._result(name)
+        return self._result(self._test)
+
+    def _begin_test(self, name: str) -> None:
+        self._test = name
+        self._explainer.compared = None
+        if self._guard:
+            self._guard.test = name
 
     def _result(self, name: str) -> Result:
         """The result of the test that has just ended, from the reports of its phases."""

@@ -14,6 +14,7 @@ from typing import Any
 
 import pytest
 
+from pytest_codebench.grading.judge.plain_tests import PlainTests, plain_tests
 from pytest_codebench.grading.judge.protocol import Request
 from pytest_codebench.grading.judge.pytest_internals import rewrite
 from pytest_codebench.grading.judge.recorder import Recorder
@@ -58,7 +59,10 @@ class WarmSession:
             if compiled is None:
                 compiled = newly_compiled = marshal.dumps(_compile(path, session.config))
             module.code = marshal.loads(compiled)
-            recorder.run(list(_items(module)))
+            if tests := _plain_tests(module, request):
+                recorder.run_plain(tests, module)
+            else:
+                recorder.run(list(_items(module)))
             # A run that stopped early has fixtures left to finish.
             session._setupstate.teardown_exact(None)
         except BaseException as error:
@@ -109,6 +113,18 @@ def _compile(path: Path, config: pytest.Config) -> CodeType:
     # Looked up for each call, since the guard of a shared check replaces it.
     rewrite.rewrite_asserts(tree, source, str(path), config)
     return compile(tree, str(path), "exec", dont_inherit=True)
+
+
+def _plain_tests(module: _Module, request: Request) -> PlainTests | None:
+    """The tests, if they can do without being collected. The reference's always are collected."""
+    __tracebackhide__ = True
+    # The guard of a shared check works on items.
+    if not request.split or request.expected is None:
+        return None
+    # A test that reads the environment could see that `PYTEST_CURRENT_TEST` names another.
+    if request.profile and "environment" in request.profile.facets:
+        return None
+    return plain_tests(module.obj, module.nodeid, request.expected)
 
 
 def _items(collector: pytest.Collector) -> Iterator[pytest.Item]:
