@@ -6,6 +6,7 @@ the bridge. It never holds a test, the reference or an expected value, and serve
 
 import socket
 import sys
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import module_from_spec
 from random import seed as seed_random
@@ -19,7 +20,10 @@ from pytest_codebench.sandbox.inside.fork_server import ForkServer
 
 # The server imports these once for all candidates. They are always the same, so that what one
 # solution imports cannot help another.
-_PRELOADED = "bisect collections.abc dataclasses functools heapq itertools json math string typing"
+_PRELOADED = """
+    base64 bisect collections.abc csv dataclasses functools hashlib heapq hmac itertools json math
+    secrets sqlite3 string typing
+"""
 
 _Names = tuple[str, ...]
 
@@ -27,7 +31,9 @@ _Names = tuple[str, ...]
 def start(server: ForkServer) -> None:
     """Become the fork server of candidates. The sandbox's launcher calls this."""
     for name in _PRELOADED.split():
-        import_module(name)
+        # Python can be built without SQLite.
+        with suppress(ImportError):
+            import_module(name)
     # The bridge imports this on demand, and most checks would demand it.
     import_module("pytest_codebench.bridge.surroundings.replacements")
     sys.dont_write_bytecode = True

@@ -11,11 +11,12 @@ import resource
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 
-# Bound on import, since a test may patch it and leave it so.
-from time import process_time
+# Bound on import, since a test may patch them and leave them so.
+from time import process_time, sleep
 
 import msgspec
 import pytest
@@ -40,6 +41,12 @@ _PLUGINS_LEFT_OUT = """
     cacheprovider capture doctest faulthandler junitxml logging pastebin setuponly setupplan
     stepwise threadexception unraisableexception warnings
 """.split()
+# The server imports these once, where each new judge would: a facet that most checks follow, and a
+# library whose tests never get a judge that has been used.
+_PRELOADED = ("pytest_codebench.bridge.surroundings.replacements", "sqlite3")
+# Once the bridge is closed, its threads get so many pauses of this length in which to end.
+_PAUSES_FOR_THREADS = 20
+_PAUSE_SECONDS = 0.0005
 # A judge that has held this much is not used again, or what earlier checks left behind could bring
 # a later one near its memory limit.
 _MAX_REUSED_BYTES = 300 << 20
@@ -53,6 +60,10 @@ def start(server: ForkServer, cache: str) -> None:
     """
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
+    for name in _PRELOADED:
+        # Python can be built without SQLite.
+        with suppress(ImportError):
+            import_module(name)
     judge = _Judge(server, cache)
     options = [*judge.options, "--assert=plain", "--noconftest", "-c", os.devnull, "--rootdir=/"]
     options += [f"-pno:{name}" for name in _PLUGINS_LEFT_OUT]
@@ -125,6 +136,7 @@ class _Judge:
         is_reusable = self._is_as_new(request, peer)
         if peer:
             _disconnect(peer, bridge)
+        is_reusable = is_reusable and _threads_end()
         done = Done(
             cpu_seconds=process_time(),
             reusable=is_reusable,
@@ -137,11 +149,9 @@ class _Judge:
         return is_reusable
 
     def _is_as_new(self, request: Request, peer: Peer | None) -> bool:
-        """Whether the check has left nothing in this process that the next one could meet."""
+        """Whether the check has left nothing here that the next could meet, threads apart."""
         # Without a bridge, the candidate's code has run here.
-        if peer is None or request.cold:
-            return False
-        if peer.fault or peer.has_threads or _thread._count():
+        if peer is None or request.cold or peer.fault:
             return False
         peak_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _MAXRSS_UNIT_BYTES
         if peak_bytes >= _MAX_REUSED_BYTES:
@@ -172,6 +182,15 @@ def _disconnect(peer: Peer, bridge: socket.socket) -> None:
         tripwires.remove()  # type: ignore[attr-defined]
     peer.close()
     bridge.close()
+
+
+def _threads_end() -> bool:
+    """Whether every other thread has ended, or does so within a moment."""
+    for _ in range(_PAUSES_FOR_THREADS):
+        if not _thread._count():
+            return True
+        sleep(_PAUSE_SECONDS)
+    return False
 
 
 @contextmanager

@@ -39,11 +39,13 @@ _READS_SOURCE = ("inspect.getsource", "inspect.getsourcelines")
 _NOT_WATCHED = {"__future__", "builtins", "sys", "typing", "unittest", "warnings"}
 # Tests that follow only these facets, and import only these modules, leave nothing in their judge.
 _STATELESS_FACETS = {"folder", "given_environment", "random", "replacements"}
+# `sqlite3` is not among them: a `PRAGMA` on a test's connection can set a limit for the process.
 _STATELESS_MODULES = """
-    __future__ abc array ast base64 bisect cmath collections contextlib copy dataclasses datetime
-    enum fractions functools gzip hashlib heapq hmac io itertools json math numbers numpy operator
-    os pathlib pickle pytest pytest_codebench random re reference solution statistics string struct
-    sys textwrap time types typing unicodedata unittest uuid zlib
+    __future__ abc array ast base64 binascii bisect cmath collections contextlib copy csv
+    dataclasses datetime enum errno fractions functools gzip hashlib heapq hmac html io
+    ipaddress itertools json math numbers numpy operator os pathlib pickle pytest pytest_codebench
+    queue random re reference secrets solution stat statistics string struct sys textwrap threading
+    time types typing unicodedata unittest uuid zlib
 """.split()
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
