@@ -24,8 +24,8 @@ Case = dict[str, Any]
 _NO_TESTS = '"""There are no tests to run. `broken` in task.toml says why."""\n'
 
 
-class UnusableTests(Exception):
-    """No program can be graded by a row's tests. The message says why."""
+class UnusableProblem(Exception):
+    """No program can be graded on a problem as its row gives it. The message says why."""
 
 
 class Tests(NamedTuple):
@@ -42,7 +42,7 @@ class Tests(NamedTuple):
 def contest_draft(
     config: TaskConfig, statement: str, starter: str | None, read_tests: Callable[[], Tests]
 ) -> Draft:
-    """The problem's task. It is marked `broken` if reading the tests raises `UnusableTests`."""
+    """The problem's task. It is marked `broken` if reading the tests raises `UnusableProblem`."""
     files: dict[str, str | bytes] = {"spec.md": statement.strip() + "\n"}
     if starter and starter.strip():
         # Published starters end in the margin of a body, which a completion brings itself.
@@ -50,11 +50,13 @@ def contest_draft(
 
     try:
         tests = read_tests()
+        if not statement.strip():
+            raise UnusableProblem("its statement is empty")
         hidden = _case_file(tests.hidden)
         public = _case_file(tests.public)
         if not hidden:
-            raise UnusableTests("the benchmark gives it no tests")
-    except UnusableTests as error:
+            raise UnusableProblem("the benchmark gives it no tests")
+    except UnusableProblem as error:
         files["test_hidden.py"] = _NO_TESTS
         return Draft(structs.replace(config, broken=str(error)), files)
 
@@ -78,10 +80,15 @@ def task_id(value: str | int) -> str:
     return text
 
 
+def label(value: str | None) -> str | None:
+    """A difficulty or a platform, in the one spelling under which tasks are grouped."""
+    return (value or "").strip().lower() or None
+
+
 def entry_point(function: object, starter: str | None) -> str:
     """What the cases call: the method of a LeetCode starter's class, or else the function."""
     if not isinstance(function, str) or not function.strip().isidentifier():
-        raise UnusableTests("its tests call a function, and give no valid name for it")
+        raise UnusableProblem("its tests call a function, and give no valid name for it")
     if "class Solution" in (starter or ""):
         return f"Solution.{function.strip()}"
     return function.strip()
@@ -93,7 +100,7 @@ def stdin_case(stdin: str, stdout: str) -> Case:
         try:
             text.encode()
         except UnicodeError:
-            raise UnusableTests("a test holds text that is not valid Unicode") from None
+            raise UnusableProblem("a test holds text that is not valid Unicode") from None
     return {"stdin": stdin, "stdout": stdout.lstrip()}
 
 
@@ -114,5 +121,5 @@ def _case_file(cases: Iterable[Case]) -> bytes:
     for case in cases:
         content.write(as_line(case).encode())
         if content.tell() > MAX_CASE_FILE_MB << 20:
-            raise UnusableTests(f"its tests are over the limit of {MAX_CASE_FILE_MB} MB")
+            raise UnusableProblem(f"its tests are over the limit of {MAX_CASE_FILE_MB} MB")
     return content.getvalue()

@@ -96,7 +96,7 @@ def test_livecodebench_has_one_argument_to_a_line(imported):
         {"private_test_cases": packed(listed(("2 2\n", "4\n")), protocol=0)},
         {"private_test_cases": packed(listed(("2 2\n", "4\n")), protocol=3)},
         {"contest_date": "2024-03-09 00:00:00", "starter_code": None, "metadata": None},
-        {"contest_date": 1709942400000},
+        {"contest_date": 1709942400000, "difficulty": "Easy ", "platform": "AtCoder"},
     ],
 )
 def test_a_column_written_another_way_gives_the_same_task(tmp_path, changes):
@@ -251,10 +251,11 @@ def test_rows_without_usable_tests_are_kept_marked_and_named(tmp_path, codebench
         apps(5, fn_name="f()", inputs=[[1]], outputs=[1]),
         apps(6, fn_name="f", inputs=[1], outputs=[1]),
         apps(7, inputs=["1"], outputs=["1"]),
+        apps(8, inputs=["1"], outputs=["1"]) | {"question": " "},
     ]
     result = codebench("import", "apps", saved(tmp_path / "r.jsonl", rows), tmp_path / "out")
     assert result.exit_code == 0
-    assert "8 of 8 have no reference to check" in result.output
+    assert "9 of 9 have no reference to check" in result.output
     assert "Broken: 0, 1: the benchmark gives it no tests" in result.output
     tasks = imported("apps", rows)
     assert [id for id, task in tasks.items() if not task.config.broken] == ["7"]

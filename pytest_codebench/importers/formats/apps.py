@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import Struct
 
 from pytest_codebench.importers import contests
-from pytest_codebench.importers.contests import Case, Tests, UnusableTests
+from pytest_codebench.importers.contests import Case, Tests, UnusableProblem
 from pytest_codebench.importers.draft import Draft, Options
 from pytest_codebench.importers.formats import apps_checker
 from pytest_codebench.importers.sources import from_rows
@@ -64,7 +64,7 @@ def _draft(row: Row, options: Options) -> Draft:
 
     config = TaskConfig(
         id=contests.task_id(problem_id),
-        category=row.difficulty or None,
+        category=contests.label(row.difficulty),
         tags=["apps_quoted"] if _has_quoted_strings(given) else [],
         prelude=_PRELUDE,
         limits=Limits(cpu_seconds=_SECONDS_A_CASE),
@@ -78,9 +78,9 @@ def _draft(row: Row, options: Options) -> Draft:
 def _tests(given: dict[str, Any], starter: str | None, options: Options) -> Tests:
     inputs, outputs = given.get("inputs") or [], given.get("outputs") or []
     if not isinstance(inputs, list) or not isinstance(outputs, list):
-        raise UnusableTests("its inputs or outputs are not a list")
+        raise UnusableProblem("its inputs or outputs are not a list")
     if len(inputs) != len(outputs):
-        raise UnusableTests("its inputs and outputs differ in number")
+        raise UnusableProblem("its inputs and outputs differ in number")
     if not inputs:
         return Tests([])
 
@@ -107,13 +107,13 @@ def _text(value: Any) -> str:
         return value
     lines = value if isinstance(value, list) else [value]
     if not all(type(line) in (str, int, float) for line in lines):
-        raise UnusableTests("its tests name no function, and are not text either")
+        raise UnusableProblem("its tests name no function, and are not text either")
     return "".join(str(line).removesuffix("\n") + "\n" for line in lines)
 
 
 def _calls(inputs: list[Any], outputs: list[Any], returned_depth: int) -> list[Case]:
     if not all(isinstance(arguments, list) for arguments in inputs):
-        raise UnusableTests("a test's input is not a list of arguments")
+        raise UnusableProblem("a test's input is not a list of arguments")
     if _are_wrapped(outputs, returned_depth):
         outputs = [output[0] for output in outputs]
 

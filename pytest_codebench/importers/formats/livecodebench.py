@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from pytest_codebench.importers import contests
-from pytest_codebench.importers.contests import Case, Tests, UnusableTests
+from pytest_codebench.importers.contests import Case, Tests, UnusableProblem
 from pytest_codebench.importers.draft import Draft, Options
 from pytest_codebench.importers.formats.livecodebench_packing import unpack
 from pytest_codebench.importers.sources import from_rows
@@ -63,10 +63,11 @@ def read(source: Path, options: Options) -> Iterator[Draft]:
 
 
 def _draft(row: Row) -> Draft:
+    platform = contests.label(row.platform)
     config = TaskConfig(
         id=contests.task_id(row.question_id),
-        category=row.difficulty or None,
-        tags=[row.platform] if row.platform else [],
+        category=contests.label(row.difficulty),
+        tags=[platform] if platform else [],
         prelude=_PRELUDE,
         created=_date(row.contest_date),
         limits=Limits(cpu_seconds=_SECONDS_A_CASE),
@@ -127,4 +128,4 @@ def _call(test: Test) -> Case:
         arguments = [parse_json(line) for line in test.input.split("\n") if line.strip()]
         return {"args": arguments, "expected": parse_json(test.output)}
     except ValueError:
-        raise UnusableTests("a test's arguments or result are not JSON") from None
+        raise UnusableProblem("a test's arguments or result are not JSON") from None
