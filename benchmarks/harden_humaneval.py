@@ -64,7 +64,7 @@ def show_failures(before: list[Sample], after: list[Sample]) -> None:
 
 
 def main(suite: Path, folder: Path, work: Path, options: list[str]) -> None:
-    shutil.copytree(suite, work, ignore=shutil.ignore_patterns("test_oracle.py", "added_inputs*"))
+    shutil.copytree(suite, work, ignore=shutil.ignore_patterns("cases_oracle.jsonl"))
     codebench = Path(sys.executable).with_name("codebench")
     subprocess.run(["git", "init", "-q"], cwd=work, check=True)
     with open(work / "harden.log", "w") as log:

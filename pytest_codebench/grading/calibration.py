@@ -15,7 +15,10 @@ from pytest_codebench.suite.config import MOST_SECONDS, Limits
 # An attempt passes if it passes these. The other checks are reported beside the outcome.
 DECIDING_CHECKS = ("repo", "hidden")
 _ORDER = ("repo", *TEST_CHECKS)
-_TIMES_THE_REFERENCE = 10
+TIMES_THE_REFERENCE = 10
+# The reference may take this long whatever the task's limits, since they follow from its times.
+_REFERENCE_CPU_SECONDS = 60
+_REFERENCE_IDLE_SECONDS = 30
 
 
 class Calibration(Struct, kw_only=True):
@@ -107,11 +110,20 @@ class TaskCalibration(Struct):
         info.left_out = self.left_out
 
 
+def patient_limits(own: Limits) -> Limits:
+    """The limits of the reference's run."""
+    return structs.replace(
+        own,
+        cpu_seconds=max(own.cpu_seconds, _REFERENCE_CPU_SECONDS),
+        idle_seconds=max(own.idle_seconds, _REFERENCE_IDLE_SECONDS),
+    )
+
+
 def limits_for(own: Limits, cpu_seconds: float, idle_seconds: float) -> Limits:
     """A task's own limits, raised where the reference took more than a tenth of one."""
 
     def allowed(limit: float, taken: float) -> float:
-        in_tenths = math.ceil(10 * _TIMES_THE_REFERENCE * taken) / 10
+        in_tenths = math.ceil(10 * TIMES_THE_REFERENCE * taken) / 10
         return min(max(limit, in_tenths), MOST_SECONDS)
 
     return structs.replace(

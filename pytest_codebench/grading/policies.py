@@ -40,12 +40,13 @@ class Policies:
         self._visibility_at = lru_cache(_ENVIRONMENTS_KEPT)(_read_visibility)
         self._outside_roots = lru_cache(_ENVIRONMENTS_KEPT)(self._find_outside_roots)
 
-    def of_task(self, task: Task, reference: Candidate) -> Policy:
+    def of_task(self, task: Task, reference: Candidate | None) -> Policy:
         """The policy of the task's split checks. Raises `BuildFailed`."""
         settings, config = self._settings, task.config
         libraries = self._install(tuple(config.requires))
         requires = [] if settings.python else requirements.parsed(config.requires)
-        packages = self._visibility(libraries).of_task(task, requires, reference.tree or {})
+        code_base = reference.tree if reference else None
+        packages = self._visibility(libraries).of_task(task, requires, code_base or {})
         return Policy(
             python=settings.python,
             libraries=libraries,

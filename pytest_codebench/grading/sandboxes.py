@@ -99,7 +99,7 @@ class Sandboxes:
 class TaskSandboxes:
     """What a runner is given: the worker's sandboxes, and the policy that its task runs under."""
 
-    def __init__(self, sandboxes: Sandboxes, task: Task, reference: Candidate) -> None:
+    def __init__(self, sandboxes: Sandboxes, task: Task, reference: Candidate | None) -> None:
         self.open = sandboxes.open
         self.policies = sandboxes.policies
         self.policy = sandboxes.policies.of_task(task, reference)

@@ -28,13 +28,15 @@ class TaskGrader:
         """Raises `BrokenTask` if the task's reference or packages cannot be had."""
         if task.config.broken:
             raise BrokenTask(task.config.broken)
-        if task.reference is None:
-            raise BrokenTask("the task has no reference.py")
+        if task.reference is None and set(task.checks) - task.case_files.keys():
+            raise BrokenTask("the task has no reference.py, which its pytest files need")
         self._task = task
         self._kind = kind_of(task)
         self._sandboxes = sandboxes
+        self._reference: Candidate | None = None
         try:
-            self._reference = self._kind.lay_down(task.reference)
+            if task.reference is not None:
+                self._reference = self._kind.lay_down(task.reference)
             self._task_sandboxes = TaskSandboxes(sandboxes, task, self._reference)
         except PatchFailed as error:
             raise BrokenTask(f"reference.patch does not apply: {error}") from None

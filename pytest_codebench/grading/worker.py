@@ -11,7 +11,6 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.calibration import Calibration, TaskCalibration
 from pytest_codebench.grading.faults import require_resources
 from pytest_codebench.grading.jobs import Graded, Job, Settings, Unscorable, unscored
-from pytest_codebench.grading.runners.pytest_runner.execution import PytestSandbox
 from pytest_codebench.grading.sandboxes import Sandboxes, bare_policy
 from pytest_codebench.grading.task_grader import TaskGrader
 from pytest_codebench.sandbox.host.probes import Protection, probe
@@ -30,6 +29,8 @@ _TASKS_KEPT = 4096
 _BYTES_KEPT = 256 << 20
 # What it takes to remember the name and the hash of one of a code base's files.
 _BYTES_A_LISTED_FILE = 300
+# A case file is held as it came, and again as the runner's steps.
+_COPIES_OF_CASES = 3
 
 
 class Worker:
@@ -102,6 +103,7 @@ class Worker:
                 self._bytes -= size
             grader = TaskGrader(task, self._sandboxes)
             size = sum(map(len, task.files.values())) + _BYTES_A_LISTED_FILE * len(task.code_base)
+            size += _COPIES_OF_CASES * sum(each.size for each in task.case_files.values())
             self._graders[key] = grader, size
             self._bytes += size
         grader, _ = self._graders[key]
@@ -125,6 +127,8 @@ def _grade(job: Job, calibration: TaskCalibration, grader: TaskGrader) -> Graded
 
 def probe_machine(settings: Settings, role: str = "candidate") -> Protection:
     """Start a sandbox that has nothing of any task's, and try its protections on one role."""
+    from pytest_codebench.grading.runners.pytest_runner.execution import PytestSandbox
+
     try:
         with closing(PytestSandbox(bare_policy(settings))) as started:
             return probe(started.sandbox, started.sandbox.fork_servers[role])

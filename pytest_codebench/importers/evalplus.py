@@ -1,24 +1,38 @@
-"""Write the tests of a task of HumanEval+ or MBPP+, which EvalPlus publishes in one form.
+"""Write the cases of a task of HumanEval+ or MBPP+, which EvalPlus publishes in one form.
 
-A row has inputs but no expected values, so each test compares the candidate with the reference.
-The base inputs become the hidden tests, and those that EvalPlus added become the oracle.
+A row has inputs but no expected values, so those are the reference's results. The base inputs
+become the hidden cases, and those that EvalPlus added become the oracle.
 """
 
-import ast
-import json
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from pytest_codebench.importers import namespace
 from pytest_codebench.importers.draft import Options
-from pytest_codebench.suite.config import Limits
+from pytest_codebench.suite.cases import as_line
+from pytest_codebench.suite.config import Limits, TaskConfig
 
-_LEAST_SECONDS = 2
-_MOST_SECONDS = 60
-_MEMORY_MB = 4096
+# EvalPlus allows 4 GiB, a minute for all of a task's inputs, and for each a second or four times
+# the reference's time. Twice that second leaves room for a slower machine than its authors'.
+_LIMITS = Limits(cpu_seconds=2.0, memory_mb=4096)
+_TOTAL_SECONDS = 60.0
+
+# Once a reference has returned floats, EvalPlus keeps their tolerance for all later inputs, such as
+# those that give a list of floats and integers. These are the tasks in which that can matter, each
+# with the index of the added input from which it holds.
+_TOLERANT_FROM = {
+    "HumanEval": "20:0 30:304 33:137 34:5 37:13 42:3 58:41 62:331",
+    "Mbpp": """93:0 106:81 108:6 161:16 227:2 257:3 282:3 308:4 441:1 447:6 470:1 560:60 572:10
+        579:57 623:2 626:1 726:1 728:3 743:39 754:63 769:11 796:43""",
+}
+_FIRST_TOLERANT_BY_ID = {
+    f"{benchmark}/{number}": int(index)
+    for benchmark, pairs in _TOLERANT_FROM.items()
+    for number, index in (pair.split(":") for pair in pairs.split())
+}
 
 # For each call, its arguments.
 Inputs = list[list[Any]]
@@ -32,11 +46,11 @@ class Row(Struct):
     base_input: Inputs
     # One task of MBPP+ has `{}` for none.
     plus_input: Inputs | dict[str, None]
-    atol: float = 0
+    atol: Annotated[float, Meta(ge=0, le=1e300)] = 0
 
 
 class Rule(NamedTuple):
-    """A task's own comparison, which is written into its tests as a function."""
+    """A task's own comparison, which is written into its checker as a function."""
 
     # The function's docstring.
     why: str
@@ -44,29 +58,38 @@ class Rule(NamedTuple):
     body: str
 
 
-def limits(row: Row) -> Limits:
-    """EvalPlus allows 4 GiB, and a second an input up to 60 s for all of a task's inputs."""
-    input_count = len(row.plus_input or row.base_input)
-    seconds = float(max(_LEAST_SECONDS, min(input_count, _MOST_SECONDS)))
-    idle_seconds = max(seconds, Limits().idle_seconds)
-    return Limits(cpu_seconds=seconds, idle_seconds=idle_seconds, memory_mb=_MEMORY_MB)
+def config(row: Row, task_id: str, license: str) -> TaskConfig:
+    return TaskConfig(
+        id=task_id,
+        entry_points=[namespace.identifier(row.entry_point)],
+        expected_from_reference=True,
+        total_cpu_seconds=_TOTAL_SECONDS,
+        limits=_LIMITS,
+        license=license,
+    )
 
 
-def check_files(row: Row, options: Options, rule: Rule | None) -> dict[str, str]:
-    """The task's test files, and the files that those need."""
+def check_files(row: Row, task_id: str, options: Options, rule: Rule | None) -> dict[str, str]:
+    """The task's case files, and its checker."""
     if not row.base_input:
         raise ValueError("`base_input` is empty")
-    files = {"plus_comparison.py": _comparison_source()}
-    if options.split_tests and len(row.base_input) > 1:
-        files["test_hidden.py"] = _base_tests(row, rule, row.base_input[::2])
-        files["test_public.py"] = _base_tests(row, rule, row.base_input[1::2])
+    files = {"plus_comparison.py": _comparison_source(), "checker.py": _checker(row, rule)}
+    base = [as_line({"args": arguments}) for arguments in row.base_input]
+    if options.split_tests and len(base) > 1:
+        files["cases_hidden.jsonl"] = "".join(base[::2])
+        files["cases_public.jsonl"] = "".join(base[1::2])
     else:
-        files["test_hidden.py"] = _base_tests(row, rule, row.base_input)
+        files["cases_hidden.jsonl"] = "".join(base)
     if row.plus_input:
-        files["test_oracle.py"] = _added_tests(row, rule)
-        lines = [json.dumps(_tagged(call), separators=(",", ":")) for call in row.plus_input]
-        files["added_inputs.json"] = "[\n" + ",\n".join(lines) + "\n]\n"
+        files["cases_oracle.jsonl"] = "".join(map(as_line, _added_cases(row, task_id)))
     return files
+
+
+def _added_cases(row: Row, task_id: str) -> list[dict[str, Any]]:
+    cases: list[dict[str, Any]] = [{"args": arguments} for arguments in row.plus_input]
+    for case in cases[_FIRST_TOLERANT_BY_ID.get(task_id, len(cases)) :]:
+        case["after_floats"] = True
+    return cases
 
 
 @cache
@@ -74,24 +97,16 @@ def _comparison_source() -> str:
     return Path(__file__).with_name("plus_comparison.py").read_text(encoding="utf-8")
 
 
-def _base_tests(row: Row, rule: Rule | None, inputs: Inputs) -> str:
-    """A test file with its inputs written out, where a reader of the task can see them."""
-    listed = "".join(f"        {_literal(arguments)},\n" for arguments in inputs)
+def _checker(row: Row, rule: Rule | None) -> str:
+    arguments = ["case", "got"]
+    if row.atol:
+        arguments.append(f"atol={row.atol!r}")
+    if rule:
+        arguments.append("rule=rule")
     return namespace.joined(
-        "from plus_comparison import compare",
-        f"def inputs():\n    return [\n{listed}    ]",
+        "from plus_comparison import agrees",
         _rule_function(rule),
-        _test_function("test_base_inputs", row, rule),
-    )
-
-
-def _added_tests(row: Row, rule: Rule | None) -> str:
-    """A test file that reads its inputs from `added_inputs.json`, since they are many."""
-    return namespace.joined(
-        "from pathlib import Path\n\nfrom plus_comparison import compare, stored",
-        'inputs = stored(Path(__file__).with_name("added_inputs.json"))',
-        _rule_function(rule),
-        _test_function("test_added_inputs", row, rule),
+        f"def check(case, got):\n    return agrees({', '.join(arguments)})",
     )
 
 
@@ -100,37 +115,3 @@ def _rule_function(rule: Rule | None) -> str:
         return ""
     body = "".join(f"    {line}\n" for line in rule.body.splitlines())
     return f'def rule(actual, expected, arguments):\n    """{rule.why}"""\n{body}'
-
-
-def _test_function(test_name: str, row: Row, rule: Rule | None) -> str:
-    name = namespace.identifier(row.entry_point)
-    arguments = [f"solution.{name}", f"reference.{name}", "inputs"]
-    if row.atol:
-        arguments.append(f"atol={_literal(row.atol)}")
-    if rule:
-        arguments.append("rule=rule")
-    return f"def {test_name}(solution, reference):\n    compare({', '.join(arguments)})"
-
-
-def _literal(value: Any) -> str:
-    """The value as Python code: its `repr`, but with `float('inf')` for `inf`, and so for `nan`."""
-    tree = ast.parse(repr(value), mode="eval")
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name) and node.id in ("inf", "nan"):
-            node.id = f"float({node.id!r})"
-    return ast.unparse(tree)
-
-
-def _tagged(value: Any) -> Any:
-    """The value in JSON's types, with a tag on each other type for `plus_comparison.stored`."""
-    if isinstance(value, dict):
-        return {key: _tagged(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_tagged(item) for item in value]
-    if isinstance(value, tuple):
-        return {"$tuple": _tagged(list(value))}
-    if isinstance(value, set):
-        return {"$set": _tagged(sorted(value, key=repr))}
-    if isinstance(value, complex):
-        return {"$complex": repr(value)}
-    return value

@@ -4,7 +4,7 @@ import linecache
 import sys
 from collections.abc import Iterable
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import CodeType, ModuleType
 
 
 class TextLoader:
@@ -30,20 +30,25 @@ class TextLoader:
         __tracebackhide__ = True
         # Another program may have had the same path.
         linecache.cache.pop(self._path, None)
-        try:
-            compiled = compile(self._code, self._path, "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            if isinstance(error, SyntaxError) and error.filename == self._path:
-                raise
-            # The parser has other ways to refuse a null byte, or nesting past its depth. The judge
-            # knows a program that does not compile by a `SyntaxError` with its path.
-            raise SyntaxError(str(error), (self._path, 1, 1, "")) from None
+        compiled = compile_program(self._code, self._path)
         for alias in self._aliases:
             _register(alias, module)
         exec(compiled, vars(module))
 
     def get_source(self, name: str) -> str:
         return self._code
+
+
+def compile_program(code: str, path: str) -> CodeType:
+    """A program that does not compile is known by a `SyntaxError` with its path."""
+    __tracebackhide__ = True
+    try:
+        return compile(code, path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        if isinstance(error, SyntaxError) and error.filename == path:
+            raise
+        # The parser has other ways to refuse a null byte, or nesting past its depth.
+        raise SyntaxError(str(error), (path, 1, 1, "")) from None
 
 
 def _register(name: str, module: ModuleType) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_codebench.importers.draft import Draft, Options, completion_spec, published_id
-from pytest_codebench.importers.evalplus import Row, Rule, check_files, limits
+from pytest_codebench.importers.evalplus import Row, Rule, check_files, config
 from pytest_codebench.importers.sources import from_rows
-from pytest_codebench.suite.config import TaskConfig
+
+_LICENSE = "Apache-2.0 (EvalPlus) and MIT (OpenAI)"
 
 
 def read(source: Path, options: Options) -> Iterator[Draft]:
@@ -17,18 +18,14 @@ def _draft(row: Row, options: Options) -> Draft:
     task_id = published_id(row.task_id, "HumanEval")
     if task_id.startswith("Mbpp/"):
         raise ValueError("this is a task of MBPP+; use the format mbpp-plus")
-    config = TaskConfig(
-        id=task_id,
-        entry_points=[row.entry_point],
-        limits=limits(row),
-        license="Apache-2.0 (EvalPlus) and MIT (OpenAI)",
-    )
     files = {
         "spec.md": completion_spec(row.prompt, f"function `{row.entry_point}`"),
         "starter.py": row.prompt,
         "reference.py": row.prompt + row.canonical_solution,
     }
-    return Draft(config, files | check_files(row, options, _rule(row)))
+    return Draft(
+        config(row, task_id, _LICENSE), files | check_files(row, task_id, options, _rule(row))
+    )
 
 
 def _rule(row: Row) -> Rule | None:

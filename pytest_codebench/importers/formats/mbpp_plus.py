@@ -11,9 +11,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from pytest_codebench.importers.draft import Draft, Options, published_id
-from pytest_codebench.importers.evalplus import Row, Rule, check_files, limits
+from pytest_codebench.importers.evalplus import Row, Rule, check_files, config
 from pytest_codebench.importers.sources import from_rows
-from pytest_codebench.suite.config import TaskConfig
+
+_LICENSE = "Apache-2.0 (EvalPlus) and CC-BY-4.0 (Google Research)"
 
 # Gives a value that was read from JSON the types that the task's function takes.
 Restore = Callable[[Any], Any]
@@ -127,16 +128,11 @@ def _draft(row: Row, options: Options) -> Draft:
     if task_id.startswith("HumanEval/"):
         raise ValueError("this is a task of HumanEval+; use the format humaneval-plus")
     row = _with_restored_inputs(row, task_id)
-    config = TaskConfig(
-        id=task_id,
-        entry_points=[row.entry_point],
-        limits=limits(row),
-        license="Apache-2.0 (EvalPlus) and CC-BY-4.0 (Google Research)",
-    )
     # The prompt is a docstring and nothing else.
     spec = row.prompt.strip().removeprefix('"""').removesuffix('"""').strip()
     files = {"spec.md": spec + "\n", "reference.py": row.canonical_solution}
-    return Draft(config, files | check_files(row, options, _RULE_BY_FUNCTION.get(row.entry_point)))
+    files |= check_files(row, task_id, options, _RULE_BY_FUNCTION.get(row.entry_point))
+    return Draft(config(row, task_id, _LICENSE), files)
 
 
 def _with_restored_inputs(row: Row, task_id: str) -> Row:

@@ -105,7 +105,7 @@ class ForkServer:
             os._exit(0)
         except BaseException:
             with suppress(BaseException):
-                sys.__excepthook__(*sys.exc_info())  # type: ignore[arg-type]
+                sys.__excepthook__(*sys.exc_info())
         finally:
             os._exit(_CHILD_FAILED)
 

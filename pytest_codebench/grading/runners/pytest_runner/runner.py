@@ -11,7 +11,7 @@ from pytest_codebench.answers.interface import Candidate
 from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.bridge.profile import ReferenceProfile
 from pytest_codebench.environments.requirements import pytest_plugins
-from pytest_codebench.grading.calibration import Calibration, limits_for
+from pytest_codebench.grading.calibration import Calibration, limits_for, patient_limits
 from pytest_codebench.grading.faults import run_fairly
 from pytest_codebench.grading.runners.interface import CheckResult, RunOptions
 from pytest_codebench.grading.runners.pytest_runner import crossing
@@ -36,9 +36,6 @@ from pytest_codebench.suite.task import Task
 logger = logging.getLogger(__name__)
 
 _NAME = "pytest"
-# The reference may take this long whatever the task's limits, since they follow from its times.
-_REFERENCE_CPU_SECONDS = 60
-_REFERENCE_IDLE_SECONDS = 30
 _QUOTED_CHARS = 200
 
 
@@ -130,12 +127,10 @@ class PytestRunner:
 
     def _reference_plan(self, split: bool) -> Plan:
         limits = self._task.config.limits
-        cpu_seconds = max(limits.cpu_seconds, _REFERENCE_CPU_SECONDS)
-        idle_seconds = limits.idle_seconds
-        if not split:
+        patient = patient_limits(limits)
+        if split:
             # A split run that waits may be stuck on the bridge. A shared one is the last chance.
-            idle_seconds = max(idle_seconds, _REFERENCE_IDLE_SECONDS)
-        patient = structs.replace(limits, cpu_seconds=cpu_seconds, idle_seconds=idle_seconds)
+            patient = structs.replace(patient, idle_seconds=limits.idle_seconds)
         return replace(self._uncalibrated, split=split, guarded=not split, budget=_budget(patient))
 
     def _run_reference(self, plan: Plan, candidate: Candidate | None = None) -> PytestExecution:
