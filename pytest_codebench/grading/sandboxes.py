@@ -39,6 +39,8 @@ class Sandboxes:
         # What the probe of the first sandbox showed.
         self.protection: Protection | None = None
         self.is_aborted = False
+        # Told when a check begins and ceases to do nothing but wait.
+        self.on_waiting: Callable[[bool], None] = lambda is_waiting: None
         # In the order of their last use.
         self._open: dict[tuple[object, Policy], RunnerSandbox] = {}
         self._inspection: Inspection | None = None
@@ -55,6 +57,7 @@ class Sandboxes:
                 self._open.pop(next(iter(self._open))).close()
             opened = start(policy)
         self._open[key] = opened
+        opened.sandbox.on_waiting = self.on_waiting
         self._require_protection(opened.sandbox)
         return cast(S, opened)
 

@@ -5,6 +5,7 @@ last. `grade` has one answer a job, and each other request has one. What goes ba
 
     ("answer", msgpack)             ("unscorable", reason, why)     ("alive",)
     ("log", logger, level, text)    ("refused", why)                ("bug", traceback)
+    ("waiting", whether)
 """
 
 import gc
@@ -15,6 +16,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -50,6 +52,7 @@ def serve(channel: Any) -> None:
     package_logger.addHandler(_ToController(channel))
 
     worker = Worker(msgspec.msgpack.decode(settings, type=Settings))
+    worker.report_waiting(partial(_report_waiting, channel))
     # What has been imported stays for good, and the garbage collector need not look at it again.
     gc.freeze()
     threading.Thread(target=_keep_in_touch, args=(channel, worker.abort), daemon=True).start()
@@ -154,6 +157,11 @@ class _ToController(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):
             self._channel.send(("log", record.name, record.levelno, storable(record.getMessage())))
+
+
+def _report_waiting(channel: Any, is_waiting: bool) -> None:
+    with suppress(OSError):
+        channel.send(("waiting", is_waiting))
 
 
 def _keep_in_touch(channel: Any, abort: Callable[[], None]) -> None:

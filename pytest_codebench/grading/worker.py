@@ -54,6 +54,10 @@ class Worker:
         """What the probe of its first sandbox showed. None before it has started one."""
         return self._sandboxes.protection
 
+    def report_waiting(self, listener: Callable[[bool], None]) -> None:
+        """Have `listener` told when a check begins and ceases to do nothing but wait."""
+        self._sandboxes.on_waiting = listener
+
     def versions(self, task: Task) -> dict[str, str]:
         """What the task's `requires` resolve to here. They are installed if need be."""
         return self._sandboxes.policies.versions(task)

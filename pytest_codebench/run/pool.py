@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pytest_codebench.errors import CodebenchError
@@ -36,6 +37,7 @@ class WorkerHandle(Protocol):
     def host_key(self) -> str: ...
     @property
     def protection(self) -> Protection | None: ...
+    def report_waiting(self, listener: Callable[[bool], None]) -> None: ...
     def versions(self, task: Task) -> dict[str, str]: ...
     def calibrate(self, task: Task, check: str) -> Calibration: ...
     def grade_all(self, jobs: list[Job], calibration: TaskCalibration) -> Iterator[Graded]: ...
@@ -65,6 +67,10 @@ class Pool:
 
     A worker stays with one task for as long as that has jobs, since it has the task's files and
     sandbox ready. The jobs of a worker that is lost go back into the queue.
+
+    While a worker's check does nothing but wait, as a deadlocked program does, its core is idle. So
+    each slot has a spare on the same host, which then takes one job after another. The two are
+    partners: neither takes more work while the other is at work and not waiting.
     """
 
     def __init__(self, starters: list[Callable[[], WorkerHandle]], grade_batch: GradeBatch) -> None:
@@ -80,12 +86,54 @@ class Pool:
         self._current_task: dict[int, int] = {}
         self._workers: dict[int, WorkerHandle] = {}
         self._slots_left = len(starters)
-        self._threads = [
-            threading.Thread(target=self._serve, args=(slot, start), daemon=True)
-            for slot, start in enumerate(starters)
-        ]
-        for thread in self._threads:
-            thread.start()
+        # Each starter has two slots: that of its index, and a spare that comes after all of those.
+        self._starters = starters
+        # The slots that have a batch, and those of them whose check is waiting.
+        self._busy: set[int] = set()
+        self._waiting: set[int] = set()
+        self._threads: dict[int, threading.Thread] = {}
+        for slot in range(len(starters)):
+            self._start_thread(slot)
+
+    def _start_thread(self, slot: int) -> None:
+        start = self._starters[slot % len(self._starters)]
+        self._threads[slot] = threading.Thread(target=self._serve, args=(slot, start), daemon=True)
+        self._threads[slot].start()
+
+    def _is_spare(self, slot: int) -> bool:
+        return slot >= len(self._starters)
+
+    def _partner(self, slot: int) -> int:
+        if self._is_spare(slot):
+            return slot - len(self._starters)
+        return slot + len(self._starters)
+
+    def _has_core(self, slot: int) -> bool:
+        """Whether the core that a slot shares with its partner is free for it to take work."""
+        partner = self._partner(slot)
+        if partner in self._waiting:
+            return True
+        return not self._is_spare(slot) and partner not in self._busy
+
+    def _note_waiting(self, slot: int, is_waiting: bool) -> None:
+        with self._changed:
+            if not is_waiting:
+                self._waiting.discard(slot)
+                return
+            logger.debug("worker %d is waiting, and leaves its core to its partner", slot)
+            self._waiting.add(slot)
+            if self._partner(slot) not in self._threads and not self._closed:
+                self._start_thread(self._partner(slot))
+            self._changed.notify_all()
+
+    def _end_batch(self, slot: int) -> None:
+        with self._changed:
+            self._busy.discard(slot)
+            self._waiting.discard(slot)
+            if self._is_spare(slot):
+                # It may never come back to its task, so the others must not leave that to it.
+                del self._current_task[slot]
+                self._changed.notify_all()
 
     def submit(self, job: Job) -> Future[Graded]:
         return self._add(_Entry(job.task, job, Future()))
@@ -101,7 +149,11 @@ class Pool:
             if self._slots_left:
                 self._queues.setdefault(id(entry.task), deque()).append(entry)
                 self._queued += 1
-                self._changed.notify()
+                if len(self._threads) > len(self._starters):
+                    # With spares, the first thread to be woken may be one that has no core.
+                    self._changed.notify_all()
+                else:
+                    self._changed.notify()
                 return entry.future
         self._abandon(entry)
         return entry.future
@@ -109,14 +161,18 @@ class Pool:
     def _take(self, slot: int) -> list[_Entry]:
         """Wait for a batch of one task's entries. It is empty once the pool is closed."""
         with self._changed:
-            self._changed.wait_for(lambda: self._queues or self._closed)
+            self._changed.wait_for(lambda: self._closed or (self._queues and self._has_core(slot)))
             if self._closed:
                 return []
+            self._busy.add(slot)
             task_key = self._choose_task(slot)
             self._current_task[slot] = task_key
             queue = self._queues[task_key]
             fair_share = 1 + self._queued // (_BATCHES_A_WORKER * self._slots_left)
             size = min(len(queue), _LARGEST_BATCH, fair_share)
+            if self._is_spare(slot):
+                # Its partner may need the core again at any moment.
+                size = 1
             batch = [queue.popleft() for _ in range(size)]
             self._queued -= size
             if not queue:
@@ -147,10 +203,15 @@ class Pool:
                     losses_in_a_row = 0
             except WorkerLost as lost:
                 logger.info("worker %d was lost: %r", slot, str(lost))
+                self._note_waiting(slot, False)
                 self._stop(slot)
                 made_progress = len(batch) < size
                 losses_in_a_row = 1 if made_progress else losses_in_a_row + 1
                 self._give_back(batch)
+                if self._is_spare(slot):
+                    # The run can do without it.
+                    self._abandon_orphans()
+                    return
                 if losses_in_a_row > _RESTARTS:
                     self._give_up_slot(f"a worker was lost: {lost}")
                     return
@@ -163,12 +224,14 @@ class Pool:
             finally:
                 for entry in batch:
                     entry.future.cancel()
+                self._end_batch(slot)
         self._stop(slot)
 
     def _worker(self, slot: int, start: Callable[[], WorkerHandle]) -> WorkerHandle:
         if slot not in self._workers:
             logger.debug("starting worker %d", slot)
             self._workers[slot] = start()
+            self._workers[slot].report_waiting(partial(self._note_waiting, slot))
         return self._workers[slot]
 
     def _work_through(self, batch: deque[_Entry], worker: WorkerHandle) -> None:
@@ -201,6 +264,11 @@ class Pool:
         with self._changed:
             self.warnings.append(why)
             self._slots_left -= 1
+        self._abandon_orphans()
+
+    def _abandon_orphans(self) -> None:
+        """Resolve all that is queued, if no worker is left but spares."""
+        with self._changed:
             orphans = [] if self._slots_left else self._drain()
         for entry in orphans:
             self._abandon(entry)
@@ -233,7 +301,7 @@ class Pool:
             entry.future.cancel()
         for worker in list(self._workers.values()):
             worker.abort()
-        for thread in self._threads:
+        for thread in self._threads.values():
             thread.join()
 
 

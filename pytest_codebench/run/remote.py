@@ -52,6 +52,7 @@ class RemoteWorker:
         except Exception as error:
             raise WorkerLost(f"{type(error).__name__}: {error}") from None
         self._host_key: str | None = None
+        self._on_waiting: Callable[[bool], None] = lambda is_waiting: None
 
     @property
     def host_key(self) -> str:
@@ -64,6 +65,9 @@ class RemoteWorker:
         self._send("protection", None)
         found: Protection | None = msgspec.msgpack.decode(self._answer(), type=Protection | None)
         return found
+
+    def report_waiting(self, listener: Callable[[bool], None]) -> None:
+        self._on_waiting = listener
 
     def versions(self, task: Task) -> dict[str, str]:
         requires = tuple(task.config.requires)
@@ -129,6 +133,8 @@ class RemoteWorker:
                     return answer
                 case ("log", name, level, text):
                     logging.getLogger(name).log(level, "%s: %s", self._gateway.id, text)
+                case ("waiting", is_waiting):
+                    self._on_waiting(is_waiting)
                 case ("unscorable", reason, why):
                     raise Unscorable(reason, why)
                 case ("refused", why):

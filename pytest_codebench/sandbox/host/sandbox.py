@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
@@ -58,6 +59,8 @@ class Sandbox:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._launcher: subprocess.Popen[bytes] | None = None
         self._was_aborted = False
+        # A `Watch` tells this when the children begin and cease to do nothing but wait.
+        self.on_waiting: Callable[[bool], None] = lambda is_waiting: None
 
         self._lifeline, their_lifeline = _socket_pair()
         self._controls: dict[str, socket.socket] = {}

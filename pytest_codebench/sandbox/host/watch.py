@@ -29,6 +29,8 @@ logger = logging.getLogger(__name__)
 _TICK_SECONDS = 0.1
 # A longer gap between looks means that the host was stopped, or that the machine slept.
 _LONGEST_GAP_SECONDS = 3 * _TICK_SECONDS
+# Children that were idle at so many looks in a row are waiting, and leave their core to others.
+_LOOKS_OF_WAITING = 5
 _READ_BYTES = 1 << 16
 # After a read of less than so many bytes, `read` may let more pile up for this long.
 _FEW_BYTES = 1 << 13
@@ -104,6 +106,7 @@ class Watch:
         self._cpu_seconds = 0.0
         self._printed_bytes = 0
         self._peak_memory = 0
+        self._idle_looks = 0
         # The CPU seconds that each process had itself used when it was last seen.
         self._seconds_by_pid: dict[int, float] = {}
 
@@ -156,6 +159,8 @@ class Watch:
                 self.budget,
             )
             raise
+        finally:
+            self._note_look(was_idle=False)
 
     def _read(self, wanted: set[int]) -> Iterator[tuple[int, bytes]]:
         poll = select.poll()
@@ -201,17 +206,28 @@ class Watch:
         cpu_seconds = max(of_living, of_all_seen) - self._spent_before
 
         now = time.monotonic()
+        was_idle = False
         if not any(activity.is_ready for activity in activities):
             passed = min(now - self._last_look, _LONGEST_GAP_SECONDS)
             worked = max(0, cpu_seconds - self._cpu_seconds)
             self._step_idle_seconds += max(0, passed - worked)
             self.idle_seconds = max(self.idle_seconds, self._step_idle_seconds)
+            was_idle = worked < passed / 2
+        self._note_look(was_idle)
         self._cpu_seconds = cpu_seconds
         if self._step_began_at is None:
             self._step_began_at = cpu_seconds
 
         self._check_time(wall_seconds=now - self._began)
         self._last_look = time.monotonic()
+
+    def _note_look(self, was_idle: bool) -> None:
+        """Count the idle looks in a row, and tell the sandbox when a wait begins or ends."""
+        was_waiting = self._idle_looks >= _LOOKS_OF_WAITING
+        self._idle_looks = self._idle_looks + 1 if was_idle else 0
+        is_waiting = self._idle_looks >= _LOOKS_OF_WAITING
+        if is_waiting != was_waiting:
+            self._sandbox.on_waiting(is_waiting)
 
     def _check_time(self, wall_seconds: float) -> None:
         budget = self.budget
