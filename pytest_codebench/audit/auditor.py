@@ -96,6 +96,10 @@ class _TaskAuditor:
 
             with self._step("the wrong solutions"):
                 self._grade_wrong_solutions()
+            if self._task.reference is None:
+                self._audit_without_reference()
+                return self._result
+
             with self._step("coverage and the trivial solutions"):
                 hidden_calls = self._measure_coverage()
                 self._grade_trivial_solutions(hidden_calls)
@@ -114,6 +118,15 @@ class _TaskAuditor:
             self._result.problems.append(
                 Problem("incomplete", f"{what} could not be audited: {error}")
             )
+
+    def _audit_without_reference(self) -> None:
+        self._result.mutation = None
+        self._result.notes.append(
+            "with no reference, there is no coverage or mutation score, and nothing shows that the "
+            "cases can be passed"
+        )
+        with self._step("the trivial solutions"):
+            self._grade_trivial_solutions(hidden_calls=[])
 
     def _check_reference(self) -> None:
         soundness = check_reference(self._task, self._options, self._engine)

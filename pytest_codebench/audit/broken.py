@@ -5,6 +5,7 @@ import re
 from pytest_codebench.audit.records import Problem
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.stats.grouping import rivals
+from pytest_codebench.suite import names
 from pytest_codebench.text import shorten
 
 # An object's address, which differs between two failures that are otherwise the same.
@@ -41,10 +42,16 @@ def _tested_attempts(report: Report) -> dict[str, list[Attempt]]:
 
 
 def _failures(attempt: Attempt) -> set[tuple[str, str]]:
-    """The name of each hidden test that failed, with the first line of its message."""
+    """The name of each hidden test that failed, with the first line of its message.
+
+    Two programs fail a case alike if they give the same wrong answer.
+    """
     failures = set()
     for test in attempt.tests:
-        if test.outcome == "failed" and test.name.startswith("test_hidden.py"):
-            first_line, _, _ = (test.message or "").partition("\n")
-            failures.add((test.name, _ADDRESS.sub("0x", first_line)))
+        if test.outcome != "failed" or not test.name.startswith(names.HIDDEN):
+            continue
+        how, _, _ = (test.message or "").partition("\n")
+        if test.name.startswith(names.CASE_FILES["hidden"]) and attempt.actual is not None:
+            how = f"expected {attempt.expected}, got {attempt.actual}"
+        failures.add((test.name, _ADDRESS.sub("0x", how)))
     return failures

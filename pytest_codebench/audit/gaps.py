@@ -15,10 +15,12 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from pytest_codebench.audit.records import Problem
 from pytest_codebench.audit.references import parse_or_empty
+from pytest_codebench.suite.examples import as_statement, public_tests
 from pytest_codebench.suite.task import Task
 from pytest_codebench.syntax import last_name
 
@@ -64,6 +66,9 @@ _PATTERN_SYNTAX = re.compile(r"\\[A-Za-z]|\[[^]]*\]|\{[\d,]*\}|\(\?\w*[:)]|[.*+?
 _RETURNS_A_LOOKUP = re.compile(r"return \w[\w.]*\[")
 # Shorter text is found in some string of the reference by chance.
 _MIN_MESSAGE_CHARACTERS = 3
+# The names and keys that cases need show in the first and the small ones.
+_MOST_CASES_READ = 500
+_MOST_CASE_CHARS = 4000
 
 
 @dataclass
@@ -89,7 +94,7 @@ def _phrase_need(what: str, phrase: str) -> _Need:
 
 def spec_gaps(task: Task, reference: Iterable[str]) -> list[Problem]:
     """One problem for each gap. `reference` is the text of each file that the answer writes."""
-    tests = list(ast.walk(parse_or_empty(task.text("test_hidden.py") or "")))
+    tests = _hidden_nodes(task)
     answer = [node for source in reference for node in ast.walk(parse_or_empty(source))]
     finder = _NeedFinder(tests, answer)
     needs = [(node, need) for node in tests for need in finder.needs_of(node)]
@@ -100,10 +105,26 @@ def spec_gaps(task: Task, reference: Iterable[str]) -> list[Problem]:
     problems: dict[str, Problem] = {}
     for node, need in needs:
         if not search.is_told(need) and need.text not in problems:
-            where = f"test_hidden.py:{getattr(node, 'lineno', 0)}"
+            where = f"{task.file_of('hidden')}:{getattr(node, 'lineno', 0)}"
             message = f"{where} needs the {need.what} {need.text!r}, which the model is not told"
             problems[need.text] = Problem("spec_gap", message)
     return list(problems.values())
+
+
+def _hidden_nodes(task: Task) -> list[ast.AST]:
+    """The nodes of the hidden tests. A case that is a call counts as an assertion on its line."""
+    case_file = task.case_files.get("hidden")
+    if case_file is None:
+        return list(ast.walk(parse_or_empty(task.text("test_hidden.py") or "")))
+    if not case_file.has_calls:
+        return []
+
+    nodes: list[ast.AST] = []
+    for case in islice(case_file.cases(), _MOST_CASES_READ):
+        statement = as_statement(task, case, _MOST_CASE_CHARS)
+        if case.is_call and statement:
+            nodes += ast.walk(ast.increment_lineno(parse_or_empty(statement), case.line - 1))
+    return nodes
 
 
 def _shown(task: Task) -> Iterator[str]:
@@ -111,7 +132,7 @@ def _shown(task: Task) -> Iterator[str]:
     starter = task.starter or ""
     yield task.spec
     yield starter
-    yield task.text("test_public.py") or ""
+    yield public_tests(task)
     # A starter's lookup shows what a missing key does, without naming the class.
     if _RETURNS_A_LOOKUP.search(starter):
         yield "KeyError IndexError"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -10,6 +11,8 @@ from pytest_codebench.errors import Unscored
 from pytest_codebench.grading.jobs import Graded, Job
 from pytest_codebench.records import Attempt
 from pytest_codebench.run.engine import Engine
+from pytest_codebench.suite import names
+from pytest_codebench.suite.cases import RowRules, case_file_of
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import shorten
 
@@ -51,8 +54,11 @@ def grade_answers(
     return dict(zip(answers, grade_all(jobs, engine), strict=True))
 
 
-def with_files(task: Task, texts: dict[str, str], time_factor: int = 1) -> Task:
-    """The task with these files added or replaced, and its time limits multiplied."""
+def with_files(task: Task, texts: Mapping[str, str], time_factor: int = 1) -> Task:
+    """The task with these files added or replaced, and its time limits multiplied.
+
+    A test file takes the place of its check's cases.
+    """
     limits = task.config.limits
     longer = replace(
         limits,
@@ -60,7 +66,17 @@ def with_files(task: Task, texts: dict[str, str], time_factor: int = 1) -> Task:
         idle_seconds=time_factor * limits.idle_seconds,
     )
     files = task.files | {name: text.encode() for name, text in texts.items()}
-    return replace(task, files=files, config=replace(task.config, limits=longer))
+
+    case_files = {}
+    for check, case_file in task.case_files.items():
+        if case_file.name in texts:
+            rules = RowRules(names.CHECKER in files, task.config.expected_from_reference)
+            content = files.pop(case_file.name)
+            case_files[check] = case_file_of(content, Path(task.folder), case_file.name, rules)
+        elif f"test_{check}.py" not in texts:
+            case_files[check] = case_file
+    config = replace(task.config, limits=longer)
+    return replace(task, files=files, case_files=case_files, config=config)
 
 
 def hurried(task: Task, cpu_seconds: float) -> Task:
@@ -96,8 +112,9 @@ def failed_checks(attempt: Attempt) -> list[str]:
 
 def first_failure(attempt: Attempt, check: str) -> str:
     """One line on the first test of `check` that failed, or else on why none ran."""
+    files = f"test_{check}.py", f"cases_{check}.jsonl"
     for test in attempt.tests:
-        if test.outcome == "failed" and test.name.startswith(f"test_{check}.py"):
+        if test.outcome == "failed" and test.name.startswith(files):
             return gist(f"{test.name}\n{test.message or ''}")
     return gist(attempt.output.get(check) or attempt.reason or "")
 

@@ -26,7 +26,8 @@ AUDITS = {
 }
 PROBES = {".json": Kind("a probe's report", rb'\{\s*"format": ?\d+,\s*"model":')}
 _PROPOSAL_PATCH = Kind(
-    "a patch from `codebench harden`", rb'diff --git [^\n]*/test_hidden\.py"?\r?\n--- "?a/'
+    "a patch from `codebench harden`",
+    rb'diff --git [^\n]*/(?:test_hidden\.py|cases_hidden\.jsonl)"?\r?\n--- "?a/',
 )
 PROPOSALS = {".patch": _PROPOSAL_PATCH, ".diff": _PROPOSAL_PATCH}
 
@@ -55,7 +56,9 @@ def _rows(audit: Audit) -> list[list[str]]:
     return rows
 
 
-def _figures(problems: int, coverage: Coverage | None, mutation: Mutation) -> list[str]:
+def _figures(problems: int, coverage: Coverage | None, mutation: Mutation | None) -> list[str]:
+    if mutation is None:
+        return [str(problems), "-", "-", "-", "-", "-"]
     graded = mutation.hidden.total
     is_sample = graded < mutation.generated
     return [
@@ -89,7 +92,7 @@ def terminal(audit: Audit, with_survivors: bool) -> Iterator[str]:
     yield "public, hidden, all: mutants killed; `all` is hidden with oracle and exploits."
     if audit.mutation.hidden.waived:
         yield "In brackets: without the waived mutants."
-    if not with_survivors and any(task.mutation.survivors for task in audit.tasks.values()):
+    if not with_survivors and any(task.survivors for task in audit.tasks.values()):
         yield "--survivors shows the mutants that pass the hidden tests."
 
     remarks = list(_remarks(audit))
@@ -112,7 +115,7 @@ def _remarks(audit: Audit) -> Iterator[str]:
 def _survivors(audit: Audit) -> Iterator[str]:
     """The diff of each survivor that has no waiver, and the code that no hidden test reaches."""
     for name, task in audit.tasks.items():
-        for survivor in task.mutation.survivors:
+        for survivor in task.survivors:
             if survivor.waived is not None:
                 continue
             killers = ", ".join(survivor.killed_by)

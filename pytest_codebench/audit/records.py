@@ -117,7 +117,8 @@ class TaskAudit(Record):
     """All that the audit found out about one task."""
 
     problems: list[Problem] = []
-    mutation: Mutation = field(default_factory=Mutation)
+    # Both are null for a task of cases that has no reference.
+    mutation: Mutation | None = field(default_factory=Mutation)
     coverage: Coverage | None = None
     # By solution, the checks that catch it.
     trivial: dict[str, list[str]] = {}
@@ -127,6 +128,10 @@ class TaskAudit(Record):
     shared: dict[str, str] = {}
     # Remarks that fail nothing.
     notes: list[str] = []
+
+    @property
+    def survivors(self) -> list[Survivor]:
+        return [] if self.mutation is None else self.mutation.survivors
 
 
 class Options(Record):
@@ -158,6 +163,7 @@ class Audit(Record):
     def add(self, task_id: str, task: TaskAudit) -> None:
         """Enter a task, and count it in the sums."""
         self.tasks[task_id] = task
-        self.mutation.add(task.mutation)
+        if task.mutation is not None:
+            self.mutation.add(task.mutation)
         if task.coverage is not None:
             self.coverage.add(task.coverage)

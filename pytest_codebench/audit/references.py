@@ -20,6 +20,7 @@ from pytest_codebench.answers.patch.applying import apply
 from pytest_codebench.answers.patch.writing import as_text, make_patch
 from pytest_codebench.audit import calls
 from pytest_codebench.audit.calls import Case
+from pytest_codebench.audit.trivial_rows import answers_from_rows
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite.task import Task
 
@@ -41,8 +42,10 @@ class Reference(Protocol):
     """A task's right answer, as the audit's steps use it in the controller."""
 
     task: Task
-    # Why `harden` can do nothing for such a task; None if it can.
-    why_not_hardened: str | None
+
+    @property
+    def why_not_hardened(self) -> str | None:
+        """Why `harden` can do nothing for the task; None if it can."""
 
     @property
     def files(self) -> dict[str, str]:
@@ -77,12 +80,21 @@ def reference_of(task: Task) -> Reference:
 
 
 class ProgramReference:
-    """The `Reference` of a task with a `reference.py`."""
-
-    why_not_hardened: str | None = None
+    """The `Reference` of a task that takes a program. One of cases may have no `reference.py`."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
+
+    @property
+    def why_not_hardened(self) -> str | None:
+        task = self.task
+        if task.reference is None:
+            return "it has no reference to give the results of new inputs"
+        if task.reads_stdin:
+            return "inputs are searched for functions, and not for programs that read their input"
+        if "hidden" in task.case_files and "." in (task.called or ""):
+            return "inputs are searched for functions, and its cases call a method"
+        return None
 
     @property
     def _program(self) -> str:
@@ -108,6 +120,10 @@ class ProgramReference:
         answers = {"is empty": "pass\n"}
         if self.task.starter is not None:
             answers["is the starter"] = self.task.starter
+
+        rows = self.task.case_files.get("hidden")
+        if rows and (rows.has_stdin or self.task.reference is None):
+            return answers | answers_from_rows(self.task)
 
         # A reference of constants and fields alone would be its own imitation.
         if hidden or "def " in program:

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from pytest_codebench.audit.grades import failed_checks, first_failure, gist, grade_all, scored
 from pytest_codebench.audit.records import Options, Problem
+from pytest_codebench.errors import Unscored
 from pytest_codebench.grading.calibration import TaskCalibration
-from pytest_codebench.grading.jobs import Graded, Job
+from pytest_codebench.grading.jobs import Graded, Job, Unscorable
 from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.task import Task
 
@@ -30,6 +31,8 @@ class Soundness:
 
 def check_reference(task: Task, options: Options, engine: Engine) -> Soundness:
     """Run the reference several times, and tell a check that always fails from a flaky one."""
+    if task.reference is None and "hidden" in task.case_files:
+        return _without_reference(task, engine)
     if task.reference is None:
         problem = Problem("reference_fails", "there is no reference.py or reference.patch")
         return Soundness([problem], [], TaskCalibration())
@@ -58,6 +61,19 @@ def check_reference(task: Task, options: Options, engine: Engine) -> Soundness:
     else:
         sound = [check for check in task.checks if check not in failing]
     return Soundness(problems, sound, grades[0].calibration)
+
+
+def _without_reference(task: Task, engine: Engine) -> Soundness:
+    """Cases need no reference. Their checks can judge a program if they can be run at all."""
+    try:
+        calibration = engine.calibrate(task)
+    except Unscorable as error:
+        raise Unscored(gist(error.why)) from None
+    problems = []
+    for check, each in calibration.checks.items():
+        if each.fault:
+            problems.append(Problem("incomplete", f"`{check}` is not measured: {gist(each.fault)}"))
+    return Soundness(problems, list(calibration.measured), calibration)
 
 
 def _variations(job: Job, options: Options) -> list[Job]:

@@ -1,7 +1,8 @@
-"""Run one test file on the reference, and see what it calls and which branches it reaches."""
+"""Run one check on the reference, and see what it calls and which branches it reaches."""
 
 import json
 import logging
+import pickle
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from pytest_codebench.audit.references import Reference
 from pytest_codebench.errors import Unscored
 from pytest_codebench.grading.jobs import Job
 from pytest_codebench.run.engine import Engine
+from pytest_codebench.suite.task import Task
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +29,25 @@ def test_zzz_codebench_report(record_property):
 
     codebench_spy.report(record_property, {paths!r})
 """
+# Stands in place of a case file. Its data is a pickle, since arguments may be more than JSON.
+_TEST_OF_ROWS = """\
+import pathlib
+import pickle
+
+import codebench_rows
+import codebench_spy
+
+
+def test_rows():
+    text = pathlib.Path(__file__).with_name("codebench_rows.hex").read_text()
+    called, argument_lists, program, prelude, inputs = pickle.loads(bytes.fromhex(text))
+    if argument_lists:
+        codebench_rows.call_each(called, argument_lists)
+    if inputs:
+        codebench_rows.run_each(codebench_spy, program, prelude, inputs)
+"""
+# Each case has the task's time to itself. A trace of them all gets that of at most so many.
+_MOST_CASES_TIMED = 20
 
 # One file's part of coverage.py's JSON report. Under keys such as `executed_lines` and
 # `missing_branches` it lists lines as numbers, and branches as pairs of lines.
@@ -35,7 +56,7 @@ _FileReport = dict[str, list[Any]]
 
 @dataclass
 class Trace:
-    """What one test file did to the reference."""
+    """What one check did to the reference."""
 
     cases: list[Case]
     coverage: Coverage | None
@@ -43,15 +64,18 @@ class Trace:
 
 def trace(reference: Reference, check: str, engine: Engine, with_coverage: bool = False) -> Trace:
     """Run the tests of `check` under the spy. Raises `Unscored` if nothing comes back."""
-    task, test_file = reference.task, f"test_{check}.py"
-    answer, tests = reference.instrumented(task.text(test_file) or "", with_coverage)
-    tests += _REPORTING_TEST.format(paths=list(reference.files))
-    # The hidden check is the one that every job runs, so the tests take its place.
-    files = {"codebench_spy.py": shipped("spy"), "test_hidden.py": tests}
-    job = Job(with_files(task, files, _TIME_FACTOR), answer, calibrate=False)
+    task, test_file = reference.task, reference.task.file_of(check)
+    is_of_rows = check in task.case_files
+    if is_of_rows:
+        job = _job_of_rows(reference, check, with_coverage)
+    else:
+        answer, tests = reference.instrumented(task.text(test_file) or "", with_coverage)
+        job = Job(_spied_task(reference, tests, _TIME_FACTOR), answer, calibrate=False)
     graded = engine.submit(job).result()
 
-    if "codebench_cases" not in graded.notes:
+    # Rows are one test, so its failure leaves the rest of them untraced.
+    is_partial = is_of_rows and graded.attempt.outcome != "passed"
+    if is_partial or "codebench_cases" not in graded.notes:
         why = first_failure(graded.attempt, "hidden")
         raise Unscored(f"{test_file} could not be traced: {why}")
     cases = msgspec.json.decode(graded.notes["codebench_cases"], type=list[Case])
@@ -61,6 +85,31 @@ def trace(reference: Reference, check: str, engine: Engine, with_coverage: bool 
     if not reports:
         return Trace(cases, None)
     return Trace(cases, _coverage(json.loads(reports), reference))
+
+
+def _spied_task(reference: Reference, tests: str, time_factor: int) -> Task:
+    """The task with `tests` in place of its hidden check, which is the one that every job runs."""
+    tests += _REPORTING_TEST.format(paths=list(reference.files))
+    files = {"codebench_spy.py": shipped("spy"), "test_hidden.py": tests}
+    return with_files(reference.task, files, time_factor)
+
+
+def _job_of_rows(reference: Reference, check: str, with_coverage: bool) -> Job:
+    """The job that gives the reference the inputs of a check's cases."""
+    task = reference.task
+    rows = [case.row for case in task.case_files[check].cases()]
+    argument_lists = [row["args"] for row in rows if "args" in row]
+    # A script's run has no calls to record, so it serves only the coverage.
+    inputs = [row["stdin"] for row in rows if "stdin" in row and with_coverage]
+    data = task.called, argument_lists, task.reference, task.config.prelude, inputs
+
+    answer, tests = reference.instrumented(_TEST_OF_ROWS, with_coverage)
+    if not argument_lists:
+        # To import a script would be to run it, with no input.
+        answer = "pass\n"
+    spied = _spied_task(reference, tests, _TIME_FACTOR * min(len(rows), _MOST_CASES_TIMED))
+    files = {"codebench_rows.py": shipped("rows"), "codebench_rows.hex": pickle.dumps(data).hex()}
+    return Job(with_files(spied, files), answer, calibrate=False)
 
 
 def _coverage(reports: dict[str, _FileReport], reference: Reference) -> Coverage:

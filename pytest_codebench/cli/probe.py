@@ -79,6 +79,9 @@ def command(
     if path:
         save(path, [output.as_json(result)])
     click.echo("\n".join(_lines(result)))
+    without_reference = sum(task.reference is None for task in tasks)
+    if without_reference and "reference" in parts:
+        click.echo(f"With no reference, so that only the spec can be probed: {without_reference}.")
 
 
 def _lines(result: Probe) -> Iterator[str]:

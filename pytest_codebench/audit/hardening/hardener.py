@@ -104,7 +104,7 @@ class Hardened:
     # The number of suspects, and how many of them fail the proposals.
     suspects: int = 0
     caught: int = 0
-    # The new text of `test_hidden.py`; None if nothing is proposed.
+    # The new text of the file of hidden tests; None if nothing is proposed.
     tests: str | None = None
     # Why nothing is proposed, where something stood in the way.
     note: str = ""
@@ -205,7 +205,7 @@ class _Hardener:
         new = []
         for bodies in sorted(failed_by.values(), key=len):
             for body in self._choose(bodies):
-                self._proposals[body] = Proposal(body, guessed=search.guessed)
+                self._proposals[body] = Proposal(body, search.guessed, row=search.rows.get(body))
                 new.append(body)
 
         for name, bodies in failed_by.items():
@@ -243,7 +243,8 @@ class _Hardener:
         before = len(self._proposals)
         for body in search.untried(self._plan.extra):
             if self._may_propose(body):
-                self._proposals.setdefault(body, Proposal(body, guessed=True))
+                proposal = Proposal(body, guessed=True, row=search.rows.get(body))
+                self._proposals.setdefault(body, proposal)
         logger.debug("%r: %d tests of untried inputs", self._task.id, len(self._proposals) - before)
 
     def _catch_a_models_programs(self, ask: Ask, search: Search) -> None:
@@ -300,7 +301,7 @@ class _Hardener:
         return with_proposals(_hidden_tests(self._task), list(self._proposals.values()))
 
     def _hardened_task(self) -> Task:
-        return with_files(self._task, {"test_hidden.py": self._hardened_tests()})
+        return with_files(self._task, {self._task.file_of("hidden"): self._hardened_tests()})
 
     def _passing(self, task: Task, programs: dict[str, str]) -> dict[str, str]:
         """Those of the named programs that pass the task's hidden tests."""
@@ -314,10 +315,13 @@ class _Hardener:
 
 def _hidden_tests(task: Task) -> str:
     """The file's text with its own line ends, which a patch must match."""
+    name = task.file_of("hidden")
+    case_file = task.case_files.get("hidden")
+    content = task.files[name] if case_file is None else case_file.read()
     try:
-        return task.files["test_hidden.py"].decode()
+        return content.decode()
     except UnicodeError:
-        raise CodebenchError(f"{task.folder}/test_hidden.py: not UTF-8; save it as UTF-8") from None
+        raise CodebenchError(f"{task.folder}/{name}: not UTF-8; save it as UTF-8") from None
 
 
 def as_patch(results: Sequence[Hardened]) -> tuple[str, Path]:
@@ -325,7 +329,8 @@ def as_patch(results: Sequence[Hardened]) -> tuple[str, Path]:
     root = _patch_root([result.task for result in results])
     old, new = {}, {}
     for result in results:
-        name = Path(result.task.folder, "test_hidden.py").resolve().relative_to(root).as_posix()
+        path = Path(result.task.folder, result.task.file_of("hidden"))
+        name = path.resolve().relative_to(root).as_posix()
         old[name] = _hidden_tests(result.task)
         new[name] = result.tests or ""
     return make_patch(old, new), root

@@ -9,6 +9,7 @@ from typing import Any
 
 from pytest_codebench import syntax
 from pytest_codebench.audit.calls import Case, Step
+from pytest_codebench.suite.cases import as_line
 
 # The most calls in one test.
 _MAX_STEPS = 30
@@ -30,14 +31,20 @@ class Proposal:
     guessed: bool
     # The names of the suspects that fail it.
     catches: list[str] = field(default_factory=list)
+    # The same test as a case, where the hidden tests are cases.
+    row: dict[str, Any] | None = None
 
-    def as_test(self) -> str:
-        lines = []
+    def as_text(self) -> str:
+        """What is added to the file of hidden tests: a row, or a function."""
+        remarks = []
         if self.catches:
-            lines.append(f"# Catches {self._caught()}.")
+            remarks.append(f"Catches {self._caught()}.")
         if self.guessed:
-            lines.append(f"# {_REVIEW}")
-        lines.append(self.body)
+            remarks.append(_REVIEW)
+        if self.row is not None:
+            return as_line(self.row | {"note": " ".join(remarks)})
+
+        lines = [*(f"# {remark}" for remark in remarks), self.body]
 
         name = hashlib.sha256(self.body.encode()).hexdigest()[:_HASH_DIGITS]
         body = textwrap.indent("\n".join(lines), "    ")
@@ -135,9 +142,10 @@ def _items(value: Any) -> list[Any]:
 
 
 def with_proposals(tests: str, proposals: list[Proposal]) -> str:
-    """A test file with the proposals at its end, in the file's own line ends."""
-    added = "".join(proposal.as_test() for proposal in proposals)
-    if "pytest." in added and not re.search(r"(?m)^import pytest\s*$", tests):
+    """A file of tests or of cases with the proposals at its end, in the file's own line ends."""
+    added = "".join(proposal.as_text() for proposal in proposals)
+    needs_pytest = any("pytest." in each.body and each.row is None for each in proposals)
+    if needs_pytest and not re.search(r"(?m)^import pytest\s*$", tests):
         added = f"\n\nimport pytest  # noqa: E402\n{added}"
     if added and not tests.endswith("\n"):
         added = f"\n{added}"

@@ -14,10 +14,12 @@ from pytest_codebench.audit.calls import Case, shipped
 from pytest_codebench.audit.grades import grade_all, with_files
 from pytest_codebench.audit.hardening.guesses import guess, plausible, untried_first
 from pytest_codebench.audit.hardening.proposals import as_body
+from pytest_codebench.audit.hardening.rows import as_row
 from pytest_codebench.audit.references import Reference
 from pytest_codebench.audit.tracing import trace
 from pytest_codebench.grading.jobs import Job
 from pytest_codebench.run.engine import Engine
+from pytest_codebench.suite.examples import public_tests
 
 logger = logging.getLogger(__name__)
 
@@ -62,6 +64,8 @@ class Search:
         self.bodies: list[str] = []
         # Where inputs are guessed: the tests that only repeat a call of the present tests.
         self.familiar: set[str] = set()
+        # Where the hidden tests are cases: by test, the row that it would be.
+        self.rows: dict[str, dict[str, Any]] = {}
         self._most_novel_first: list[str] = []
 
     def collect(self, inputs: int, seed: int, good: list[str]) -> None:
@@ -116,9 +120,19 @@ class Search:
     def _as_bodies(self, cases: Iterable[Case]) -> list[str]:
         """The distinct tests that the cases make, in order."""
         task = self._task
-        shown = "\n".join([task.spec, task.starter or "", task.text("test_public.py") or ""])
-        bodies = [as_body(case, shown) for case in cases]
-        return list(dict.fromkeys(body for body in bodies if body is not None))
+        shown = "\n".join([task.spec, task.starter or "", public_tests(task)])
+        bodies = []
+        for case in cases:
+            body = as_body(case, shown)
+            if body is None:
+                continue
+            if "hidden" in task.case_files:
+                row = as_row(case, task)
+                if row is None:
+                    continue
+                self.rows[body] = row
+            bodies.append(body)
+        return list(dict.fromkeys(bodies))
 
     def _guessed_cases(self, seen: list[Case], inputs: int, seed: int) -> list[Case]:
         """Guess calls and get the reference's results. Those that the tests make too come last."""

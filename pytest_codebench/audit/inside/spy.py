@@ -51,7 +51,7 @@ _cases_by_object: dict[int, tuple[_Case, object]] = {}
 # `is_inside` is set while a thread is in a recorded call.
 _thread = threading.local()
 _coverage: Any = None
-# The file that `record` wrote the reference to.
+# The file that the reference was written to.
 _reference_path: str | None = None
 
 
@@ -107,18 +107,39 @@ def cover() -> None:
     _coverage.start()
 
 
-def record(namespace: dict[str, Any], source: str, with_coverage: bool) -> None:
-    """Run the reference in `namespace`, with each of its functions recording its calls."""
+def cover_reference(source: str) -> str:
+    """Measure the coverage of a reference that is run as a script. Gives its file."""
+    if _coverage is None:
+        cover()
+    return _reference_path or _write_reference(source)
+
+
+def arcs() -> list[tuple[int, int]]:
+    """The steps from line to line that this process has seen the reference take."""
+    return _coverage.get_data().arcs(_reference_path) or []
+
+
+def add_arcs(found: list[list[int]]) -> None:
+    """Count the `arcs` of another process as covered."""
+    _coverage.get_data().add_arcs({_reference_path: list(map(tuple, found))})
+
+
+def _write_reference(source: str) -> str:
+    """coverage.py reads the source from a file."""
     global _reference_path
-    # coverage.py reads the source from a file.
     _reference_path = os.path.realpath(os.path.join(tempfile.mkdtemp(), "reference.py"))
     with open(_reference_path, "w", encoding="utf-8") as file:
         file.write(source)
+    return _reference_path
 
+
+def record(namespace: dict[str, Any], source: str, with_coverage: bool) -> None:
+    """Run the reference in `namespace`, with each of its functions recording its calls."""
+    path = _write_reference(source)
     sys.setrecursionlimit(_RECURSION_FACTOR * sys.getrecursionlimit())
     if with_coverage:
         cover()
-    _load(namespace, ast.parse(source), _reference_path, _recorder)
+    _load(namespace, ast.parse(source), path, _recorder)
 
 
 def _recorder(function: Any, is_method: bool) -> Any:
