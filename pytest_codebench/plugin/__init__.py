@@ -15,6 +15,8 @@ from pytest_codebench.suite import names
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from pytest_codebench.plugin.plain import Plain
+
 _PLAIN = "codebench-plain"
 
 
@@ -56,8 +58,8 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     """Report a folder that was meant as a task and is not one, which would be missed otherwise."""
-    has_reference = any(os.path.isfile(path / name) for name in names.REFERENCES)
-    if not has_reference or names.is_task(path):
+    signs = (*names.REFERENCES, names.CASE_FILES["hidden"])
+    if not any(os.path.isfile(path / name) for name in signs) or names.is_task(path):
         return None
     from pytest_codebench.plugin.misnamed import misnamed_task
 
@@ -71,12 +73,24 @@ def pytest_pycollect_makemodule(
     """Collect a task's test file so that its `solution` is the task's reference."""
     if not names.is_task(module_path.parent):
         return None
+    return _plain(parent.config).module(module_path, parent)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """Collect each row of a task's case file as a test of the task's reference."""
+    if file_path.name not in names.CASE_FILES.values() or not names.is_task(file_path.parent):
+        return None
+    return _plain(parent.config).case_file(file_path, parent)
+
+
+def _plain(config: pytest.Config) -> Plain:
+    """The hooks of a run with no model, which are registered when the first task is found."""
     from pytest_codebench.plugin import time_limits
     from pytest_codebench.plugin.plain import Plain
 
-    plugins = parent.config.pluginmanager
+    plugins = config.pluginmanager
     if not plugins.has_plugin(_PLAIN):
         plugins.register(Plain(), _PLAIN)
         plugins.register(time_limits)
     plain: Plain = plugins.getplugin(_PLAIN)
-    return plain.module(module_path, parent)
+    return plain

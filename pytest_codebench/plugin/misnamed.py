@@ -20,7 +20,7 @@ class MisnamedTask(pytest.Directory):
 
 
 def misnamed_task(folder: Path, parent: pytest.Collector) -> MisnamedTask | None:
-    """The node for a folder that holds a reference, if it can only have been meant as a task."""
+    """The node for a folder with a reference or cases, if it can only have been meant as a task."""
     entries = os.listdir(folder)
     found = mistakes.roles(entries)
     mistake = mistakes.why_no_task(folder, found)

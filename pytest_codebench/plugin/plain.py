@@ -20,6 +20,7 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.candidate.loading import TextLoader
 from pytest_codebench.grading.judge.awaiting import run_if_async
 from pytest_codebench.plugin import time_limits
+from pytest_codebench.plugin.plain_cases import CaseFileCollector, CaseItem
 from pytest_codebench.private_interfaces import require
 from pytest_codebench.suite.discovery import load_task
 from pytest_codebench.suite.mistakes import Warn
@@ -43,6 +44,7 @@ class _TaskScope:
 
     def __init__(self, folder: Path, warn: Warn) -> None:
         task = load_task(folder, warn=warn)
+        self.task = task
         self.limits = task.config.limits
         # For a repository task, a temporary copy of the code base with the reference applied.
         self.checkout: tempfile.TemporaryDirectory[str] | None = None
@@ -121,7 +123,7 @@ def _hypothesis_as_in_a_judge(path: Path) -> Iterator[None]:
     A property takes the settings of the moment at which it is defined. That may be while its file
     is imported or while a test runs, so both need this.
     """
-    if b"hypothesis" not in path.read_bytes():
+    if path.suffix != ".py" or b"hypothesis" not in path.read_bytes():
         yield
         return
     from hypothesis import HealthCheck, settings
@@ -143,11 +145,7 @@ class TaskModule(pytest.Module):
 
     def _getobj(self) -> ModuleType:
         """Import the file within its task's scope. pytest calls this in place of its own import."""
-        try:
-            scope = self.plain.scope(self.path.parent)
-        except (CodebenchError, PatchFailed) as error:
-            raise self.CollectError(printable(str(error))) from None
-
+        scope = self.plain.scope(self.path.parent)
         spec = self._spec()
         assert spec.loader
         module = util.module_from_spec(spec)
@@ -181,6 +179,17 @@ def _reference() -> ModuleType:
     return import_module("reference")
 
 
+def _is_of_a_task(item: pytest.Item) -> bool:
+    return isinstance(item, CaseItem) or item.getparent(TaskModule) is not None
+
+
+def _node_id(path: Path, parent: pytest.Collector) -> str | None:
+    """None leaves it to pytest, which outside the root folder would give tasks' files one id."""
+    if path.is_relative_to(parent.config.rootpath):
+        return None
+    return os.path.relpath(path, parent.config.rootpath)
+
+
 class Plain:
     """The pytest hooks that run each of a task's tests within the task's scope.
 
@@ -195,30 +204,38 @@ class Plain:
         """The collector of a task's test file."""
         require("pytest", pytest.Module, "_getobj")
         require("pytest", parent.config.pluginmanager, "rewrite_hook")
-        nodeid = None
-        if not path.is_relative_to(parent.config.rootpath):
-            # Outside the root folder, pytest would give every task's file the same id.
-            nodeid = os.path.relpath(path, parent.config.rootpath)
-        module = TaskModule.from_parent(parent, path=path, nodeid=nodeid)
+        module = TaskModule.from_parent(parent, path=path, nodeid=_node_id(path, parent))
         module.plain = self
         return module
 
+    def case_file(self, path: Path, parent: pytest.Collector) -> pytest.File:
+        """The collector of a task's case file."""
+        file = CaseFileCollector.from_parent(parent, path=path, nodeid=_node_id(path, parent))
+        file.load_task = lambda: self.scope(path.parent).task
+        return file
+
     def scope(self, folder: Path) -> _TaskScope:
-        """The scope of the task in this folder, which is loaded on first use."""
+        """The scope of the task in this folder, which is loaded on first use.
+
+        A fault in the task, such as a bad row, is a collection error.
+        """
         if folder not in self._scopes:
-            self._scopes[folder] = _TaskScope(folder, self._warnings.append)
+            try:
+                self._scopes[folder] = _TaskScope(folder, self._warnings.append)
+            except (CodebenchError, PatchFailed) as error:
+                raise pytest.Collector.CollectError(printable(str(error))) from None
         return self._scopes[folder]
 
     # Last, so as to see the `timeout` markers that a `conftest.py` adds.
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         for item in items:
-            if item.getparent(TaskModule):
+            if _is_of_a_task(item):
                 time_limits.hold_test(item, self.scope(item.path.parent).limits)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        if not item.getparent(TaskModule):
+        if not _is_of_a_task(item):
             return (yield)
         scope = self.scope(item.path.parent)
         with scope, _hypothesis_as_in_a_judge(item.path), pytest.MonkeyPatch.context() as patch:
