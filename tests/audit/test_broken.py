@@ -23,3 +23,14 @@ def test_all_models_must_fail_one_test_alike(messages, broken):
     attempts = [attempt(*item) for item in messages.items()]
     report = Report(models={model: ModelInfo() for model in messages}, attempts=attempts)
     assert list(looks_broken(report)) == ["t"] * broken
+
+
+@pytest.mark.parametrize(("answers", "broken"), [("11", ["t"]), ("13", [])])
+def test_all_models_must_give_a_case_one_answer(answers, broken):
+    test = TestResult("cases_hidden.jsonl::case_1", "failed", "cases_hidden.jsonl:1: f(0)\n...")
+    attempts = [
+        Attempt(model, "t", 0, "failed", tests=[test], expected="2", actual=answer)
+        for model, answer in zip("ab", answers, strict=True)
+    ]
+    report = Report(models={model: ModelInfo() for model in "ab"}, attempts=attempts)
+    assert list(looks_broken(report)) == broken

@@ -1,6 +1,7 @@
 """Models through the front door: pytest, the sandbox and the report."""
 
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -270,3 +271,31 @@ def test_only_an_agents_change_is_graded(run, project, task, right):
         "searcher+repair": ["failed:crash"],
     }
     assert "Permission denied" in found["searcher"][0]["reply"]
+
+
+def test_cases_are_repaired_from_the_public_ones_and_can_be_withheld(
+    run, project, write_task, endpoint, codebench
+):
+    files = {
+        "cases_public.jsonl": '{"stdin": "1", "stdout": "2"}',
+        "cases_hidden.jsonl": '{"stdin": "70001", "stdout": "140002"}',
+        "cases_oracle.jsonl": '{"stdin": "80001", "stdout": "160002"}',
+    }
+    shutil.rmtree(project / "tasks")
+    write_task(None, None, files, project / "tasks" / "bare")
+    endpoint.play(fenced("print(3 * int(input()))\n"), fenced("print(int(input()) + 1)\n"))
+    attempts = run("model=m=openai:m", "model=reference", "repair=2")
+    assert labels(attempts["reference"]) == ["unscored:missing"]
+    assert attempts["reference"][0]["output"] == {"hidden": "the task has no reference.py"}
+
+    (attempt,) = attempts["m+repair"]
+    assert [each["checks"]["public"] for each in attempt["rounds"]] == [False, True]
+    assert "cases_public.jsonl:1" in attempt["conversation"][2]["content"]
+    assert "70002" in attempt["actual"]
+    for suffix in "json", "html", "md", "csv":
+        public = project / f"public.{suffix}"
+        assert codebench("report", "report.json", public, "--hide-tests").exit_code == 0
+        assert not re.search("70001|140002|70002|210003|80001|160002", public.read_text())
+    kept = json.loads((project / "public.json").read_text())["attempts"]
+    names = {test["name"] for each in kept for test in each["tests"]}
+    assert names == {"cases_public.jsonl::case_1"}
