@@ -1,5 +1,6 @@
 """The typed records of a run. They are the JSON report's format, so names here are permanent."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct, field
@@ -226,5 +227,6 @@ class Report(Record):
     run: Run = field(default_factory=Run)
     models: dict[str, ModelInfo] = {}
     tasks: dict[str, TaskInfo] = {}
-    attempts: list[Attempt] = []
+    # In a run and in the commands they are read from disk, as `attempts.SpooledAttempts`.
+    attempts: Sequence[Attempt] = []
     stats: dict[str, Any] = {}

@@ -9,9 +9,9 @@ import msgspec
 
 from pytest_codebench.audit.records import Audit, Coverage, Mutation, Score
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.json_text import encode
 from pytest_codebench.records import Record
 from pytest_codebench.report import outputs
-from pytest_codebench.report.json_file import encode
 from pytest_codebench.report.outputs import Kind
 from pytest_codebench.report.terminal import one_line
 from pytest_codebench.text import printable

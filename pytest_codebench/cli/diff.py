@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pytest_codebench.report import changes, read, terminal
+from pytest_codebench.report import changes, read_spooled, terminal
 
 
 @click.command("diff")
@@ -19,8 +19,8 @@ from pytest_codebench.report import changes, read, terminal
 )
 def command(old: Path, new: Path, fail_on: str) -> None:
     """Show the labels that changed between two reports."""
-    before = read(old)
-    after = read(new)
+    before = read_spooled(old)
+    after = read_spooled(new)
     found = changes.compare(before, after, require=after.run.require)
     lines = terminal.lines(changes.tables(found), changes.totals(found))
     click.echo("\n".join(lines))

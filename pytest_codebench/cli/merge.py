@@ -6,8 +6,9 @@ import click
 
 from pytest_codebench import report as reports
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.records import Report
+from pytest_codebench.records import Attempt, Report
 from pytest_codebench.report import joining, terminal
+from pytest_codebench.spool import Spool
 from pytest_codebench.stats.grouping import AttemptId
 
 
@@ -18,7 +19,9 @@ from pytest_codebench.stats.grouping import AttemptId
 def command(output: Path, inputs: tuple[Path, ...], force: bool) -> None:
     """Join runs or shards into one report."""
     reports.check_path(output)
-    merged, warnings = joining.join([(str(path), reports.read(path)) for path in inputs])
+    spool = Spool()
+    parts = [(str(path), reports.read_spooled(path, spool)) for path in inputs]
+    merged, warnings = joining.join(parts, spool)
     if not force:
         _refuse_to_lose_a_run(output, merged, input_count=len(inputs))
     reports.write(merged, output)
@@ -34,18 +37,23 @@ def _refuse_to_lose_a_run(output: Path, merged: Report, input_count: int) -> Non
     `codebench merge shard-*.json`, with OUT forgotten, would overwrite the first shard.
     """
     try:
-        old = reports.read(output)
+        old = reports.read_spooled(output)
     except CodebenchError:
         return
 
-    new_attempts = {AttemptId.of(attempt): attempt for attempt in merged.attempts}
-    loses_nothing = all(new_attempts.get(AttemptId.of(each)) == each for each in old.attempts)
+    indexes = {AttemptId.of(attempt): index for index, attempt in enumerate(merged.attempts)}
+
+    def is_kept(attempt: Attempt) -> bool:
+        index = indexes.get(AttemptId.of(attempt))
+        return index is not None and merged.attempts[index] == attempt
+
+    loses_nothing = all(map(is_kept, old.attempts))
     if loses_nothing:
         return
 
     # An output that overlaps the result is taken for an earlier merge. With one input it is not:
     # nobody joins one report, so `merge monday.json tuesday.json` was meant to name two inputs.
-    overlaps = any(AttemptId.of(each) in new_attempts for each in old.attempts)
+    overlaps = any(AttemptId.of(each) in indexes for each in old.attempts)
     if overlaps and input_count > 1:
         return
 

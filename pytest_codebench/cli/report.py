@@ -29,7 +29,7 @@ def command(source: Path, outputs: tuple[Path, ...], hide_tests: bool, force: bo
         if hide_tests and is_same_file(output, source):
             raise CodebenchError(f"{output}: hiding the tests here would lose them; name a copy")
 
-    report = reports.read(source)
+    report = reports.read_spooled(source)
     for output in outputs:
         if not force and not is_same_file(output, source):
             _refuse_to_lose_a_run(output, report)
@@ -48,12 +48,14 @@ def _refuse_to_lose_a_run(output: Path, report: Report) -> None:
     if output.suffix.lower() != ".json":
         return
     try:
-        old = reports.read(output)
+        old = reports.read_spooled(output)
     except CodebenchError:
         return
     is_same_run = (old.run.date, old.run.command) == (report.run.date, report.run.command)
+    if is_same_run:
+        return
     is_published_copy = without_tests(old) == old
-    if not is_same_run and not is_published_copy:
+    if not is_published_copy:
         raise CodebenchError(
             f"{output}: holds another run; choose another name, or add --force to lose it"
         )

@@ -24,7 +24,7 @@ from pytest_codebench.models.providers.api import ApiProvider
 from pytest_codebench.models.providers.provider import Request, Unavailable
 from pytest_codebench.models.settings import ModelSettings, named_models, overridden
 from pytest_codebench.models.sources import Offer, Source, as_name, open_provider, read_source
-from pytest_codebench.models.stored import Room, Sample, read_file, read_folder
+from pytest_codebench.models.stored import Room, Sample, Samples, read_file, read_folder
 from pytest_codebench.models.stored.model import StoredModel
 from pytest_codebench.project import read_tables
 from pytest_codebench.records import Message, ModelInfo
@@ -61,7 +61,7 @@ class ModelLoader:
         self._warn = warn
         self._offer = offer
         self._variants = options.variants()
-        # All models share the caps on tokens and cost, and the memory for stored samples.
+        # All models share the caps on tokens and cost, and the room for stored samples.
         self._meter = Meter(warn, options.token_cap, options.cost_cap)
         self._room = Room()
 
@@ -108,7 +108,7 @@ class ModelLoader:
     def _open_references(self, name: str, info: ModelInfo) -> StoredModel:
         """A task of cases may have no reference. Its attempts are then unscored."""
         count = self._options.samples
-        samples = {}
+        samples: Samples = {}
         for task in self._tasks:
             if task.reference is not None:
                 samples[task.id] = [Sample("answer", task.reference)] * (count or 1)
@@ -118,7 +118,7 @@ class ModelLoader:
 
     def _open_wrong_answers(self, name: str, info: ModelInfo) -> StoredModel:
         """One attempt for each file in a task's `wrong/`, and none for a task without any."""
-        samples = {}
+        samples: Samples = {}
         for task in self._tasks:
             samples[task.id] = [Sample("answer", text, path) for path, text in task.wrong.items()]
         if not any(samples.values()):

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Report
 from pytest_codebench.report import outputs
-from pytest_codebench.report.json_file import read
+from pytest_codebench.report.json_file import read, read_spooled
 from pytest_codebench.report.outputs import Kind
 from pytest_codebench.report.redaction import without_tests
 
-__all__ = ["check_path", "read", "write"]
+__all__ = ["check_path", "read", "read_spooled", "write"]
 
 logger = logging.getLogger(__name__)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from pytest_codebench.attempts import outlines
 from pytest_codebench.records import Report
 from pytest_codebench.report.figures import plural
 from pytest_codebench.report.table import Table, make_table
@@ -29,7 +30,7 @@ def sentences(report: Report) -> list[str]:
 
 
 def _shared_passes(report: Report) -> str | None:
-    passes = [attempt for attempt in report.attempts if attempt.outcome == "passed"]
+    passes = [attempt for attempt in outlines(report) if attempt.outcome == "passed"]
     shared = shared_tasks(report)
     in_one_process = [attempt for attempt in passes if ran_shared(attempt, shared)]
     if not in_one_process:
@@ -42,7 +43,7 @@ def _shared_passes(report: Report) -> str | None:
 
 
 def _unmeasured_checks(report: Report) -> str | None:
-    by_check = Counter(check for attempt in report.attempts for check in attempt.unmeasured)
+    by_check = Counter(check for attempt in outlines(report) for check in attempt.unmeasured)
     if not by_check:
         return None
     counts = [f"{check} on {plural(by_check[check], 'attempt')}" for check in sorted(by_check)]

@@ -1,20 +1,17 @@
 """What changed between two reports, for `codebench diff`."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.report.figures import p_value, percent, plural, points
 from pytest_codebench.report.table import Table, make_table, present
 from pytest_codebench.stats import basis, grouping, paired
-from pytest_codebench.stats.grouping import AttemptId, Scores
+from pytest_codebench.stats.grouping import Scores
 from pytest_codebench.stats.intervals import Metric, mean_share
 from pytest_codebench.stats.requirements import unmet
 
@@ -42,11 +39,31 @@ class ModelChange:
     test: paired.Test
 
 
+class _Result(NamedTuple):
+    """What a comparison needs of an attempt."""
+
+    label: str
+    # As on a leaderboard, a sample that never came counts in the rates, as a failure.
+    has_no_sample: bool = False
+
+    @property
+    def counts_in_rates(self) -> bool:
+        return self.label in ("passed", "failed") or self.has_no_sample
+
+
+_NOT_IN_REPORT = _Result("absent")
+# A report's results, by task and model and then by sample.
+_Results = dict[tuple[str, str], dict[int, _Result]]
+
+
 @dataclass
 class Changes:
     """The result of `compare`."""
 
-    labels: dict[AttemptId, Labels]
+    # How many attempts of each model have each pair of labels.
+    moves: Counter[tuple[str, Labels]]
+    # The samples whose label changed, by task, model and labels.
+    changed: dict[tuple[str, str, Labels], list[int]]
     # A model is missing here if none of its attempts counts in both reports.
     models: dict[str, ModelChange]
     # Those of `models` that are compared with each other.
@@ -54,18 +71,18 @@ class Changes:
     notes: list[str]
 
     @property
-    def changed(self) -> dict[AttemptId, Labels]:
-        return {key: labels for key, labels in self.labels.items() if labels.before != labels.after}
-
-    @property
     def lost_passes(self) -> int:
         """How many attempts passed before, and are failed, unscored or absent after."""
-        return sum(labels.before == "passed" for labels in self.changed.values())
+        lost = 0
+        for (_, _, labels), samples in self.changed.items():
+            if labels.before == "passed":
+                lost += len(samples)
+        return lost
 
     @property
     def worse_models(self) -> list[str]:
         """Those that dropped by more than chance, or had passes and have nothing to compare."""
-        had_passes = {key.model for key, labels in self.labels.items() if labels.before == "passed"}
+        had_passes = {model for model, labels in self.moves if labels.before == "passed"}
         worse = had_passes - self.models.keys()
         for model, change in self.models.items():
             if change.test["significant"] and change.test["difference"]["value"] < 0:
@@ -75,27 +92,46 @@ class Changes:
 
 def compare(old: Report, new: Report, require: Collection[str] = ()) -> Changes:
     """Match the attempts of two reports. One that does not meet a check in `require` has failed."""
+    before = _results(old, require)
+    after = _results(new, require)
     notes = []
     if len(old.models) == len(new.models) == 1 and old.models.keys() != new.models.keys():
         [old_name] = old.models
         [new_name] = new.models
         notes.append(f"Comparing {old_name}, before, with {new_name}, after.")
-        old = replace(old, attempts=[replace(attempt, model=new_name) for attempt in old.attempts])
-    notes += _notes_on_runs(old, new)
+        before = {(task, new_name): results for (task, _), results in before.items()}
+    notes += _notes_on_runs(old, new, _lacks_a_sample(before) or _lacks_a_sample(after))
 
-    before = {AttemptId.of(attempt): _label(attempt, require) for attempt in old.attempts}
-    after = {AttemptId.of(attempt): _label(attempt, require) for attempt in new.attempts}
-    if before.keys().isdisjoint(after):
+    moves: Counter[tuple[str, Labels]] = Counter()
+    changed: dict[tuple[str, str, Labels], list[int]] = {}
+    scores_before: dict[str, Scores] = {}
+    scores_after: dict[str, Scores] = {}
+    for task, model, sample, was, now in _matched(before, after):
+        labels = Labels(was.label, now.label)
+        moves[model, labels] += 1
+        if was.label != now.label:
+            changed.setdefault((task, model, labels), []).append(sample)
+        if was.counts_in_rates and now.counts_in_rates:
+            _count(scores_before.setdefault(model, {}), task, was)
+            _count(scores_after.setdefault(model, {}), task, now)
+
+    if all("absent" in labels for _, labels in moves):
         raise CodebenchError(
             "the reports have no attempt in common; give the models the same names"
         )
-    labels = {}
-    for key in sorted(before.keys() | after.keys()):
-        labels[key] = Labels(before.get(key, "absent"), after.get(key, "absent"))
+    models = _compare_models(scores_before, scores_after, new.run.seed)
+    return Changes(moves, changed, models, grouping.rivals(new, models), notes)
 
-    counted = sorted(_counted_in_rates(old) & _counted_in_rates(new))
-    models = _compare_models(_scores(counted, before), _scores(counted, after), new.run.seed)
-    return Changes(labels=labels, models=models, rivals=grouping.rivals(new, models), notes=notes)
+
+def _results(report: Report, require: Collection[str]) -> _Results:
+    results: _Results = {}
+    # There are only a few distinct results, so all attempts share them.
+    distinct: dict[_Result, _Result] = {}
+    for attempt in report.attempts:
+        result = _Result(_label(attempt, require), basis.is_absent(attempt))
+        by_sample = results.setdefault((attempt.task, attempt.model), {})
+        by_sample[attempt.sample] = distinct.setdefault(result, result)
+    return results
 
 
 def _label(attempt: Attempt, require: Collection[str]) -> str:
@@ -104,25 +140,27 @@ def _label(attempt: Attempt, require: Collection[str]) -> str:
     return attempt.outcome
 
 
-def _counted_in_rates(report: Report) -> set[AttemptId]:
-    """As on a leaderboard: the scored attempts, and as failures the samples that never came."""
-    return {
-        AttemptId.of(attempt)
-        for attempt in report.attempts
-        if attempt.outcome != "unscored" or basis.is_absent(attempt)
-    }
+def _lacks_a_sample(results: _Results) -> bool:
+    return any(each.has_no_sample for by_sample in results.values() for each in by_sample.values())
 
 
-def _scores(counted: list[AttemptId], labels: dict[AttemptId, str]) -> dict[str, Scores]:
-    """By model and task, how many of the counted attempts passed, and of how many."""
-    scores: dict[str, Scores] = {}
-    for key in counted:
-        by_task = scores.setdefault(key.model, {})
-        passed, samples = by_task.get(key.task, (0, 0))
-        if labels[key] == "passed":
-            passed += 1
-        by_task[key.task] = (passed, samples + 1)
-    return scores
+def _matched(before: _Results, after: _Results) -> Iterator[tuple[str, str, int, _Result, _Result]]:
+    """The task, model and sample of each attempt in either report, in order, and its results."""
+    for task, model in sorted(before.keys() | after.keys()):
+        old = before.get((task, model), {})
+        new = after.get((task, model), {})
+        for sample in sorted(old.keys() | new.keys()):
+            was = old.get(sample, _NOT_IN_REPORT)
+            now = new.get(sample, _NOT_IN_REPORT)
+            yield task, model, sample, was, now
+
+
+def _count(scores: Scores, task: str, result: _Result) -> None:
+    """Add an attempt to a task's passes and samples."""
+    passed, samples = scores.get(task, (0, 0))
+    if result.label == "passed":
+        passed += 1
+    scores[task] = (passed, samples + 1)
 
 
 def _compare_models(
@@ -142,14 +180,14 @@ def _compare_models(
     return models
 
 
-def _notes_on_runs(old: Report, new: Report) -> list[str]:
+def _notes_on_runs(old: Report, new: Report, lacks_a_sample: bool) -> list[str]:
     """What may explain a change, other than the models."""
     notes = []
     in_both = old.tasks.keys() & new.tasks.keys()
     edited = sum(old.tasks[task].digest != new.tasks[task].digest for task in in_both)
     if edited:
         notes.append(f"{plural(edited, 'task')} changed between the two runs.")
-    if any(basis.is_absent(attempt) for attempt in chain(old.attempts, new.attempts)):
+    if lacks_a_sample:
         notes.append("The rates count a missing sample or a provider's error as a failure.")
     if not old.run.complete:
         notes.append("The old run is incomplete.")
@@ -164,17 +202,13 @@ def tables(changes: Changes) -> list[Table]:
 
 def _changed_labels(changes: Changes) -> Table | None:
     """The samples of one task and model that changed in the same way share a row."""
-    samples: dict[tuple[str, str, Labels], list[str]] = {}
-    for key, labels in changes.changed.items():
-        samples.setdefault((key.task, key.model, labels), []).append(str(key.sample))
     rows = []
-    for (task, model, labels), numbers in samples.items():
-        rows.append([task, model, labels.before, labels.after, " ".join(numbers)])
+    for (task, model, labels), samples in changes.changed.items():
+        rows.append([task, model, labels.before, labels.after, " ".join(map(str, samples))])
     return make_table("Labels that changed", ["task", "model", "before", "after", "samples"], rows)
 
 
 def _rates(changes: Changes) -> Table | None:
-    moves = Counter((key.model, labels) for key, labels in changes.changed.items())
     rows = []
     for model, change in changes.models.items():
         rows.append(
@@ -182,8 +216,8 @@ def _rates(changes: Changes) -> Table | None:
                 model,
                 percent(change.rate_before),
                 percent(change.rate_after),
-                moves[model, _TO_FAILED],
-                moves[model, _TO_PASSED],
+                changes.moves[model, _TO_FAILED],
+                changes.moves[model, _TO_PASSED],
                 points(change.test["difference"]),
                 p_value(change.test["p_holm"]),
             ]
@@ -194,7 +228,9 @@ def _rates(changes: Changes) -> Table | None:
 
 def totals(changes: Changes) -> list[str]:
     """The sentences that stand under the tables."""
-    moves = Counter(changes.labels.values())
+    moves: Counter[Labels] = Counter()
+    for (_, labels), count in changes.moves.items():
+        moves[labels] += count
     flipped = moves[_TO_FAILED] + moves[_TO_PASSED]
     unchanged = moves[Labels("passed", "passed")] + moves[Labels("failed", "failed")]
     lines = [

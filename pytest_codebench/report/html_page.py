@@ -21,11 +21,11 @@ import msgspec
 from markupsafe import Markup
 
 from pytest_codebench import stats
+from pytest_codebench.attempts import outlines
+from pytest_codebench.json_text import encode
 from pytest_codebench.records import Attempt, Report, TaskInfo
 from pytest_codebench.report import caveats, charts, details, figures, headline
-from pytest_codebench.report.json_file import encode
 from pytest_codebench.stats import grouping
-from pytest_codebench.stats.grouping import ByTask
 from pytest_codebench.text import printable, shorten
 
 _LONGEST_TEXT = 200_000
@@ -36,6 +36,9 @@ _LETTERS = {"passed": "p", "failed": "f", "unscored": "u"}
 # Numbers in a task's id are padded to this many digits, to be sorted as text.
 _SORTED_DIGITS = 12
 
+# Where one model's attempts stand among the report's, by task.
+_Column = dict[str, list[int]]
+
 
 def chunks(report: Report) -> Iterator[bytes]:
     """The page, piece by piece, so that only one task's attempts are encoded at a time."""
@@ -44,8 +47,7 @@ def chunks(report: Report) -> Iterator[bytes]:
     results = headline.with_usable_stats(_results, report)
 
     # The grid has a column for each model, and a row for each task.
-    groups = grouping.by_model(report)
-    columns = [groups.get(model, {}) for model in results["models"]]
+    columns = _columns(report, results["models"])
     tasks = sorted({task for column in columns for task in column}, key=_natural_order)
     index = {
         "models": [printable(model) for model in results["models"]],
@@ -121,29 +123,41 @@ def _natural_order(name: str) -> tuple[str, str]:
     return padded, name
 
 
-def _cells(task: str, columns: list[ByTask]) -> list[list[Attempt]]:
+def _columns(report: Report, models: list[str]) -> list[_Column]:
+    columns: dict[str, _Column] = {model: {} for model in models}
+    for index, attempt in enumerate(outlines(report)):
+        if attempt.model in columns:
+            columns[attempt.model].setdefault(attempt.task, []).append(index)
+    return list(columns.values())
+
+
+def _cells(report: Report, task: str, columns: list[_Column]) -> list[list[Attempt]]:
     """A row of the grid: each model's attempts on the task, by sample."""
-    return [sorted(column.get(task, ()), key=lambda attempt: attempt.sample) for column in columns]
+    cells = []
+    for column in columns:
+        attempts = [report.attempts[index] for index in column.get(task, ())]
+        cells.append(sorted(attempts, key=lambda attempt: attempt.sample))
+    return cells
 
 
 def _letter(attempt: Attempt) -> str:
     return "c" if grouping.clean(attempt) else _LETTERS[attempt.outcome]
 
 
-def _index_row(report: Report, task: str, columns: list[ByTask]) -> dict[str, Any]:
+def _index_row(report: Report, task: str, columns: list[_Column]) -> dict[str, Any]:
     """What the grid needs to draw and filter a task's row. A cell is one letter an attempt."""
     info = report.tasks.get(task, TaskInfo())
     labels = [info.category, info.suite, *(f"CWE-{cwe}" for cwe in info.cwe)]
     return {
         "id": printable(task),
         "labels": [printable(label) for label in labels if label],
-        "cells": ["".join(map(_letter, cell)) for cell in _cells(task, columns)],
+        "cells": ["".join(map(_letter, cell)) for cell in _cells(report, task, columns)],
     }
 
 
-def _task_block(report: Report, task: str, columns: list[ByTask]) -> dict[str, Any]:
+def _task_block(report: Report, task: str, columns: list[_Column]) -> dict[str, Any]:
     """A task's record and all its attempts, packed for `loadTask` in `attempt.js`."""
-    content = {"info": report.tasks.get(task, TaskInfo()), "cells": _cells(task, columns)}
+    content = {"info": report.tasks.get(task, TaskInfo()), "cells": _cells(report, task, columns)}
     texts: dict[str, int] = {}
     packed = _pack(msgspec.to_builtins(content), texts)
     return {"content": packed, "texts": [_for_display(text) for text in texts]}

@@ -5,15 +5,15 @@ differ in what their machines decided, such as the protections that held and the
 reference raised. There the joined report claims no more than its weakest part.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from pytest_codebench import stats
+from pytest_codebench.attempts import SpooledAttempts
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import (
-    Attempt,
     CheckCalibration,
     Isolation,
     ModelInfo,
@@ -21,6 +21,7 @@ from pytest_codebench.records import (
     Run,
     TaskInfo,
 )
+from pytest_codebench.spool import Spool
 from pytest_codebench.stats.grouping import AttemptId
 from pytest_codebench.text import shorten
 
@@ -47,8 +48,11 @@ _MUST_AGREE: dict[str, Callable[[Run], object]] = {
 _SHOULD_AGREE = ("python", "versions", "sandbox")
 
 
-def join(parts: Parts[Report]) -> tuple[Report, list[str]]:
-    """One report with fresh statistics, and what to warn of. Refuses parts that do not match."""
+def join(parts: Parts[Report], spool: Spool) -> tuple[Report, list[str]]:
+    """One report with fresh statistics, and what to warn of. Refuses parts that do not match.
+
+    The parts' attempts must all be in `spool`, so that the report needs no copy of them.
+    """
     runs = [(file, report.run) for file, report in parts]
     for setting, read in _MUST_AGREE.items():
         _require_equal(setting, [(file, read(run)) for file, run in runs])
@@ -58,9 +62,7 @@ def join(parts: Parts[Report]) -> tuple[Report, list[str]]:
     models = {model: _join_model(model, infos) for model, infos in model_parts.items()}
     tasks = {task: _join_task(task, task_parts[task]) for task in sorted(task_parts)}
 
-    model_order = {model: position for position, model in enumerate(models)}
-    attempts = _all_attempts(parts)
-    attempts.sort(key=lambda attempt: (attempt.task, model_order[attempt.model], attempt.sample))
+    attempts = SpooledAttempts(spool, _places_in_order(parts, spool, list(models)))
 
     missing_shards = _missing_shards(parts)
     warnings = missing_shards + _differences(runs)
@@ -168,21 +170,30 @@ def _weakest(isolations: list[Isolation | None]) -> Isolation | None:
     return None
 
 
-def _all_attempts(parts: Parts[Report]) -> list[Attempt]:
-    """The attempts of all the parts. One that is in two of them is refused."""
-    attempts = []
-    file_of: dict[AttemptId, str] = {}
+def _places_in_order(parts: Parts[Report], spool: Spool, models: list[str]) -> Iterator[int]:
+    """Where all the attempts are, by task, model and sample. One in two parts is refused."""
+    ranks = {model: rank for rank, model in enumerate(models)}
+    places: dict[tuple[str, int], dict[int, int]] = {}
     for file, report in parts:
-        for attempt in report.attempts:
-            attempt_id = AttemptId.of(attempt)
-            if attempt_id in file_of:
+        assert isinstance(report.attempts, SpooledAttempts) and report.attempts.spool is spool
+        for attempt, place in zip(report.attempts, report.attempts.places, strict=True):
+            by_sample = places.setdefault((attempt.task, ranks[attempt.model]), {})
+            if attempt.sample in by_sample:
+                attempt_id = AttemptId.of(attempt)
                 raise CodebenchError(
-                    f"{attempt_id} is a duplicate, in both {file_of[attempt_id]} and {file}; "
-                    "give each shard once, and different models different names"
+                    f"{attempt_id} is a duplicate, in both {_first_with(attempt_id, parts)} and "
+                    f"{file}; give each shard once, and different models different names"
                 )
-            file_of[attempt_id] = file
-            attempts.append(attempt)
-    return attempts
+            by_sample[attempt.sample] = place
+
+    for key in sorted(places):
+        for _, place in sorted(places[key].items()):
+            yield place
+
+
+def _first_with(attempt_id: AttemptId, parts: Parts[Report]) -> str:
+    """The first file that has this attempt."""
+    return next(file for file, part in parts if attempt_id in map(AttemptId.of, part.attempts))
 
 
 def _missing_shards(parts: Parts[Report]) -> list[str]:

@@ -2,25 +2,37 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 import msgspec
+from msgspec.structs import replace
 
+from pytest_codebench.attempts import SpooledAttempts, decode_attempt
 from pytest_codebench.decoding import read_utf8
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.records import FORMAT, ModelInfo, Report, TaskInfo
+from pytest_codebench.json_text import encode
+from pytest_codebench.records import FORMAT, Attempt, ModelInfo, Report, TaskInfo
 from pytest_codebench.report.variables import hide_everywhere
+from pytest_codebench.spool import Spool
 from pytest_codebench.stats.grouping import AttemptId
-from pytest_codebench.text import storable
 
 logger = logging.getLogger(__name__)
 
 _GIB = 2**30
+# The limit for a report that is not laid out as we write it, and so must be read whole.
 MOST_BYTES = 4 * _GIB
 
-_ENCODER = msgspec.json.Encoder(enc_hook=str)
+# The lines by which our own layout is known.
+_FIRST_LINE = b'{"format": %d,\n' % FORMAT
+_BEFORE_ATTEMPTS = b'"attempts": [\n'
+_LAST_LINE = b"]}\n"
+
+
+class _OtherLayout(Exception):
+    """The file is not as `chunks` writes it, though it may still be a report."""
 
 
 class _Header(msgspec.Struct):
@@ -30,29 +42,10 @@ class _Header(msgspec.Struct):
     attempts: msgspec.Raw = msgspec.Raw()
 
 
-def encode(value: object) -> bytes:
-    """Compact JSON. Unknown objects become text, and lone surrogates are spelled out."""
-    try:
-        return _ENCODER.encode(value)
-    except UnicodeEncodeError:
-        plain = msgspec.to_builtins(value, enc_hook=str)
-        return _ENCODER.encode(_without_surrogates(plain))
-
-
-def _without_surrogates(value: Any) -> Any:
-    if isinstance(value, str):
-        return storable(value)
-    if isinstance(value, dict):
-        return {_without_surrogates(key): _without_surrogates(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_without_surrogates(item) for item in value]
-    return value
-
-
 def chunks(report: Report) -> Iterator[bytes]:
     """The report, with the attempts last and one to a line.
 
-    That needs no second copy of them in memory, and suits grep and diff.
+    That is written and read with one attempt in memory at a time, and suits grep and diff.
     """
     yield b"{"
     for name in report.__struct_fields__:
@@ -61,9 +54,11 @@ def chunks(report: Report) -> Iterator[bytes]:
             yield b'"%s": %s,\n' % (name.encode(), indented)
 
     yield b'"attempts": ['
+    attempts = report.attempts
+    lines = attempts.encoded() if isinstance(attempts, SpooledAttempts) else map(encode, attempts)
     separator = b"\n"
-    for attempt in report.attempts:
-        yield separator + encode(attempt)
+    for line in lines:
+        yield separator + line
         separator = b",\n"
     yield b"\n]}\n"
 
@@ -75,13 +70,19 @@ def schema() -> str:
 
 
 def read(path: str | Path) -> Report:
-    """Load a JSON report, or say in one line why it is not one."""
+    """Load a JSON report into memory, or say in one line why it is not one."""
+    report = read_spooled(path)
+    return replace(report, attempts=list(report.attempts))
+
+
+def read_spooled(path: str | Path, spool: Spool | None = None) -> Report:
+    """As `read`, for a report of any size: its attempts go to `spool`, or to one of their own."""
     try:
-        if Path(path).stat().st_size > MOST_BYTES:
-            raise CodebenchError(
-                f"{path}: larger than {MOST_BYTES // _GIB} GiB, the limit for a report"
-            )
-        report = _decode(read_utf8(Path(path)), path)
+        try:
+            report = _read_by_lines(path, SpooledAttempts(spool))
+        except (_OtherLayout, msgspec.DecodeError, RecursionError, UnicodeError):
+            # If the file is at fault, this says where.
+            report = _read_whole(path, SpooledAttempts(spool))
     except OSError as error:
         raise CodebenchError(f"{path}: {error.strerror}") from None
     except (msgspec.ValidationError, RecursionError) as error:
@@ -90,10 +91,49 @@ def read(path: str | Path) -> Report:
         mend = "give the .json report of a run, whole and in UTF-8"
         raise CodebenchError(f"{path}: {error}; {mend}") from None
 
-    _refuse_duplicates(report, path)
-    _list_every_model_and_task(report)
-    hide_everywhere(report)
     logger.debug("read a report of %d attempts from %r", len(report.attempts), str(path))
+    return report
+
+
+def _read_by_lines(path: str | Path, attempts: SpooledAttempts) -> Report:
+    # A pipe could not be read a second time.
+    if not Path(path).is_file():
+        raise _OtherLayout
+    with open(path, "rb") as file:
+        if file.readline(len(_FIRST_LINE)) != _FIRST_LINE:
+            raise _OtherLayout
+        head = bytearray(_FIRST_LINE)
+        while not head.endswith(b"\n" + _BEFORE_ATTEMPTS):
+            line = file.readline(MOST_BYTES)
+            if not line or len(head) > MOST_BYTES:
+                raise _OtherLayout
+            head += line
+        report = msgspec.json.decode(head + _LAST_LINE, type=Report)
+        _fill(report, attempts, _attempts_by_line(file), path)
+    return report
+
+
+def _attempts_by_line(file: BinaryIO) -> Iterator[Attempt]:
+    """The attempts in the rest of a file, which must end as JSON does."""
+    line = file.readline(MOST_BYTES)
+    if line != _LAST_LINE:
+        while line.endswith(b",\n"):
+            yield decode_attempt(line[:-2])
+            line = file.readline(MOST_BYTES)
+        yield decode_attempt(line)
+        line = file.readline(MOST_BYTES)
+    if line != _LAST_LINE or file.read(1):
+        raise _OtherLayout
+
+
+def _read_whole(path: str | Path, attempts: SpooledAttempts) -> Report:
+    if Path(path).stat().st_size > MOST_BYTES:
+        raise CodebenchError(
+            f"{path}: larger than {MOST_BYTES // _GIB} GiB, the limit for a report that is "
+            "not whole and laid out as a run wrote it"
+        )
+    report = _decode(read_utf8(Path(path)), path)
+    _fill(report, attempts, report.attempts, path)
     return report
 
 
@@ -109,19 +149,23 @@ def _decode(content: bytes, path: str | Path) -> Report:
     return msgspec.json.decode(content, type=Report)
 
 
-def _refuse_duplicates(report: Report, path: str | Path) -> None:
-    """An attempt that is there twice would count twice."""
-    seen = set()
-    for attempt in report.attempts:
-        attempt_id = AttemptId.of(attempt)
-        if attempt_id in seen:
-            raise CodebenchError(f"{path}: {attempt_id} is there twice; remove one")
-        seen.add(attempt_id)
+def _fill(
+    report: Report, attempts: SpooledAttempts, found: Iterable[Attempt], path: str | Path
+) -> None:
+    """Put the attempts that were `found` into the empty `attempts`, and make those the report's."""
+    samples: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for attempt in found:
+        seen = samples[attempt.model, attempt.task]
+        # An attempt that is there twice would count twice.
+        if attempt.sample in seen:
+            raise CodebenchError(f"{path}: {AttemptId.of(attempt)} is there twice; remove one")
+        seen.add(attempt.sample)
+        attempts.append(attempt)
+    report.attempts = attempts
 
-
-def _list_every_model_and_task(report: Report) -> None:
-    """Add a blank record for each model and task that only the attempts name."""
-    for model in sorted({attempt.model for attempt in report.attempts}):
+    # A model or a task that only the attempts name gets a blank record.
+    for model in sorted({model for model, _ in samples}):
         report.models.setdefault(model, ModelInfo())
-    for task in sorted({attempt.task for attempt in report.attempts}):
+    for task in sorted({task for _, task in samples}):
         report.tasks.setdefault(task, TaskInfo())
+    hide_everywhere(report, attempts)

@@ -4,10 +4,12 @@ What a model wrote must not become markup, a link or a mention there. Backslashe
 GitHub's links and mentions, so any text that is not plainly harmless goes into a code span.
 """
 
+import heapq
 import html
 import re
 from collections.abc import Iterable, Iterator
 
+from pytest_codebench.attempts import outlines
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.report import caveats, details, headline
 from pytest_codebench.report.figures import plural
@@ -66,11 +68,14 @@ def _document(report: Report) -> str:
 def _not_clean(report: Report) -> Table | None:
     """The first attempts that are not clean. The suite's own solutions come last."""
     controls = {model for model in report.models if is_control(report, model)}
-    attempts = [attempt for attempt in report.attempts if not clean(attempt)]
-    attempts.sort(key=lambda attempt: (attempt.model in controls, AttemptId.of(attempt)))
+    attempts = (attempt for attempt in report.attempts if not clean(attempt))
+    first = heapq.nsmallest(
+        _MOST_ATTEMPTS, attempts, key=lambda each: (each.model in controls, AttemptId.of(each))
+    )
+    total = sum(not clean(attempt) for attempt in outlines(report))
 
     rows = []
-    for attempt in attempts[:_MOST_ATTEMPTS]:
+    for attempt in first:
         failed_checks = [check for check, result in attempt.checks.items() if result is False]
         rows.append(
             [
@@ -83,8 +88,8 @@ def _not_clean(report: Report) -> Table | None:
             ]
         )
     notes = []
-    if len(rows) < len(attempts):
-        notes.append(f"The first {len(rows)} of {len(attempts):,}.")
+    if len(rows) < total:
+        notes.append(f"The first {len(rows)} of {total:,}.")
     header = ["attempt", "outcome", "reason", "failed checks", "unmeasured", "evidence"]
     return make_table("Attempts that are not clean", header, rows, notes)
 

@@ -5,6 +5,7 @@ This is what `--hide-tests` does. No figure changes: whatever the statistics cou
 
 from msgspec.structs import replace
 
+from pytest_codebench.attempts import SpooledAttempts
 from pytest_codebench.records import Attempt, CheckCalibration, Report, TaskInfo
 from pytest_codebench.stats.grouping import is_control
 
@@ -16,7 +17,7 @@ _WITHHELD = "withheld"
 def without_tests(report: Report) -> Report:
     """Drop all that hidden tests, oracles and exploits said, and the suite's own solutions."""
     controls = {model for model in report.models if is_control(report, model)}
-    attempts = []
+    attempts = SpooledAttempts()
     for attempt in report.attempts:
         redacted = _without_hidden_results(attempt)
         if attempt.model in controls:

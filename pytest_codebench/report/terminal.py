@@ -98,6 +98,8 @@ def _split_to_fit(widths: list[int]) -> list[list[int]]:
 
 def _width(text: str) -> int:
     """How many columns a text takes: none for an accent, and two for a character such as 漢."""
+    if text.isascii():
+        return len(text)
     width = 0
     for character in text:
         if combining(character):

@@ -6,6 +6,7 @@ An agent's command, such as `API_KEY=abc123 my-agent`, may hold a key, and repor
 import re
 from collections.abc import Iterator
 
+from pytest_codebench.attempts import SpooledAttempts
 from pytest_codebench.models.agents.masking import Mask
 from pytest_codebench.models.agents.variables import (
     Variable,
@@ -31,14 +32,15 @@ def hide_in_settings(report: Report) -> None:
             info.settings = info.settings | {"agent": command_without_values(command)}
 
 
-def hide_everywhere(report: Report) -> None:
-    """Mask, in place, a report that may have been saved with the values still in it."""
+def hide_everywhere(report: Report, attempts: SpooledAttempts) -> None:
+    """Mask, in place, a report and its attempts, which may have been saved with the values."""
     agents = {name: info for name, info in report.models.items() if _command(info)}
     mask = Mask(_revealed_variables(report, agents))
-    for index, attempt in enumerate(report.attempts):
-        if attempt.model in agents:
-            spec = report.tasks[attempt.task].spec or ""
-            report.attempts[index] = mask.hide_in_attempt(attempt, spec)
+    if agents:
+        for index, attempt in enumerate(attempts):
+            if attempt.model in agents:
+                spec = report.tasks[attempt.task].spec or ""
+                attempts[index] = mask.hide_in_attempt(attempt, spec)
     report.run.warnings = [mask.hide(warning) for warning in report.run.warnings]
     hide_in_settings(report)
 
@@ -46,6 +48,8 @@ def hide_everywhere(report: Report) -> None:
 def _revealed_variables(report: Report, agents: dict[str, ModelInfo]) -> set[Variable]:
     """The values that a report gives away. The run's environment is gone, so only it can tell."""
     variables = set(set_by_arguments(report.run.command))
+    if not agents:
+        return variables
     for info in agents.values():
         variables.update(set_by_command(_command(info)))
     for attempt in report.attempts:

@@ -4,6 +4,8 @@ import logging
 import os
 import queue
 import shutil
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
@@ -13,6 +15,7 @@ from pathlib import Path
 
 from pytest_codebench import report as reports
 from pytest_codebench.analysis.sarif import configured_scanners
+from pytest_codebench.attempts import SpooledAttempts
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.jobs import Settings
 from pytest_codebench.models.agents.masking import Mask
@@ -31,6 +34,7 @@ from pytest_codebench.run.scanning import add_findings
 from pytest_codebench.run.selection import PlannedAttempt
 from pytest_codebench.store import STORE_FOLDER
 from pytest_codebench.suite.task import Task
+from pytest_codebench.text import storable
 
 logger = logging.getLogger(__name__)
 
@@ -64,8 +68,9 @@ class Benchmark:
         self.models: list[Model] = []
         # Set by `plan`.
         self.engine: Engine | None = None
-        # By their place among the selected ones, the attempts that have finished.
-        self.attempts: dict[int, Attempt] = {}
+        # The attempts that have finished, in that order, and each one's index among the selected.
+        self.attempts = SpooledAttempts()
+        self._indexes = array("q")
         self._hooks = hooks
         self._start = start
         self._run = results.describe_run(command, options.seed)
@@ -108,7 +113,9 @@ class Benchmark:
         self.models = ModelLoader(
             model_options, self.project, tasks, store, self._warn, self._hooks.source
         ).open()
-        self._masks = {model.name: Mask(variables_of(model)) for model in self.models}
+        for model in self.models:
+            if variables := variables_of(model):
+                self._masks[storable(model.name)] = Mask(variables)
         self._mask = Mask(each for model in self.models for each in variables_of(model))
 
         picked = selection.pick(tasks, options.pick, options.seed)
@@ -145,7 +152,7 @@ class Benchmark:
         """
         assert self.engine
         # Now, since a code base that is edited during the run could not be described after it.
-        tasks = {planned.task.id: planned.task for planned in selected}
+        tasks = {storable(planned.task.id): planned.task for planned in selected}
         self._task_infos = {name: task.describe() for name, task in sorted(tasks.items())}
         self._tasks, self._selected = tasks, selected
         with ExitStack() as stack:
@@ -189,57 +196,67 @@ class Benchmark:
         Configured scanners read the whole run at once. If the scan is required, passes wait for it.
         """
         passes_wait = "scan" in self.required and bool(self._hooks.scanners())
-        waiting = []
+        waiting = array("q")
         for index, attempt in finished:
-            self._record(index, attempt)
+            position = len(self.attempts)
+            shown = self._record(index, attempt)
             if passes_wait and attempt.outcome == "passed":
-                waiting.append(index)
+                waiting.append(position)
             else:
-                yield index, self._masked(index)
+                yield index, shown
         if waiting:
             self._scan()
-        for index in sorted(waiting):
-            yield index, self._masked(index)
+        for position in sorted(waiting, key=self._indexes.__getitem__):
+            yield self._indexes[position], self._masked(self.attempts[position])
 
-    def _record(self, index: int, attempt: Attempt) -> None:
+    def _record(self, index: int, attempt: Attempt) -> Attempt:
+        """Keep a finished attempt, and return it as it may be shown."""
         task, model, sample = self._selected[index]
-        attempt.model = model.name
-        attempt.task = task.id
+        # Names are spelled here, and in all that is keyed by them, as the report's JSON has them.
+        attempt.model = storable(model.name)
+        attempt.task = storable(task.id)
         attempt.sample = sample
         logger.debug("%r: sample %d of %r is %s", task.id, sample, model.name, attempt.outcome)
-        self.attempts[index] = attempt
-        self._hooks.attempt(self._masked(index))
+        # The index goes first: after Ctrl-C between the two, one that is left over does no harm.
+        self._indexes.append(index)
+        self.attempts.append(attempt)
+        shown = self._masked(attempt)
+        self._hooks.attempt(shown)
+        return shown
 
-    def _masked(self, index: int) -> Attempt:
+    def _masked(self, attempt: Attempt) -> Attempt:
         """An attempt as it may be shown. Only the scanners get an agent's code as it wrote it."""
-        task, model, _ = self._selected[index]
-        attempt = self.attempts[index]
-        if not variables_of(model):
+        if attempt.model not in self._masks:
             return attempt
-        return self._masks[model.name].hide_in_attempt(attempt, task.spec)
+        return self._masks[attempt.model].hide_in_attempt(attempt, self._tasks[attempt.task].spec)
 
     def _scan(self) -> None:
         """Add the findings of configured scanners and of hooks, once in a run."""
         scanners = self._hooks.scanners()
         if not scanners or self._is_scanned:
             return
-        attempts = [self.attempts[index] for index in sorted(self.attempts)]
-        for fault in add_findings(attempts, self._tasks, scanners):
+        # In the order of the plan, so that what a scanner is given does not depend on timing.
+        order = sorted(range(len(self.attempts)), key=self._indexes.__getitem__)
+        attempts = self.attempts.in_order(order)
+        faults = add_findings(attempts, self._tasks, scanners)
+        indexes = array("q", (self._indexes[position] for position in order))
+        self.attempts, self._indexes, self._is_scanned = attempts, indexes, True
+        for fault in faults:
             self._warn(f"scan is not measured: {fault}")
-        self._is_scanned = True
 
     def report(self) -> Report:
         """The report of the attempts that have finished, with its statistics."""
         assert self.engine and self.engine.store
         self._scan()
-        ranks = {model.name: rank for rank, model in enumerate(self.models)}
-        attempts = [self._masked(index) for index in self.attempts]
-        attempts.sort(key=lambda attempt: (attempt.task, ranks[attempt.model], attempt.sample))
+        attempts = self.attempts.in_order(self._order_in_report())
+        if self._masks:
+            for position, attempt in enumerate(attempts):
+                attempts[position] = self._masked(attempt)
 
         tasks = self._task_infos
         for task_id, calibration in self.engine.task_calibrations.items():
-            if task_id in tasks:
-                calibration.describe(tasks[task_id])
+            if storable(task_id) in tasks:
+                calibration.describe(tasks[storable(task_id)])
 
         if self.engine.store.trouble:
             self._warn(self.engine.store.trouble)
@@ -257,11 +274,25 @@ class Benchmark:
         run.warnings += sorted(self._warnings)
 
         names = {planned.model.name for planned in self._selected}
-        models = {model.name: model.info for model in self.models if model.name in names}
+        models = {storable(each.name): each.info for each in self.models if each.name in names}
         report = Report(run=run, models=models, tasks=tasks, attempts=attempts)
         hide_in_settings(report)
         report.stats = self._hooks.stats(report)
         return report
+
+    def _order_in_report(self) -> Iterator[int]:
+        """The positions of the finished attempts, by task, model and sample."""
+        ranks = {model.name: rank for rank, model in enumerate(self.models)}
+        groups: dict[tuple[str, int], array[int]] = defaultdict(partial(array, "q"))
+        for position in range(len(self.attempts)):
+            task, model, _ = self._selected[self._indexes[position]]
+            groups[task.id, ranks[model.name]].append(position)
+
+        def sample_at(position: int) -> int:
+            return self._selected[self._indexes[position]].sample
+
+        for key in sorted(groups):
+            yield from sorted(groups[key], key=sample_at)
 
     def close(self) -> None:
         if self.engine:

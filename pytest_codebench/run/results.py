@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from pytest_codebench import report as reports
+from pytest_codebench.attempts import outlines
 from pytest_codebench.environments.versions import library_versions
 from pytest_codebench.records import Attempt, Report, Run, TaskInfo
 from pytest_codebench.report.figures import plural
@@ -55,7 +56,7 @@ def highest_limits(tasks: Iterable[TaskInfo]) -> dict[str, float]:
     return highest
 
 
-def warnings_about(attempts: list[Attempt]) -> Iterator[str]:
+def warnings_about(attempts: Iterable[Attempt]) -> Iterator[str]:
     """Why attempts are unscored, and which models' replies mostly held no program.
 
     A reply without one is seldom the model's fault when it is the rule.
@@ -85,7 +86,7 @@ def shortfalls(report: Report, least_percent: float) -> list[str]:
     """
     required = tuple(report.run.require)
     passes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for attempt in report.attempts:
+    for attempt in outlines(report):
         has_passed = attempt.outcome == "passed" and not unmet(attempt, required)
         passes[attempt.model][attempt.task].append(has_passed)
 
@@ -110,7 +111,7 @@ def default_path(project: Path) -> Path:
 
 def save(report: Report, path: Path, hide_tests: bool) -> Iterator[str]:
     """Write the report, and give lines that say where. A run cut short replaces no earlier one."""
-    if _is_cut_short(report) and holds_content(path):
+    if holds_content(path) and _is_cut_short(report):
         yield f"this run was cut short, so the earlier {path} is kept"
         if not report.attempts:
             return
@@ -121,11 +122,13 @@ def save(report: Report, path: Path, hide_tests: bool) -> Iterator[str]:
 
 def _is_cut_short(report: Report) -> bool:
     """Whether the run was stopped, ran out of disk space, or could score nothing."""
-    attempts = report.attempts
-    if not report.run.complete or all(attempt.outcome == "unscored" for attempt in attempts):
+    if not report.run.complete or all(each.outcome == "unscored" for each in outlines(report)):
         return True
-    faults = [each.output.get("hidden", "") for each in attempts if each.reason == "harness"]
-    return any(MAKE_ROOM in fault for fault in faults)
+    for index, outline in enumerate(outlines(report)):
+        if outline.reason == "harness":
+            if MAKE_ROOM in report.attempts[index].output.get("hidden", ""):
+                return True
+    return False
 
 
 def _partial_path(path: Path) -> Path:

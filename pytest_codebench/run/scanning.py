@@ -1,7 +1,7 @@
 """Add the findings of the scanners that plugins and settings bring, which take a run at once."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 
 import msgspec
@@ -11,6 +11,7 @@ from pytest_codebench.analysis.blame import Findings, ScanFailed, ScannerBroken,
 from pytest_codebench.analysis.reference_findings import marked
 from pytest_codebench.analysis.sources import SourceFile
 from pytest_codebench.answers.kinds import kind_of
+from pytest_codebench.attempts import SpooledAttempts
 from pytest_codebench.decoding import without_mark
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Attempt, Finding, Round
@@ -25,7 +26,7 @@ Hook = Callable[..., list[Mapping[str, list[Finding]]]]
 
 
 def add_findings(
-    attempts: Iterable[Attempt], tasks: Mapping[str, Task], hooks: Mapping[str, Hook]
+    attempts: SpooledAttempts, tasks: Mapping[str, Task], hooks: Mapping[str, Hook]
 ) -> list[str]:
     """Scan the attempts with each named hook. Returns what is wrong with any that are broken.
 
@@ -45,19 +46,12 @@ def add_findings(
             unread.append(str(error))
             return []
 
-    # Each attempt or round that Bandit has scanned, with its task and its files.
-    scanned: list[tuple[Attempt | Round, str, list[SourceFile]]] = []
+    codes: list[str] = []
+    references: dict[str, list[SourceFile]] = {}
     for attempt in attempts:
-        answers: list[tuple[Attempt | Round, str | None]] = [
-            (attempt, attempt.patch or attempt.code),
-            *((each, each.code) for each in attempt.rounds),
-        ]
-        for record, answer in answers:
-            if answer is not None and record.findings is not None:
-                scanned.append((record, attempt.task, sources(attempt.task, answer)))
-    references = {task: sources(task, tasks[task].reference) for _, task, _ in scanned}
-
-    codes = [source.code for _, _, files in scanned for source in files]
+        for _, answer in _scanned_answers(attempt):
+            codes += [source.code for source in sources(attempt.task, answer)]
+            references[attempt.task] = sources(attempt.task, tasks[attempt.task].reference)
     codes += [source.code for files in references.values() for source in files]
     by_code, faults = _scan(codes, hooks)
     faults += dict.fromkeys(unread)
@@ -69,13 +63,27 @@ def add_findings(
             for finding in source.own_findings(by_code[source.code])
         ]
 
-    for record, task, files in scanned:
-        added = marked(findings(files), findings(references[task]))
-        record.findings = (record.findings or []) + added
-        if faults and isinstance(record, Attempt):
-            record.unmeasured = record.unmeasured | {"scan": "; ".join(faults)}
-            record.clean = False
+    for index, attempt in enumerate(attempts):
+        for record, answer in _scanned_answers(attempt):
+            own = findings(sources(attempt.task, answer))
+            added = marked(own, findings(references[attempt.task]))
+            record.findings = (record.findings or []) + added
+            if faults and isinstance(record, Attempt):
+                record.unmeasured = record.unmeasured | {"scan": "; ".join(faults)}
+                record.clean = False
+        attempts[index] = attempt
     return faults
+
+
+def _scanned_answers(attempt: Attempt) -> Iterator[tuple[Attempt | Round, str]]:
+    """The attempt and its rounds, each with its answer, as far as Bandit has scanned them."""
+    answers: list[tuple[Attempt | Round, str | None]] = [
+        (attempt, attempt.patch or attempt.code),
+        *((each, each.code) for each in attempt.rounds),
+    ]
+    for record, answer in answers:
+        if answer is not None and record.findings is not None:
+            yield record, answer
 
 
 def _scan(codes: list[str], hooks: Mapping[str, Hook]) -> tuple[Findings, list[str]]:

@@ -7,10 +7,12 @@ A name in `report.models` is one of three kinds:
 - The rest are *rivals*, which are compared with each other.
 """
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from math import fsum
 from typing import NamedTuple, TypeVar
 
+from pytest_codebench.attempts import outlines
 from pytest_codebench.records import Attempt, Report, TaskInfo
 
 T = TypeVar("T")
@@ -35,16 +37,17 @@ class AttemptId(NamedTuple):
 
     @classmethod
     def of(cls, attempt: Attempt) -> "AttemptId":
-        return cls(attempt.task, attempt.model, attempt.sample)
+        # Each attempt that is read from disk has its own copies of the names.
+        return cls(sys.intern(attempt.task), sys.intern(attempt.model), attempt.sample)
 
     def __str__(self) -> str:
         return f"{self.task}::{self.model}[{self.sample}]"
 
 
 def by_model(report: Report) -> dict[str, ByTask]:
-    """Attempts by model and task. Tasks are sorted, so that no result depends on their order."""
+    """Attempts' outlines by model and task. Tasks are sorted, so their order cannot show."""
     groups: dict[str, ByTask] = {model: {} for model in report.models}
-    for attempt in report.attempts:
+    for attempt in outlines(report):
         by_task = groups.setdefault(attempt.model, {})
         by_task.setdefault(attempt.task, []).append(attempt)
     unlisted = sorted(groups.keys() - report.models.keys())
@@ -107,7 +110,7 @@ def tasks_measuring(report: Report, check: str) -> set[str]:
     One attempt cannot tell: if it failed early, it has no result for a check that its task has.
     """
     tasks = {task for task, info in report.tasks.items() if info.checks and check in info.checks}
-    for attempt in report.attempts:
+    for attempt in outlines(report):
         if attempt.checks.get(check) is not None:
             tasks.add(attempt.task)
     return tasks

@@ -1,8 +1,10 @@
 """Reduce a model's attempts on one task to the counts that every rate is made from."""
 
+from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
+from pytest_codebench.attempts import outlines
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.stats import grouping
 from pytest_codebench.stats.basis import is_absent
@@ -59,7 +61,7 @@ def tallies(report: Report, groups: dict[str, grouping.ByTask]) -> dict[str, dic
         for task, attempts in by_task.items():
             security_measured = task in measuring_security
             repo_measured = task in measuring_repo
-            singles = [_of_one(attempt, security_measured, repo_measured) for attempt in attempts]
+            singles = Counter(_of_one(each, security_measured, repo_measured) for each in attempts)
             found[model][task] = _add_up(singles)
     return found
 
@@ -70,17 +72,18 @@ def _tasks_measuring_repo(report: Report) -> set[str]:
     A patch that does not apply never reaches that check, but still shows that its task has it.
     """
     tasks = grouping.tasks_measuring(report, "repo")
-    for attempt in report.attempts:
+    for attempt in outlines(report):
         if attempt.stages or attempt.patch is not None:
             tasks.add(attempt.task)
     return tasks
 
 
-def _add_up(singles: list[Tally]) -> Tally:
-    """The sum of the tallies, field by field."""
-    if len(singles) == 1:
-        return _one_copy_of(singles[0])
-    return _one_copy_of(tuple(map(sum, zip(*singles, strict=True))))
+def _add_up(singles: Counter[Tally]) -> Tally:
+    """The sum of the tallies, field by field. `singles` says how many attempts have each."""
+    if singles.total() == 1:
+        return _one_copy_of(next(iter(singles)))
+    parts = [[count * field for field in tally] for tally, count in singles.items()]
+    return _one_copy_of(tuple(map(sum, zip(*parts, strict=True))))
 
 
 @lru_cache(maxsize=4096)

@@ -21,7 +21,7 @@ def read_folder(
 ) -> Samples:
     """The first `count` samples of each task. They are `TASK.py` or `TASK/*.py`, or patches."""
     room = room or Room()
-    samples: Samples = defaultdict(list)
+    places: dict[str, list[int]] = defaultdict(list)
     try:
         spellings = _by_spelling(folder, tasks)
         for task in tasks:
@@ -29,16 +29,15 @@ def read_folder(
             for path in _files_of(folder, task, others)[:count]:
                 origin = storable(path.relative_to(folder).as_posix())
                 sample = Sample("answer", _read(path, task), origin)
-                room.take(sample)
-                samples[task.id].append(sample)
+                places[task.id].append(room.take(sample))
     except OSError as error:
         raise CodebenchError(f"{error.filename or folder}: {error.strerror}") from None
-    if not samples:
+    if not places:
         name = _file_names(tasks[0])[-1] if tasks else "TASK"
         raise CodebenchError(
             f"{folder} holds no sample for a task of this run; expected {name}.py or {name}/*.py"
         )
-    return dict(samples)
+    return {task_id: room.samples(each) for task_id, each in places.items()}
 
 
 def _file_names(task: Task) -> list[str]:

@@ -12,13 +12,13 @@ MAX_MODELS = 200
 
 
 class _Entry(NamedTuple):
-    """A sample, and what decides its place among its task's."""
+    """Where a sample is kept, and what decides its place among its task's."""
 
     # The id of its request if it came from a batch, else "".
     request: str
-    # Its place in the file.
-    number: int
-    sample: Sample
+    # Its place in the `Room`. Those follow the order of the file.
+    place: int
+    is_error: bool
 
 
 # By task id.
@@ -36,7 +36,6 @@ class Kept:
         """Only each task's first `count` samples are kept."""
         self._count = count
         self._room = room
-        self._added = 0
         # Each model's name as its first row spells it, by the `folded` name.
         self._names: dict[str, str] = {}
         # By the model's `folded` name, which is "" for rows that give none.
@@ -59,9 +58,7 @@ class Kept:
                 f"the rows name more than the limit of {MAX_MODELS} models; split the file or, if "
                 "they are one model, remove the key that names them"
             )
-        self._room.take(sample)
-        self._added += 1
-        entries.append(_Entry(request, self._added, sample))
+        entries.append(_Entry(request, self._room.take(sample), sample.kind == "error"))
         # Every row of a batch is added, so the spare ones are dropped now and then.
         if self._count and len(entries) > 2 * self._count:
             entries[:] = self._trimmed(entries)
@@ -71,7 +68,7 @@ class Kept:
         for by_task in self._entries.values():
             for entries in by_task.values():
                 for entry in entries:
-                    self._room.release(entry.sample)
+                    self._room.release(entry.place)
 
     def by_model(self, warn: Warn) -> dict[str, Samples]:
         """A file's only model has the name "", as have rows with no name among several models."""
@@ -85,15 +82,15 @@ class Kept:
             models = {"": only_model}
         elif names and unnamed:
             # A failed request has no response to name its model, and is no model of its own.
-            kinds = [entry.sample.kind for entries in unnamed.values() for entry in entries]
-            if set(kinds) == {"error"}:
-                warn(f"left out {len(kinds)} failed request(s) that name none of the models")
+            errors = [entry.is_error for entries in unnamed.values() for entry in entries]
+            if all(errors):
+                warn(f"left out {len(errors)} failed request(s) that name none of the models")
                 del models[""]
         return {name: self._samples(by_task) for name, by_task in models.items()}
 
     def _samples(self, by_task: _Entries) -> Samples:
         return {
-            task_id: [entry.sample for entry in self._trimmed(entries)]
+            task_id: self._room.samples(entry.place for entry in self._trimmed(entries))
             for task_id, entries in by_task.items()
         }
 
@@ -103,18 +100,18 @@ class Kept:
         A batch's request that was sent again counts once: its answer replaces its errors, and if it
         only ever failed, the first error stays.
         """
-        counted_requests = {entry.request for entry in entries if entry.sample.kind != "error"}
+        counted_requests = {entry.request for entry in entries if not entry.is_error}
         kept: list[_Entry] = []
-        for entry in sorted(entries, key=_place):
-            is_failed_request = entry.request != "" and entry.sample.kind == "error"
+        for entry in sorted(entries, key=_order):
+            is_failed_request = entry.request != "" and entry.is_error
             is_replaced = is_failed_request and entry.request in counted_requests
             if is_replaced or len(kept) == self._count:
-                self._room.release(entry.sample)
+                self._room.release(entry.place)
             else:
                 kept.append(entry)
                 counted_requests.add(entry.request)
         return kept
 
 
-def _place(entry: _Entry) -> tuple[list[str], int]:
-    return natural_order(entry.request), entry.number
+def _order(entry: _Entry) -> tuple[list[str], int]:
+    return natural_order(entry.request), entry.place

@@ -1,7 +1,10 @@
-"""What a sample is, and how much memory samples may take."""
+"""What a sample is, and where a run's samples are kept."""
 
+import marshal
 import resource
-import sys
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -11,10 +14,12 @@ import psutil
 from pytest_codebench.answers.interface import SampleForm
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.providers.meaning import Finish
+from pytest_codebench.spool import Spool, SpooledList
 
 MAX_SAMPLE_MB = 2
-# A quarter of what a run spends on a sample besides its text: the pytest item and the attempt.
-_BYTES_BESIDE_TEXT = 2048
+# What a run holds in memory for a sample, at most: its pytest item, its result and its outline.
+_MEMORY_A_SAMPLE = 1024
+_TAKE_FEWER = "take fewer with --codebench-samples=N, or name fewer tasks"
 
 
 class Sample(NamedTuple):
@@ -29,7 +34,7 @@ class Sample(NamedTuple):
 
 
 # A model's samples, by task id.
-Samples = dict[str, list[Sample]]
+Samples = dict[str, Sequence[Sample]]
 
 
 def check_size(size: int, what: str) -> None:
@@ -39,31 +44,59 @@ def check_size(size: int, what: str) -> None:
 
 
 class Room:
-    """The memory that a run's samples may fill: a quarter of what this process can have.
+    """Holds a run's samples in a spool, and refuses more than the run could end with.
 
-    The run holds every sample again in its attempts and its report, so with more it could not end.
-    The model loader makes one for all of a run's files and folders.
+    Their number is bounded by the memory. Their text may fill a quarter of the room that the spool
+    has, since the run holds it again in its attempts and its report. The model loader makes one
+    for all of a run's files and folders.
     """
 
     def __init__(self) -> None:
-        self._limit = _memory() // 4
-        self._used = 0
+        memory = _memory()
+        self._most_samples = memory // _MEMORY_A_SAMPLE
+        # What the disk does not take, the spool keeps in memory.
+        self._most_bytes = max(_free_disk(), memory) // 4
+        self._spool = Spool()
+        self._count = 0
+        self._bytes = 0
 
-    def take(self, sample: Sample) -> None:
-        """Count a sample that is to be kept, and refuse it if there is no room."""
-        self._used += _cost(sample)
-        if self._used > self._limit:
+    def take(self, sample: Sample) -> int:
+        """Keep a sample and return its place, or refuse it if there is no room."""
+        # Unlike JSON, this gives back any text as it was, even with a lone surrogate.
+        record = marshal.dumps(tuple(sample))
+        self._count += 1
+        self._bytes += len(record)
+        if self._count > self._most_samples:
             raise CodebenchError(
-                f"the samples are over the limit of {self._limit >> 20:,} MB, a quarter of the "
-                "memory; take fewer with --codebench-samples=N, or name fewer tasks"
+                f"the samples are over the limit of {self._most_samples:,}, one for each KB of "
+                f"memory; {_TAKE_FEWER}"
             )
+        if self._bytes > self._most_bytes:
+            raise CodebenchError(
+                f"the samples are over the limit of {self._most_bytes >> 20:,} MB, a quarter of "
+                f"the room for temporary files; set TMPDIR to a larger disk, {_TAKE_FEWER}"
+            )
+        return self._spool.add(record)
 
-    def release(self, sample: Sample) -> None:
-        self._used -= _cost(sample)
+    def release(self, place: int) -> None:
+        """Stop counting a sample that will not be graded after all."""
+        self._count -= 1
+        self._bytes -= len(self._spool.get(place))
+
+    def samples(self, places: Iterable[int]) -> Sequence[Sample]:
+        return SpooledList(self._spool, _decode, places)
 
 
-def _cost(sample: Sample) -> int:
-    return sys.getsizeof(sample.text) + _BYTES_BESIDE_TEXT
+def _decode(record: bytes) -> Sample:
+    return Sample(*marshal.loads(record))
+
+
+def _free_disk() -> int:
+    """The bytes that are free for temporary files."""
+    try:
+        return shutil.disk_usage(tempfile.gettempdir()).free
+    except OSError:
+        return 0
 
 
 def _memory() -> int:

@@ -159,11 +159,20 @@ def test_a_spelling_that_fits_two_tasks_is_refused(read, make_task):
 
 
 class TestLimits:
-    def test_only_the_samples_to_grade_take_memory(self, read, monkeypatch):
+    def test_only_the_samples_to_grade_take_room(self, read, monkeypatch):
         monkeypatch.setattr("pytest_codebench.models.stored.sample._memory", lambda: 4 << 20)
+        monkeypatch.setattr("pytest_codebench.models.stored.sample._free_disk", lambda: 0)
         rows = [{"task_id": "HE/2", "solution": f"{n}" * 100_000} for n in range(20)]
         assert read(json.dumps(rows), count=1) == {"HE/2": [Sample("answer", "0" * 100_000)]}
         with pytest.raises(CodebenchError, match=r"limit of 1 MB.*--codebench-samples=N"):
+            read(json.dumps(rows))
+
+    def test_the_memory_bounds_the_number_of_samples_and_not_their_text(self, read, monkeypatch):
+        monkeypatch.setattr("pytest_codebench.models.stored.sample._memory", lambda: 20 << 10)
+        rows = [{"task_id": "HE/2", "solution": f"{n}" * 100_000} for n in range(21)]
+        kept = read(json.dumps(rows[:20]))["HE/2"]
+        assert [sample.text for sample in kept] == [row["solution"] for row in rows[:20]]
+        with pytest.raises(CodebenchError, match=r"limit of 20, .*--codebench-samples=N"):
             read(json.dumps(rows))
 
     @pytest.mark.parametrize(
