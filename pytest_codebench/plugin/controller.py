@@ -14,7 +14,8 @@ from pytest_codebench.models.agents.variables import source_without_values
 from pytest_codebench.models.loading import progress
 from pytest_codebench.models.options import Options
 from pytest_codebench.plugin.hooks import PytestHooks
-from pytest_codebench.plugin.items import AttemptItem, TaskNode, marks
+from pytest_codebench.plugin.items import AttemptItem, TaskNode, explanation, marks
+from pytest_codebench.plugin.results import Results
 from pytest_codebench.plugin.workers import Gateways
 from pytest_codebench.private_interfaces import require
 from pytest_codebench.records import Report
@@ -85,6 +86,9 @@ class Controller:
             self._plan = self._benchmark.plan(folders, model_options, self._gateways.workers)
         for mark in sorted({mark for attempts in self._plan for mark in marks(attempts[0].task)}):
             config.addinivalue_line("markers", f"{mark}: the tasks of this kind")
+        if not config.getoption("newfirst", default=False):
+            # It would keep every attempt's id in pytest's cache, for all later runs to load.
+            config.pluginmanager.set_blocked("nfplugin")
         session.perform_collect([])
         return True
 
@@ -107,6 +111,7 @@ class Controller:
             return True
         with _as_usage_error():
             self._show_ids_as_they_are()
+            to_pytest = Results(self._config, self._terminal())
         selected = [item.planned for item in items]
         with (
             _as_usage_error(),
@@ -114,7 +119,7 @@ class Controller:
             self._benchmark.running(selected, self._show_progress) as done,
         ):
             for index, attempt in done:
-                items[index].report(attempt, self._benchmark.required)
+                to_pytest.report(items[index], explanation(attempt, self._benchmark.required))
                 if session.shouldfail:
                     raise session.Failed(session.shouldfail)
                 if session.shouldstop:

@@ -1,9 +1,11 @@
-"""Attempts as pytest items. They are graded elsewhere, and reported here."""
+"""Attempts as pytest items. They are graded elsewhere, and `results.py` reports them."""
 
 import re
+import sys
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pytest
 
@@ -15,6 +17,18 @@ from pytest_codebench.text import printable
 
 # Marks that mean something to pytest or its plugins, and so cannot stand for a tag.
 _RESERVED_MARKS = {"", "skip", "skipif", "xfail", "parametrize", "usefixtures", "timeout"}
+# The attributes that `pytest.Item.__init__` sets, in any version, and `AttemptItem`'s does not.
+_SET_BY_PYTEST = {
+    "_id",
+    "_nodeid",
+    "_report_sections",
+    "_store",
+    "extra_keyword_matches",
+    "keywords",
+    "own_markers",
+    "stash",
+    "user_properties",
+}
 
 
 class TaskNode(pytest.Collector):
@@ -32,17 +46,66 @@ class TaskNode(pytest.Collector):
         for planned in self._attempts:
             yield AttemptItem.from_parent(self, planned=planned)
 
+    @cached_property
+    def hooks_of_items(self) -> Any:
+        return self.ihook
+
 
 class AttemptItem(pytest.Item):
-    """One attempt, named `TASK::MODEL[SAMPLE]`, so that `-k`, `-x` and `--lf` work on attempts."""
+    """One attempt, named `TASK::MODEL[SAMPLE]`, so that `-k`, `-x` and `--lf` work on attempts.
 
+    A pytest item takes over a kilobyte, in lists and dicts that stay empty, and a run may have a
+    million. So this one starts with only its name and its parent, which is enough for pytest to
+    select and report it. It is made whole when a plugin first asks for more, as `add_marker` does.
+    """
+
+    __slots__ = ("_is_whole", "planned")
     parent: TaskNode
 
-    def __init__(self, *, planned: PlannedAttempt, **options: Any) -> None:
-        name = f"{printable(planned.model.name)}[{planned.sample}]"
-        # Spelled out, so that pytest parses it as it does the ids that `--lf` has kept.
-        super().__init__(name=name, nodeid=f"{options['parent'].nodeid}::{name}", **options)
+    def __init__(self, *, parent: TaskNode, planned: PlannedAttempt) -> None:
+        self._is_whole = False
         self.planned = planned
+        # Every task has the same names.
+        self.name = sys.intern(f"{printable(planned.model.name)}[{planned.sample}]")
+        self.parent = parent
+        self.config = parent.config
+        self.session = parent.session
+        self.path = parent.path
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _SET_BY_PYTEST or self._is_whole:
+            raise AttributeError(name)
+        self._is_whole = True
+        set_by_plugins = dict(vars(self))
+        super().__init__(name=self.name, parent=self.parent, nodeid=self.nodeid)
+        vars(self).update(set_by_plugins)
+        return getattr(self, name)
+
+    @property
+    def nodeid(self) -> str:
+        return f"{self.parent.nodeid}::{self.name}"
+
+    @property
+    def id(self) -> Any:
+        """The parsed `nodeid`, in the versions of pytest that have one. `--lf` compares these."""
+        return self.parent.id.parse(self.nodeid)
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    @property
+    def ihook(self) -> Any:
+        return self.parent.hooks_of_items
+
+    def iter_markers_with_node(self, name: str | None = None) -> Iterator[tuple[Any, pytest.Mark]]:
+        if self._is_whole:
+            return super().iter_markers_with_node(name)
+        return self.parent.iter_markers_with_node(name)
+
+    def listextrakeywords(self) -> set[str]:
+        if self._is_whole:
+            return super().listextrakeywords()
+        return self.parent.listextrakeywords()
 
     def runtest(self) -> None:
         raise NotImplementedError(
@@ -51,18 +114,6 @@ class AttemptItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, None, str]:
         return self.path, None, self.nodeid
-
-    def report(self, attempt: Attempt, required: tuple[str, ...]) -> None:
-        """Tell pytest's plugins the result, as if this item had just run."""
-        hook, place = self.config.hook, (self.parent.name, None, self.nodeid)
-        failure = explanation(attempt, required)
-        outcome: Literal["passed", "failed"] = "failed" if failure else "passed"
-        call = pytest.TestReport(self.nodeid, place, {}, outcome, failure, "call")
-        teardown = pytest.TestReport(self.nodeid, place, {}, "passed", None, "teardown")
-        hook.pytest_runtest_logstart(nodeid=self.nodeid, location=place)
-        hook.pytest_runtest_logreport(report=call)
-        hook.pytest_runtest_logreport(report=teardown)
-        hook.pytest_runtest_logfinish(nodeid=self.nodeid, location=place)
 
 
 def marks(task: Task) -> list[str]:

@@ -75,13 +75,15 @@ def plan(
     ranks = {name: rank for rank, name in enumerate(sorted(task.id for task in tasks))}
     splits_tasks = shards > len(tasks)
     planned = []
+    # One object for each number, which all the tasks share.
+    numbers: dict[int, int] = {}
     for task in tasks:
         attempts = []
         for model in models:
             for sample in range(model.samples(task)):
                 place = ranks[task.id] + sample if splits_tasks else ranks[task.id]
                 if place % shards == own_number - 1:
-                    attempts.append(PlannedAttempt(task, model, sample))
+                    attempts.append(PlannedAttempt(task, model, numbers.setdefault(sample, sample)))
         if attempts:
             planned.append(attempts)
     return planned
