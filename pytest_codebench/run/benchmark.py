@@ -258,6 +258,7 @@ class Benchmark:
             if storable(task_id) in tasks:
                 calibration.describe(tasks[storable(task_id)])
 
+        self.engine.store.flush()
         if self.engine.store.trouble:
             self._warn(self.engine.store.trouble)
         for warning in results.warnings_about(attempts):

@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 # By package, the version that a task's `requires` resolved to.
 Versions = dict[str, str]
 
+_PREFIX_LENGTH = 8
+
 _decode_attempt = msgspec.msgpack.Decoder(Attempt).decode
 
 
@@ -71,11 +73,15 @@ class GradeCache:
         return future
 
     def _key(self, job: Job) -> str:
-        """It holds every field of the job, so that a field which is added cannot be forgotten."""
+        """It holds every field of the job, so that a field which is added cannot be forgotten.
+
+        A task's keys start alike. Its grades arrive together, and so they change only a few pages
+        of the store's index, however large that is.
+        """
         fields = msgspec.structs.asdict(job)
         fields["task"] = job.task.cache_key, storable(job.task.id)
         fields["answer"] = storable(job.answer)
-        return content_key(self._context, fields)
+        return job.task.cache_key[:_PREFIX_LENGTH] + content_key(self._context, fields)
 
     def _versions_of(self, task: Task) -> Future[Versions] | None:
         """Ask a worker what `requires` resolve to, since it may be on another host."""
@@ -110,7 +116,7 @@ class GradeCache:
     def _stored(self, key: str, versions: Versions) -> Graded | None:
         if self._store is None:
             return None
-        graded = self._store.get("grade", content_key(key, versions), Graded)
+        graded = self._store.get("grade", _key_in_store(key, versions), Graded)
         if graded is None:
             return None
         calibration = self._calibrations.stored(graded.calibration.keys)
@@ -128,7 +134,7 @@ class GradeCache:
         entry = replace(graded, calibration=TaskCalibration(keys=graded.calibration.keys))
         if not self._is_private(entry):
             # Hosts may differ, so these are the versions of the one that graded it.
-            self._store.put("grade", content_key(key, graded.versions), entry)
+            self._store.put("grade", _key_in_store(key, graded.versions), entry)
 
     def _finish(self, key: str, done: Future[Graded]) -> None:
         """Resolve every future that waits for this grade, whatever goes wrong.
@@ -151,6 +157,12 @@ class GradeCache:
             for future in futures:
                 with suppress(InvalidStateError):
                     future.set_exception(error)
+
+
+def _key_in_store(key: str, versions: Versions) -> str:
+    if not versions:
+        return key
+    return key[:_PREFIX_LENGTH] + content_key(key, versions)
 
 
 def _resolved(versions: Future[Versions] | None) -> Versions:

@@ -1,4 +1,4 @@
-"""The store, in SQLite. Each entry is committed as it arrives, so it is the run's journal too."""
+"""The store, in SQLite. Entries are committed as they arrive, so it is the run's journal too."""
 
 import logging
 import sqlite3
@@ -21,6 +21,9 @@ Kind = Literal["reply", "grade", "calibration"]
 _FORMAT = 1
 _WAIT_SECONDS = 30
 _POLL_SECONDS = 0.05
+# Grades are committed together, once there are so many or the first has waited so long.
+_MOST_WAITING = 256
+_COMMIT_SECONDS = 1.0
 # The store's folder in a project, unless the user names another.
 STORE_FOLDER = ".codebench"
 
@@ -40,6 +43,9 @@ class Store:
         # Why an entry could not be read or written, if one could not. The run goes on without it.
         self.trouble: str | None = None
         self._lock = threading.Lock()
+        # The entries that are not committed yet, and the timer that will see to it.
+        self._waiting: dict[tuple[Kind, str], bytes] = {}
+        self._timer: threading.Timer | None = None
         path = folder / "store.sqlite"
         self._second_path = folder / "store.sqlite.2"
         self._second: sqlite3.Connection | None = None
@@ -71,25 +77,73 @@ class Store:
             return None
 
     def put(self, kind: Kind, key: str, value: object) -> None:
-        """Add or replace an entry, and commit it."""
+        """Add or replace an entry. It is committed at once, or if it is a grade within a second.
+
+        A commit is a large part of what the controller spends on an attempt. A lost reply
+        would be paid for again, while a lost grade is only made again. Grades wait in memory and
+        not in an open transaction, which would lock other runs out.
+        """
         try:
             encoded = msgspec.json.encode(value)
-            with self._lock:
-                self._insert(kind, key, encoded)
-        except (sqlite3.Error, UnicodeError) as error:
-            logger.debug("could not write the %s under %s: %s", kind, key, error)
-            self.trouble = f"could not write to the store in {self.folder}: {error}"
+        except UnicodeError as error:
+            self._note_unwritten(error)
+            return
+        with self._lock:
+            if kind != "grade":
+                self._write({(kind, key): encoded})
+                return
+            self._waiting[kind, key] = encoded
+            if len(self._waiting) >= _MOST_WAITING:
+                self._commit()
+            elif self._timer is None:
+                self._commit_later()
+
+    def flush(self) -> None:
+        """Commit the grades that are waiting. After it, `trouble` covers every entry so far."""
+        with self._lock:
+            if self._timer:
+                self._timer.cancel()
+                self._timer = None
+            self._commit()
 
     def claim(self, key: str, stop: threading.Event) -> AbstractContextManager[None]:
         """Hold this from `get` to `put`, and no other thread or run makes the same entry."""
         return self._claims.hold(key, stop)
 
     def close(self) -> None:
+        self.flush()
         with self._lock:
             self._first.close()
             if self._second:
                 self._second.close()
             self._claims.close()
+
+    def _commit_later(self) -> None:
+        timer = threading.Timer(_COMMIT_SECONDS, self.flush)
+        # So that a program which never closes the store still commits before it ends.
+        timer.daemon = False
+        try:
+            timer.start()
+        except RuntimeError:
+            # The machine has no thread to spare.
+            self._commit()
+        else:
+            self._timer = timer
+
+    def _commit(self) -> None:
+        if self._waiting:
+            self._write(self._waiting)
+            self._waiting = {}
+
+    def _write(self, entries: dict[tuple[Kind, str], bytes]) -> None:
+        try:
+            self._insert(entries)
+        except (sqlite3.Error, UnicodeError) as error:
+            self._note_unwritten(error)
+
+    def _note_unwritten(self, error: Exception) -> None:
+        logger.debug("could not write to the store: %s", error)
+        self.trouble = f"could not write to the store in {self.folder}: {error}"
 
     def _newest_first(self) -> list[sqlite3.Connection]:
         """The one or two databases. Another run may make the second at any time."""
@@ -100,6 +154,8 @@ class Store:
         return [self._second, self._first]
 
     def _select(self, kind: Kind, key: str) -> tuple[bytes] | None:
+        if (kind, key) in self._waiting:
+            return (self._waiting[kind, key],)
         query = "SELECT value FROM entries WHERE kind = ? AND key = ?"
         for database in self._newest_first():
             row: tuple[bytes] | None = database.execute(query, (kind, key)).fetchone()
@@ -107,18 +163,21 @@ class Store:
                 return row
         return None
 
-    def _insert(self, kind: Kind, key: str, value: bytes) -> None:
-        statement = "INSERT OR REPLACE INTO entries VALUES (?, ?, ?)"
+    def _insert(self, entries: dict[tuple[Kind, str], bytes]) -> None:
+        """One statement, and so one commit, for all of them."""
+        rows = ", ".join(["(?, ?, ?)"] * len(entries))
+        statement = f"INSERT OR REPLACE INTO entries VALUES {rows}"
+        cells = [cell for (kind, key), value in entries.items() for cell in (kind, key, value)]
         try:
             newest = self._newest_first()[0]
-            newest.execute(statement, (kind, key, value))
+            newest.execute(statement, cells)
         except sqlite3.DatabaseError as error:
             is_damaged = "CORRUPT" in getattr(error, "sqlite_errorname", "")
             if not is_damaged or self._second is not None:
                 raise
             logger.info("the store is damaged, so new entries go to %r", str(self._second_path))
             self._second = _open(self._second_path)
-            self._second.execute(statement, (kind, key, value))
+            self._second.execute(statement, cells)
 
 
 def _make_folder(folder: Path) -> None:
