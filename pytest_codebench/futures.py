@@ -20,14 +20,15 @@ def when_done(first: Future[A], change: Callable[[A], B]) -> Future[B]:
     """The future of `change(first.result())`. An error or a cancellation is passed on."""
     second: Future[B] = Future()
 
-    def forward(_: Future[A]) -> None:
+    # It must not name `first`. In a cycle, both futures' results would wait for the collector.
+    def forward(done: Future[A]) -> None:
         # The caller may have cancelled `second` meanwhile.
         with suppress(InvalidStateError):
-            if first.cancelled():
+            if done.cancelled():
                 second.cancel()
                 return
             try:
-                result = change(first.result())
+                result = change(done.result())
             except BaseException as error:
                 second.set_exception(error)
             else:

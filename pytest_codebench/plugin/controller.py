@@ -1,5 +1,6 @@
 """A run with models, as pytest sees it. Each hook is passed on to a `run.benchmark.Benchmark`."""
 
+import gc
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -32,6 +33,9 @@ T = TypeVar("T", BenchmarkOptions, Options)
 _PROGRESS_SECONDS = 10
 _WARNINGS_SHOWN = 10
 _WARNING_CHARS = 600
+# How many new objects start the garbage collector. At Python's 700 to 2,000, those of every attempt
+# under way are searched several times, for cycles that they do not have.
+_COLLECTOR_THRESHOLD = 100_000
 
 
 @contextmanager
@@ -40,6 +44,21 @@ def _as_usage_error() -> Iterator[None]:
         yield
     except CodebenchError as error:
         raise pytest.UsageError(printable(source_without_values(str(error)))) from None
+
+
+def _collect_garbage_seldom(config: pytest.Config) -> None:
+    """Until the run ends."""
+    youngest, *older = gc.get_threshold()
+    config.add_cleanup(lambda: gc.set_threshold(youngest, *older))
+    gc.set_threshold(_COLLECTOR_THRESHOLD, *older)
+
+
+def _block_plugins_that_keep_ids(config: pytest.Config) -> None:
+    """These two of pytest's own hold some hundred bytes for each item, to no purpose here."""
+    config.pluginmanager.set_blocked("subtests")
+    if not config.getoption("newfirst", default=False):
+        # It would also write every id to pytest's cache, for all later runs to load.
+        config.pluginmanager.set_blocked("nfplugin")
 
 
 def _read_options(config: pytest.Config, shape: type[T]) -> T:
@@ -57,6 +76,7 @@ class Controller:
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
+        _collect_garbage_seldom(config)
         invocation = config.invocation_params
         with _as_usage_error():
             self._gateways = Gateways(config)
@@ -86,9 +106,7 @@ class Controller:
             self._plan = self._benchmark.plan(folders, model_options, self._gateways.workers)
         for mark in sorted({mark for attempts in self._plan for mark in marks(attempts[0].task)}):
             config.addinivalue_line("markers", f"{mark}: the tasks of this kind")
-        if not config.getoption("newfirst", default=False):
-            # It would keep every attempt's id in pytest's cache, for all later runs to load.
-            config.pluginmanager.set_blocked("nfplugin")
+        _block_plugins_that_keep_ids(config)
         session.perform_collect([])
         return True
 

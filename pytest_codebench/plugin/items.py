@@ -90,8 +90,8 @@ class AttemptItem(pytest.Item):
         """The parsed `nodeid`, in the versions of pytest that have one. `--lf` compares these."""
         return self.parent.id.parse(self.nodeid)
 
-    def __hash__(self) -> int:
-        return id(self)
+    # pytest's own would need the id, and items are equal only to themselves.
+    __hash__ = object.__hash__
 
     @property
     def ihook(self) -> Any:

@@ -4,6 +4,7 @@ import logging
 import os
 import queue
 import shutil
+import time
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -41,6 +42,10 @@ logger = logging.getLogger(__name__)
 # How many attempts may have begun and not yet been reported. It bounds the controller's memory.
 _WINDOW = 4096
 _TICK_SECONDS = 1
+# While a full window of attempts is under way, grades are left so long to gather. Waking for each
+# one by itself costs more than handling it does.
+_GATHER_SECONDS = 0.05
+_MOST_GATHERED = 256
 
 
 class Benchmark:
@@ -181,14 +186,19 @@ class Benchmark:
         left = len(self._selected)
         while left:
             tick()
+            if left > _WINDOW and done.empty():
+                time.sleep(_GATHER_SECONDS)
             try:
-                index, future = done.get(timeout=_TICK_SECONDS)
+                arrived = [done.get(timeout=_TICK_SECONDS)]
             except queue.Empty:
                 continue
-            left -= 1
-            if not future.cancelled():
-                yield index, future.result()
-            start(1)
+            while len(arrived) < _MOST_GATHERED and not done.empty():
+                arrived.append(done.get())
+            left -= len(arrived)
+            for index, future in arrived:
+                if not future.cancelled():
+                    yield index, future.result()
+            start(len(arrived))
 
     def _settled(self, finished: Iterator[tuple[int, Attempt]]) -> Iterator[tuple[int, Attempt]]:
         """Record each attempt, and give it once nothing can change its result.

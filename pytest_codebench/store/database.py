@@ -1,6 +1,7 @@
 """The store, in SQLite. Entries are committed as they arrive, so it is the run's journal too."""
 
 import logging
+import os
 import sqlite3
 import threading
 import time
@@ -147,7 +148,7 @@ class Store:
 
     def _newest_first(self) -> list[sqlite3.Connection]:
         """The one or two databases. Another run may make the second at any time."""
-        if self._second is None and self._second_path.exists():
+        if self._second is None and os.access(self._second_path, os.F_OK):
             self._second = _open(self._second_path)
         if self._second is None:
             return [self._first]

@@ -2,9 +2,11 @@
 
 import json
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from functools import partial
 
 import psutil
@@ -14,12 +16,19 @@ from pytest_codebench import report as reports
 from pytest_codebench.records import Attempt, Report
 
 COUNT = 24
+FILLS_THE_DISK = """
+from contextlib import suppress
+
+def pytest_codebench_attempt():
+    with suppress(OSError), open("small/filler", "ab") as file:
+        file.write(bytes(128 << 10))
+"""
 
 
 @pytest.fixture
 def start(project):
     """Starts a slow run, and returns once some of its attempts have finished."""
-    slow = "import time\ntime.sleep(0.15)\ndef f(): return 'one'  # {}"
+    slow = "import time\ntime.sleep(0.3)\ndef f(): return 'one'  # {}"
     rows = [{"task_id": "one", "solution": slow.format(n)} for n in range(COUNT)]
     (project.path / "samples.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     project.makeconftest("def pytest_codebench_attempt(attempt): open('seen', 'a').write('.')")
@@ -58,10 +67,16 @@ def assert_all_end(processes):
 
 def test_a_killed_run_resumes(start, run, project):
     controller = start()
+    finished = len((project.path / "seen").read_text())
+    # Grades are committed together, while the run goes on.
+    with closing(sqlite3.connect(project.path / ".codebench/store.sqlite")) as store:
+        query = "SELECT count(*) FROM entries WHERE kind = 'grade'"
+        while store.execute(query).fetchone()[0] < finished:
+            assert controller.status() != psutil.STATUS_ZOMBIE
+            time.sleep(0.02)
     family = controller.children(recursive=True)
     controller.kill()
     controller.wait()
-    finished = len((project.path / "seen").read_text())
     result = run("tasks/one")
     result.assert_outcomes(passed=COUNT)
     (line,) = [line for line in result.outlines if "came from the store" in line]
@@ -150,6 +165,7 @@ def on_a_small_disk(project):
 def test_a_full_store_loses_no_attempt(on_a_small_disk, project):
     rows = [{"task_id": "one", "solution": f"def f(): return 'one'  # {n}"} for n in range(COUNT)]
     (project.path / "samples.jsonl").write_text(json.dumps(rows))
+    project.makeconftest(FILLS_THE_DISK)
     report = on_a_small_disk("", "--codebench-store=small")
     assert [attempt["outcome"] for attempt in report["attempts"]] == ["passed"] * COUNT
     assert any("could not write to the store" in text for text in report["run"]["warnings"])

@@ -38,7 +38,10 @@ class StoredModel:
         found = stored[sample]
         if found.kind == "error":
             return ready(unscored("provider", found.text))
-        answer = _answer(task, found)
+        attempt = graded(task, _answer(task, found), grade)
+        has_nothing_to_add = found.kind != "reply" and found.finish == "stop" and not found.origin
+        if has_nothing_to_add:
+            return attempt
 
         def label(attempt: Attempt) -> Attempt:
             attempt.origin = found.origin
@@ -49,7 +52,7 @@ class StoredModel:
                     attempt.reason = "truncated"
             return attempt
 
-        return when_done(graded(task, answer, grade), label)
+        return when_done(attempt, label)
 
     def close(self) -> None:
         """Nothing waits here: every attempt goes to be graded as it starts."""
