@@ -66,6 +66,35 @@ def test_what_is_not_a_report_is_refused_with_the_cause(tmp_path, content, cause
         reports.read(tmp_path / "r.json")
 
 
+def test_the_limit_on_size_is_only_for_another_layout(run, tmp_path, monkeypatch):
+    path = tmp_path / "r.json"
+    reports.write(run, path)
+    monkeypatch.setattr(json_file, "MOST_BYTES", path.stat().st_size - 100)
+    assert reports.read(path) == run
+    path.write_bytes(b" " + path.read_bytes())
+    with pytest.raises(CodebenchError, match="the limit for a report"):
+        reports.read(path)
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda lines: lines[:-1], "truncated"),
+        (lambda lines: lines[:-2], "truncated"),
+        (lambda lines: lines[:-2] + lines[-1:], "trailing comma"),
+        (lambda lines: lines + lines, "trailing characters"),
+        (lambda lines: [*lines[:-2], lines[-3], *lines[-2:]], "twice"),
+        (lambda lines: [*lines[:-2], b'{"model": 3}\n', lines[-1]], r"attempts\[\d+\].model"),
+    ],
+)
+def test_a_report_with_lines_lost_or_added_is_refused(run, tmp_path, edit, cause):
+    path = tmp_path / "r.json"
+    reports.write(run, path)
+    path.write_bytes(b"".join(edit(path.read_bytes().splitlines(keepends=True))))
+    with pytest.raises(CodebenchError, match=cause):
+        reports.read(path)
+
+
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     (tmp_path / "r.json").touch()
     os.truncate(tmp_path / "r.json", json_file.MOST_BYTES + 1)

@@ -1,7 +1,8 @@
-"""The store, when it is damaged or lies in a git repository."""
+"""The store, when it is shared, is damaged or lies in a git repository."""
 
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -32,6 +33,30 @@ def test_a_damaged_page_ends_no_run_and_what_it_held_is_made_once(tmp_path):
         store.put("grade", "key", [2])
     with closing(Store(tmp_path)) as store:
         assert (store.get("grade", "key", list[int]), store.trouble) == ([2], None)
+
+
+def test_a_reply_is_committed_at_once_and_waiting_grades_lock_nobody_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("pytest_codebench.store.database._COMMIT_SECONDS", 3600)
+    monkeypatch.setattr("pytest_codebench.store.database._WAIT_SECONDS", 0)
+    with closing(Store(tmp_path)) as other:
+        with closing(Store(tmp_path)) as store:
+            store.put("grade", "key", 1)
+            store.put("reply", "key", 2)
+            other.put("reply", "its own", 3)
+            assert (store.get("grade", "key", int), store.get("reply", "its own", int)) == (1, 3)
+            assert (other.get("grade", "key", int), other.get("reply", "key", int)) == (None, 2)
+        assert (other.get("grade", "key", int), other.trouble) == (1, None)
+
+
+def test_grades_are_committed_though_the_store_is_never_closed(tmp_path):
+    program = (
+        "import pathlib, pytest_codebench.store as module\n"
+        "store = module.Store(pathlib.Path.cwd())\n"
+        "for number in range(300): store.put('grade', str(number), number)"
+    )
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    with closing(Store(tmp_path)) as store:
+        assert [store.get("grade", str(number), int) for number in range(300)] == list(range(300))
 
 
 def test_git_ignores_the_store_and_none_of_the_users_files(tmp_path):
