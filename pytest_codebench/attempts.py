@@ -6,12 +6,24 @@ need each attempt once, in turn. Statistics need all of them many times over, bu
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
 import msgspec
 from msgspec.structs import replace
 
 from pytest_codebench.json_text import encode
-from pytest_codebench.records import Attempt, Finding, Report, Round
+from pytest_codebench.records import (
+    Attempt,
+    Checks,
+    Evidence,
+    Finding,
+    Isolation,
+    Outcome,
+    Quality,
+    Report,
+    Round,
+    Usage,
+)
 from pytest_codebench.spool import Spool, SpooledList
 
 decode_attempt = msgspec.json.Decoder(Attempt).decode
@@ -20,12 +32,33 @@ decode_attempt = msgspec.json.Decoder(Attempt).decode
 _MOST_REMEMBERED = 10_000
 
 
+class Outline(msgspec.Struct, gc=False):
+    """The fields of an `Attempt` that statistics read, with every text in them left blank."""
+
+    model: str
+    outcome: Outcome
+    reason: str | None
+    checks: Checks
+    findings: list[Finding] | None
+    gaming: list[Evidence]
+    rounds: list[Round]
+    patch: str | None
+    stages: Checks
+    flags: list[str]
+    isolation: Isolation | None
+    unmeasured: dict[str, str]
+    task: str = ""
+    # Only of an attempt that passed.
+    quality: Quality | None = None
+    usage: Usage | None = None
+
+
 class SpooledAttempts(SpooledList[Attempt]):
     """A report's `attempts`, each as its JSON. To change one, assign it back to its index."""
 
     def __init__(self, spool: Spool | None = None, places: Iterable[int] = ()) -> None:
         super().__init__(spool or Spool(), decode_attempt, places)
-        self._outlines: list[Attempt] | None = None
+        self._outlines: list[Outline] | None = None
 
     def append(self, attempt: Attempt) -> None:
         self.places.append(self.spool.add(encode(attempt)))
@@ -39,7 +72,7 @@ class SpooledAttempts(SpooledList[Attempt]):
         """The attempts at these indexes. A change to either list does not show in the other."""
         return SpooledAttempts(self.spool, (self.places[index] for index in indexes))
 
-    def outlines(self) -> list[Attempt]:
+    def outlines(self) -> list[Outline]:
         if self._outlines is None:
             self._outlines = list(_outlines(self))
         return self._outlines
@@ -48,17 +81,17 @@ class SpooledAttempts(SpooledList[Attempt]):
 def outlines(report: Report) -> Sequence[Attempt]:
     """The attempts in order, for code that only counts them. It must not change any.
 
-    They may lack their sample's number and all their texts: see `_shape` for what they keep.
+    Each may be an `Outline`, which reads as its attempt does but lacks most fields.
     """
     if isinstance(report.attempts, SpooledAttempts):
-        return report.attempts.outlines()
+        return cast(Sequence[Attempt], report.attempts.outlines())
     return report.attempts
 
 
-def _outlines(attempts: Iterable[Attempt]) -> Iterator[Attempt]:
+def _outlines(attempts: Iterable[Attempt]) -> Iterator[Outline]:
     """Equal outlines are one object, and those of one shape share their lists and dicts."""
-    shapes: dict[bytes, Attempt] = {}
-    known: dict[tuple[bytes, str, bytes], Attempt] = {}
+    shapes: dict[bytes, Outline] = {}
+    known: dict[tuple[bytes, str, bytes], Outline] = {}
     for attempt in attempts:
         if len(known) >= _MOST_REMEMBERED:
             known.clear()
@@ -76,20 +109,17 @@ def _outlines(attempts: Iterable[Attempt]) -> Iterator[Attempt]:
         yield known[key]
 
 
-def _shape(attempt: Attempt) -> Attempt:
-    """What statistics read of an attempt, but for its task, its usage and a pass's quality."""
+def _shape(attempt: Attempt) -> Outline:
+    """The part of an outline that many attempts have in common."""
     rounds = [
         Round(each.outcome, each.reason, each.checks, _bare(each.findings), repair=each.repair)
         for each in attempt.rounds
     ]
-    return Attempt(
+    return Outline(
         model=attempt.model,
-        task="",
-        sample=0,
         outcome=attempt.outcome,
         reason=attempt.reason,
         checks=attempt.checks,
-        clean=attempt.clean,
         findings=_bare(attempt.findings),
         gaming=[replace(each, message="", line=None) for each in attempt.gaming],
         rounds=rounds,

@@ -53,9 +53,11 @@ def _collect_garbage_seldom(config: pytest.Config) -> None:
     gc.set_threshold(_COLLECTOR_THRESHOLD, *older)
 
 
-def _block_plugins_that_keep_ids(config: pytest.Config) -> None:
-    """These two of pytest's own hold some hundred bytes for each item, to no purpose here."""
+def _block_costly_plugins(config: pytest.Config) -> None:
+    """These of pytest's own hold some hundred bytes for each item, to no purpose here."""
+    # Attempts have no subtests and no fixtures.
     config.pluginmanager.set_blocked("subtests")
+    config.pluginmanager.set_blocked("funcmanage")
     if not config.getoption("newfirst", default=False):
         # It would also write every id to pytest's cache, for all later runs to load.
         config.pluginmanager.set_blocked("nfplugin")
@@ -91,7 +93,9 @@ class Controller:
         for scanner in self._benchmark.scanners:
             config.pluginmanager.register(scanner, f"codebench-scanner-{scanner.name}")
         self._plan: list[list[PlannedAttempt]] = []
-        self._report: Report | None = None
+        # What is printed of the report. pytest needs the memory of the rest to end its session.
+        self._summary: list[str] = []
+        self._report_warnings: list[str] | None = None
         self._closing_lines: list[str] = []
         self._progress_line: str | None = None
         self._progress_time = time.monotonic()
@@ -106,7 +110,7 @@ class Controller:
             self._plan = self._benchmark.plan(folders, model_options, self._gateways.workers)
         for mark in sorted({mark for attempts in self._plan for mark in marks(attempts[0].task)}):
             config.addinivalue_line("markers", f"{mark}: the tasks of this kind")
-        _block_plugins_that_keep_ids(config)
+        _block_costly_plugins(config)
         session.perform_collect([])
         return True
 
@@ -171,9 +175,11 @@ class Controller:
             was_refused = session.exitstatus == pytest.ExitCode.USAGE_ERROR
             if not benchmark.has_begun or (was_refused and not benchmark.attempts):
                 return
-            self._report = benchmark.report()
-            self._apply_gate(session, self._report)
-            self._save(session, self._report)
+            report = benchmark.report()
+            self._apply_gate(session, report)
+            self._save(session, report)
+            self._summary = summary(report)
+            self._report_warnings = report.run.warnings
 
     def _apply_gate(self, session: pytest.Session, report: Report) -> None:
         least_percent = self._benchmark.options.fail_under
@@ -197,13 +203,14 @@ class Controller:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
         # Ours comes after pytest's own list of failures, which can be long.
         yield
-        report, engine = self._report, self._benchmark.engine
-        warnings = report.run.warnings if report else self._benchmark.warnings
-        if report or warnings:
+        engine = self._benchmark.engine
+        warnings = self._report_warnings
+        if warnings is None:
+            warnings = self._benchmark.warnings
+        if self._summary or warnings:
             terminalreporter.section("codebench")
-        if report:
-            for line in summary(report):
-                terminalreporter.line(line)
+        for line in self._summary:
+            terminalreporter.line(line)
 
         for warning in warnings[:_WARNINGS_SHOWN]:
             shown = printable(shorten(warning, _WARNING_CHARS))

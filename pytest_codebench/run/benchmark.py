@@ -178,7 +178,8 @@ class Benchmark:
             done.put((index, future))
 
         def start(count: int) -> None:
-            for index, (task, model, sample) in islice(unstarted, count):
+            for index, planned in islice(unstarted, count):
+                task, model, sample = planned.task, planned.model, planned.sample
                 logger.debug("%r: asking %r for sample %d", task.id, model.name, sample)
                 model.start(task, sample, grade).add_done_callback(partial(arrive, index))
 
@@ -221,17 +222,21 @@ class Benchmark:
 
     def _record(self, index: int, attempt: Attempt) -> Attempt:
         """Keep a finished attempt, and return it as it may be shown."""
-        task, model, sample = self._selected[index]
+        planned = self._selected[index]
+        task, model, sample = planned.task, planned.model, planned.sample
         # Names are spelled here, and in all that is keyed by them, as the report's JSON has them.
         attempt.model = storable(model.name)
         attempt.task = storable(task.id)
         attempt.sample = sample
         logger.debug("%r: sample %d of %r is %s", task.id, sample, model.name, attempt.outcome)
-        # The index goes first: after Ctrl-C between the two, one that is left over does no harm.
-        self._indexes.append(index)
-        self.attempts.append(attempt)
         shown = self._masked(attempt)
-        self._hooks.attempt(shown)
+        try:
+            self._hooks.attempt(shown)
+        finally:
+            # After the hook, so that the report has what pytest is told. The index goes first:
+            # after Ctrl-C between the two, one that is left over does no harm.
+            self._indexes.append(index)
+            self.attempts.append(attempt)
         return shown
 
     def _masked(self, attempt: Attempt) -> Attempt:
@@ -296,8 +301,8 @@ class Benchmark:
         ranks = {model.name: rank for rank, model in enumerate(self.models)}
         groups: dict[tuple[str, int], array[int]] = defaultdict(partial(array, "q"))
         for position in range(len(self.attempts)):
-            task, model, _ = self._selected[self._indexes[position]]
-            groups[task.id, ranks[model.name]].append(position)
+            planned = self._selected[self._indexes[position]]
+            groups[planned.task.id, ranks[planned.model.name]].append(position)
 
         def sample_at(position: int) -> int:
             return self._selected[self._indexes[position]].sample

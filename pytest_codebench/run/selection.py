@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.model import Model
@@ -14,7 +15,9 @@ from pytest_codebench.suite.names import REQUIRED
 from pytest_codebench.suite.task import Task
 
 
-class PlannedAttempt(NamedTuple):
+class PlannedAttempt(Struct, frozen=True, gc=False):
+    """An attempt to be made. A run may hold a million, so the garbage collector leaves them be."""
+
     task: Task
     model: Model
     sample: int

@@ -71,7 +71,10 @@ class Kept:
                     self._room.release(entry.place)
 
     def by_model(self, warn: Warn) -> dict[str, Samples]:
-        """A file's only model has the name "", as have rows with no name among several models."""
+        """A file's only model has the name "", as have rows with no name among several models.
+
+        This ends the reading.
+        """
         models = {self._names[key]: by_task for key, by_task in self._entries.items()}
         names = [name for name in models if name]
         unnamed = models.get("", {})
@@ -86,6 +89,8 @@ class Kept:
             if all(errors):
                 warn(f"left out {len(errors)} failed request(s) that name none of the models")
                 del models[""]
+        # Whoever holds this object need not hold an entry for each sample.
+        self._entries.clear()
         return {name: self._samples(by_task) for name, by_task in models.items()}
 
     def _samples(self, by_task: _Entries) -> Samples:
