@@ -121,10 +121,6 @@ class _TaskAuditor:
 
     def _audit_without_reference(self) -> None:
         self._result.mutation = None
-        self._result.notes.append(
-            "with no reference, there is no coverage or mutation score, and nothing shows that the "
-            "cases can be passed"
-        )
         with self._step("the trivial solutions"):
             self._grade_trivial_solutions(hidden_calls=[])
 

@@ -90,6 +90,12 @@ def terminal(audit: Audit, with_survivors: bool) -> Iterator[str]:
     yield from columns([_HEADER, *_rows(audit)])
     yield ""
     yield "public, hidden, all: mutants killed; `all` is hidden with oracle and exploits."
+    without_reference = sum(task.mutation is None for task in audit.tasks.values())
+    if without_reference:
+        yield (
+            f"{without_reference} task(s) have no reference: they get no coverage and no mutants, "
+            "and nothing shows that their cases can be passed."
+        )
     if audit.mutation.hidden.waived:
         yield "In brackets: without the waived mutants."
     if not with_survivors and any(task.survivors for task in audit.tasks.values()):

@@ -152,6 +152,9 @@ def test_harden_adds_rows_and_says_what_it_leaves_out(codebench, make_task, tmp_
         "cases_hidden.jsonl": calls((3, 3), (5, 5), (40, 9), (-4, 1)).rstrip(),
         "wrong/odd.py": "def clamp(n): return max(1, min(n, 9)) if n % 2 or n % 4 == 0 else 0",
     }
+    # It differs from the reference, and the checker accepts it.
+    clamp["wrong/text.py"] = "def clamp(n): return str(max(1, min(n, 9)))"
+    clamp["checker.py"] = "def check(case, got): return int(got) == case['expected']"
     task = make_task(tmp_path / "suite/clamp", clamp)
     for name in "script", "method", "bare":
         make_task(tmp_path / "suite" / name, TASKS[name])
@@ -164,4 +167,5 @@ def test_harden_adds_rows_and_says_what_it_leaves_out(codebench, make_task, tmp_
         4:
     ]
     assert all(row["expected"] == max(1, min(*row["args"], 9)) for row in added)
+    assert all("Catches" in row["note"] and "text.py" not in row["note"] for row in added)
     assert any("wrong/odd.py" in row["note"] and row["args"][0] % 4 == 2 for row in added)

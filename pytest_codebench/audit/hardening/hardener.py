@@ -6,7 +6,7 @@ the task's wrong solutions, an attempt that failed the oracle, or a model's try 
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -166,6 +166,9 @@ class _Hardener:
 
         search = Search(self._reference, self._engine)
         search.collect(plan.inputs, plan.options.seed, good=list(good.values()))
+        if not search.bodies and "hidden" in task.case_files:
+            note = "no input was found that makes a row; a float result needs a `tolerance`"
+            return Hardened(task, note=note)
         if not search.bodies:
             return Hardened(task, note="no input was found that can be written as plain data")
 
@@ -281,13 +284,14 @@ class _Hardener:
             result.note = "a right solution fails the proposals when graded, so none is kept"
             return result
 
-        result.proposals = list(self._proposals.values())
-        result.tests = self._hardened_tests()
-        targets = {
-            name: self._suspects[name] for proposal in result.proposals for name in proposal.catches
-        }
+        proposals = self._proposals.values()
+        targets = {name: self._suspects[name] for each in proposals for name in each.catches}
         escaped = self._passing(hurried(hardened, self._plan.options.mutant_seconds), targets)
         result.caught = len(targets) - len(escaped)
+        self._drop_rows_that_catch_only(escaped)
+        if self._proposals:
+            result.proposals = list(self._proposals.values())
+            result.tests = self._hardened_tests()
         logger.debug(
             "%r: %d proposals catch %d of %d suspects",
             self._task.id,
@@ -296,6 +300,15 @@ class _Hardener:
             result.suspects,
         )
         return result
+
+    def _drop_rows_that_catch_only(self, escaped: Collection[str]) -> None:
+        """The search compares with `==`, and a checker or a tolerance may accept more than that."""
+        for body, proposal in list(self._proposals.items()):
+            if proposal.row is None or not proposal.catches:
+                continue
+            proposal.catches = [name for name in proposal.catches if name not in escaped]
+            if not proposal.catches:
+                del self._proposals[body]
 
     def _hardened_tests(self) -> str:
         return with_proposals(_hidden_tests(self._task), list(self._proposals.values()))

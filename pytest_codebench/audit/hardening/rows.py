@@ -5,6 +5,7 @@ from typing import Any
 from pytest_codebench import syntax
 from pytest_codebench.audit.calls import Case
 from pytest_codebench.suite.cases import as_line
+from pytest_codebench.suite.names import CHECKER
 from pytest_codebench.suite.task import Task
 
 
@@ -36,7 +37,7 @@ def _as_expected(value: Any, task: Task) -> Any:
     Raises `ValueError` for a float that would be compared exactly, since a right program may round
     in another way.
     """
-    if isinstance(value, float) and not task.config.tolerance:
+    if isinstance(value, float) and not task.config.tolerance and CHECKER not in task.files:
         raise ValueError("a float needs a tolerance")
     if isinstance(value, list | tuple):
         return [_as_expected(item, task) for item in value]
