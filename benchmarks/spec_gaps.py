@@ -22,7 +22,9 @@ SHOWN = ("spec.md", "starter.py", "test_public.py")
 
 def expected_exceptions(task: Task) -> list[str]:
     """The classes that the hidden tests expect and the spec names."""
-    classes = set(re.findall(r"raises\((?:solution\.)?(\w+)[,)]", task.text("test_hidden.py")))
+    classes = set(
+        re.findall(r"raises\((?:solution\.)?(\w+)[,)]", task.text("test_hidden.py") or "")
+    )
     return [name for name in classes if name in task.spec]
 
 
