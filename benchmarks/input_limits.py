@@ -103,7 +103,6 @@ LIMITS = {
     "the same within an array": (lambda f: plain(f, "[", long_row("{}", 100 * MB), "]"), 1),
     "a file of 9 GB": (lambda f: sparse(f, 9 << 30), 1),
     "1,000 models": (lambda f: plain(f, (row(model=f"m{n}", reply="") for n in range(1000))), 1),
-    "900 MB of samples to keep": (lambda f: packed(f, row(completion=padded(MB)), 820), None),
     "5 million samples to keep": (lambda f: packed(f, row(completion="") * 100_000, 50), None),
 }
 
@@ -119,6 +118,10 @@ LEGAL_FILES = {
     ),
     "the same with no line ends": (
         lambda f, n: plain(f, repeated(row(completion=BODY)[:-1], 20_000 * n)),
+        None,
+    ),
+    "90 / 900 MB in a .gz, all kept": (
+        lambda f, n: packed(f, row(completion=padded(MB)), 82 * n),
         None,
     ),
     "90 / 900 MB in a .gz, one kept": (
