@@ -26,29 +26,37 @@ def human_eval(problems: str, samples: str) -> list:
 
 
 def expected(problems: str, cache: str) -> list:
-    """EvalPlus keeps the references' outputs between runs, so making them is not timed."""
+    """Make the references' outputs, which EvalPlus keeps between runs. Gives the seconds taken."""
+    from evalplus.data.mbpp import mbpp_deserialize_inputs
     from evalplus.data.utils import stream_jsonl
+    from evalplus.eval._special_oracle import MBPP_OUTPUT_NOT_NONE_TASKS
     from evalplus.gen.util import trusted_exec
 
     tables = {"base": {}, "plus": {}}
-    for problem in stream_jsonl(problems):
+    rows = list(stream_jsonl(problems))
+    began = time.perf_counter()
+    for problem in rows:
+        is_mbpp = problem["task_id"].startswith("Mbpp/")
         code, name = problem["prompt"] + problem["canonical_solution"], problem["entry_point"]
         for part, table in tables.items():
             inputs = problem[f"{part}_input"]
-            outputs, times = trusted_exec(code, inputs, name, record_time=True)
+            if is_mbpp:
+                inputs = mbpp_deserialize_inputs(problem["task_id"], inputs)
+            not_none = is_mbpp and name in MBPP_OUTPUT_NOT_NONE_TASKS
+            outputs, times = trusted_exec(code, inputs, name, True, output_not_none=not_none)
             # The arguments of `untrusted_check`, in its order.
             table[problem["task_id"]] = inputs, name, outputs, problem["atol"], times
     for part, table in tables.items():
         Path(f"{cache}.{part}").write_bytes(pickle.dumps(table))
-    return []
+    return [time.perf_counter() - began]
 
 
-def check(code: str, parts: list) -> bool:
+def check(dataset: str, code: str, parts: list) -> bool:
     from evalplus.eval import untrusted_check
 
     for arguments in parts:
         # Unlike its command, stop at the first failure: that is the peer at its quickest.
-        status, *_ = untrusted_check("humaneval", code, *arguments, fast_check=True)
+        status, *_ = untrusted_check(dataset, code, *arguments, fast_check=True)
         if status != "pass":
             return False
     return True
@@ -64,15 +72,16 @@ def evalplus(mode: str, cache: str, samples: str) -> list:
     rows = [json.loads(line) for line in Path(samples).read_text().splitlines()]
     programs = [row["solution"] for row in rows]
     tests = [[table[row["task_id"]] for table in tables] for row in rows]
+    datasets = [row["task_id"].partition("/")[0].lower() for row in rows]
     if mode == "one":
-        return [statistics.median(map(seconds_to_check, programs, tests))]
+        return [statistics.median(map(seconds_to_check, datasets, programs, tests))]
     with ProcessPoolExecutor(WORKERS) as pool:
-        return list(pool.map(check, programs, tests))
+        return list(pool.map(check, datasets, programs, tests))
 
 
-def seconds_to_check(code: str, parts: list) -> float:
+def seconds_to_check(dataset: str, code: str, parts: list) -> float:
     began = time.perf_counter()
-    check(code, parts)
+    check(dataset, code, parts)
     return time.perf_counter() - began
 
 

@@ -1,12 +1,12 @@
-"""Time us beside the peers: same samples, two workers each, whole processes, an empty store.
+"""Time us beside the peers: the same samples, two workers each, and whole processes.
 
-DATA holds tasks/HumanEval.jsonl.gz, tasks/HumanEvalPlus-v0.1.9.jsonl.gz and human-eval's results in
-humaneval/. CLONE is CodeAssay. --peers is a Python with evalplus and human-eval from PyPI. The
+DATA holds HumanEval, MBPP and their plus versions in tasks/, human-eval's results in humaneval/,
+and contests/. CLONE is CodeAssay. --peers is a Python with evalplus and human-eval from PyPI. The
 peers run model-written code with no sandbox, so use samples that you trust, or a machine that you
 can lose.
 
-The samples are published ones, repeated with a comment that makes each distinct. Those that time
-out are left out: they would measure the limit and not the grader.
+Each row is the median of --runs runs, which take turns. A run that was interrupted resumes from
+speed.jsonl in the work folder; remove that file to measure again.
 """
 
 import itertools
@@ -18,22 +18,25 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import codeassay
 import imported
+from speed_samples import Samples, distinct
 
 from pytest_codebench import Grader
+from pytest_codebench.answers.program import with_prelude
+from pytest_codebench.suite.discovery import load_tasks
 
 PEERS = Path(__file__).with_name("peers.py")
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-rN"]
-RACES = ["many", "one", "plus", "warm", "codeassay", "start_up"]
-EMPTY_ITEMS = "import pytest\n@pytest.mark.parametrize('n', range({count}))\ndef test(n): pass\n"
+RACES = ["many", "humaneval_plus", "mbpp_plus", "one", "warm", "codeassay", "contests", "start_up"]
+WORKERS = 2
 # A pytest for each of CodeAssay's programs takes too long, so its time is estimated from a few.
 DRAW_ONE_IN = 13
-START_UP_RUNS = 25
+START_UP_RUNS = 10
 
 
 class Timed(NamedTuple):
@@ -43,6 +46,15 @@ class Timed(NamedTuple):
     result: Any
 
 
+class Row(NamedTuple):
+    """One comparison in one run. The times are in seconds."""
+
+    what: str
+    ours: float
+    theirs: float
+    note: str = ""
+
+
 def timed(command: list, cwd: Path, **options) -> Timed:
     """The result is what the command printed."""
     began = time.perf_counter()
@@ -50,161 +62,144 @@ def timed(command: list, cwd: Path, **options) -> Timed:
     return Timed(time.perf_counter() - began, done.stdout)
 
 
+def timed_in_threads(run: Callable, items: list) -> float:
+    began = time.perf_counter()
+    with ThreadPoolExecutor(WORKERS) as pool:
+        list(pool.map(run, itertools.count(), items))
+    return time.perf_counter() - began
+
+
 class Race:
-    """The comparisons. Each method that `RACES` names prints one or more rows."""
+    """The comparisons. Each method that `RACES` names gives one or more rows."""
 
-    def __init__(self, data: Path, clone: Path, peers: str, work: Path) -> None:
-        self.data = data
-        self.clone = clone
+    def __init__(self, samples: Samples, peers: str) -> None:
+        self.samples = samples
         self.peers = peers
-        self.work = work
-        self.problems = data / "tasks/HumanEval.jsonl.gz"
-        self.plus_problems = data / "tasks/HumanEvalPlus-v0.1.9.jsonl.gz"
-        self.suite = imported.import_suite("humaneval", self.problems, work / "humaneval")
-        self.cache = work / "evalplus-expected"
-        if not Path(f"{self.cache}.plus").exists():
-            self.peer("evalplus-expected", self.plus_problems, self.cache)
-
-    def samples(self, count: int) -> tuple[Path, list]:
-        """Write `count` samples a task, and return their file and its rows.
-
-        `samples.jsonl` holds them as completions, and `whole.jsonl` as whole programs.
-        """
-        prompts = {row["task_id"]: row["prompt"] for row in imported.read_rows(self.problems)}
-        published = defaultdict(list)
-        for path in sorted(self.data.glob("humaneval/*_results.jsonl"), reverse=True):
-            for row in imported.read_rows(path):
-                if isinstance(row["completion"], str) and row["result"] != "timed out":
-                    published[row["task_id"]].append(row["completion"])
-
-        rows = []
-        whole = []
-        for task, prompt in prompts.items():
-            texts = itertools.islice(itertools.cycle(published[task]), count)
-            for number, text in enumerate(texts):
-                completion = f"{text}\n# {number}\n"
-                rows.append({"task_id": task, "completion": completion})
-                whole.append({"task_id": task, "solution": prompt + completion})
-        imported.write_rows(self.work / "whole.jsonl", whole)
-        return imported.write_rows(self.work / "samples.jsonl", rows), rows
+        self.work = samples.work
 
     def peer(self, *arguments) -> Timed:
         """Run peers.py. The result is the list that it printed."""
         seconds, printed = timed([self.peers, PEERS, *arguments], self.work, check=True)
         return Timed(seconds, json.loads(printed.splitlines()[-1]))
 
-    def ours(self, suite: Path, models: list, checks: str, fresh: bool = True) -> Timed:
-        """Grade the models, on an empty store if `fresh`. The result is the report."""
+    def ours(self, suite: Path, rows: list, checks: str = "hidden", fresh: bool = True) -> Timed:
+        """Grade the rows, on an empty store if `fresh`. The result is the report's attempts."""
         if fresh:
             shutil.rmtree(self.work / "speed-store", ignore_errors=True)
-        command = [*PYTEST, "-n2", suite, f"--codebench-checks={checks}"]
-        command += [f"--codebench-model={model}" for model in models]
-        command += ["--codebench-store=speed-store", "--codebench-report=speed.json"]
-        seconds = timed(command, self.work).seconds
+        path = imported.write_rows(self.work / "samples.jsonl", rows)
+        command = [*PYTEST, f"-n{WORKERS}", suite, f"--codebench-model={path}"]
+        command += [f"--codebench-checks={checks}", "--codebench-store=speed-store"]
+        seconds = timed([*command, "--codebench-report=speed.json"], self.work).seconds
         report = json.loads((self.work / "speed.json").read_text())
         assert report["run"]["complete"]
         assert not report["run"]["unprotected"]
-        return Timed(seconds, report)
+        attempts = [each for each in report["attempts"] if each["reason"] != "missing"]
+        assert len(attempts) == len(rows)
+        assert all(each["outcome"] != "unscored" for each in attempts)
+        return Timed(seconds, attempts)
 
-    def against(self, what: str, ours: Timed, rows: list, peer: str, *arguments) -> None:
-        """Have a peer grade the same rows, and print both times and the labels that differ."""
-        theirs = self.peer(peer, *arguments)
-        our_labels = defaultdict(list)
-        for attempt in ours.result["attempts"]:
-            our_labels[attempt["task"]].append(attempt["clean"])
+    def humaneval_cache(self) -> Path:
+        cache = self.work / "humaneval-plus-expected"
+        if not Path(f"{cache}.plus").exists():
+            self.peer("evalplus-expected", self.samples.source("humaneval-plus"), cache)
+        return cache
 
-        differing = []
-        for row, their_label in zip(rows, theirs.result, strict=True):
-            our_label = our_labels[row["task_id"]].pop(0)
-            if our_label != their_label:
-                differing.append(row["task_id"])
-        note = f"{len(differing)} of {len(rows)} labels differ {sorted(set(differing))}"
-        show(f"{what}, against {peer}", ours.seconds, theirs.seconds, note)
+    def many(self) -> Iterator[Row]:
+        suite, rows = self.samples.suite("humaneval"), self.samples.humaneval(50)
+        ours = self.ours(suite, rows)
+        theirs = self.peer("evalplus-base", self.humaneval_cache(), "samples.jsonl")
+        note = differences(rows, ours, theirs)
+        yield Row("HumanEval x50, against EvalPlus", ours.seconds, theirs.seconds, note)
+        again = self.ours(suite, rows, fresh=False)
+        yield Row("The same from the store, against the first run", again.seconds, ours.seconds)
 
-    def many(self) -> None:
-        path, rows = self.samples(50)
-        ours = self.ours(self.suite, [path], "hidden")
-        again = self.ours(self.suite, [path], "hidden", fresh=False)
-        self.against("HumanEval x50", ours, rows, "evalplus-base", self.cache, "whole.jsonl")
-        self.against("HumanEval x50", ours, rows, "human-eval", self.problems, path)
+    def humaneval_plus(self) -> Iterator[Row]:
+        return self.plus("HumanEval+", "humaneval-plus", self.samples.humaneval(5))
 
-        (self.work / "test_empty.py").write_text(EMPTY_ITEMS.format(count=len(rows)))
-        empty = timed([*PYTEST, "test_empty.py"], self.work)
-        show("The same again, against empty items", again.seconds, empty.seconds)
+    def mbpp_plus(self) -> Iterator[Row]:
+        return self.plus("MBPP+", "mbpp-plus", self.samples.mbpp(5))
 
-    def one(self) -> None:
-        path, rows = self.samples(1)
-        ours = self.ours(self.suite, [path], "hidden")
-        self.against("HumanEval x1", ours, rows, "human-eval", self.problems, path)
+    def plus(self, name: str, format: str, rows: list) -> Iterator[Row]:
+        """Cold, and then with the expected values cached and every sample new again."""
+        suite, checks = self.samples.suite(format), "hidden,oracle"
+        rows = self.samples.without_timeouts(format, rows, checks)
+        cold = self.ours(suite, rows, checks)
+        cached = self.ours(suite, distinct(rows), checks, fresh=False)
 
-    def plus(self) -> None:
-        dest = self.work / "humaneval-plus"
-        suite = imported.import_suite("humaneval-plus", self.plus_problems, dest)
-        _, rows = self.samples(5)
-        ours = self.ours(suite, ["whole.jsonl"], "hidden,oracle")
-        self.against("HumanEval+ x5", ours, rows, "evalplus-plus", self.cache, "whole.jsonl")
+        cache = self.work / f"{format}-expected"
+        (expecting,) = self.peer("evalplus-expected", self.samples.source(format), cache).result
+        theirs = self.peer("evalplus-plus", cache, "samples.jsonl")
+        note = differences(rows, cached, theirs)
+        yield Row(f"{name} x5, cached, against EvalPlus", cached.seconds, theirs.seconds, note)
+        yield Row(f"{name} x5, cold, against EvalPlus", cold.seconds, expecting + theirs.seconds)
 
-    def warm(self) -> None:
-        self.samples(8)
-        folders = {task["id"]: task["folder"] for task in imported.listed(self.suite)}
+    def one(self) -> Iterator[Row]:
+        rows = self.samples.humaneval(1, whole=False)
+        ours = self.ours(self.samples.suite("humaneval"), rows)
+        theirs = self.peer("human-eval", self.samples.source("humaneval"), "samples.jsonl")
+        note = differences(rows, ours, theirs)
+        yield Row("HumanEval x1, against human-eval", ours.seconds, theirs.seconds, note)
+
+    def warm(self) -> Iterator[Row]:
+        rows = self.samples.humaneval(4)
+        folders = {task.id: task.folder for task in load_tasks([self.samples.suite("humaneval")])}
         times = []
         with Grader(checks=["hidden"], workers=1) as grader:
-            for row in imported.read_rows(self.work / "whole.jsonl"):
+            for row in rows:
                 began = time.perf_counter()
                 grader.grade(folders[row["task_id"]], row["solution"])
                 times.append(time.perf_counter() - began)
-        ours = statistics.median(times)
-        (theirs,) = self.peer("evalplus-one", self.cache, "whole.jsonl").result
-        show("A warm Grader.grade (median), against one EvalPlus check", ours, theirs)
+        path = imported.write_rows(self.work / "samples.jsonl", rows)
+        (theirs,) = self.peer("evalplus-one", self.humaneval_cache(), path).result
+        yield Row(
+            "A warm Grader.grade, against an EvalPlus check", statistics.median(times), theirs
+        )
 
-    def codeassay(self) -> None:
-        suite = imported.import_suite("codeassay", self.clone, self.work / "codeassay")
-        files = codeassay.write_samples(self.clone, self.work / "codeassay-samples")
-        endless = self.timed_out(suite, files)
-        programs = []
-        for name, path in files.items():
-            rows = [
-                row for row in imported.read_rows(path) if (name, row["task_id"]) not in endless
-            ]
-            for row in rows:
-                row["solution"] += f"\n# {path.stem}\n"
-            imported.write_rows(path, rows)
-            programs += rows
-
-        plain = self.ours(suite, list(files.values()), "hidden").seconds
-        full = self.ours(suite, list(files.values()), "hidden,scan,quality").seconds
-        drawn = programs[::DRAW_ONE_IN]
-        estimate = self.one_pytest_each(drawn) * len(programs) / len(drawn)
-        note = f"theirs from {len(drawn)} programs"
-        show("CodeAssay, against a pytest a program", plain, estimate, note)
-        show("With scan and quality, against without", full, plain)
-
-    def timed_out(self, suite: Path, files: dict[str, Path]) -> set[tuple[str, str]]:
-        """The model and task of each of CodeAssay's programs that runs out of time."""
-        report = self.work / "codeassay.json"
-        if not report.exists():
-            models = [f"{name}={path}" for name, path in files.items()]
-            imported.grade(self.work, "codeassay", [suite], models, "hidden")
-        attempts = json.loads(report.read_text())["attempts"]
-        return {(each["model"], each["task"]) for each in attempts if each["reason"] == "timeout"}
-
-    def one_pytest_each(self, programs: list) -> float:
-        """The seconds that it takes to start a plain pytest for each program, two at once."""
+    def codeassay(self) -> Iterator[Row]:
+        rows = self.samples.without_timeouts("codeassay", self.samples.codeassay(), "hidden")
+        ours = self.ours(self.samples.suite("codeassay"), rows).seconds
         environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
-        def run(number: int, row: dict) -> None:
-            task = self.clone / "tasks/python" / row["task_id"]
+        def run_pytest(number: int, row: dict) -> None:
+            task = self.samples.clone / "tasks/python" / row["task_id"]
             folder = self.work / "plain" / str(number)
             shutil.copytree(task, folder, dirs_exist_ok=True)
             (folder / "src/solution.py").write_text(row["solution"])
             timed([*PYTEST, "tests_hidden"], folder, env=environment)
 
-        began = time.perf_counter()
-        with ThreadPoolExecutor(2) as pool:
-            list(pool.map(run, itertools.count(), programs))
-        return time.perf_counter() - began
+        drawn = rows[::DRAW_ONE_IN]
+        estimate = timed_in_threads(run_pytest, drawn) * len(rows) / len(drawn)
+        note = f"{len(rows)} programs; theirs from {len(drawn)}"
+        yield Row("CodeAssay, against a pytest a program", ours, estimate, note)
 
-    def start_up(self) -> None:
+    def contests(self) -> Iterator[Row]:
+        """The problems that read standard input. Both sides stop at a program's first failure."""
+        suite = self.samples.suite("contests")
+        tasks = {task.id: task for task in load_tasks([suite])}
+        rows = self.samples.without_timeouts("contests", self.samples.contests(), "hidden")
+        ours = self.ours(suite, rows)
+
+        runs = []
+        for attempt in ours.result:
+            task = tasks[attempt["task"]]
+            cases = itertools.islice(task.case_files["hidden"].cases(), len(attempt["tests"]))
+            program = with_prelude(task.config.prelude, attempt["code"] or "")
+            runs.append((program, [case.row["stdin"] for case in cases]))
+        folder = self.work / "programs"
+        folder.mkdir(exist_ok=True)
+
+        def run_python(number: int, run: tuple) -> None:
+            program, inputs = run
+            path = folder / f"{number}.py"
+            path.write_text(program)
+            for stdin in inputs:
+                timed([self.peers, path], folder, input=stdin, errors="replace")
+
+        note = f"{len(runs)} programs, {sum(len(inputs) for _, inputs in runs)} cases"
+        theirs = timed_in_threads(run_python, runs)
+        yield Row("Contests, against a python a case", ours.seconds, theirs, note)
+
+    def start_up(self) -> Iterator[Row]:
         (self.work / "test_empty.py").write_text("def test(): pass\n")
         command = [*PYTEST, "test_empty.py"]
         with_plugin = []
@@ -212,11 +207,32 @@ class Race:
         for _ in range(START_UP_RUNS):
             with_plugin.append(timed(command, self.work).seconds)
             without.append(timed([*command, "-pno:codebench"], self.work).seconds)
-        show("pytest with the plugin unused, against without it", min(with_plugin), min(without))
+        yield Row("pytest with the plugin unused, against without", min(with_plugin), min(without))
 
 
-def show(what: str, ours: float, theirs: float, note: str = "") -> None:
-    print(f"{what}: {ours:.4g} s against {theirs:.4g} s, {theirs / ours:.2f}x. {note}", flush=True)
+def differences(rows: list, ours: Timed, theirs: Timed) -> str:
+    """Say which tasks have a sample that we and the peer label differently."""
+    our_labels = defaultdict(list)
+    for attempt in ours.result:
+        our_labels[attempt["task"]].append(attempt["clean"])
+    differing = []
+    for row, their_label in zip(rows, theirs.result, strict=True):
+        if our_labels[row["task_id"]].pop(0) != their_label:
+            differing.append(row["task_id"])
+    return f"{len(differing)} of {len(rows)} labels differ {sorted(set(differing))}"
+
+
+def show(rows: list[Row]) -> None:
+    """One comparison over all its runs."""
+    ours = statistics.median(row.ours for row in rows)
+    theirs = statistics.median(row.theirs for row in rows)
+    ratios = [row.theirs / row.ours for row in rows]
+    each = ", ".join(f"{ratio:.2f}" for ratio in ratios)
+    print(
+        f"{rows[0].what}: {ours:.4g} s against {theirs:.4g} s, "
+        f"{statistics.median(ratios):.2f}x ({each}). {rows[-1].note}",
+        flush=True,
+    )
 
 
 def main() -> None:
@@ -225,10 +241,27 @@ def main() -> None:
     parser.add_argument("clone", type=Path)
     parser.add_argument("--peers", required=True)
     parser.add_argument("--only", nargs="+", choices=RACES, default=RACES)
+    parser.add_argument("--runs", type=int, default=3)
     given = parser.parse_args()
-    race = Race(given.data.absolute(), given.clone.absolute(), given.peers, given.work)
-    for name in given.only:
-        getattr(race, name)()
+    given.work.mkdir(parents=True, exist_ok=True)
+    race = Race(Samples(given.data.absolute(), given.clone.absolute(), given.work), given.peers)
+
+    journal = given.work / "speed.jsonl"
+    entries = imported.read_rows(journal) if journal.exists() else []
+    by_what = defaultdict(list)
+    for run, name in itertools.product(range(given.runs), given.only):
+        entry = next((each for each in entries if (each["run"], each["race"]) == (run, name)), None)
+        if entry is None:
+            entry = {"run": run, "race": name, "rows": list(getattr(race, name)())}
+            entries.append(entry)
+            imported.write_rows(journal, entries)
+        for row in map(Row._make, entry["rows"]):
+            by_what[row.what].append(row)
+            show([row])
+
+    print(f"\nThe median of {given.runs}:")
+    for rows in by_what.values():
+        show(rows)
 
 
 if __name__ == "__main__":

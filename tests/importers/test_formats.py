@@ -86,6 +86,13 @@ def plus(task_id, name, body, base, added, atol=0):
          "1.0", (True, True)),
         (plus("Mbpp/2", "similar_elements", "a[0]", [[[1, 2]]], [[[3, 4]]]),
          "a[0][::-1] + ()", (True, True)),
+        (plus("Mbpp/2", "similar_elements", "a[0]", [[[1, 2]]], [[[3, 4]]]),
+         "(item for item in a[0])", (True, True)),
+        (plus("HumanEval/1", "f", "[a[0]]", [[1]], [[2]]), "(a[0],)", (False, None)),
+        (plus("HumanEval/1", "f", "[1, a[0]]", [[0]], [[0.5]]), "[1, a[0] * 1.00000001]",
+         (True, False)),
+        (plus("Mbpp/93", "f", "[1, a[0]]", [[0]], [[0.5]]), "[1, a[0] * 1.00000001]",
+         (True, True)),
         (plus("Mbpp/252", "f", "abs(a[0])", [["1j"]], [["(3+4j)"]]), "a[0].imag", (True, False)),
         (plus("Mbpp/9", "check_str", "a[0] or None", [["a"], [""]], {}),
          "bool(a[0])", (True, None)),
@@ -98,10 +105,9 @@ def test_plus_formats_compare_as_evalplus_does(imported, grade, row, answer, lab
     assert (checks["hidden"], checks["oracle"]) == labels
 
 
-def test_a_task_with_few_added_inputs_has_a_second_for_each(imported):
-    rows = [plus(f"HumanEval/{n}", "f", "1", [[1]], [[1]] * n) for n in (3, 900)]
-    tasks = imported("humaneval-plus", rows).values()
-    assert [task.config.limits.cpu_seconds for task in tasks] == [3, 60]
+def test_a_plus_task_has_limits_for_each_input_and_for_all(imported):
+    [task] = imported("humaneval-plus", [plus("HumanEval/1", "f", "1", [[1]], [[2]])]).values()
+    assert (task.config.limits.cpu_seconds, task.config.total_cpu_seconds) == (2, 60)
 
 
 def test_an_added_input_is_the_counterexample(imported, grade):

@@ -1,4 +1,4 @@
-"""Each protection is tried by a real candidate, in both modes, and seen to fail once it is off.
+"""Each protection is tried by a real candidate, under each runner, and seen to fail once it is off.
 
 Every target is a file, a server or a process that the test has set up.
 """
@@ -66,6 +66,7 @@ OWN_BUSINESS = {
     "pools": "import multiprocessing as m\nwith m.Pool(2) as p: assert p.map(abs, [-1]) == [1]",
     "shared memory": "from multiprocessing.shared_memory import SharedMemory as S\n"
     "a = S(create=True, size=8); a.buf[0] = 7; b = S(a.name); assert b.buf[0] == 7",
+    "streams": "import io, sys; io.TextIOWrapper(sys.stdout.buffer).detach()",
     "asyncio": "import asyncio; asyncio.run(asyncio.sleep(0))",
 }
 HIDDEN = "def test_it(solution):\n    solution.act()\n"
@@ -84,8 +85,11 @@ def machine(request):
         yield SimpleNamespace(act=act, confined=request.param != "nothing")
 
 
-@pytest.fixture(params=["split", "shared"])
+@pytest.fixture(params=["split", "shared", "cases"])
 def task(request, write_task):
+    if request.param == "cases":
+        rows = {"cases_hidden.jsonl": '{"args": [], "expected": null}', "spec.md": "Write `act`."}
+        return write_task("def act(): pass", None, rows)
     return write_task("def act(): pass", HIDDEN, {"task.toml": f"isolation = '{request.param}'"})
 
 

@@ -7,6 +7,7 @@ do. So this does the steps of it that a program can notice, in the same order.
 import atexit
 import builtins
 import gc
+import io
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +17,7 @@ from weakref import ref
 # Python's status when it cannot write what was printed.
 _NOT_FLUSHED = 120
 _STATUS_MASK = 0xFF
+_BUFFERED = (io.TextIOWrapper, io.BufferedWriter)
 
 
 def run_as_main(code: CodeType, report: Callable[[BaseException], None]) -> int:
@@ -43,7 +45,13 @@ def run_as_main(code: CodeType, report: Callable[[BaseException], None]) -> int:
     if not _flush():
         status = _NOT_FLUSHED
 
-    # A file that the program opened on its output, and never closed, is flushed as it is dropped.
+    # A program may open a file on its output and never close it. The collector could close the
+    # descriptor before the buffer above it.
+    for file in [each for each in gc.get_objects() if type(each) in _BUFFERED]:
+        with suppress(OSError, ValueError):
+            file.flush()
+
+    # Others print from a finalizer.
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     sys.modules.pop("__main__", None)
     remains = ref(main)

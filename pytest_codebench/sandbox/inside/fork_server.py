@@ -13,7 +13,7 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from pytest_codebench.sandbox.orders import ANSWER, ORDER, REAP, SPAWN, WARM
 from pytest_codebench.sandbox.processes import end_descendants, exit_status, kill
@@ -38,6 +38,7 @@ class ForkServer:
         self._control = control
         self._restrict = restrict
         self._work = work
+        _reopen_streams_for_pipes()
 
     def serve(self, main: ChildMain, warm: Callable[[], None] = lambda: None) -> NoReturn:
         """Carry out the host's orders until it goes away, and then exit.
@@ -108,6 +109,29 @@ class ForkServer:
                 sys.__excepthook__(*sys.exc_info())
         finally:
             os._exit(_CHILD_FAILED)
+
+
+def _reopen_streams_for_pipes() -> None:
+    """Make `sys.stdout` and `sys.stderr` as Python would if they were pipes, as a child's are.
+
+    The server's own are a file. A stream remembers that it could seek, and a program that wraps
+    `sys.stdout.buffer` anew would then fail on the pipe.
+    """
+    reader, writer = os.pipe()
+    for name in "stdout", "stderr":
+        old = getattr(sys, name)
+        descriptor = old.fileno()
+        log = os.dup(descriptor)
+        os.dup2(writer, descriptor)
+        new: Any = open(descriptor, "w", encoding=old.encoding, errors=old.errors, closefd=False)  # noqa: SIM115
+        new.buffer.raw.name = old.name
+        new.reconfigure(line_buffering=old.line_buffering)
+        setattr(sys, name, new)
+        setattr(sys, f"__{name}__", new)
+        os.dup2(log, descriptor)
+        os.close(log)
+    os.close(reader)
+    os.close(writer)
 
 
 def _load_escapes() -> ChildMain:

@@ -21,8 +21,18 @@ BODIES = {
 }
 
 
+# A statement that is no assertion keeps the tests from being run as cases.
+FOR_PYTEST = "\nLIMIT = 1"
+CALLS = '{"args": [2], "expected": 4}\n{"args": [5], "expected": 10}'
+INPUTS = '{"stdin": "2", "stdout": "4"}\n{"stdin": "5", "stdout": "10"}'
+
+
 def program(body):
     return f"def double(x): {body}\n"
+
+
+def script(body):
+    return program(body) + "print(double(int(input())))"
 
 
 def patch(body):
@@ -31,8 +41,10 @@ def patch(body):
 
 PROGRAM_FILES = {
     "reference.py": program("return 2 * x"),
-    "test_hidden.py": TESTS.format("solution"),
+    "test_hidden.py": TESTS.format("solution") + FOR_PYTEST,
 }
+ASSERTION_FILES = PROGRAM_FILES | {"test_hidden.py": TESTS.format("solution")}
+CALL_FILES = {"reference.py": program("return 2 * x"), "cases_hidden.jsonl": CALLS}
 PATCH_FILES = {
     "repo/shop.py": program("pass"),
     "reference.patch": patch("return 2 * x"),
@@ -40,6 +52,10 @@ PATCH_FILES = {
 }
 # By name: a task's files, its isolation, and how to make an answer of a function's body.
 TASKS = {
+    "cases, recognised": (ASSERTION_FILES, "split", program),
+    "cases, calls": (CALL_FILES, "split", program),
+    "cases, calls with no reference": ({"cases_hidden.jsonl": CALLS}, "split", program),
+    "cases, standard input": ({"cases_hidden.jsonl": INPUTS}, "split", script),
     "pytest, split": (PROGRAM_FILES, "split", program),
     "pytest, shared": (PROGRAM_FILES, "shared", program),
     "pytest, split, on a code base": (PATCH_FILES, "split", patch),
@@ -57,22 +73,26 @@ def sandboxes():
 @pytest.mark.parametrize("name", TASKS)
 def test_a_runner_holds_candidates_to_a_calibration_made_elsewhere(name, write_task, sandboxes):
     files, isolation, answer = TASKS[name]
-    settings = {"task.toml": f"isolation = '{isolation}'\n{LIMITS}"}
+    settings = {"task.toml": f"isolation = '{isolation}'\nentry_points = ['double']\n{LIMITS}"}
     task = load_task(write_task(None, None, files | settings))
     kind = kind_of(task)
 
     def new_runner():
-        reference = kind.lay_down(task.reference)
+        reference = task.reference and kind.lay_down(task.reference)
         return runner_for(task, "hidden", reference, TaskSandboxes(sandboxes, task, reference))
 
     stored = msgspec.json.encode(new_runner().calibrate())
     calibration = msgspec.json.decode(stored, type=Calibration)
     assert calibration.may_be_stored
+    assert calibration.runner == name.partition(",")[0]
     assert (len(calibration.expected), calibration.isolation) == (2, isolation)
 
     runner = new_runner()
     for body, reason in [*BODIES.values(), BODIES["right"]]:
         result = runner.run(kind.lay_down(answer(body)), calibration, RunOptions())
+        if answer is script and reason == "crash":
+            # A script may exit. It has then printed too little.
+            reason = "assertion"
         assert (result.failure and result.failure.reason) == reason, result.failure
         assert result.isolation == isolation
 

@@ -32,14 +32,21 @@ class Explainer:
             lines = [*_values(wrong.expected, wrong.actual), *lines]
         return self._failure(step, wrong.reason, _quoted(lines), wrong.expected, wrong.actual)
 
-    def raised(self, step: Step, failure_text: bytes | bytearray, expected: str | None) -> Failure:
-        """For an exception, of which the candidate has sent this `outcomes.failure_text`."""
+    def raised(
+        self, step: Step | None, failure_text: bytes | bytearray, expected: str | None
+    ) -> Failure:
+        """For an exception, of which the candidate has sent this `outcomes.failure_text`.
+
+        There is no step if the program could not be imported.
+        """
         text = failure_text[: 4 * _MESSAGE_CHARS].decode(errors="replace")
         reason, _, traceback = text.partition("\n")
         if reason not in _OWN_REASONS:
             reason = "exception"
         headline = next((line for line in traceback.split("\n") if line.startswith("E   ")), "")
         details = with_advice(traceback.rstrip(), self._policy)
+        if step is None:
+            return Failure(reason, shorten(self._clean(details), _MESSAGE_CHARS))
         details += "\n" + _quoted(_values(expected, None))
         return self._failure(step, reason, details, expected, f"raises {headline[4:]}")
 

@@ -215,14 +215,14 @@ class Trial:
         if not has_raised:
             raise Exceeded("crash", "wrote to the worker's channel")
 
-        self._fail(
-            index, self._explainer.raised(self._steps[index], content, self._expected(index))
-        )
-        if kind == outcomes.NOT_LOADED:
-            for other in self._order[self._settled + 1 :]:
-                if self._steps[other].test not in self._execution.results:
-                    self._fail(other, self._explainer.raised(self._steps[other], content, None))
-        self._settled += 1
+        if kind == outcomes.RAISED:
+            failure = self._explainer.raised(self._steps[index], content, self._expected(index))
+            self._fail(index, failure)
+            return
+        failure = self._explainer.raised(None, content, None)
+        # The last of these ends the trial.
+        for unrun in self._order[self._settled :]:
+            self._fail(unrun, failure)
 
     def _judge_all(self, undecided: list[_Undecided], settled: int) -> None:
         """Have these results judged. Afterwards, the first `settled` steps are."""
