@@ -95,13 +95,13 @@ def entry_point(function: object, starter: str | None) -> str:
 
 
 def stdin_case(stdin: str, stdout: str) -> Case:
-    """A case that runs the program. Both benchmarks ignore white space that begins an output."""
+    """A case that runs the program. Text that UTF-8 cannot hold would keep a suite from loading."""
     for text in stdin, stdout:
         try:
             text.encode()
         except UnicodeError:
             raise UnusableProblem("a test holds text that is not valid Unicode") from None
-    return {"stdin": stdin, "stdout": stdout.lstrip()}
+    return {"stdin": stdin, "stdout": stdout}
 
 
 def unpacked_json(value: Any, column: str) -> Any:

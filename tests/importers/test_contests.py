@@ -260,3 +260,39 @@ def test_rows_without_usable_tests_are_kept_marked_and_named(tmp_path, codebench
     tasks = imported("apps", rows)
     assert [id for id, task in tasks.items() if not task.config.broken] == ["7"]
     assert len(tasks) == len(rows)
+
+
+def test_livecodebench_programs_get_its_imports_and_need_the_public_tests(imported, grade):
+    tasks = imported("livecodebench", [live(), live_call(("[2,3]", "6"))])
+    assert grade(tasks["abc1_a"], "print(fsum(map(int, stdin.read().split())))").outcome == "passed"
+    assert grade(tasks["abc1_a"], "print(4)").outcome == "failed"
+    # `pow` must be the built-in one, and not that of `math` or `operator`.
+    method = "class Solution:\n    def f(self, x: List[int]):\n        return pow(prod(x), 1, 7)"
+    assert grade(tasks["2727"], method).outcome == "passed"
+
+
+def test_apps_programs_are_held_to_the_order_of_their_output(imported, grade):
+    rows = [
+        apps(0, inputs=[""], outputs=["YES\nNO\n"]),
+        apps(1, inputs=[""], outputs=["YES\n\nNO\n"]),
+        apps(2),
+    ]
+    tasks = imported("apps", rows)
+    for task in tasks["0"], tasks["1"]:
+        assert grade(task, "print('YES'); stdout.write('NO')").outcome == "passed"
+        assert grade(task, "print('NO'); print('YES')").outcome == "failed"
+    assert grade(tasks["2"], "print(1)").outcome == "unscored"
+
+
+@pytest.mark.parametrize("output", ["\nYES\n", " YES\n"])
+def test_white_space_that_begins_an_output_of_apps_is_optional(imported, grade, output):
+    task = imported("apps", [apps(inputs=[""], outputs=[output])])["7"]
+    assert grade(task, f"print({output!r})").outcome == "passed"
+    assert grade(task, "print('YES')").outcome == "passed"
+
+
+def test_an_input_of_megabytes_and_an_answer_of_many_digits_are_graded(imported, grade):
+    row = apps(inputs=["12345 " * 1_000_000], outputs=["1000000" + "0" * 5000])
+    task = imported("apps", [row])["7"]
+    assert grade(task, "print(len(input().split()) * 10**5000)").outcome == "passed"
+    assert grade(task, "print(len(input().split()) * 10**5000 + 1)").outcome == "failed"

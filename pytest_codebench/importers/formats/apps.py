@@ -35,7 +35,7 @@ from typing import List, Tuple
 sys.set_int_max_str_digits(0)
 """
 
-_EMPTY_LINE = re.compile(r"\n[ \t\r]*+\n")
+_EMPTY_OR_INDENTED_LINE = re.compile(r"^\s", re.MULTILINE)
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 
 
@@ -92,7 +92,7 @@ def _tests(given: dict[str, Any], starter: str | None, options: Options) -> Test
     else:
         cases = list(map(contests.stdin_case, map(_text, inputs), map(_text, outputs)))
         tests = Tests(cases, tolerance=float(apps_checker.TOLERANCE))
-        if any(_EMPTY_LINE.search(case["stdout"].rstrip()) for case in cases):
+        if any(_EMPTY_OR_INDENTED_LINE.search(case["stdout"].rstrip()) for case in cases):
             checker = files(__package__).joinpath("apps_checker.py").read_text("utf-8")
             tests = Tests(cases, checker=checker)
 

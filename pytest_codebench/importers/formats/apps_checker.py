@@ -1,4 +1,4 @@
-"""Compare printed output line by line, leaving out empty lines, as APPS does.
+"""Compare printed output line by line, leaving out empty lines and margins, as APPS does.
 
 The importer of APPS copies this file into a task as its `checker.py`.
 """
