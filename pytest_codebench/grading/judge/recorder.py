@@ -21,7 +21,7 @@ from pytest_codebench.grading.judge.failures import VALUE_CHARS, Explainer
 from pytest_codebench.grading.judge.marks import switched_off
 from pytest_codebench.grading.judge.one_process.guard import OneProcessGuard
 from pytest_codebench.grading.judge.one_process.planting import COPY
-from pytest_codebench.grading.judge.plain_tests import PlainTests
+from pytest_codebench.grading.judge.plain_tests import PlainTest
 from pytest_codebench.grading.judge.protocol import (
     Control,
     ControlsBegin,
@@ -117,7 +117,7 @@ class Recorder:
             controls = [item for item in items if self._is_control(item)]
             self._run_controls(self._guard, controls, passed)
 
-    def run_plain(self, tests: PlainTests, module: pytest.Module) -> None:
+    def run_plain(self, tests: list[PlainTest], module: pytest.Module) -> None:
         """Run tests that need only to be called, as many as pass in a row inside one item.
 
         An item ends with the last test, or with one that does anything but return None. Its outcome
@@ -127,22 +127,21 @@ class Recorder:
             Random(self._request.shuffle).shuffle(tests)
         waiting = deque(tests)
 
-        def call_in_a_row() -> object:
+        def call_in_a_row(request: pytest.FixtureRequest) -> object:
             __tracebackhide__ = True
             while True:
-                name, test = waiting.popleft()
-                self._begin_test(name)
-                returned = test()
+                test = waiting.popleft()
+                self._begin_test(test.name)
+                returned = test.function(**test.arguments(request))
                 is_broken = self._peer and self._peer.fault
                 if returned is not None or is_broken or not waiting:
                     return returned
-                self.send(Result(name, "passed"))
+                self.send(Result(test.name, "passed"))
 
         while waiting:
             count = len(waiting)
-            first_name, _ = waiting[0]
             item = pytest.Function.from_parent(module, name="test", callobj=call_in_a_row)
-            result = self._run_one(first_name, item, None)
+            result = self._run_one(waiting[0].name, item, None)
             self.send(result, now=bool(waiting))
             if self._is_last(result) or len(waiting) == count:
                 break

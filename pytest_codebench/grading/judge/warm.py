@@ -14,7 +14,7 @@ from typing import Any
 
 import pytest
 
-from pytest_codebench.grading.judge.plain_tests import PlainTests, plain_tests
+from pytest_codebench.grading.judge.plain_tests import PlainTest, plain_tests
 from pytest_codebench.grading.judge.protocol import Request
 from pytest_codebench.grading.judge.pytest_internals import rewrite
 from pytest_codebench.grading.judge.recorder import Recorder
@@ -115,14 +115,15 @@ def _compile(path: Path, config: pytest.Config) -> CodeType:
     return compile(tree, str(path), "exec", dont_inherit=True)
 
 
-def _plain_tests(module: _Module, request: Request) -> PlainTests | None:
+def _plain_tests(module: _Module, request: Request) -> list[PlainTest] | None:
     """The tests, if they can do without being collected. The reference's always are collected."""
     __tracebackhide__ = True
     # The guard of a shared check works on items.
     if not request.split or request.expected is None:
         return None
-    # A test that reads the environment could see that `PYTEST_CURRENT_TEST` names another.
-    if request.profile and "environment" in request.profile.facets:
+    # A test that reads the environment could see that `PYTEST_CURRENT_TEST` names another. Tests
+    # that patch libraries may count on all that pytest does between them.
+    if request.profile and not {"environment", "patches"}.isdisjoint(request.profile.facets):
         return None
     return plain_tests(module.obj, module.nodeid, request.expected)
 

@@ -70,6 +70,25 @@ def test_results_are_those_of_collected_tests(grader, write_task):
 
 
 @pytest.mark.parametrize(
+    "program",
+    [RIGHT + "\n", "def f(): return 2", "raise KeyError(1)", "def f(:", "import os\nos._exit(0)"],
+)
+def test_fixtures_are_those_of_collected_tests(grader, write_task, program):
+    hidden = """
+def test_with_a_name_that_is_longer_than_a_folders(tmp_path, solution):
+    (tmp_path / "file").touch()
+    assert solution.f() == 1, tmp_path
+def test_with_a_name_that_is_longer_than_any(solution, reference, tmp_path):
+    assert not list(tmp_path.iterdir())
+    assert solution.f() == reference.f(), tmp_path
+def test_without(): pass
+"""
+    got = grader.grade(write_task(RIGHT, hidden), program)
+    wanted = grader.grade(write_task(RIGHT, hidden + "pytestmark = []\n"), program)
+    assert (got.reason, got.tests, got.output) == (wanted.reason, wanted.tests, wanted.output)
+
+
+@pytest.mark.parametrize(
     "hidden",
     [
         "def setup_function(): assert f() == 1\ndef test_it(): pass",
