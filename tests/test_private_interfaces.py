@@ -170,6 +170,7 @@ def test_a_reused_judge_has_no_fixture_or_folder_of_an_earlier_check(grader, wri
             return solution.f()
         def test_it(once, tmp_path):
             (tmp_path / "new").mkdir()
+            assert tmp_path.name == "test_it0"
             assert once == 1
     """
     task = write_task(ONE, hidden)

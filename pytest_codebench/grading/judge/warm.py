@@ -74,7 +74,10 @@ class WarmSession:
     def _reset(self) -> None:
         """Forget the last check's fixtures, and its temporary folder, which has been removed."""
         vars(self._session._fixturemanager).update(_copied(self._fixture_tables))
-        self._session.config._tmp_path_factory._basetemp = None  # type: ignore[attr-defined]
+        folders = self._session.config._tmp_path_factory  # type: ignore[attr-defined]
+        folders._basetemp = None
+        # Newer versions of pytest count the folders of each name, and a message may show the count.
+        vars(folders).get("_next_number", {}).clear()
 
 
 class _Module(pytest.Module):
