@@ -98,8 +98,10 @@ class Samples:
         """The rows but for those that run out of time, which a run that is not timed finds."""
         path = self.work / f"{name}-timeouts.json"
         if not path.exists():
-            samples = imported.write_rows(self.work / "untimed.jsonl", rows)
-            report = imported.grade(self.work, "untimed", [self.suite(name)], [samples], checks)
+            samples = imported.write_rows(self.work / f"{name}-untimed.jsonl", rows)
+            report = imported.grade(
+                self.work, f"{name}-untimed", [self.suite(name)], [samples], checks
+            )
             timeouts = defaultdict(list)
             for attempt in filter(_has_timed_out, report["attempts"]):
                 timeouts[attempt["task"]].append(attempt["sample"])

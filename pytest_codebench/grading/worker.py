@@ -1,6 +1,7 @@
 """One worker: calibrates and grades one job at a time, and runs no candidate itself."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import cached_property, partial
@@ -17,6 +18,7 @@ from pytest_codebench.sandbox.host.probes import Protection, probe
 from pytest_codebench.sandbox.host.sandbox import SandboxFault
 from pytest_codebench.sandbox.resources import Shortage
 from pytest_codebench.store import content_key
+from pytest_codebench.suite.config import Limits
 from pytest_codebench.suite.task import Task
 
 logger = logging.getLogger(__name__)
@@ -24,6 +26,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _TRIES = 3
+_RESOURCES_SECONDS = 0.05
 # A worker forgets the tasks that it met first once it holds more than this.
 _TASKS_KEPT = 4096
 _BYTES_KEPT = 256 << 20
@@ -43,6 +46,7 @@ class Worker:
         self._graders: dict[tuple[str, str], tuple[TaskGrader, int]] = {}
         self._bytes = 0
         self._has_worked = False
+        self._resources_checked: tuple[Limits | None, float] = None, 0.0
 
     @cached_property
     def host_key(self) -> str:
@@ -82,7 +86,7 @@ class Worker:
         for _ in range(_TRIES):
             try:
                 if not task.config.broken:
-                    require_resources(task.config.limits)
+                    self._require_resources(task.config.limits)
                 result = step(self._grader(task))
             except Shortage as shortage:
                 raise Unscorable("harness", str(shortage)) from None
@@ -97,6 +101,13 @@ class Worker:
             # If no sandbox starts here at all, that stops the run with its cause.
             probe_machine(self._settings, "judge")
         raise Unscorable("harness", fault)
+
+    def _require_resources(self, limits: Limits) -> None:
+        """The look costs a twentieth of a small attempt, so one serves for a few milliseconds."""
+        checked_limits, checked_at = self._resources_checked
+        if limits != checked_limits or time.monotonic() - checked_at > _RESOURCES_SECONDS:
+            require_resources(limits)
+            self._resources_checked = limits, time.monotonic()
 
     def _grader(self, task: Task) -> TaskGrader:
         # The folder is in the key because the sandbox must hide it.

@@ -9,6 +9,8 @@ KILLS = (signal.SIGKILL, signal.SIGTERM)
 
 # The place of the exit code among the fields that follow the name in /proc/PID/stat.
 _EXIT_CODE_FIELD = 49
+_STAT_BYTES = 2048
+_SIGKILL = int(signal.SIGKILL)
 _KERNEL_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 if not _KERNEL_LISTS_CHILDREN:
@@ -46,8 +48,12 @@ def exit_status(pid: int) -> int:
     Linux sets it before it closes the process's files, and so before anyone can notice the end.
     """
     try:
-        with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
-            _, _, after_name = file.read().rpartition(b")")
+        # A fork server calls this for every child, and a file object would cost it page faults.
+        descriptor = os.open(b"/proc/%d/stat" % pid, os.O_RDONLY)
+        try:
+            _, _, after_name = os.read(descriptor, _STAT_BYTES).rpartition(b")")
+        finally:
+            os.close(descriptor)
         return int(after_name.split()[_EXIT_CODE_FIELD])
     except (OSError, IndexError):
         return 0
@@ -55,8 +61,10 @@ def exit_status(pid: int) -> int:
 
 def kill(pid: int) -> None:
     """End a process, or with a negative number a group, if it is still there."""
-    with suppress(ProcessLookupError, PermissionError):
-        os.kill(pid, signal.SIGKILL)
+    try:
+        os.kill(pid, _SIGKILL)
+    except (ProcessLookupError, PermissionError):
+        return
 
 
 def end_descendants() -> float:
@@ -66,7 +74,7 @@ def end_descendants() -> float:
     """
     seconds = 0.0
     # A descendant may fork while the others are killed, so go on until there is no child left.
-    with suppress(ChildProcessError):
+    try:
         while True:
             collected, _, usage = os.wait4(-1, os.WNOHANG)
             if not collected:
@@ -77,4 +85,5 @@ def end_descendants() -> float:
                     kill(pid)
                 _, _, usage = os.wait4(-1, 0)
             seconds += usage.ru_utime + usage.ru_stime
-    return seconds
+    except ChildProcessError:
+        return seconds

@@ -9,11 +9,8 @@ import marshal
 import os
 import socket
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from importlib import import_module
-from random import seed as seed_random
 from time import process_time
 from types import ModuleType
 
@@ -23,7 +20,7 @@ from pytest_codebench.grading.candidate.loading import TextLoader, compile_progr
 from pytest_codebench.grading.candidate.script import run_as_main
 from pytest_codebench.sandbox.inside.fork_server import ForkServer
 
-# A request is a frame that holds, in `marshal`, one of these and then its function's arguments.
+# A request is a frame that holds, in `marshal`, one of these, the program, and more arguments.
 CALLS = "calls"
 SCRIPT = "script"
 
@@ -32,114 +29,142 @@ SCRIPT = "script"
 _PRELOADED = "bisect collections.abc copy functools heapq itertools math re string typing"
 # As in `framing`, which would bring msgspec with it.
 _HEADER_BYTES = 4
+_DESCRIPTOR_BYTES = 4
+_MOST_BYTES_A_READ = 1 << 18
 # A quicker call is not worth a message about its time.
 _NOTABLE_SECONDS = 0.01
 
 
-def start(server: ForkServer, *prelude_modules: str) -> None:
-    """Become the lean fork server. `prelude_modules` are imported above every program."""
+def start(server: ForkServer, path: str, seed: str, *prelude_modules: str) -> None:
+    """Become the lean fork server. `path` is the programs' file, from the working folder.
+
+    All that is the same for every candidate is done here, and not once in each of them.
+    """
+    _import_random(int(seed))
     for name in *_PRELOADED.split(), *prelude_modules:
         with suppress(ImportError):
             import_module(name)
     sys.dont_write_bytecode = True
-    # Each of these is costly only the first time, which should not be once in every child.
     compile_program("def f(x): return [y for y in x]", "")
-    outcomes.Encoder(converts=False).encode([0])
-    server.serve(_serve_worker)
+    server.serve_by_descriptor(_Candidate(os.path.normpath(f"{server.work}/{path}")).serve)
 
 
-def _serve_worker(channel: socket.socket) -> None:
-    """The life of one candidate."""
-    header, descriptors, _, _ = socket.recv_fds(channel, _HEADER_BYTES, 1)
-    body = channel.recv(int.from_bytes(header), socket.MSG_WAITALL)
-    kind, path, source, seed, *rest = marshal.loads(body)
-    del body
-
-    sys.path.insert(0, path.rpartition("/")[0])
-    seed_random(seed)
-    send = partial(_send, channel.sendall)
-    if kind == CALLS:
-        _make_calls(send, path, source, *rest)
-    else:
-        _run_script(send, path, source, descriptors[0], *rest)
-
-
-def _send(write: Callable[[bytes], None], outcome: bytes) -> None:
-    write(len(outcome).to_bytes(_HEADER_BYTES) + outcome)
-
-
-def _make_calls(
-    send: Callable[[bytes], None],
-    path: str,
-    source: str,
-    aliases: list[str],
-    called: str,
-    converts: bool,
-    lists_items: bool,
-    inputs: list[bytes],
-) -> None:
-    """Import the program, and send the outcome of a call with each of the marshalled `inputs`."""
-    encode = outcomes.Encoder(converts=converts, lists_items=lists_items).encode
+def _import_random(seed: int) -> None:
+    """Import and seed `random`, without the hook by which it would seed itself in every child."""
+    register, os.register_at_fork = os.register_at_fork, lambda **hooks: None
     try:
-        function = entry_of(_import(path, source, aliases), called)
-    except BaseException as error:
-        send(outcomes.NOT_LOADED + outcomes.failure_text(error, path, source))
-        return
+        import random
+    finally:
+        os.register_at_fork = register
+    random.seed(seed)
 
-    # The import counts toward the first call.
-    began = 0.0
-    slowest = _NOTABLE_SECONDS
-    for packed in inputs:
+
+class _Candidate:
+    """Made once in the server, and used once in each child."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._source = ""
+        self._channel = -1
+        self._encoder = outcomes.Encoder(converts=False)
+        self._encoder.encode([0])
+        self._loader = TextLoader("", path)
+        self._module = ModuleType("solution")
+        spec = self._loader.spec("solution")
+        vars(self._module).update(
+            __file__=path, __package__="", __spec__=spec, __loader__=spec.loader
+        )
+        self._seed_random = sys.modules["random"].seed
+        sys.path.insert(0, os.path.dirname(path))
+
+    def serve(self, channel: int) -> None:
+        """The life of one candidate."""
+        self._channel = channel
+        size = int.from_bytes(self._read(_HEADER_BYTES))
+        kind, self._source, *arguments = marshal.loads(self._read(size))
+        # The program's own forks must draw other numbers than it does.
+        os.register_at_fork(after_in_child=self._seed_random)
+        if kind == CALLS:
+            self._make_calls(*arguments)
+        else:
+            self._run_script(*arguments)
+
+    def _read(self, size: int) -> bytes:
+        parts = []
+        while size and (part := os.read(self._channel, min(size, _MOST_BYTES_A_READ))):
+            parts.append(part)
+            size -= len(part)
+        return b"".join(parts)
+
+    def _send(self, outcome: bytes) -> None:
+        frame = len(outcome).to_bytes(_HEADER_BYTES) + outcome
+        written = os.write(self._channel, frame)
+        while written < len(frame):
+            written += os.write(self._channel, memoryview(frame)[written:])
+
+    def _send_error(self, kind: bytes, error: BaseException) -> None:
+        self._send(kind + outcomes.failure_text(error, self._path, self._source))
+
+    def _make_calls(
+        self,
+        aliases: list[str],
+        called: str,
+        converts: bool,
+        lists_items: bool,
+        inputs: list[bytes],
+    ) -> None:
+        """Import the program, and send the outcome of a call with each marshalled input."""
+        encoder, loader = self._encoder, self._loader
+        encoder.converts, encoder.lists_items = converts, lists_items
+        loader.code, loader.aliases = self._source, aliases
         try:
-            outcome = encode(function(*marshal.loads(packed)))
+            sys.modules["solution"] = self._module
+            loader.exec_module(self._module)
+            function = entry_of(self._module, called)
         except BaseException as error:
-            outcome = outcomes.RAISED + outcomes.failure_text(error, path, source)
-        now = process_time()
-        if now - began > slowest:
-            slowest = now - began
-            send(b"%b%f" % (outcomes.SLOWEST, slowest))
-        began = now
-        send(outcome)
+            self._send_error(outcomes.NOT_LOADED, error)
+            return
 
+        # The import counts toward the first call.
+        began = 0.0
+        slowest = _NOTABLE_SECONDS
+        for packed in inputs:
+            try:
+                outcome = encoder.encode(function(*marshal.loads(packed)))
+            except BaseException as error:
+                outcome = outcomes.RAISED + outcomes.failure_text(error, self._path, self._source)
+            now = process_time()
+            if now - began > slowest:
+                slowest = now - began
+                self._send(b"%b%f" % (outcomes.SLOWEST, slowest))
+            began = now
+            self._send(outcome)
 
-def _import(path: str, source: str, aliases: list[str]) -> ModuleType:
-    loader = TextLoader(source, path, aliases)
-    module = sys.modules["solution"] = ModuleType("solution")
-    module.__file__ = path
-    module.__package__ = ""
-    module.__spec__ = loader.spec("solution")
-    module.__loader__ = module.__spec__.loader
-    loader.exec_module(module)
-    return module
+    def _run_script(self, stdin_path: str, compiled: bytes | None) -> None:
+        """Run the program as `__main__`, and exit with its status."""
+        # The pipe for its output is attached to one byte that follows the request.
+        channel = socket.SocketType(socket.AF_UNIX, socket.SOCK_STREAM, 0, self._channel)
+        _, [(_, _, attached)], _, _ = channel.recvmsg(1, socket.CMSG_SPACE(_DESCRIPTOR_BYTES))
+        channel.detach()
+        stdout = int.from_bytes(attached, sys.byteorder)
+        # A file and not a pipe, as in contests: programs ask for its size, and map it.
+        for descriptor, standard in (os.open(stdin_path, os.O_RDONLY), 0), (stdout, 1):
+            os.dup2(descriptor, standard)
+            os.close(descriptor)
 
+        if compiled:
+            code = marshal.loads(compiled)
+        else:
+            try:
+                code = compile_program(self._source, self._path)
+            except SyntaxError as error:
+                self._report(error)
+                os._exit(1)
+            # Very deep code compiles, and cannot be marshalled.
+            with suppress(ValueError):
+                self._send(outcomes.COMPILED + marshal.dumps(code))
+        os._exit(run_as_main(code, self._report))
 
-def _run_script(
-    send: Callable[[bytes], None],
-    path: str,
-    source: str,
-    stdout: int,
-    stdin_path: str,
-    compiled: bytes | None,
-) -> None:
-    """Run the program as `__main__`, and exit with its status."""
-    # A file and not a pipe, as in contests: programs ask for its size, and map it.
-    for descriptor, standard in (os.open(stdin_path, os.O_RDONLY), 0), (stdout, 1):
-        os.dup2(descriptor, standard)
-        os.close(descriptor)
-
-    def report(error: BaseException) -> None:
+    def _report(self, error: BaseException) -> None:
         with suppress(OSError):
-            send(outcomes.RAISED + outcomes.failure_text(error, path, source))
-
-    if compiled:
-        code = marshal.loads(compiled)
-    else:
-        try:
-            code = compile_program(source, path)
-        except SyntaxError as error:
-            report(error)
-            os._exit(1)
-        # Very deep code compiles, and cannot be marshalled.
-        with suppress(ValueError):
-            send(outcomes.COMPILED + marshal.dumps(code))
-    os._exit(run_as_main(code, report))
+            self._send_error(outcomes.RAISED, error)

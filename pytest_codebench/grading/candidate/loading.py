@@ -14,8 +14,8 @@ class TextLoader:
     """
 
     def __init__(self, code: str, path: str, aliases: Iterable[str] = ()) -> None:
-        self._aliases = aliases
-        self._code = code
+        self.aliases = aliases
+        self.code = code
         self._path = path
 
     def spec(self, name: str) -> ModuleSpec:
@@ -30,13 +30,13 @@ class TextLoader:
         __tracebackhide__ = True
         # Another program may have had the same path.
         linecache.cache.pop(self._path, None)
-        compiled = compile_program(self._code, self._path)
-        for alias in self._aliases:
+        compiled = compile_program(self.code, self._path)
+        for alias in self.aliases:
             _register(alias, module)
         exec(compiled, vars(module))
 
     def get_source(self, name: str) -> str:
-        return self._code
+        return self.code
 
 
 def compile_program(code: str, path: str) -> CodeType:

@@ -81,8 +81,8 @@ class Encoder:
 
     def __init__(self, *, converts: bool, lists_items: bool = False) -> None:
         """`lists_items` is for a checker, which may accept any iterable, such as a generator."""
-        self._converts = converts
-        self._lists_items = lists_items
+        self.converts = converts
+        self.lists_items = lists_items
         self._buffer = BytesIO()
         self._pickler = _PlainPickler(self._buffer, _PROTOCOL)
         self._pickler.fast = True
@@ -92,10 +92,10 @@ class Encoder:
             return self._pickled(PLAIN, self._pickler, value)
         except (_NotPlain, RecursionError, ValueError):
             # The last two are for a value that is very deep, or that holds itself.
-            if not self._converts:
+            if not self.converts:
                 return NOT_PLAIN
         pickler = _ConvertingPickler(self._buffer, _PROTOCOL)
-        pickler.lists_items = self._lists_items
+        pickler.lists_items = self.lists_items
         return self._pickled(CONVERTED, pickler, value)
 
     def _pickled(self, kind: bytes, pickler: Pickler, value: object) -> bytes:

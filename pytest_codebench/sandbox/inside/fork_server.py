@@ -8,11 +8,13 @@ This code runs for every attempt. Keep it short, and import nothing more.
 
 import gc
 import os
-import resource
 import socket
+import struct
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from resource import RLIMIT_DATA, RLIMIT_FSIZE, setrlimit
 from typing import Any, NoReturn
 
 from pytest_codebench.sandbox.orders import ANSWER, ORDER, REAP, SPAWN, WARM
@@ -22,7 +24,8 @@ from pytest_codebench.sandbox.processes import end_descendants, exit_status, kil
 ChildMain = Callable[[socket.socket], None]
 
 # A child's channel and its output pipe.
-_DESCRIPTORS_AN_ORDER = 2
+_DESCRIPTORS = struct.Struct("ii")
+_ROOM_FOR_DESCRIPTORS = socket.CMSG_SPACE(_DESCRIPTORS.size)
 # The exit code of a child whose `main` raised an exception: EX_SOFTWARE.
 _CHILD_FAILED = 70
 
@@ -37,7 +40,7 @@ class ForkServer:
         """`restrict` holds a child to its files, and `work` is its working folder."""
         self._control = control
         self._restrict = restrict
-        self._work = work
+        self.work = work
         _reopen_streams_for_pipes()
 
     def serve(self, main: ChildMain, warm: Callable[[], None] = lambda: None) -> NoReturn:
@@ -45,32 +48,42 @@ class ForkServer:
 
         Each child runs `main`. `warm` loads what only some children need, if the host asks.
         """
-        os.chdir(self._work)
+        self.serve_by_descriptor(partial(_with_socket, main), warm)
+
+    def serve_by_descriptor(
+        self, main: Callable[[int], None], warm: Callable[[], None] = lambda: None
+    ) -> NoReturn:
+        """As `serve`, for children that are spared the making of a socket object."""
+        os.chdir(self.work)
         # Otherwise a child's garbage collector would write to every page, and so copy it.
         gc.freeze()
+        # After a fork, each page that either side writes to costs a fault, even for a reference
+        # count. So this loop calls the system directly, and through none of the library's wrappers.
+        receive, send = self._control.recvmsg, self._control.sendall
         child = 0
         try:
             while True:
-                message, fds, _, _ = socket.recv_fds(
-                    self._control, ORDER.size, _DESCRIPTORS_AN_ORDER
-                )
+                message, attached, _, _ = receive(ORDER.size, _ROOM_FOR_DESCRIPTORS)
                 if not message:
                     break
                 order, memory, file_size = ORDER.unpack(message)
                 if order == WARM:
                     warm()
                     gc.freeze()
-                    self._control.sendall(ANSWER.pack(0, 0, False))
+                    send(ANSWER.pack(0, 0, False))
                 elif order == REAP:
-                    self._control.sendall(_reap(child))
+                    send(_reap(child))
                 else:
-                    child_main = main if order == SPAWN else None
+                    channel, output = _DESCRIPTORS.unpack(attached[0][2])
+                    limits = (memory, memory), (file_size, file_size)
                     child = os.fork()
                     if child == 0:
-                        self._become_child(child_main, fds, memory, file_size)
-                    for descriptor in fds:
-                        os.close(descriptor)
-                    self._control.sendall(ANSWER.pack(child, 0, False))
+                        self._become_child(
+                            main if order == SPAWN else None, channel, output, *limits
+                        )
+                    os.close(channel)
+                    os.close(output)
+                    send(ANSWER.pack(child, 0, False))
         except ConnectionError:
             pass
         except BaseException:
@@ -79,7 +92,12 @@ class ForkServer:
         os._exit(0)
 
     def _become_child(
-        self, main: ChildMain | None, fds: list[int], memory: int, file_size: int
+        self,
+        main: Callable[[int], None] | None,
+        channel: int,
+        output: int,
+        memory: tuple[int, int],
+        file_size: tuple[int, int],
     ) -> NoReturn:
         """In the new process: let go of the server's socket, take on the limits, and run `main`.
 
@@ -87,28 +105,31 @@ class ForkServer:
         """
         try:
             main = main or _load_escapes()
-            channel, output = fds
             os.setpgid(0, 0)
-            self._control.close()
+            os.close(self._control.detach())
             os.dup2(output, 1)
             os.dup2(output, 2)
             os.close(output)
             os.set_inheritable(channel, False)
-            for kind, most in (resource.RLIMIT_DATA, memory), (resource.RLIMIT_FSIZE, file_size):
+            for kind, most in (RLIMIT_DATA, memory), (RLIMIT_FSIZE, file_size):
                 try:
-                    resource.setrlimit(kind, (most, most))
+                    setrlimit(kind, most)
                 except (ValueError, OSError):
                     # macOS rejects a memory limit. The host's `Watch` still holds.
                     continue
             self._restrict()
-            # Naming the family and the type saves the system calls that would find them out.
-            main(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, channel))
+            main(channel)
             os._exit(0)
         except BaseException:
             with suppress(BaseException):
                 sys.__excepthook__(*sys.exc_info())
         finally:
             os._exit(_CHILD_FAILED)
+
+
+def _with_socket(main: ChildMain, channel: int) -> None:
+    # Naming the family and the type saves the system calls that would find them out.
+    main(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, channel))
 
 
 def _reopen_streams_for_pipes() -> None:
@@ -134,11 +155,11 @@ def _reopen_streams_for_pipes() -> None:
     os.close(writer)
 
 
-def _load_escapes() -> ChildMain:
+def _load_escapes() -> Callable[[int], None]:
     """What a probe's child runs. The child loads it, so that the server stays small."""
     from pytest_codebench.sandbox.inside.escapes import main
 
-    return main
+    return partial(_with_socket, main)
 
 
 def _reap(child: int) -> bytes:

@@ -32,11 +32,10 @@ _decode_answer = msgspec.msgpack.Decoder(Answer).decode
 
 
 class Program(NamedTuple):
-    """A candidate's code, and what the run gives it."""
+    """A candidate's code, and the other names under which it can import itself."""
 
     source: str
     aliases: list[str]
-    seed: int
 
 
 class Calls(NamedTuple):
@@ -63,12 +62,14 @@ class ScriptRun:
 
 
 @cache
-def sandbox_starter(prelude_modules: tuple[str, ...]) -> Callable[[Policy], "CasesSandbox"]:
-    """What starts a sandbox whose candidates' server has these modules loaded.
+def sandbox_starter(
+    seed: int, prelude_modules: tuple[str, ...]
+) -> Callable[[Policy], "CasesSandbox"]:
+    """What starts a sandbox whose candidates' server has this seed, and these modules loaded.
 
-    It is the same object for the same modules, since `Sandboxes` knows an open sandbox by it.
+    It is the same object for the same arguments, since `Sandboxes` knows an open sandbox by it.
     """
-    return partial(CasesSandbox, prelude_modules)
+    return partial(CasesSandbox, seed, prelude_modules)
 
 
 class CasesSandbox:
@@ -77,16 +78,18 @@ class CasesSandbox:
     Below its root, only candidates may read `code/`, and only judges `tests/`.
     """
 
-    def __init__(self, prelude_modules: tuple[str, ...], policy: Policy) -> None:
+    def __init__(self, seed: int, prelude_modules: tuple[str, ...], policy: Policy) -> None:
+        arguments = ["../code/solution.py", str(seed), *prelude_modules]
         roles = {
-            "candidate": Role(lean.__name__, ["code"], list(prelude_modules), is_lean=True),
+            "candidate": Role(lean.__name__, ["code"], arguments, is_lean=True),
             "judge": Role("pytest_codebench.grading.judge.cases.main", ["tests"], runs_tests=True),
         }
         self.sandbox = Sandbox(policy, roles)
         self.root = self.sandbox.root
-        self._program_path = f"{self.root}/code/solution.py"
         self._stdin_path = f"{self.root}/code/stdin"
-        self._program_file = os.open(self._program_path, os.O_WRONLY | os.O_CREAT, 0o644)
+        self._program_file = os.open(
+            f"{self.root}/code/solution.py", os.O_WRONLY | os.O_CREAT, 0o644
+        )
         self._stdin_file = os.open(self._stdin_path, os.O_WRONLY | os.O_CREAT, 0o644)
         self._judge: Child | None = None
         # The task's files that lie in `tests/`, and whose code the judge may have run.
@@ -98,8 +101,7 @@ class CasesSandbox:
 
     def start_calls(self, program: Program, calls: Calls, budget: Budget) -> Child:
         """A new candidate that makes the calls. Its owner must pass it to `finish`."""
-        request = lean.CALLS, self._program_path, program.source, program.seed, program.aliases
-        return self._start((*request, *calls), budget, [])
+        return self._start((lean.CALLS, program.source, program.aliases, *calls), budget, None)
 
     def outcomes(self, candidate: Child, watch: Watch) -> Iterator[list[bytearray]]:
         """What a candidate sends, in batches, until it ends. Raises `Exceeded`."""
@@ -117,14 +119,12 @@ class CasesSandbox:
         execution: Execution,
     ) -> ScriptRun:
         """Run the program as `__main__` in a new candidate. Raises `Exceeded`."""
-        request = lean.SCRIPT, self._program_path, program.source, program.seed
+        request = lean.SCRIPT, program.source, self._stdin_path, compiled
         stdout, their_stdout = os.pipe()
         try:
             try:
                 _overwrite(self._stdin_file, stdin)
-                candidate = self._start(
-                    (*request, self._stdin_path, compiled), budget, [their_stdout]
-                )
+                candidate = self._start(request, budget, their_stdout)
             finally:
                 os.close(their_stdout)
             watch = Watch(self.sandbox, [candidate], budget)
@@ -141,12 +141,13 @@ class CasesSandbox:
         run.exit_code, run.cpu_seconds = candidate.exit_code, candidate.cpu_seconds
         return run
 
-    def _start(self, request: tuple[Any, ...], budget: Budget, descriptors: list[int]) -> Child:
+    def _start(self, request: tuple[Any, ...], budget: Budget, stdout: int | None) -> Child:
         candidate = self.sandbox.fork_servers["candidate"].spawn(budget.memory_mb, budget.disk_mb)
         # It reads all of this before it runs any of the program. If it has ended, that shows next.
         with suppress(OSError):
-            frame = framing.with_header(marshal.dumps(request))
-            framing.write(candidate.channel, frame, descriptors)
+            candidate.channel.sendall(framing.with_header(marshal.dumps(request)))
+            if stdout is not None:
+                framing.write(candidate.channel, b".", [stdout])
         return candidate
 
     def finish(self, candidate: Child, watch: Watch, execution: Execution) -> None:

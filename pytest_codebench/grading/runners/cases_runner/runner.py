@@ -76,7 +76,9 @@ class CasesRunner:
         self._check = check
         self._reference = reference
         self._sandboxes = sandboxes
-        self._start_sandbox = sandbox_starter(_standard_imports(task.config.prelude))
+        self._start_sandbox = sandbox_starter(
+            sandboxes.seed, _standard_imports(task.config.prelude)
+        )
         # The latest calibration that was used, with the plan that follows from it.
         self._calibrated: tuple[Calibration | None, Plan] | None = None
         # The run that made a calibration. An attempt that is the reference need not repeat it.
@@ -202,7 +204,7 @@ class CasesRunner:
 
     def _execute(self, plan: Plan, candidate: Candidate, hash_seed: int = 0) -> CasesExecution:
         sandbox = self._sandbox(hash_seed)
-        program = Program(candidate.code or "", self._task.config.aliases, self._sandboxes.seed)
+        program = Program(candidate.code or "", self._task.config.aliases)
         execution = run_fairly(lambda: Trial(sandbox, plan, program).run(), plan.budget)
         if execution.needs_bridge:
             raise NeedsBridge
