@@ -24,7 +24,7 @@ SOLUTION = "solution.py"
 _ASK_FOR_WHOLE = (
     "Reply with the complete Python program, imports included, in one fenced code block."
 )
-_READS_STDIN = "The program must read standard input and write its answer to standard output. "
+READS_STDIN = "The program must read standard input and write its answer to standard output."
 _ASK_FOR_DIFF = "Reply with a unified diff of your program, solution.py, in one fenced block."
 
 # Gives the public tests, in an agent's workspace, the fixture that they get from the judge.
@@ -65,7 +65,7 @@ class ProgramKind:
 
     def instruction(self, is_first_turn: bool, reply_format: str) -> str:
         if is_first_turn and self._task.reads_stdin:
-            return _READS_STDIN + _ASK_FOR_WHOLE
+            return f"{READS_STDIN} {_ASK_FOR_WHOLE}"
         if is_first_turn or reply_format == "whole":
             return _ASK_FOR_WHOLE
         return _ASK_FOR_DIFF

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from pytest_codebench.answers.kinds import kind_of
+from pytest_codebench.answers.program import READS_STDIN
 from pytest_codebench.models.agents.public_cases import public_files
 from pytest_codebench.models.chat.scripts import Turn, Variant, Writer
 from pytest_codebench.models.providers.provider import Request
@@ -45,6 +46,8 @@ class AgentWriter(Writer):
 
     def instruction(self, task: Task, variant: Variant, *, is_first: bool) -> str:
         text = f"Do this by editing {kind_of(task).edited} in the current folder."
+        if is_first and task.reads_stdin:
+            text += f" {READS_STDIN}"
         if not is_first:
             text += f" It holds your work so far, and {CONVERSATION} the earlier messages."
         return text

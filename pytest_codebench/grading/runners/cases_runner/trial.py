@@ -183,9 +183,11 @@ class Trial:
                 self._take_failure(index, outcome)
             position += 1
 
-        if position > self._settled and not self._check.is_recognised:
-            watch.begin_step()
+        has_progressed = position > self._settled
         self._judge_all(undecided, settled=position)
+        # Only now, so that the judge's time is not taken for the next call's.
+        if has_progressed and not self._check.is_recognised:
+            watch.begin_step()
 
     @property
     def _is_own_measure(self) -> bool:
