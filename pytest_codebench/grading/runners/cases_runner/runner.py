@@ -36,6 +36,7 @@ from pytest_codebench.grading.runners.cases_runner.trial import (
     ask_judge,
 )
 from pytest_codebench.grading.runners.interface import CheckResult, Failure, RunOptions
+from pytest_codebench.grading.runners.reference_run import ReferenceRun
 from pytest_codebench.grading.sandboxes import TaskSandboxes
 from pytest_codebench.records import TestResult
 from pytest_codebench.sandbox.host.watch import Budget, Exceeded
@@ -81,8 +82,7 @@ class CasesRunner:
         )
         # The latest calibration that was used, with the plan that follows from it.
         self._calibrated: tuple[Calibration | None, Plan] | None = None
-        # The run that made a calibration. An attempt that is the reference need not repeat it.
-        self._reference_run: tuple[Calibration, CasesExecution] | None = None
+        self._reference_run = ReferenceRun[CasesExecution](reference)
 
     def calibrate(self) -> Calibration:
         """Raises `NeedsBridge`."""
@@ -98,7 +98,7 @@ class CasesRunner:
         self, candidate: Candidate, calibration: Calibration | None, options: RunOptions
     ) -> CheckResult:
         """Raises `NeedsBridge`."""
-        execution = self._take_reference_run(candidate, calibration, options)
+        execution = self._reference_run.take(candidate, calibration, options)
         if execution is None:
             plan = self._plan_for(calibration)
             if options.fail_fast:
@@ -139,7 +139,7 @@ class CasesRunner:
             details=msgspec.msgpack.encode(details),
             is_repeatable=run.is_repeatable,
         )
-        self._reference_run = calibration, run
+        self._reference_run.keep(calibration, run)
         return calibration
 
     def _try_checker(self) -> None:
@@ -183,18 +183,6 @@ class CasesRunner:
             limits = calibration.limits if calibration else self._own_limits
             self._calibrated = calibration, self._plan(limits, known, details.total_cpu_seconds)
         return self._calibrated[1]
-
-    def _take_reference_run(
-        self, candidate: Candidate, calibration: Calibration | None, options: RunOptions
-    ) -> CasesExecution | None:
-        """The run that made this calibration, once, if it is the very run that is asked for."""
-        if self._reference_run is None or options.shuffle is not None or options.hash_seed:
-            return None
-        made, run = self._reference_run
-        if candidate != self._reference or calibration != made:
-            return None
-        self._reference_run = None
-        return run
 
     def _sandbox(self, hash_seed: int = 0) -> CasesSandbox:
         policy = self._sandboxes.policy

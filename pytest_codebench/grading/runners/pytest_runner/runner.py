@@ -27,6 +27,7 @@ from pytest_codebench.grading.runners.pytest_runner.expectations import (
 )
 from pytest_codebench.grading.runners.pytest_runner.layout import lay_out
 from pytest_codebench.grading.runners.pytest_runner.verdicts import check_result, verdict
+from pytest_codebench.grading.runners.reference_run import ReferenceRun
 from pytest_codebench.grading.sandboxes import TaskSandboxes
 from pytest_codebench.sandbox.host.watch import Budget
 from pytest_codebench.sandbox.policy import Policy
@@ -64,8 +65,7 @@ class PytestRunner:
         )
         # The latest calibration that was used, with the plan that follows from it.
         self._calibrated: tuple[Calibration, Plan] | None = None
-        # The run that made a calibration. An attempt that is the reference need not repeat it.
-        self._reference_run: tuple[Calibration, PytestExecution] | None = None
+        self._reference_run = ReferenceRun[PytestExecution](reference)
 
     def calibrate(self) -> Calibration:
         isolation = self._task.config.isolation
@@ -94,7 +94,7 @@ class PytestRunner:
         if calibration is None:
             execution = self._execute(self._uncalibrated, candidate, options)
             return check_result(execution, None, [], "shared")
-        execution = self._take_reference_run(candidate, calibration, options) or self._execute(
+        execution = self._reference_run.take(candidate, calibration, options) or self._execute(
             self._plan_for(calibration), candidate, options
         )
         return check_result(
@@ -164,7 +164,7 @@ class PytestRunner:
             details=msgspec.msgpack.encode(run.profile),
             is_repeatable=is_repeatable,
         )
-        self._reference_run = calibration, run
+        self._reference_run.keep(calibration, run)
         return calibration
 
     def _plan_for(self, calibration: Calibration) -> Plan:
@@ -180,18 +180,6 @@ class PytestRunner:
             )
             self._calibrated = calibration, plan
         return self._calibrated[1]
-
-    def _take_reference_run(
-        self, candidate: Candidate, calibration: Calibration, options: RunOptions
-    ) -> PytestExecution | None:
-        """The run that made this calibration, once, if it is the very run that is asked for."""
-        if self._reference_run is None or options.shuffle is not None or options.hash_seed:
-            return None
-        made, run = self._reference_run
-        if candidate != self._reference or calibration != made:
-            return None
-        self._reference_run = None
-        return run
 
     def _execute(self, plan: Plan, candidate: Candidate, options: RunOptions) -> PytestExecution:
         policy = self._sandboxes.policy if plan.split else self._one_process_policy
