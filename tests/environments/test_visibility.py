@@ -262,7 +262,7 @@ def test_a_failed_import_says_what_to_add(machine, write_task, isolation):
 def test_ordinary_tasks_share_one_sandbox(write_task):
     oracle = "from hypothesis import given\nfrom pytest_codebench import assert_agrees\n"
     tasks = [
-        write_task(ONE, IS_ONE),
+        write_task(ONE, f"import os\n{IS_ONE}"),
         write_task(f"import numpy\n{ONE}", IS_ONE, {"task.toml": "requires = ['numpy']"}),
         write_task(f"# Not scipy.\n{ONE}", f"import pytest\n{IS_ONE}", {"test_oracle.py": oracle}),
     ]

@@ -17,7 +17,8 @@ from pytest_codebench.suite.discovery import load_task
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tries Linux's mechanisms")
 
 ONE = "def f(): return 1"
-IS_ONE = "def test_it(solution): assert solution.f() == 1"
+# With the import, the test runs under pytest and not as a case.
+IS_ONE = "import os\ndef test_it(solution): assert solution.f() == 1"
 HEAD = "import multiprocessing, os, pytest, signal, socket, subprocess, tempfile, threading, time\n"
 
 
@@ -62,11 +63,11 @@ def create_ruleset(attr):
 _syscall.create_ruleset = create_ruleset
 _syscall.abi_version = lambda: 6
 """
+# The kernel allows a process sixteen layers of rules.
 CANNOT_RESTRICT = """
-from landlockpy import LandlockError, _syscall
-def restrict_self(*arguments):
-    raise LandlockError(7, "too many layers")
-_syscall.restrict_self = restrict_self
+from landlockpy import AccessFS, AccessNet, Ruleset, Scope
+for layer in range(16):
+    Ruleset(handled_fs=AccessFS.MAKE_BLOCK, handled_net=AccessNet(0), scoped=Scope.NONE).restrict()
 """
 
 
@@ -78,7 +79,7 @@ def test_a_kernel_that_rejects_the_signal_scope_still_confines(task, python_afte
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        (CANNOT_RESTRICT, "too many layers"),
+        (CANNOT_RESTRICT, "Argument list too long"),
         ("sys.exit('no luck')", "no luck"),
         ("sys.modules['pytest'] = None", "import of pytest halted"),
     ],

@@ -17,7 +17,8 @@ from pytest_codebench import Grader, Unscored
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs the broker")
 
 ONE = "def f(): return 1"
-IS_ONE = "def test_it(solution): assert solution.f() == 1"
+# With the import, the test runs under pytest and not as a case.
+IS_ONE = "import os\ndef test_it(solution): assert solution.f() == 1"
 HEAD = """
 import ctypes, fcntl, os, resource, signal, struct, subprocess, threading, time
 libc = ctypes.CDLL(None)
@@ -45,8 +46,10 @@ def grader(tmp_path_factory):
         yield grader
 
 
-@pytest.fixture(params=["split", "shared"])
+@pytest.fixture(params=["split", "shared", "cases"])
 def task(request, write_task):
+    if request.param == "cases":
+        return write_task(ONE, IS_ONE.removeprefix("import os\n"))
     return write_task(ONE, IS_ONE, {"task.toml": f"isolation = '{request.param}'"})
 
 

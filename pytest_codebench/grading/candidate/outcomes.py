@@ -19,6 +19,8 @@ from typing import Any
 PLAIN = b"p"
 CONVERTED = b"c"
 NOT_PLAIN = b"n"
+# The call returned plain data that is too large to send. What follows is the hash of its outcome.
+HASHED = b"#"
 # The call raised an exception, or the program's import did. What follows is a `failure_text`.
 RAISED = b"r"
 NOT_LOADED = b"i"
@@ -32,6 +34,7 @@ LIKE = "like"  # the plain data that it equals
 COMPLEX = "complex"  # its two parts
 OTHER = "other"  # its `repr`, and its items if they were asked for and it has any
 
+MAX_RESULT_MB = 256
 _PROTOCOL = 5
 _BASES: tuple[type[Any], ...] = (
     int,
@@ -89,7 +92,8 @@ class Encoder:
 
     def encode(self, value: object) -> bytes:
         try:
-            return self._pickled(PLAIN, self._pickler, value)
+            outcome = self._pickled(PLAIN, self._pickler, value)
+            return outcome if len(outcome) <= MAX_RESULT_MB << 20 else hashed(outcome)
         except (_NotPlain, RecursionError, ValueError):
             # The last two are for a value that is very deep, or that holds itself.
             if not self.converts:
@@ -105,6 +109,14 @@ class Encoder:
         buffer.write(kind)
         pickler.dump(value)
         return buffer.getvalue()
+
+
+def hashed(outcome: bytes | bytearray) -> bytes:
+    """Stands for an outcome. Only a program that has the value can make it."""
+    # Imported late, since it would make the fork server larger.
+    from hashlib import sha256
+
+    return HASHED + sha256(outcome).digest()
 
 
 def _equal_plain_data(value: Any) -> Any:

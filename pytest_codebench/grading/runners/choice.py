@@ -32,6 +32,9 @@ def runner_for(
 
 def _as_assertions(task: Task, check: str) -> Check | None:
     """The check's pytest file as cases, unless something beside it could change how it runs."""
+    # A repair's prompt quotes pytest's own words on a public test, and replies are stored by it.
+    if check == "public":
+        return None
     has_conftest = any(name.endswith("conftest.py") for name in (*task.files, *task.support))
     # A required package may be a pytest plugin.
     if has_conftest or task.config.requires or task.config.isolation == "shared":

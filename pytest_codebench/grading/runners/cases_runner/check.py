@@ -1,6 +1,5 @@
 """A check in the form in which the cases runner runs it, whichever kind of file it came from."""
 
-import hashlib
 import marshal
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,7 +10,6 @@ from pytest_codebench.suite.trees import Tree
 
 # A longer outcome is known by its hash. Some of HumanEval+'s results take megabytes.
 _MOST_BYTES_KEPT = 4096
-_HASHED = b"#"
 
 
 class Step(NamedTuple):
@@ -61,7 +59,7 @@ def fingerprint(outcome: bytes | bytearray) -> bytes:
     """What is kept of an outcome, to know it again: itself or, if that is long, its hash."""
     if len(outcome) <= _MOST_BYTES_KEPT:
         return bytes(outcome)
-    return _HASHED + hashlib.sha256(outcome).digest()
+    return outcomes.hashed(outcome)
 
 
 def whole_outcome(kept: bytes) -> bytes | None:

@@ -12,6 +12,7 @@ import msgspec
 
 from pytest_codebench import framing
 from pytest_codebench.grading.candidate import lean, outcomes
+from pytest_codebench.grading.candidate.outcomes import MAX_RESULT_MB
 from pytest_codebench.grading.faults import Execution
 from pytest_codebench.grading.judge.cases.protocol import Answer, Request, Wrong
 from pytest_codebench.sandbox import scratch
@@ -21,7 +22,6 @@ from pytest_codebench.sandbox.messages import Role
 from pytest_codebench.sandbox.policy import Policy
 from pytest_codebench.suite.trees import Tree, write_tree
 
-MAX_RESULT_MB = 256
 # The least that the judge is given for one result, whatever the candidate's limits.
 _JUDGE_SECONDS = 10.0
 _JUDGE_MEMORY_MB = 2048

@@ -1,6 +1,7 @@
 """The `Runner` for checks that are run as cases: calibrate, and run a candidate."""
 
 import ast
+import logging
 import marshal
 import random
 import sys
@@ -44,6 +45,8 @@ from pytest_codebench.sandbox.resources import MB
 from pytest_codebench.suite.config import Limits
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import shorten
+
+logger = logging.getLogger(__name__)
 
 NAME = "cases"
 _MESSAGES_KEPT = 5
@@ -217,6 +220,7 @@ def _check_result(execution: CasesExecution, expected: list[str]) -> CheckResult
     tests = []
     failures: list[tuple[str, Failure]] = []
     for test, failure in results.items():
+        logger.debug("%r %s", test, "failed" if failure else "passed")
         if failure is None:
             tests.append(TestResult(test, "passed"))
             continue

@@ -177,7 +177,7 @@ class Trial:
                 is_known = is_right(index, kept) or (position > 0 and self._is_own_measure)
                 if kind != outcomes.PLAIN or not is_known:
                     undecided.append(_Undecided(position, bytes(outcome), kept))
-            else:
+            elif not self._is_right_hash(index, outcome):
                 self._judge_all(undecided, settled=position)
                 undecided = []
                 self._take_failure(index, outcome)
@@ -193,6 +193,15 @@ class Trial:
     def _is_own_measure(self) -> bool:
         """Whether this program's results are the expected values."""
         return self._plan.is_calibrating and self._check.rules.reference is not None
+
+    def _is_right_hash(self, index: int, outcome: bytearray) -> bool:
+        """A result that is too large to send is right only if it is the very one that is known."""
+        if not outcome.startswith(outcomes.HASHED) or self._is_overdue:
+            return False
+        if self._is_own_measure:
+            self._execution.recorded[index] = bytes(outcome)
+            return True
+        return self._plan.known.is_right(index, bytes(outcome))
 
     def _note_time(self, outcome: bytearray) -> None:
         """Hold a call to the limit by its own clock too, which is finer than the `Watch`'s."""
@@ -211,9 +220,12 @@ class Trial:
         # A program that holds much memory is let run on, to see whether it runs out of that.
         if self._is_overdue and not (has_raised and content.startswith(b"memory\n")):
             raise Exceeded("timeout", "ran out of CPU time")
-        if kind == outcomes.NOT_PLAIN and self._check.is_recognised:
+        if kind in (outcomes.NOT_PLAIN, outcomes.HASHED) and self._check.is_recognised:
             self._execution.needs_bridge = True
             raise _Over
+        if kind == outcomes.HASHED:
+            why = f"its result is over {outcomes.MAX_RESULT_MB} MB, and is not the reference's own"
+            raise Exceeded("unsupported", why)
         if not has_raised:
             raise Exceeded("crash", "wrote to the worker's channel")
 

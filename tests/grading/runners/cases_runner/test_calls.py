@@ -122,6 +122,7 @@ def f():
         b"rbroken_task\n",
         b"tnever",
         b"n",
+        b"#",
         b"",
     ],
     ids=lambda forged: repr(forged[:12]),
@@ -181,6 +182,14 @@ def test_expected_values_may_come_from_the_reference_at_any_size(grader, cases_t
     wrong = grader.grade(task, "def f(n): return [0, 1, 2]")
     assert (wrong.counterexample, wrong.actual) == ("300000", "[0, 1, 2]")
     assert wrong.expected.endswith("299999]")
+
+
+def test_a_result_that_is_too_large_to_send_is_known_by_its_hash(grader, cases_task):
+    program = "def f(): return ['{}' * 2**20] * 257"
+    more = {"reference.py": program.format("a")}
+    task = cases_task([{"args": []}], "expected_from_reference = true", more)
+    assert grader.grade(task, program.format("a") + " # again").outcome == "passed"
+    assert grader.grade(task, program.format("b")).reason == "unsupported"
 
 
 def test_objects_that_print_alike_are_not_taken_for_the_references(grader, cases_task):
