@@ -11,7 +11,7 @@ import click
 from pytest_codebench import report
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Report
-from pytest_codebench.run.pool import cores
+from pytest_codebench.run.hosts import cores
 from pytest_codebench.run.suites import load_suites
 from pytest_codebench.store import STORE_FOLDER
 from pytest_codebench.suite.discovery import holds_tasks, load_tasks

@@ -44,7 +44,11 @@ def serve(channel: Any) -> None:
     for name in list(os.environ):
         if SECRET_NAME.search(name):
             del os.environ[name]
-    version, settings, log_level = channel.receive()
+    try:
+        version, settings, log_level = channel.receive()
+    except (EOFError, KeyboardInterrupt):
+        # It was started ahead, and the run had no work for it.
+        return
     if version != own_version():
         raise CodebenchError(f"it has {own_version()}, and the controller has {version}")
     package_logger = logging.getLogger("pytest_codebench")

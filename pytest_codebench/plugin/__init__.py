@@ -41,11 +41,15 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     try:
         require_supported_system()
+        from pytest_codebench.plugin.workers import Gateways
+
+        # First, so that workers start while the controller's code loads.
+        gateways = Gateways(config)
     except CodebenchError as error:
         raise pytest.UsageError(str(error)) from None
     from pytest_codebench.plugin.controller import Controller
 
-    config.pluginmanager.register(Controller(config), "codebench-controller")
+    config.pluginmanager.register(Controller(config, gateways), "codebench-controller")
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:

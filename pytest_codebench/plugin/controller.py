@@ -76,12 +76,12 @@ def _read_options(config: pytest.Config, shape: type[T]) -> T:
 class Controller:
     """Registered when a model is named. It takes over collection and the loop of tests."""
 
-    def __init__(self, config: pytest.Config) -> None:
+    def __init__(self, config: pytest.Config, gateways: Gateways) -> None:
         self._config = config
+        self._gateways = gateways
         _collect_garbage_seldom(config)
         invocation = config.invocation_params
         with _as_usage_error():
-            self._gateways = Gateways(config)
             self._benchmark = Benchmark(
                 _read_options(config, BenchmarkOptions),
                 PytestHooks(config),
@@ -137,7 +137,6 @@ class Controller:
         selected = [item.planned for item in items]
         with (
             _as_usage_error(),
-            closing(self._gateways),
             self._benchmark.running(selected, self._show_progress) as done,
         ):
             for index, attempt in done:

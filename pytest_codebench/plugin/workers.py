@@ -6,16 +6,20 @@ every item, and costs more for an item than grading a small one does.
 
 import threading
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any
 
 import pytest
 
 from pytest_codebench.private_interfaces import relying_on, require
-from pytest_codebench.run.pool import cores
-from pytest_codebench.run.remote import Connect
+from pytest_codebench.run.hosts import Connect, cores, serve_on
 
 _EXIT_SECONDS = 5
+# So many local workers start while the controller loads the tasks, which takes about as long. All
+# others wait for work, since a run may have none.
+_STARTED_AHEAD = 2
+_LOCAL = "popen"
 
 
 class Gateways:
@@ -25,6 +29,7 @@ class Gateways:
         self._config = config
         self._manager: Any = None
         self._lock = threading.Lock()
+        self._ahead: list[Future[Any]] = []
         # As `Engine` takes it. Without xdist there is one a core, in this process.
         self.workers: int | Sequence[Connect] | None = None
         if config.pluginmanager.has_plugin("xdist"):
@@ -33,8 +38,24 @@ class Gateways:
             self.workers = [partial(self._connect, spec) for spec in specs] or 1
             require("xdist", config.option, "dist")
             config.option.dist = "no"
+            if not config.option.collectonly and not config.option.help:
+                self._start_ahead(min(specs.count(_LOCAL), _STARTED_AHEAD))
+        config.add_cleanup(self.close)
+
+    def _start_ahead(self, count: int) -> None:
+        starter = ThreadPoolExecutor(_STARTED_AHEAD)
+        self._ahead = [starter.submit(self._open, _LOCAL) for _ in range(count)]
+        starter.shutdown(wait=False)
 
     def _connect(self, text: str) -> Any:
+        with self._lock:
+            started = self._ahead.pop() if self._ahead and text == _LOCAL else None
+        channel = started.result() if started else self._open(text)
+        with self._lock:
+            self._config.hook.pytest_xdist_newgateway(gateway=channel.gateway)
+        return channel
+
+    def _open(self, text: str) -> Any:
         import execnet
 
         spec = execnet.XSpec(text)
@@ -46,12 +67,10 @@ class Gateways:
             # A worker that is started again needs a name of its own.
             spec.id = None
             self._manager.group.allocate_id(spec)
-        gateway = self._manager.group.makegateway(spec)
-        with self._lock:
-            self._config.hook.pytest_xdist_newgateway(gateway=gateway)
-        return gateway
+        return serve_on(self._manager.group.makegateway(spec))
 
     def close(self) -> None:
+        wait(self._ahead)
         if self._manager:
             self._manager.group.terminate(_EXIT_SECONDS)
 
@@ -65,5 +84,5 @@ def _specs(config: pytest.Config) -> list[str]:
         specs: list[str] = parse_tx_spec_config(config)
         return specs
     if config.option.numprocesses is None:
-        return ["popen"] * min(cores(), config.option.maxprocesses or cores())
+        return [_LOCAL] * min(cores(), config.option.maxprocesses or cores())
     return []

@@ -29,8 +29,8 @@ from pytest_codebench.records import Attempt, Report, TaskInfo
 from pytest_codebench.report.variables import hide_in_settings
 from pytest_codebench.run import results, selection
 from pytest_codebench.run.engine import Engine, chosen_checks
+from pytest_codebench.run.hosts import Connect
 from pytest_codebench.run.options import BenchmarkOptions, Hooks
-from pytest_codebench.run.remote import Connect
 from pytest_codebench.run.scanning import add_findings
 from pytest_codebench.run.selection import PlannedAttempt
 from pytest_codebench.store import STORE_FOLDER

@@ -21,8 +21,9 @@ from pytest_codebench.grading.jobs import Graded, Job, Settings, Unscorable, uns
 from pytest_codebench.records import ALL_CHECKS, Attempt
 from pytest_codebench.run.calibrations import Calibrations
 from pytest_codebench.run.grade_cache import GradeCache
-from pytest_codebench.run.pool import Pool, WorkerHandle, cores
-from pytest_codebench.run.remote import Connect, RemoteWorker
+from pytest_codebench.run.hosts import Connect, cores
+from pytest_codebench.run.pool import Pool, WorkerHandle
+from pytest_codebench.run.remote import RemoteWorker
 from pytest_codebench.sandbox.host.probes import Protection
 from pytest_codebench.store import Store
 from pytest_codebench.suite.task import Task

@@ -1,7 +1,6 @@
 """Spread jobs over workers, and keep a task's jobs together."""
 
 import logging
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -54,12 +53,6 @@ class _Entry(NamedTuple):
     task: Task
     work: Job | Callable[[WorkerHandle], Any]
     future: Future[Any]
-
-
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class Pool:

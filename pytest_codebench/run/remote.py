@@ -17,6 +17,7 @@ from pytest_codebench.environments.versions import own_version
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.calibration import Calibration, TaskCalibration
 from pytest_codebench.grading.jobs import Graded, Job, Settings, Unscorable
+from pytest_codebench.run.hosts import Connect
 from pytest_codebench.run.pool import WorkerLost
 from pytest_codebench.sandbox.host.probes import Protection
 from pytest_codebench.suite.task import Task
@@ -24,10 +25,7 @@ from pytest_codebench.suite.task import Task
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-# Opens an execnet gateway.
-Connect = Callable[[], Any]
 
-_START = "from pytest_codebench.grading.serving import serve; serve(channel)"
 # A host that drops off the network closes no connection, so only its silence shows that.
 _SILENCE_SECONDS = 60
 # A code base is sent in parts of about this size, so that the controller never holds all of it.
@@ -45,8 +43,8 @@ class RemoteWorker:
         self._versions: dict[tuple[str, ...], dict[str, str]] = {}
         log_level = logging.getLogger("pytest_codebench").getEffectiveLevel()
         try:
-            self._gateway = connect()
-            self._channel = self._gateway.remote_exec(_START)
+            self._channel = connect()
+            self._gateway = self._channel.gateway
             self._channel.setcallback(self._messages.put, endmarker=None)
             self._channel.send((own_version(), msgspec.msgpack.encode(settings), log_level))
         except Exception as error:

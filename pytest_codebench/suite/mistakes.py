@@ -206,10 +206,10 @@ def _is_named_as_tests(name: str) -> bool:
 
 
 def _undecodable_files(folder: Path, files: dict[str, bytes]) -> Iterator[Mistake]:
-    for name in names.FILES:
+    for name in filter(files.__contains__, names.FILES):
         decoder = decode_python if name.endswith(".py") else decode
         try:
-            decoder(files.get(name, b""), folder / name)
+            decoder(files[name], folder / name)
         except CodebenchError as error:
             yield Mistake(str(error), is_error=name in _NEEDED_AS_TEXT)
 

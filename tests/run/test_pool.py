@@ -8,6 +8,7 @@ import pytest
 
 from pytest_codebench.grading.jobs import Job
 from pytest_codebench.run.engine import Engine
+from pytest_codebench.run.hosts import serve_on
 from pytest_codebench.run.pool import Pool, WorkerLost
 from pytest_codebench.suite.discovery import load_task
 
@@ -98,7 +99,9 @@ def test_a_program_that_sleeps_holds_up_no_other(write_task, is_remote):
     hidden = "def test_it(solution): assert solution.f() == 1"
     task = load_task(write_task("def f(): return 1", hidden, limits))
     group = execnet.Group()
-    with Engine(workers=[lambda: group.makegateway("popen")] if is_remote else 1) as engine:
+    with Engine(
+        workers=[lambda: serve_on(group.makegateway("popen"))] if is_remote else 1
+    ) as engine:
         asleep = engine.submit(Job(task, "import time\ntime.sleep(500)"))
         others = [engine.submit(Job(task, f"def f(): return +{number}")) for number in (1, 2)]
         assert [each.result(PATIENCE).attempt.outcome for each in others] == ["passed", "failed"]

@@ -9,6 +9,7 @@ import pytest
 
 from pytest_codebench.grading.jobs import Job
 from pytest_codebench.run.engine import Engine
+from pytest_codebench.run.hosts import serve_on
 from pytest_codebench.suite.discovery import load_task
 
 PATCH = "--- a/shop.py\n+++ b/shop.py\n@@ -1 +1 @@\n-PRICE = 1\n+PRICE = {}\n"
@@ -25,7 +26,7 @@ def connect(tmp_path):
     """Starts a worker whose working folder is `/`, and whose temporary files can be counted."""
     group = execnet.Group()
     scratch = tempfile.mkdtemp()
-    yield lambda: group.makegateway(f"popen//chdir=///env:TMPDIR={scratch}")
+    yield lambda: serve_on(group.makegateway(f"popen//chdir=///env:TMPDIR={scratch}"))
     group.terminate(10)
     assert os.listdir(scratch) == []
     shutil.rmtree(scratch)
