@@ -1,7 +1,7 @@
 """The suites and the samples that speed.py times.
 
 The samples are published programs, repeated with a comment that makes each distinct. Those that run
-out of time are left out: they would measure the limit and not the grader.
+out of time or memory are left out: they would measure the limit and not the grader.
 """
 
 import itertools
@@ -95,7 +95,7 @@ class Samples:
         return distinct([row for row in rows if row["task_id"] in ids and row["solution"]])
 
     def without_timeouts(self, name: str, rows: list[dict], checks: str) -> list[dict]:
-        """The rows but for those that run out of time, which a run that is not timed finds."""
+        """The rows but for those that meet a limit, which a run that is not timed finds."""
         path = self.work / f"{name}-timeouts.json"
         if not path.exists():
             samples = imported.write_rows(self.work / f"{name}-untimed.jsonl", rows)
@@ -119,4 +119,6 @@ class Samples:
 
 def _has_timed_out(attempt: dict) -> bool:
     """An attempt's reason is its hidden tests', so an oracle's timeout shows only in its output."""
-    return attempt["reason"] == "timeout" or "CPU time" in attempt["output"].get("oracle", "")
+    oracle = attempt["output"].get("oracle", "")
+    has_met_limit = "CPU time" in oracle or "MemoryError" in oracle
+    return has_met_limit or attempt["reason"] in ("timeout", "memory", "output")

@@ -3,7 +3,7 @@
 A request is a name, a msgpack argument, and the task that it is about if that is another than the
 last. `grade` has one answer a job, and each other request has one. What goes back is:
 
-    ("answer", msgpack)             ("unscorable", reason, why)     ("alive",)
+    ("answers", [msgpack])          ("unscorable", reason, why)     ("alive",)
     ("log", logger, level, text)    ("refused", why)                ("bug", traceback)
     ("waiting", whether)
 """
@@ -13,6 +13,7 @@ import logging
 import os
 import tempfile
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -34,7 +35,8 @@ from pytest_codebench.suite.task import Task
 from pytest_codebench.suite.trees import write_tree
 from pytest_codebench.text import storable
 
-_HEARTBEAT_SECONDS = 2
+_HEARTBEAT_SECONDS = 0.5
+_GATHER_SECONDS = 0.2
 _CODE_BASES_KEPT = 4
 
 
@@ -57,20 +59,49 @@ def serve(channel: Any) -> None:
 
     worker = Worker(msgspec.msgpack.decode(settings, type=Settings))
     worker.report_waiting(partial(_report_waiting, channel))
+    outbox = _Outbox(channel)
     # What has been imported stays for good, and the garbage collector need not look at it again.
     gc.freeze()
-    threading.Thread(target=_keep_in_touch, args=(channel, worker.abort), daemon=True).start()
+    keep_in_touch = partial(_keep_in_touch, channel, outbox, worker.abort)
+    threading.Thread(target=keep_in_touch, daemon=True).start()
     with closing(_Requests(worker)) as requests, suppress(OSError, KeyboardInterrupt):
         for request, argument, task in channel:
             try:
-                for answer in requests.answers(request, argument, task):
-                    channel.send(("answer", msgspec.msgpack.encode(answer)))
+                outbox.send_all(requests.answers(request, argument, task))
             except Unscorable as error:
                 channel.send(("unscorable", error.reason, storable(error.why)))
             except CodebenchError as error:
                 channel.send(("refused", storable(str(error))))
             except Exception:
                 channel.send(("bug", storable(traceback.format_exc())))
+
+
+class _Outbox:
+    """Sends quick answers together, since each message wakes three of the controller's threads."""
+
+    def __init__(self, channel: Any) -> None:
+        self._channel = channel
+        self._answers: list[bytes] = []
+        self._lock = threading.Lock()
+
+    def send_all(self, answers: Iterator[object]) -> None:
+        sent_at = time.monotonic()
+        try:
+            for answer in answers:
+                with self._lock:
+                    self._answers.append(msgspec.msgpack.encode(answer))
+                if time.monotonic() - sent_at > _GATHER_SECONDS:
+                    self.flush()
+                    sent_at = time.monotonic()
+        finally:
+            self.flush()
+
+    def flush(self) -> None:
+        """Safe from any thread."""
+        with self._lock:
+            answers, self._answers = self._answers, []
+            if answers:
+                self._channel.send(("answers", answers))
 
 
 class _Requests:
@@ -168,7 +199,7 @@ def _report_waiting(channel: Any, is_waiting: bool) -> None:
         channel.send(("waiting", is_waiting))
 
 
-def _keep_in_touch(channel: Any, abort: Callable[[], None]) -> None:
+def _keep_in_touch(channel: Any, outbox: _Outbox, abort: Callable[[], None]) -> None:
     """Show the controller that this worker lives, and end its work once the channel closes."""
     with suppress(Exception):
         while True:
@@ -176,5 +207,7 @@ def _keep_in_touch(channel: Any, abort: Callable[[], None]) -> None:
                 channel.waitclose(_HEARTBEAT_SECONDS)
                 break
             except channel.TimeoutError:
+                # A grade must not wait for a slow attempt that came after it.
+                outbox.flush()
                 channel.send(("alive",))
     abort()

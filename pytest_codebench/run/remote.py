@@ -7,6 +7,7 @@ the channel, so the two need no shared disk.
 import logging
 import os
 import queue
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -37,6 +38,7 @@ class RemoteWorker:
 
     def __init__(self, connect: Connect, settings: Settings) -> None:
         self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._answers: deque[bytes] = deque()
         # The task that requests are about, and its encoding until a request has taken that along.
         self._task: Task | None = None
         self._unsent_task: bytes | None = None
@@ -121,14 +123,14 @@ class RemoteWorker:
 
     def _answer(self) -> bytes:
         """The worker's next answer. Its heartbeats and log records are dealt with on the way."""
-        while True:
+        while not self._answers:
             try:
                 message = self._messages.get(timeout=_SILENCE_SECONDS)
             except queue.Empty:
                 raise WorkerLost(f"{self._gateway.id} stopped answering") from None
             match message:
-                case ("answer", bytes(answer)):
-                    return answer
+                case ("answers", answers):
+                    self._answers.extend(answers)
                 case ("log", name, level, text):
                     logging.getLogger(name).log(level, "%s: %s", self._gateway.id, text)
                 case ("waiting", is_waiting):
@@ -141,6 +143,7 @@ class RemoteWorker:
                     raise RuntimeError(traceback)
                 case None:
                     raise WorkerLost(f"{self._gateway.id}: {self._last_words()}")
+        return self._answers.popleft()
 
     def _last_words(self) -> str:
         """The last line of the error that closed the channel."""

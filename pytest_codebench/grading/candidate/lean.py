@@ -5,6 +5,7 @@ the calls of one check, or runs the program once as a script. Every page that th
 copied for each attempt, so it does little, and imports only the standard library.
 """
 
+import builtins
 import marshal
 import os
 import socket
@@ -35,18 +36,19 @@ _MOST_BYTES_A_READ = 1 << 18
 _NOTABLE_SECONDS = 0.01
 
 
-def start(server: ForkServer, path: str, seed: str, *prelude_modules: str) -> None:
+def start(server: ForkServer, path: str, seed: str, imports: str) -> None:
     """Become the lean fork server. `path` is the programs' file, from the working folder.
+
+    `imports` are the first lines of the task's prelude, which import only standard modules.
 
     All that is the same for every candidate is done here, and not once in each of them.
     """
     _import_random(int(seed))
-    for name in *_PRELOADED.split(), *prelude_modules:
-        with suppress(ImportError):
-            import_module(name)
+    for name in _PRELOADED.split():
+        import_module(name)
     sys.dont_write_bytecode = True
     compile_program("def f(x): return [y for y in x]", "")
-    server.serve_by_descriptor(_Candidate(os.path.normpath(f"{server.work}/{path}")).serve)
+    server.serve_by_descriptor(_Candidate(os.path.normpath(f"{server.work}/{path}"), imports).serve)
 
 
 def _import_random(seed: int) -> None:
@@ -62,7 +64,7 @@ def _import_random(seed: int) -> None:
 class _Candidate:
     """Made once in the server, and used once in each child."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, imports: str) -> None:
         self._path = path
         self._source = ""
         self._channel = -1
@@ -74,6 +76,15 @@ class _Candidate:
         vars(self._module).update(
             __file__=path, __package__="", __spec__=spec, __loader__=spec.loader
         )
+        self._main = ModuleType("__main__")
+        vars(self._main).update(__file__=path, __builtins__=builtins)
+        self._imports = imports
+        try:
+            for module in self._module, self._main:
+                exec(imports, vars(module))
+        except ImportError:
+            # Each program then meets the error itself.
+            self._imports = ""
         self._seed_random = sys.modules["random"].seed
         sys.path.insert(0, os.path.dirname(path))
 
@@ -82,6 +93,9 @@ class _Candidate:
         self._channel = channel
         size = int.from_bytes(self._read(_HEADER_BYTES))
         kind, self._source, *arguments = marshal.loads(self._read(size))
+        if self._imports and self._source.startswith(self._imports):
+            # They have been run. Empty lines keep the numbers of the others.
+            self._source = "\n" * self._imports.count("\n") + self._source[len(self._imports) :]
         # The program's own forks must draw other numbers than it does.
         os.register_at_fork(after_in_child=self._seed_random)
         if kind == CALLS:
@@ -163,7 +177,7 @@ class _Candidate:
             # Very deep code compiles, and cannot be marshalled.
             with suppress(ValueError):
                 self._send(outcomes.COMPILED + marshal.dumps(code))
-        os._exit(run_as_main(code, self._report))
+        os._exit(run_as_main(code, self._source, self._main, self._report))
 
     def _report(self, error: BaseException) -> None:
         with suppress(OSError):

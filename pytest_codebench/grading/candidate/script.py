@@ -5,25 +5,24 @@ do. So this does the steps of it that a program can notice, in the same order.
 """
 
 import atexit
-import builtins
 import gc
-import io
 import sys
+from _io import _IOBase
 from collections.abc import Callable
 from contextlib import suppress
-from types import CodeType, FrameType, ModuleType
-from weakref import ref
+from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, ModuleType
 
 # Python's status when it cannot write what was printed.
 _NOT_FLUSHED = 120
 _STATUS_MASK = 0xFF
-_BUFFERED = (io.TextIOWrapper, io.BufferedWriter)
+_OUTLIVE_OBJECTS = (ModuleType, type, FunctionType, BuiltinFunctionType, _IOBase, int, str)
 
 
-def run_as_main(code: CodeType, report: Callable[[BaseException], None]) -> int:
-    """Run it to its very end, and return its exit status. `report` gets an uncaught exception."""
-    main = sys.modules["__main__"] = ModuleType("__main__")
-    vars(main).update(__file__=code.co_filename, __builtins__=builtins)
+def run_as_main(
+    code: CodeType, source: str, main: ModuleType, report: Callable[[BaseException], None]
+) -> int:
+    """Run it in the module `main`, and return its exit status. `report` gets an uncaught error."""
+    sys.modules["__main__"] = main
     sys.argv[:] = [code.co_filename]
     # The frames below this one must not use up the program's depth.
     sys.setrecursionlimit(sys.getrecursionlimit() + _depth() + 1)
@@ -47,20 +46,25 @@ def run_as_main(code: CodeType, report: Callable[[BaseException], None]) -> int:
 
     # A program may open a file on its output and never close it. The collector could close the
     # descriptor before the buffer above it.
-    for file in [each for each in gc.get_objects() if type(each) in _BUFFERED]:
-        with suppress(OSError, ValueError):
+    for file in [each for each in gc.get_objects() if _IOBase in type(each).__mro__]:
+        with suppress(Exception):
             file.flush()
 
-    # Others print from a finalizer.
-    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
-    sys.modules.pop("__main__", None)
-    remains = ref(main)
-    del main
-    gc.collect()
-    if module := remains():
-        vars(module).clear()
-    _flush()
+    if "__del__" in source or "yield" in source:
+        _finalize(main)
     return status
+
+
+def _finalize(main: ModuleType) -> None:
+    """Let go of the program's objects. One may print as it ends, as a generator's `finally` can."""
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+    variables = vars(main)
+    # The latest go first and definitions stay, so that a finalizer finds the names that it uses.
+    for name in reversed(list(variables)):
+        if name != "__builtins__" and not isinstance(variables.get(name), _OUTLIVE_OBJECTS):
+            variables.pop(name, None)
+    gc.collect()
+    _flush()
 
 
 def _depth() -> int:

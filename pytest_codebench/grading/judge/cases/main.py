@@ -209,7 +209,7 @@ def _judge_assertion(assertion: str, got: Any) -> Wrong | None:
     wrong = Wrong(0, "assertion", actual=shown(got))
     tree = ast.parse(assertion, mode="eval").body
     if not isinstance(tree, ast.Compare):
-        wrong.message = f"assert {assertion.replace(RESULT, shown(got))}"
+        wrong.message = f"assert {ast.unparse(tree).replace(RESULT, shown(got))}"
         return wrong
     sides = [ast.unparse(side) for side in (tree.left, tree.comparators[0])]
     left, right = (shown(eval(side, variables)) for side in sides)

@@ -14,6 +14,7 @@ import marshal
 import operator
 import warnings
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import Any
 
 from pytest_codebench import syntax
@@ -32,7 +33,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
 }
 # Each of these works out all of its parts, so a call inside one is always made.
 _PLAIN_NODES = (
-    *(ast.Constant, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.keyword, ast.Subscript, ast.Slice),
+    *(ast.Call, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.keyword, ast.Subscript, ast.Slice),
     *(ast.UnaryOp, ast.BinOp, ast.unaryop, ast.operator, ast.cmpop, ast.Load),
 )
 _CHANGE_THEIR_FUNCTION = (ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)
@@ -70,6 +71,8 @@ class _Reader:
         self.called: set[str] = set()
         self._file_name = file_name
         self._lines = source.split("\n")
+        self._encoded = source.encode()
+        self._line_starts = [0, *accumulate(len(line.encode()) + 1 for line in self._lines)]
         self._functions: dict[str, ast.FunctionDef] = {}
         self._globals: Names = {}
 
@@ -151,12 +154,9 @@ class _Reader:
         # A message is worked out only once the test has failed, but these change its function.
         in_message = ast.walk(statement.msg) if statement.msg else ()
         _require(not any(isinstance(node, _CHANGE_THEIR_FUNCTION) for node in in_message))
-        replacer = _CallReplacer(names)
-        expression = replacer.visit(statement.test)
-        [call] = replacer.calls
+        [call] = _calls_in(statement.test, names)
         self._function_named(call.func, names)
         _require(not call.keywords)
-        _require_pure(expression, names)
 
         lines = self._lines[statement.lineno - 1 : statement.end_lineno]
         line = shorten(" ".join(map(str.strip, lines)), _LINE_CHARS)
@@ -165,26 +165,21 @@ class _Reader:
             place=f"{self._file_name}:{statement.lineno}: in {function}\n    {line}",
             is_call=True,
             given=marshal.dumps([_literal(argument) for argument in call.args]),
-            assertion=ast.unparse(expression),
+            assertion=self._text_around(call, statement.test),
         )
 
+    def _text_around(self, call: ast.expr, whole: ast.expr) -> str:
+        """The text of an expression, with the name `RESULT` in the place of one call in it."""
+        (start, end), (call_start, call_end) = self._span(whole), self._span(call)
+        before, after = self._encoded[start:call_start], self._encoded[call_end:end]
+        # It may go over several lines, within brackets that are no part of it.
+        return f"({before.decode()} {RESULT} {after.decode()})"
 
-class _CallReplacer(ast.NodeTransformer):
-    """Puts the name `RESULT` in the place of each call of the solution."""
-
-    def __init__(self, names: Names) -> None:
-        self.calls: list[ast.Call] = []
-        self._names = names
-
-    def visit_Name(self, node: ast.Name) -> ast.AST:
-        _require(node.id != RESULT)
-        return node
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        if _solutions_name(node.func, self._names) is None:
-            return self.generic_visit(node)
-        self.calls.append(node)
-        return ast.Name(RESULT, ast.Load())
+    def _span(self, node: ast.expr) -> tuple[int, int]:
+        """Where it starts and ends, in bytes of UTF-8, as the syntax tree counts columns."""
+        assert node.end_lineno is not None and node.end_col_offset is not None
+        start = self._line_starts[node.lineno - 1] + node.col_offset
+        return start, self._line_starts[node.end_lineno - 1] + node.end_col_offset
 
 
 def _solutions_name(node: ast.expr, names: Names) -> str | None:
@@ -197,24 +192,27 @@ def _solutions_name(node: ast.expr, names: Names) -> str | None:
     return None
 
 
-def _require_pure(node: ast.AST, names: Names) -> None:
-    """The expression must be worked out from literals and the result alone."""
+def _calls_in(node: ast.AST, names: Names) -> list[ast.Call]:
+    """An expression's calls of the solution. All else in it must be worked out from literals."""
     match node:
+        case ast.Constant():
+            return []
+        case ast.Call(function) if _solutions_name(function, names):
+            return [node]
         case ast.Name(name):
-            _require(name == RESULT or (name in _PURE_BUILTINS and name not in names))
-            return
+            _require(name in _PURE_BUILTINS and name not in names)
+            return []
         case ast.Attribute(ast.Name(name), attribute):
             _require(names.get(name) == "math" and attribute in _PURE_MATH)
-            return
+            return []
         case ast.Compare(_, [ast.Is() | ast.IsNot()], [other]):
             # Any other value is a copy by the time it is compared.
             _require(isinstance(other, ast.Constant) and type(other.value) in (bool, type(None)))
         case ast.Compare(_, operators):
             _require(len(operators) == 1)
         case _:
-            _require(isinstance(node, (ast.Call, *_PLAIN_NODES)))
-    for child in ast.iter_child_nodes(node):
-        _require_pure(child, names)
+            _require(isinstance(node, _PLAIN_NODES))
+    return [call for child in ast.iter_child_nodes(node) for call in _calls_in(child, names)]
 
 
 def _literal(node: ast.AST | None) -> Any:

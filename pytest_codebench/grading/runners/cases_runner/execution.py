@@ -62,14 +62,12 @@ class ScriptRun:
 
 
 @cache
-def sandbox_starter(
-    seed: int, prelude_modules: tuple[str, ...]
-) -> Callable[[Policy], "CasesSandbox"]:
-    """What starts a sandbox whose candidates' server has this seed, and these modules loaded.
+def sandbox_starter(seed: int, imports: str) -> Callable[[Policy], "CasesSandbox"]:
+    """What starts a sandbox whose candidates' server has this seed, and has run these `imports`.
 
     It is the same object for the same arguments, since `Sandboxes` knows an open sandbox by it.
     """
-    return partial(CasesSandbox, seed, prelude_modules)
+    return partial(CasesSandbox, seed, imports)
 
 
 class CasesSandbox:
@@ -78,8 +76,8 @@ class CasesSandbox:
     Below its root, only candidates may read `code/`, and only judges `tests/`.
     """
 
-    def __init__(self, seed: int, prelude_modules: tuple[str, ...], policy: Policy) -> None:
-        arguments = ["../code/solution.py", str(seed), *prelude_modules]
+    def __init__(self, seed: int, imports: str, policy: Policy) -> None:
+        arguments = ["../code/solution.py", str(seed), imports]
         roles = {
             "candidate": Role(lean.__name__, ["code"], arguments, is_lean=True),
             "judge": Role("pytest_codebench.grading.judge.cases.main", ["tests"], runs_tests=True),

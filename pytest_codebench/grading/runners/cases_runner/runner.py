@@ -1,17 +1,15 @@
 """The `Runner` for checks that are run as cases: calibrate, and run a candidate."""
 
-import ast
 import logging
 import marshal
 import random
+import re
 import sys
-from contextlib import suppress
 from functools import lru_cache
 
 import msgspec
 from msgspec import Struct, structs
 
-from pytest_codebench import syntax
 from pytest_codebench.answers.interface import Candidate
 from pytest_codebench.grading.calibration import (
     TIMES_THE_REFERENCE,
@@ -53,6 +51,8 @@ _MESSAGES_KEPT = 5
 _OUTPUT_CHARS = 8000
 # On how many of its own rows a checker is tried, where there is no reference to try it on.
 _ROWS_TRIED = 5
+_IMPORT = re.compile(r"import (?P<modules>\w+(?:, \w+)*)|from (?P<source>\w+) import [\w, *]+")
+_DO_MORE_THAN_LOAD = {"__future__", "antigravity", "this"}
 
 
 class NeedsBridge(Exception):
@@ -80,9 +80,7 @@ class CasesRunner:
         self._check = check
         self._reference = reference
         self._sandboxes = sandboxes
-        self._start_sandbox = sandbox_starter(
-            sandboxes.seed, _standard_imports(task.config.prelude)
-        )
+        self._start_sandbox = sandbox_starter(sandboxes.seed, _leading_imports(task.config.prelude))
         # The latest calibration that was used, with the plan that follows from it.
         self._calibrated: tuple[Calibration | None, Plan] | None = None
         self._reference_run = ReferenceRun[CasesExecution](reference)
@@ -236,13 +234,18 @@ def _check_result(execution: CasesExecution, expected: list[str]) -> CheckResult
 
 
 @lru_cache(64)
-def _standard_imports(prelude: str) -> tuple[str, ...]:
-    """The standard modules that a prelude imports at its top level."""
-    names: set[str] = set()
-    with suppress(SyntaxError, ValueError):
-        for statement in syntax.parse(prelude).body:
-            if isinstance(statement, ast.Import):
-                names.update(alias.name for alias in statement.names)
-            elif isinstance(statement, ast.ImportFrom) and statement.module:
-                names.add(statement.module)
-    return tuple(sorted(names & sys.stdlib_module_names))
+def _leading_imports(prelude: str) -> str:
+    """A prelude's first lines, as far as each only imports standard modules.
+
+    The fork server runs them once for all candidates: LiveCodeBench's bind over 700 names.
+    """
+    lines = []
+    for line in prelude.split("\n"):
+        found = _IMPORT.fullmatch(line)
+        if not found:
+            break
+        modules = set((found["modules"] or found["source"]).split(", "))
+        if not modules <= sys.stdlib_module_names - _DO_MORE_THAN_LOAD:
+            break
+        lines.append(f"{line}\n")
+    return "".join(lines)

@@ -60,7 +60,8 @@ def test_anything_else_is_left_to_pytest(source):
 HIDDEN = """
 def test_one(solution):
     assert solution.f(1) == {'a': 1}
-    assert len(solution.f(2)) == 1
+    assert (len('é') ==  # An accent and a comment, over two lines.
+        len(solution.f(2)))
 def test_two(solution):
     assert solution.f(3) == {'a': 3}
 """

@@ -36,6 +36,8 @@ PROGRAMS = {
     "a file left open, and a function": f"out = open(1, 'w')\ndef main(): out.write(str({SUM}))\nmain()",
     "a file left open in an object": f"class Out:\n    def __init__(self): self.file = open(1, 'wb')\nout = Out(); out.file.write(b'%d' % {SUM})",
     "a finalizer": f"class Out:\n    def __del__(self): print(self.n)\nout = Out(); out.n = {SUM}",
+    "a finalizer that uses a global": f"import sys\nclass Out:\n    def __del__(self): sys.stdout.write(str(self.n))\nout = Out(); out.n = {SUM}",
+    "a stream of its own": f"import io, os\nclass Out(io.IOBase):\n    text = ''\n    def flush(self): os.write(1, self.text.encode()); self.text = ''\nout = Out(); out.text = str({SUM})",
     "the whole depth": f"def down(n): return n and down(n - 1)\ndown(995); print({SUM})",
     "too deep": f"def down(n): return n and down(n - 1)\ndown(1010); print({SUM})",
     "a raised limit": f"import sys; sys.setrecursionlimit(10**6)\ndef down(n): return n and down(n - 1)\ndown(10**5); print({SUM})",
@@ -66,6 +68,16 @@ def test_a_program_gets_the_label_that_a_real_process_gives_it(grader, cases_tas
 def test_each_case_meets_a_fresh_process_and_an_empty_folder(grader, cases_task):
     program = f"import math, os\nassert not hasattr(math, 'seen') and not os.listdir()\nmath.seen = open('seen', 'w')\nprint({SUM})"
     assert grader.grade(cases_task(ROWS), program).outcome == "passed"
+
+
+def test_a_prelude_runs_above_the_program_and_counts_in_its_lines(grader, cases_task):
+    prelude = "from math import *\\nfrom sys import stdin\\nBASE = 0\\n"
+    task = cases_task(ROWS, f'prelude = "{prelude}"')
+    program = "print(BASE + isqrt(sum(map(int, stdin.read().split())) ** 2))"
+    for start in "", "from __future__ import annotations\n":
+        assert grader.grade(task, start + program).outcome == "passed"
+    assert "solution.py:4: in <module>\n    1 / 0" in grader.grade(task, "1 / 0").output["hidden"]
+    assert grader.grade(cases_task(ROWS), program.replace("BASE", "0")).reason == "exception"
 
 
 def test_a_failure_shows_the_input_what_was_expected_and_what_came(grader, cases_task):
