@@ -36,7 +36,8 @@ RACES = ["many", "humaneval_plus", "mbpp_plus", "one", "warm", "codeassay", "con
 WORKERS = 2
 # A pytest for each of CodeAssay's programs takes too long, so its time is estimated from a few.
 DRAW_ONE_IN = 13
-START_UP_RUNS = 10
+START_UP_RUNS = 5
+QUICK_SECONDS = 0.25
 
 
 class Timed(NamedTuple):
@@ -188,16 +189,27 @@ class Race:
         folder = self.work / "programs"
         folder.mkdir(exist_ok=True)
 
+        seconds = {}
+
         def run_python(number: int, run: tuple) -> None:
             program, inputs = run
             path = folder / f"{number}.py"
             path.write_text(program)
-            for stdin in inputs:
-                timed([self.peers, path], folder, input=stdin, errors="replace")
+            command = [self.peers, path]
+            runs = [timed(command, folder, input=stdin, errors="replace") for stdin in inputs]
+            seconds[number] = [each.seconds for each in runs]
 
         note = f"{len(runs)} programs, {sum(len(inputs) for _, inputs in runs)} cases"
         theirs = timed_in_threads(run_python, runs)
         yield Row("Contests, against a python a case", ours.seconds, theirs, note)
+
+        # A few programs' own work is much of both times, and no grader can make that less.
+        quick = [number for number in seconds if max(seconds[number], default=0) < QUICK_SECONDS]
+        attempts = [ours.result[number] for number in sorted(quick)]
+        rows = [{"task_id": each["task"], "solution": each["code"]} for each in attempts]
+        theirs = sum(sum(seconds[number]) for number in quick) / WORKERS
+        what = f"The same, of programs that take under {QUICK_SECONDS} s a case"
+        yield Row(what, self.ours(suite, rows).seconds, theirs, f"{len(rows)} programs")
 
     def start_up(self) -> Iterator[Row]:
         (self.work / "test_empty.py").write_text("def test(): pass\n")

@@ -22,6 +22,8 @@ class Settings(Struct, frozen=True):
     python: str | None = None
     # Folders and files that no candidate may read, besides its task's. The engine sets these.
     secrets: tuple[str, ...] = ()
+    # Which of its host's cores a worker keeps to. Only a worker's own copy has it set.
+    core: int | None = None
     # For the sandbox's own tests: see `Policy`.
     without: tuple[str, ...] = ()
     landlock_abi: int = 1000

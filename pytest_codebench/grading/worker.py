@@ -14,6 +14,7 @@ from pytest_codebench.grading.faults import require_resources
 from pytest_codebench.grading.jobs import Graded, Job, Settings, Unscorable, unscored
 from pytest_codebench.grading.sandboxes import Sandboxes, bare_policy
 from pytest_codebench.grading.task_grader import TaskGrader
+from pytest_codebench.sandbox.host import affinity
 from pytest_codebench.sandbox.host.probes import Protection, probe
 from pytest_codebench.sandbox.host.sandbox import SandboxFault
 from pytest_codebench.sandbox.resources import Shortage
@@ -40,6 +41,9 @@ class Worker:
     """Owns sandboxes and task graders. It holds no key and no store, and may run on any host."""
 
     def __init__(self, settings: Settings) -> None:
+        """Make it in the thread that will use it."""
+        if settings.core is not None:
+            affinity.pin(settings.core)
         self._settings = settings
         self._sandboxes = Sandboxes(settings)
         # By task, its grader and about how many bytes that holds.

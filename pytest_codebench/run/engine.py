@@ -125,16 +125,21 @@ class Engine:
     ) -> list[Callable[[], WorkerHandle]]:
         if workers is None:
             workers = cores()
+        count = workers if isinstance(workers, int) else len(workers)
+        settings = [self._settings] * count
+        if count == cores():
+            # With fewer workers, two runs could keep to the same cores and leave others idle.
+            settings = [replace(self._settings, core=index) for index in range(count)]
         if isinstance(workers, int):
-            return [self._start_local_worker] * workers
-        return [partial(RemoteWorker, connect, self._settings) for connect in workers]
+            return [partial(self._start_local_worker, own) for own in settings]
+        return [partial(RemoteWorker, *pair) for pair in zip(workers, settings, strict=True)]
 
-    def _start_local_worker(self) -> WorkerHandle:
+    def _start_local_worker(self, settings: Settings) -> WorkerHandle:
         """It works in the pool's thread. Judges and candidates have processes of their own."""
         # A run whose workers are elsewhere, or whose grades are all stored, need not import this.
         from pytest_codebench.grading.worker import Worker
 
-        return Worker(self._settings)
+        return Worker(settings)
 
     def _grade_batch(self, worker: WorkerHandle, jobs: list[Job]) -> Iterator[Graded]:
         """The grade of each job, in order. The jobs are of one task."""

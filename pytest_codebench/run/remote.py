@@ -47,6 +47,9 @@ class RemoteWorker:
         try:
             self._channel = connect()
             self._gateway = self._channel.gateway
+            if not self._gateway.spec.popen:
+                # Another host has other cores, and perhaps other work.
+                settings = msgspec.structs.replace(settings, core=None)
             self._channel.setcallback(self._messages.put, endmarker=None)
             self._channel.send((own_version(), msgspec.msgpack.encode(settings), log_level))
         except Exception as error:

@@ -43,6 +43,8 @@ class Launch(Struct):
     lifeline: int
     # The host's folders of packages, which another interpreter may lack.
     host_packages: list[str]
+    # The cores that a child may run on, if the launcher was started on fewer.
+    cores: tuple[int, ...] = ()
 
 
 class Started(Struct):

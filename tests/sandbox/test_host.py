@@ -1,6 +1,7 @@
 """A sandbox as the code that owns it sees it, with children that run the text they are sent."""
 
 import logging
+import os
 import subprocess
 import sys
 from contextlib import closing
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from pytest_codebench import Grader
 from pytest_codebench.sandbox.host.probes import probe
 from pytest_codebench.sandbox.host.sandbox import Sandbox
 from pytest_codebench.sandbox.host.watch import Budget, Exceeded, Watch
@@ -109,3 +111,14 @@ def test_a_launcher_loads_nothing_that_only_the_host_needs(launcher):
     script = f"import sys, pytest_codebench.sandbox.inside.{launcher}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"logging", "http.client", "pytest_codebench.sandbox.host"} & set(loaded)
+
+
+@pytest.mark.parametrize("start", ["", "import os\n"], ids=["cases", "pytest"])
+def test_a_worker_keeps_to_one_core_and_its_candidate_has_all(write_task, start):
+    cores = sorted(os.sched_getaffinity(0))
+    program = "import os\ndef f(): return sorted(os.sched_getaffinity(0)), len(os.sched_getaffinity(os.getppid()))"
+    hidden = f"{start}def test(solution): assert solution.f() == ({cores}, 1)"
+    with Grader("hidden") as grader:
+        attempt = grader.grade(write_task(f"def f(): return {cores}, 1", hidden), program)
+    assert attempt.outcome == "passed", attempt.output
+    assert sorted(os.sched_getaffinity(0)) == cores

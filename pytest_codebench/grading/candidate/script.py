@@ -52,6 +52,8 @@ def run_as_main(
 
     if "__del__" in source or "yield" in source:
         _finalize(main)
+    sys.stdout = sys.__stdout__
+    _flush()
     return status
 
 
@@ -64,7 +66,6 @@ def _finalize(main: ModuleType) -> None:
         if name != "__builtins__" and not isinstance(variables.get(name), _OUTLIVE_OBJECTS):
             variables.pop(name, None)
     gc.collect()
-    _flush()
 
 
 def _depth() -> int:

@@ -15,9 +15,11 @@ import msgspec
 from pytest_codebench.sandbox.messages import AgentLaunch, Launch
 
 # The arguments are the folders where this package and its dependencies lie. They go last on the
-# path, so that an interpreter that the user named prefers packages of its own.
+# path, so that an interpreter that the user named prefers packages of its own. Imports make
+# little garbage, so the collector is off until they are done.
 _BOOT = """\
-import sys
+import gc, sys
+gc.disable()
 own_path, folders = sys.path[:], sys.argv[1:]
 del sys.argv[1:]
 sys.path[:] = [entry for entry in own_path if entry not in folders] + folders

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from pytest_codebench.errors import require_supported_system
 from pytest_codebench.sandbox import messages, orders, scratch
+from pytest_codebench.sandbox.host.affinity import cores_before_pin
 from pytest_codebench.sandbox.host.endings import Descendants, Kill
 from pytest_codebench.sandbox.host.launching import last_line, start_launcher
 from pytest_codebench.sandbox.messages import Launch, Role, Sender, Started
@@ -96,6 +97,7 @@ class Sandbox:
                 roles=[replace(roles[name], control=controls[name].fileno()) for name in roles],
                 lifeline=lifeline.fileno(),
                 host_packages=package_folders(),
+                cores=cores_before_pin(),
             )
             python = sys.executable
             folders = [*launch.host_packages, os.path.dirname(PACKAGE)]

@@ -4,6 +4,7 @@ An agent is confined as a candidate is, by `confinement.py`. It differs in that 
 may read what command-line tools need, and is one shell command with no fork server.
 """
 
+import gc
 import os
 import resource
 import signal
@@ -48,6 +49,7 @@ _TICK_MS = 20
 
 def main(_own_path: list[str]) -> NoReturn:
     """Exit with the command's exit code. If it cannot be started, print why."""
+    gc.enable()
     exit_code = _FAILED
     try:
         launcher = _AgentLauncher(read_launch(AgentLaunch))

@@ -36,8 +36,15 @@ class ForkServer:
     It has one child at a time, so every process below it belongs to that child.
     """
 
-    def __init__(self, control: socket.socket, restrict: Callable[[], None], work: str) -> None:
-        """`restrict` holds a child to its files, and `work` is its working folder."""
+    def __init__(
+        self,
+        control: socket.socket,
+        restrict: Callable[[], None],
+        work: str,
+        cores: tuple[int, ...],
+    ) -> None:
+        """`restrict` holds a child to its files. It works in `work`, and on any `cores`."""
+        self._cores = cores
         self._control = control
         self._restrict = restrict
         self.work = work
@@ -55,8 +62,10 @@ class ForkServer:
     ) -> NoReturn:
         """As `serve`, for children that are spared the making of a socket object."""
         os.chdir(self.work)
-        # Otherwise a child's garbage collector would write to every page, and so copy it.
+        # Otherwise a child's garbage collector would write to every page, and so copy it. It has
+        # been off since the launcher started.
         gc.freeze()
+        gc.enable()
         # After a fork, each page that either side writes to costs a fault, even for a reference
         # count. So this loop calls the system directly, and through none of the library's wrappers.
         receive, send = self._control.recvmsg, self._control.sendall
@@ -117,6 +126,8 @@ class ForkServer:
                 except (ValueError, OSError):
                     # macOS rejects a memory limit. The host's `Watch` still holds.
                     continue
+            if self._cores:
+                _run_on(self._cores)
             self._restrict()
             main(channel)
             os._exit(0)
@@ -125,6 +136,14 @@ class ForkServer:
                 sys.__excepthook__(*sys.exc_info())
         finally:
             os._exit(_CHILD_FAILED)
+
+
+def _run_on(cores: tuple[int, ...]) -> None:
+    try:
+        os.sched_setaffinity(0, cores)
+    except OSError:
+        # The container has been moved to other cores, which is no fault of the child's.
+        return
 
 
 def _with_socket(main: ChildMain, channel: int) -> None:

@@ -4,6 +4,7 @@ It runs no untrusted code. When its lifeline closes, as it does if the host dies
 process of the sandbox and removes the root.
 """
 
+import gc
 import os
 import resource
 import socket
@@ -47,6 +48,7 @@ def main(own_path: list[str]) -> NoReturn:
     try:
         launcher = _Launcher(launch, own_path)
         launcher.start_servers()
+        gc.enable()
         launcher.serve()
     except BaseException:
         traceback.print_exc()
@@ -97,13 +99,13 @@ class _Launcher:
                 # signal that group as its own.
                 os.setsid()
         access = self._access(role)
-        work = f"{self._launch.root}/work"
+        work, cores = f"{self._launch.root}/work", self._launch.cores
         if role.is_lean and sys.platform == "linux":
             rules = self._confinement.landlock_rules(access)
-            home = os.path.dirname(PACKAGE)
-            lean_server.become(role.module, role.arguments, role.control, rules, work, home)
+            start = lean_server.Start(role.module, role.arguments, role.control, rules, work, cores)
+            lean_server.become(start, home=os.path.dirname(PACKAGE))
         restrict = self._confinement.restriction(access)
-        server = ForkServer(socket.socket(fileno=role.control), restrict, work)
+        server = ForkServer(socket.socket(fileno=role.control), restrict, work, cores)
         import_module(role.module).start(server, *role.arguments)
 
     def _access(self, role: Role) -> FileAccess:

@@ -9,35 +9,44 @@ import socket
 import sys
 from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from pytest_codebench.sandbox.inside import ruleset
 from pytest_codebench.sandbox.inside.fork_server import ForkServer
 
 _BOOT = """\
-import sys
+import gc, sys
+gc.disable()
 sys.path.append({home!r})
-from pytest_codebench.sandbox.inside.lean_server import main
+from pytest_codebench.sandbox.inside.lean_server import Start, main
 sys.path[:] = {path!r}
-main(*{arguments!r})
+main({start!r})
 """
 
 
-def become(
-    module: str, arguments: list[str], control: int, rules: int | None, work: str, home: str
-) -> NoReturn:
-    """Replace this process with one that calls `start(server, *arguments)` of `module`.
+class Start(NamedTuple):
+    """The new interpreter calls `start(server, *arguments)` of `module`."""
 
-    `rules` is the descriptor of a Landlock ruleset, and `home` the folder that holds this package.
-    """
-    for descriptor in control, rules:
+    module: str
+    arguments: list[str]
+    # The descriptors of its control socket, and of a Landlock ruleset if there is one.
+    control: int
+    rules: int | None
+    # As `ForkServer` takes them.
+    work: str
+    cores: tuple[int, ...]
+
+
+def become(start: Start, home: str) -> NoReturn:
+    """Replace this process with the server. `home` is the folder that holds this package."""
+    for descriptor in start.control, start.rules:
         if descriptor is not None:
             os.set_inheritable(descriptor, True)
-    given = module, arguments, control, rules, work
-    boot = _BOOT.format(home=home, path=sys.path, arguments=given)
+    boot = _BOOT.format(home=home, path=sys.path, start=start)
     os.execv(sys.executable, [sys.executable, "-P", "-c", boot])
 
 
-def main(module: str, arguments: list[str], control: int, rules: int | None, work: str) -> None:
-    server = ForkServer(socket.socket(fileno=control), partial(ruleset.enter, rules), work)
-    import_module(module).start(server, *arguments)
+def main(start: Start) -> None:
+    restrict = partial(ruleset.enter, start.rules)
+    server = ForkServer(socket.socket(fileno=start.control), restrict, start.work, start.cores)
+    import_module(start.module).start(server, *start.arguments)
