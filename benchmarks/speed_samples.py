@@ -55,13 +55,11 @@ class Samples:
     def _suite(self, name: str) -> Path:
         """A format's tasks or, for `contests`, those of two formats that read standard input."""
         dest = self.work / name
-        if dest.exists():
-            return dest
         if name != "contests":
             return imported.import_suite(name, self.source(name), dest)
         for task in load_tasks([self.suite("apps"), self.suite("livecodebench")]):
             if task.reads_stdin:
-                shutil.copytree(task.folder, dest / Path(task.folder).name)
+                shutil.copytree(task.folder, dest / Path(task.folder).name, dirs_exist_ok=True)
         return dest
 
     def humaneval(self, count: int, whole: bool = True) -> list[dict]:

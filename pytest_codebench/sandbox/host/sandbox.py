@@ -217,9 +217,12 @@ class ForkServerHandle:
         self._control = control
         self._is_warm = False
 
-    def spawn(self, memory_mb: int, disk_mb: int) -> "Child":
-        """A new child in the server's role. The one before must have been killed or closed."""
-        return Child(self, orders.SPAWN, memory_mb, disk_mb)
+    def spawn(self, memory_mb: int, disk_mb: int, message: bytes = b"") -> "Child":
+        """A new child in the server's role. The one before must have been killed or closed.
+
+        The child must read all of `message` from its channel before it runs anything untrusted.
+        """
+        return Child(self, orders.SPAWN, memory_mb, disk_mb, message)
 
     def warm(self) -> None:
         """Have the server load, once, what only some children need. Later children inherit it."""
@@ -258,7 +261,12 @@ class Child:
     """
 
     def __init__(
-        self, server: ForkServerHandle, order: bytes, memory_mb: int, disk_mb: int
+        self,
+        server: ForkServerHandle,
+        order: bytes,
+        memory_mb: int,
+        disk_mb: int,
+        message: bytes = b"",
     ) -> None:
         self.server = server
         self.channel, their_channel = socket.socketpair()
@@ -273,6 +281,8 @@ class Child:
         self._pid: int | None = None
 
         logger.debug("spawning a child of the %s fork server", server.role)
+        # What fits goes ahead, so that the child need not sleep and be woken for it.
+        sent = self.channel.send(message, socket.MSG_DONTWAIT) if message else 0
         try:
             fds = [their_channel.fileno(), their_output]
             server.order(order, memory=memory_mb * MB, file_size=disk_mb * MB, fds=fds)
@@ -282,6 +292,10 @@ class Child:
         finally:
             their_channel.close()
             os.close(their_output)
+        if sent < len(message):
+            # If the child has ended, that shows when its channel is read.
+            with suppress(OSError):
+                self.channel.sendall(memoryview(message)[sent:])
 
     @property
     def pid(self) -> int:

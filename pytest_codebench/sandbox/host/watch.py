@@ -35,6 +35,8 @@ _READ_BYTES = 1 << 16
 # After a read of less than so many bytes, `read` may let more pile up for this long.
 _FEW_BYTES = 1 << 13
 _PAUSE_MS = 1
+# Most children that send in bulk have ended within this time.
+_FIRST_PAUSE_MS = 4
 _READY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 # The backstop, for a process that is always ready and never runs: so many times each limit.
 _WALL_CPU_FACTOR = 60
@@ -136,10 +138,12 @@ class Watch:
 
         `in_bulk` is for a child that sends many small messages and then ends. To wake for each
         would cost more than the child's work, so they are left to pile up until it ends, or for a
-        millisecond.
+        moment.
         """
         ending = select.poll()
         ending.register(speaker.output, select.POLLIN)
+        if in_bulk:
+            ending.poll(_FIRST_PAUSE_MS)
         for _, data in self.read_all([speaker.channel.fileno()]):
             yield data
             if in_bulk and len(data) < _FEW_BYTES:

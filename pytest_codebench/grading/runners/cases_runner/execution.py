@@ -140,11 +140,11 @@ class CasesSandbox:
         return run
 
     def _start(self, request: tuple[Any, ...], budget: Budget, stdout: int | None) -> Child:
-        candidate = self.sandbox.fork_servers["candidate"].spawn(budget.memory_mb, budget.disk_mb)
-        # It reads all of this before it runs any of the program. If it has ended, that shows next.
-        with suppress(OSError):
-            candidate.channel.sendall(framing.with_header(marshal.dumps(request)))
-            if stdout is not None:
+        frame = framing.with_header(marshal.dumps(request))
+        server = self.sandbox.fork_servers["candidate"]
+        candidate = server.spawn(budget.memory_mb, budget.disk_mb, frame)
+        if stdout is not None:
+            with suppress(OSError):
                 framing.write(candidate.channel, b".", [stdout])
         return candidate
 
