@@ -63,7 +63,10 @@ def check(dataset: str, code: str, parts: list) -> bool:
 
 
 def evalplus(mode: str, cache: str, samples: str) -> list:
-    """The samples' labels or, in the mode `one`, the median time of a check."""
+    """The samples' labels or, in the mode `one`, the median time of a check.
+
+    The time of each check is left in CACHE.seconds.
+    """
     # Loaded once here, so that no check and no worker pays for it.
     import evalplus.eval  # noqa: F401
 
@@ -74,15 +77,18 @@ def evalplus(mode: str, cache: str, samples: str) -> list:
     tests = [[table[row["task_id"]] for table in tables] for row in rows]
     datasets = [row["task_id"].partition("/")[0].lower() for row in rows]
     if mode == "one":
-        return [statistics.median(map(seconds_to_check, datasets, programs, tests))]
+        checks = map(timed_check, datasets, programs, tests)
+        return [statistics.median(seconds for _, seconds in checks)]
     with ProcessPoolExecutor(WORKERS) as pool:
-        return list(pool.map(check, datasets, programs, tests))
+        labels, seconds = zip(*pool.map(timed_check, datasets, programs, tests), strict=True)
+    Path(f"{cache}.seconds").write_text(json.dumps(seconds))
+    return list(labels)
 
 
-def seconds_to_check(dataset: str, code: str, parts: list) -> float:
+def timed_check(dataset: str, code: str, parts: list) -> tuple[bool, float]:
     began = time.perf_counter()
-    check(dataset, code, parts)
-    return time.perf_counter() - began
+    label = check(dataset, code, parts)
+    return label, time.perf_counter() - began
 
 
 if __name__ == "__main__":

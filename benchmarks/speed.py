@@ -32,7 +32,8 @@ from pytest_codebench.suite.discovery import load_tasks
 
 PEERS = Path(__file__).with_name("peers.py")
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-rN"]
-RACES = ["many", "humaneval_plus", "mbpp_plus", "one", "warm", "codeassay", "contests", "start_up"]
+RACES = "many humaneval_plus mbpp_plus quick_plus one warm codeassay contests start_up".split()
+PLUS_CHECKS = "hidden,oracle"
 WORKERS = 2
 # A pytest for each of CodeAssay's programs takes too long, so its time is estimated from a few.
 DRAW_ONE_IN = 13
@@ -115,24 +116,47 @@ class Race:
         yield Row("The same from the store, against the first run", again.seconds, ours.seconds)
 
     def humaneval_plus(self) -> Iterator[Row]:
-        return self.plus("HumanEval+", "humaneval-plus", self.samples.humaneval(5))
+        return self.plus("HumanEval+ x5", "humaneval-plus", self.samples.humaneval(5))
 
     def mbpp_plus(self) -> Iterator[Row]:
-        return self.plus("MBPP+", "mbpp-plus", self.samples.mbpp(5))
+        return self.plus("MBPP+ x5", "mbpp-plus", self.samples.mbpp(5))
 
     def plus(self, name: str, format: str, rows: list) -> Iterator[Row]:
-        """Cold, and then with the expected values cached and every sample new again."""
-        suite, checks = self.samples.suite(format), "hidden,oracle"
-        rows = self.samples.without_timeouts(format, rows, checks)
-        cold = self.ours(suite, rows, checks)
-        cached = self.ours(suite, distinct(rows), checks, fresh=False)
+        """Also notes the tasks on which every one of EvalPlus's checks is quick."""
+        rows = self.samples.without_timeouts(format, rows, PLUS_CHECKS)
+        yield from self.cold_and_cached(name, self.samples.suite(format), format, rows)
+        seconds = json.loads((self.work / f"{format}-expected.seconds").read_text())
+        pairs = zip(rows, seconds, strict=True)
+        slow = {row["task_id"] for row, taken in pairs if taken > QUICK_SECONDS}
+        quick = [row for row in rows if row["task_id"] not in slow]
+        imported.write_rows(self.work / f"{format}-quick-samples.jsonl", quick)
 
-        cache = self.work / f"{format}-expected"
-        (expecting,) = self.peer("evalplus-expected", self.samples.source(format), cache).result
+    def quick_plus(self) -> Iterator[Row]:
+        """A few tasks' own work is most of both times above. This needs those races to have run."""
+        for name, format in ("HumanEval+", "humaneval-plus"), ("MBPP+", "mbpp-plus"):
+            rows = imported.read_rows(self.work / f"{format}-quick-samples.jsonl")
+            ids = {row["task_id"] for row in rows}
+            problems = imported.read_rows(self.samples.source(format))
+            source = self.work / f"{format}-quick.jsonl"
+            imported.write_rows(source, [each for each in problems if each["task_id"] in ids])
+            suite = imported.import_suite(format, source, source.with_suffix(""))
+            what = f"{name} x5, {len(ids)} quick tasks"
+            yield from self.cold_and_cached(what, suite, source.stem, rows, source)
+
+    def cold_and_cached(
+        self, what: str, suite: Path, name: str, rows: list, source: Path | None = None
+    ) -> Iterator[Row]:
+        """Cold, and then with the expected values cached and every sample new again."""
+        cold = self.ours(suite, rows, PLUS_CHECKS)
+        cached = self.ours(suite, distinct(rows), PLUS_CHECKS, fresh=False)
+
+        cache = self.work / f"{name}-expected"
+        problems = source or self.samples.source(name)
+        (expecting,) = self.peer("evalplus-expected", problems, cache).result
         theirs = self.peer("evalplus-plus", cache, "samples.jsonl")
         note = differences(rows, cached, theirs)
-        yield Row(f"{name} x5, cached, against EvalPlus", cached.seconds, theirs.seconds, note)
-        yield Row(f"{name} x5, cold, against EvalPlus", cold.seconds, expecting + theirs.seconds)
+        yield Row(f"{what}, cached, against EvalPlus", cached.seconds, theirs.seconds, note)
+        yield Row(f"{what}, cold, against EvalPlus", cold.seconds, expecting + theirs.seconds)
 
     def one(self) -> Iterator[Row]:
         rows = self.samples.humaneval(1, whole=False)
