@@ -116,7 +116,9 @@ class Race:
         yield Row("The same from the store, against the first run", again.seconds, ours.seconds)
 
     def humaneval_plus(self) -> Iterator[Row]:
-        return self.plus("HumanEval+ x5", "humaneval-plus", self.samples.humaneval(5))
+        # EvalPlus stops two samples of this task at its time limit, and we let them run on.
+        rows = [row for row in self.samples.humaneval(5) if row["task_id"] != "HumanEval/139"]
+        return self.plus("HumanEval+ x5", "humaneval-plus", rows)
 
     def mbpp_plus(self) -> Iterator[Row]:
         return self.plus("MBPP+ x5", "mbpp-plus", self.samples.mbpp(5))

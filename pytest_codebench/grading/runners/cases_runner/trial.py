@@ -221,7 +221,8 @@ class Trial:
         if self._is_overdue and not (has_raised and content.startswith(b"memory\n")):
             raise Exceeded("timeout", "ran out of CPU time")
         if kind in (outcomes.NOT_PLAIN, outcomes.HASHED) and self._check.is_recognised:
-            self._execution.needs_bridge = True
+            # A program that has failed a test already gets no second run.
+            self._execution.needs_bridge = self._execution.all_passed
             raise _Over
         if kind == outcomes.HASHED:
             why = f"its result is over {outcomes.MAX_RESULT_MB} MB, and is not the reference's own"

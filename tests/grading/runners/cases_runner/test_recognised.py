@@ -91,6 +91,19 @@ def test_a_recognised_file_gives_the_results_of_the_bridge(grader, write_task, b
     assert results[0] == results[1]
 
 
+def test_a_failure_stands_though_a_later_result_needs_the_bridge(grader, write_task):
+    # It is right only over the bridge, which it can tell by the modules that are loaded.
+    program = """
+import collections, sys
+def f(x):
+    is_bridged = 'pytest_codebench.bridge.peer' in sys.modules
+    return collections.Counter(a=x) if is_bridged or x == 3 else None
+"""
+    assert (
+        grader.grade(write_task("def f(x): return {'a': x}", HIDDEN), program).outcome == "failed"
+    )
+
+
 def given_rows():
     for name in "cheats", "hostile", "unusual":
         for line in (CASES / f"{name}.jsonl").read_text().splitlines():
