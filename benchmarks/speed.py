@@ -33,6 +33,7 @@ from pytest_codebench.suite.discovery import load_tasks
 PEERS = Path(__file__).with_name("peers.py")
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-rN"]
 RACES = "many humaneval_plus mbpp_plus quick_plus one warm codeassay contests start_up".split()
+LONGEST_OF_MBPP = ("Mbpp/255", "Mbpp/599")
 PLUS_CHECKS = "hidden,oracle"
 WORKERS = 2
 # A pytest for each of CodeAssay's programs takes too long, so its time is estimated from a few.
@@ -101,7 +102,7 @@ class Race:
         return Timed(seconds, attempts)
 
     def humaneval_cache(self) -> Path:
-        cache = self.work / "humaneval-plus-expected"
+        cache = self.work / "humaneval-expected"
         if not Path(f"{cache}.plus").exists():
             self.peer("evalplus-expected", self.samples.source("humaneval-plus"), cache)
         return cache
@@ -121,12 +122,14 @@ class Race:
         return self.plus("HumanEval+ x5", "humaneval-plus", rows)
 
     def mbpp_plus(self) -> Iterator[Row]:
-        return self.plus("MBPP+ x5", "mbpp-plus", self.samples.mbpp(5))
+        # The published programs for these compute for tens of seconds, under any grader.
+        rows = [row for row in self.samples.mbpp(5) if row["task_id"] not in LONGEST_OF_MBPP]
+        return self.plus("MBPP+ x5", "mbpp-plus", rows)
 
     def plus(self, name: str, format: str, rows: list) -> Iterator[Row]:
         """Also notes the tasks on which every one of EvalPlus's checks is quick."""
         rows = self.samples.without_timeouts(format, rows, PLUS_CHECKS)
-        yield from self.cold_and_cached(name, self.samples.suite(format), format, rows)
+        yield from self.cold_and_cached(name, format, format, rows)
         seconds = json.loads((self.work / f"{format}-expected.seconds").read_text())
         pairs = zip(rows, seconds, strict=True)
         slow = {row["task_id"] for row, taken in pairs if taken > QUICK_SECONDS}
@@ -137,26 +140,25 @@ class Race:
         """A few tasks' own work is most of both times above. This needs those races to have run."""
         for name, format in ("HumanEval+", "humaneval-plus"), ("MBPP+", "mbpp-plus"):
             rows = imported.read_rows(self.work / f"{format}-quick-samples.jsonl")
-            ids = {row["task_id"] for row in rows}
-            problems = imported.read_rows(self.samples.source(format))
-            source = self.work / f"{format}-quick.jsonl"
-            imported.write_rows(source, [each for each in problems if each["task_id"] in ids])
-            suite = imported.import_suite(format, source, source.with_suffix(""))
-            what = f"{name} x5, {len(ids)} quick tasks"
-            yield from self.cold_and_cached(what, suite, source.stem, rows, source)
+            yield from self.cold_and_cached(f"{name} x5, quick", format, f"{format}-quick", rows)
 
-    def cold_and_cached(
-        self, what: str, suite: Path, name: str, rows: list, source: Path | None = None
-    ) -> Iterator[Row]:
-        """Cold, and then with the expected values cached and every sample new again."""
+    def cold_and_cached(self, what: str, format: str, name: str, rows: list) -> Iterator[Row]:
+        """Cold, and then with the expected values cached and every sample new again.
+
+        Both sides get only the tasks that have samples. `name` is for this race's files.
+        """
+        ids = {row["task_id"] for row in rows}
+        published = imported.read_rows(self.samples.source(format))
+        problems = self.work / f"{name}-problems.jsonl"
+        imported.write_rows(problems, [each for each in published if each["task_id"] in ids])
+        suite = imported.import_suite(format, problems, problems.with_suffix(""))
         cold = self.ours(suite, rows, PLUS_CHECKS)
         cached = self.ours(suite, distinct(rows), PLUS_CHECKS, fresh=False)
 
         cache = self.work / f"{name}-expected"
-        problems = source or self.samples.source(name)
         (expecting,) = self.peer("evalplus-expected", problems, cache).result
         theirs = self.peer("evalplus-plus", cache, "samples.jsonl")
-        note = differences(rows, cached, theirs)
+        note = f"{len(ids)} tasks; {differences(rows, cached, theirs)}"
         yield Row(f"{what}, cached, against EvalPlus", cached.seconds, theirs.seconds, note)
         yield Row(f"{what}, cold, against EvalPlus", cold.seconds, expecting + theirs.seconds)
 
