@@ -100,7 +100,7 @@ class _TaskScope:
 
 def _search_path(task: Task, folder: Path) -> list[str]:
     """The task's folder, and those above it as far up as its helper modules lie."""
-    levels_up = max((name.count("../") for name in task.support), default=0)
+    levels_up = task.support_depth
     return [str(path) for path in (folder, *folder.parents[:levels_up])]
 
 

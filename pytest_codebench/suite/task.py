@@ -101,6 +101,11 @@ class Task(Struct, dict=True):
             if f"test_{check}.py" in self.files or check in self.case_files
         ]
 
+    @property
+    def support_depth(self) -> int:
+        """How many folders above the task its highest support file lies."""
+        return max((path.count("../") for path in self.support), default=0)
+
     def file_of(self, check: str) -> str:
         """The name of the file that holds a check, with which the ids of its tests begin."""
         if check in self.case_files:

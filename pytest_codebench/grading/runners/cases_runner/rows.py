@@ -40,7 +40,7 @@ def check_of_rows(task: Task, check: str, reference: str | None) -> Check:
 
 def _judges_files(task: Task) -> tuple[tuple[str, ...], Tree]:
     """The task's folder and those above it, and the files in them that a checker may use."""
-    depth = max((path.count("../") for path in task.support), default=0)
+    depth = task.support_depth
     folder = "suite/" * depth + "task"
     files = {
         os.path.normpath(f"{folder}/{name}"): content

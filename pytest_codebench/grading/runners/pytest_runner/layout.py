@@ -152,8 +152,7 @@ def _for_code_base(
 
 
 def _folder(task: Task, name: str) -> str:
-    depth = max((path.count("../") for path in task.support), default=0)
-    return "suite/" * depth + name
+    return "suite/" * task.support_depth + name
 
 
 def _path(folder: str, name: str) -> str:
