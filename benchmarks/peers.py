@@ -2,7 +2,7 @@
 
 peers.py human-eval PROBLEMS SAMPLES
 peers.py evalplus-expected PROBLEMS CACHE
-peers.py evalplus-base|evalplus-plus|evalplus-one CACHE SAMPLES
+peers.py evalplus-base|evalplus-plus|evalplus-one|calls-alone CACHE SAMPLES
 """
 
 import json
@@ -62,33 +62,51 @@ def check(dataset: str, code: str, parts: list) -> bool:
     return True
 
 
-def evalplus(mode: str, cache: str, samples: str) -> list:
-    """The samples' labels or, in the mode `one`, the median time of a check.
-
-    The time of each check is left in CACHE.seconds.
-    """
-    # Loaded once here, so that no check and no worker pays for it.
-    import evalplus.eval  # noqa: F401
-
-    parts = ["base", "plus"] if mode == "plus" else ["base"]
+def read(cache: str, parts: list, samples: str) -> tuple[list, list, list]:
+    """For each sample its program, the arguments of each of its checks, and its dataset."""
     tables = [pickle.loads(Path(f"{cache}.{part}").read_bytes()) for part in parts]
     rows = [json.loads(line) for line in Path(samples).read_text().splitlines()]
     programs = [row["solution"] for row in rows]
     tests = [[table[row["task_id"]] for table in tables] for row in rows]
     datasets = [row["task_id"].partition("/")[0].lower() for row in rows]
+    return programs, tests, datasets
+
+
+def evalplus(mode: str, cache: str, samples: str) -> list:
+    """The samples' labels or, in the mode `one`, the median time of a check."""
+    # Loaded once here, so that no check and no worker pays for it.
+    import evalplus.eval  # noqa: F401
+
+    parts = ["base", "plus"] if mode == "plus" else ["base"]
+    programs, tests, datasets = read(cache, parts, samples)
     if mode == "one":
         checks = map(timed_check, datasets, programs, tests)
-        return [statistics.median(seconds for _, seconds in checks)]
+        return [statistics.median(checks)]
     with ProcessPoolExecutor(WORKERS) as pool:
-        labels, seconds = zip(*pool.map(timed_check, datasets, programs, tests), strict=True)
-    Path(f"{cache}.seconds").write_text(json.dumps(seconds))
-    return list(labels)
+        return list(pool.map(check, datasets, programs, tests))
 
 
-def timed_check(dataset: str, code: str, parts: list) -> tuple[bool, float]:
+def timed_check(dataset: str, code: str, parts: list) -> float:
     began = time.perf_counter()
-    label = check(dataset, code, parts)
-    return label, time.perf_counter() - began
+    check(dataset, code, parts)
+    return time.perf_counter() - began
+
+
+def calls_alone(cache: str, samples: str) -> list:
+    """The CPU seconds inside the programs' own functions, on all inputs. Nothing is compared."""
+    programs, tests, _ = read(cache, ["base", "plus"], samples)
+    with ProcessPoolExecutor(WORKERS) as pool:
+        return [sum(pool.map(timed_calls, programs, tests))]
+
+
+def timed_calls(code: str, parts: list) -> float:
+    variables = {}
+    exec(code, variables)
+    began = time.process_time()
+    for inputs, name, *_ in parts:
+        for arguments in inputs:
+            variables[name](*arguments)
+    return time.process_time() - began
 
 
 if __name__ == "__main__":
@@ -98,6 +116,8 @@ if __name__ == "__main__":
             result = human_eval(*arguments)
         elif peer == "evalplus-expected":
             result = expected(*arguments)
+        elif peer == "calls-alone":
+            result = calls_alone(*arguments)
         else:
             result = evalplus(peer.removeprefix("evalplus-"), *arguments)
     print(json.dumps(result))

@@ -32,14 +32,17 @@ from pytest_codebench.suite.discovery import load_tasks
 
 PEERS = Path(__file__).with_name("peers.py")
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-rN"]
-RACES = "many humaneval_plus mbpp_plus quick_plus one warm codeassay contests start_up".split()
+RACES = "many humaneval_plus mbpp_plus one warm codeassay contests start_up".split()
 LONGEST_OF_MBPP = ("Mbpp/255", "Mbpp/599")
 PLUS_CHECKS = "hidden,oracle"
 WORKERS = 2
 # A pytest for each of CodeAssay's programs takes too long, so its time is estimated from a few.
 DRAW_ONE_IN = 13
 START_UP_RUNS = 5
-QUICK_SECONDS = 0.25
+# A floor is work that no grader can make less, so its ratio is the most that any could reach.
+FLOOR = "the floor of the programs' own work"
+# A run of a program that takes longer than this is more than the start of a Python.
+STARTING_SECONDS = 0.25
 
 
 class Timed(NamedTuple):
@@ -126,41 +129,31 @@ class Race:
         rows = [row for row in self.samples.mbpp(5) if row["task_id"] not in LONGEST_OF_MBPP]
         return self.plus("MBPP+ x5", "mbpp-plus", rows)
 
-    def plus(self, name: str, format: str, rows: list) -> Iterator[Row]:
-        """Also notes the tasks on which every one of EvalPlus's checks is quick."""
-        rows = self.samples.without_timeouts(format, rows, PLUS_CHECKS)
-        yield from self.cold_and_cached(name, format, format, rows)
-        seconds = json.loads((self.work / f"{format}-expected.seconds").read_text())
-        pairs = zip(rows, seconds, strict=True)
-        slow = {row["task_id"] for row, taken in pairs if taken > QUICK_SECONDS}
-        quick = [row for row in rows if row["task_id"] not in slow]
-        imported.write_rows(self.work / f"{format}-quick-samples.jsonl", quick)
-
-    def quick_plus(self) -> Iterator[Row]:
-        """A few tasks' own work is most of both times above. This needs those races to have run."""
-        for name, format in ("HumanEval+", "humaneval-plus"), ("MBPP+", "mbpp-plus"):
-            rows = imported.read_rows(self.work / f"{format}-quick-samples.jsonl")
-            yield from self.cold_and_cached(f"{name} x5, quick", format, f"{format}-quick", rows)
-
-    def cold_and_cached(self, what: str, format: str, name: str, rows: list) -> Iterator[Row]:
+    def plus(self, what: str, format: str, rows: list) -> Iterator[Row]:
         """Cold, and then with the expected values cached and every sample new again.
 
-        Both sides get only the tasks that have samples. `name` is for this race's files.
+        Both sides get only the tasks that have samples.
         """
+        rows = self.samples.without_timeouts(format, rows, PLUS_CHECKS)
         ids = {row["task_id"] for row in rows}
         published = imported.read_rows(self.samples.source(format))
-        problems = self.work / f"{name}-problems.jsonl"
+        problems = self.work / f"{format}-problems.jsonl"
         imported.write_rows(problems, [each for each in published if each["task_id"] in ids])
         suite = imported.import_suite(format, problems, problems.with_suffix(""))
         cold = self.ours(suite, rows, PLUS_CHECKS)
         cached = self.ours(suite, distinct(rows), PLUS_CHECKS, fresh=False)
 
-        cache = self.work / f"{name}-expected"
+        cache = self.work / f"{format}-expected"
         (expecting,) = self.peer("evalplus-expected", problems, cache).result
         theirs = self.peer("evalplus-plus", cache, "samples.jsonl")
         note = f"{len(ids)} tasks; {differences(rows, cached, theirs)}"
         yield Row(f"{what}, cached, against EvalPlus", cached.seconds, theirs.seconds, note)
         yield Row(f"{what}, cold, against EvalPlus", cold.seconds, expecting + theirs.seconds)
+
+        passed = list(itertools.compress(rows, theirs.result))
+        path = imported.write_rows(self.work / "passed.jsonl", passed)
+        (alone,) = self.peer("calls-alone", cache, path).result
+        yield Row(f"{what}, {FLOOR}", alone / WORKERS, theirs.seconds)
 
     def one(self) -> Iterator[Row]:
         rows = self.samples.humaneval(1, whole=False)
@@ -217,27 +210,23 @@ class Race:
         folder = self.work / "programs"
         folder.mkdir(exist_ok=True)
 
-        seconds = {}
+        seconds = []
 
         def run_python(number: int, run: tuple) -> None:
             program, inputs = run
             path = folder / f"{number}.py"
             path.write_text(program)
             command = [self.peers, path]
-            runs = [timed(command, folder, input=stdin, errors="replace") for stdin in inputs]
-            seconds[number] = [each.seconds for each in runs]
+            for stdin in inputs:
+                seconds.append(timed(command, folder, input=stdin, errors="replace").seconds)
 
         note = f"{len(runs)} programs, {sum(len(inputs) for _, inputs in runs)} cases"
         theirs = timed_in_threads(run_python, runs)
         yield Row("Contests, against a python a case", ours.seconds, theirs, note)
 
-        # A few programs' own work is much of both times, and no grader can make that less.
-        quick = [number for number in seconds if max(seconds[number], default=0) < QUICK_SECONDS]
-        attempts = [ours.result[number] for number in sorted(quick)]
-        rows = [{"task_id": each["task"], "solution": each["code"]} for each in attempts]
-        theirs = sum(sum(seconds[number]) for number in quick) / WORKERS
-        what = f"The same, of programs that take under {QUICK_SECONDS} s a case"
-        yield Row(what, self.ours(suite, rows).seconds, theirs, f"{len(rows)} programs")
+        start = statistics.median(seconds)
+        alone = sum(each - start for each in seconds if each > STARTING_SECONDS)
+        yield Row(f"Contests, {FLOOR}", alone / WORKERS, theirs)
 
     def start_up(self) -> Iterator[Row]:
         (self.work / "test_empty.py").write_text("def test(): pass\n")
