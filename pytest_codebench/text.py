@@ -4,6 +4,9 @@ import re
 
 # Control characters other than tab and newline, and the marks that reorder a line.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{6,}|(?<= id=')[0-9]{9,}")
+# How much of one value a failure's message shows.
+VALUE_CHARS = 2000
 
 
 def storable(text: str) -> str:
@@ -20,6 +23,11 @@ def printable(text: str) -> str:
 
 def _escaped(character: re.Match[str]) -> str:
     return character[0].encode("unicode_escape").decode()
+
+
+def without_addresses(text: str) -> str:
+    """Without the addresses of objects and the ids of mocks, which differ from run to run."""
+    return _ADDRESS.sub("...", text)
 
 
 def shorten(text: str, limit: int) -> str:

@@ -10,16 +10,13 @@ import pytest
 from pytest_codebench.bridge.peer import Peer
 from pytest_codebench.bridge.wire import Broken
 from pytest_codebench.grading.judge.protocol import Request, Result
-from pytest_codebench.text import shorten, storable
+from pytest_codebench.text import VALUE_CHARS, shorten, storable, without_addresses
 
-VALUE_CHARS = 2000
 _MESSAGE_CHARS = 4000
 _LINE_CHARS = 400
 # Of a long traceback, only the two ends are shown.
 _OUTER_FRAMES = 2
 _INNER_FRAMES = 4
-# An object's address, as in `<A object at 0x7f3a5c>` and in a mock's `id='140312'`.
-_ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{6,}|(?<= id=')[0-9]{9,}")
 
 # Hypothesis adds the example that failed to the exception, as a note:
 #     Falsifying example: test_sorts(
@@ -82,7 +79,7 @@ class Explainer:
         for folder in self._request.folder, self._request.top, self._code_folder:
             text = text.replace(f"{folder}/", "")
         text = text.replace(sandbox_root, "<scratch>")
-        return storable(_ADDRESS.sub("...", text))
+        return storable(without_addresses(text))
 
     def _clean_value(self, text: str | None) -> str | None:
         if not text:

@@ -17,7 +17,7 @@ from pytest_codebench.bridge.judge.guard import Guard
 from pytest_codebench.bridge.objects.standins import is_standin
 from pytest_codebench.framing import framed
 from pytest_codebench.grading.judge.awaiting import run_if_async
-from pytest_codebench.grading.judge.failures import VALUE_CHARS, Explainer
+from pytest_codebench.grading.judge.failures import Explainer
 from pytest_codebench.grading.judge.marks import switched_off
 from pytest_codebench.grading.judge.one_process.guard import OneProcessGuard
 from pytest_codebench.grading.judge.one_process.planting import COPY
@@ -31,7 +31,7 @@ from pytest_codebench.grading.judge.protocol import (
     Shrinking,
 )
 from pytest_codebench.grading.judge.pytest_internals import saferepr
-from pytest_codebench.text import shorten, storable
+from pytest_codebench.text import VALUE_CHARS, shorten, storable
 
 # After a failure for one of these reasons, the other tests would only fail the same way.
 _FINAL_REASONS = ("crash", "memory", "unsupported", "syntax")

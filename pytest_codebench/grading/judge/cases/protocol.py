@@ -2,9 +2,8 @@
 
 from msgspec import Struct
 
-from pytest_codebench.text import shorten
+from pytest_codebench.text import VALUE_CHARS, shorten
 
-VALUE_CHARS = 2000
 # In an assertion that is sent to the judge, this name stands for the call.
 RESULT = "codebench_result"
 # How the messages begin of a checker that gave no verdict.

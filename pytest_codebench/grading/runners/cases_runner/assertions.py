@@ -18,7 +18,7 @@ from itertools import accumulate
 from typing import Any
 
 from pytest_codebench import syntax
-from pytest_codebench.grading.judge.cases.protocol import RESULT
+from pytest_codebench.grading.judge.cases.protocol import RESULT, Rules
 from pytest_codebench.grading.runners.cases_runner.check import Check, Step
 from pytest_codebench.text import shorten
 
@@ -61,7 +61,7 @@ def recognise(file_name: str, source: str) -> Check | None:
     # With two functions, the argument of `decode` could show `encode` its expected value.
     if len(reader.called) != 1:
         return None
-    return Check(steps, called=reader.called.pop(), is_recognised=True)
+    return Check(steps, is_recognised=True, rules=Rules(called=reader.called.pop()))
 
 
 class _Reader:
@@ -233,6 +233,8 @@ def _literal(node: ast.AST | None) -> Any:
         case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(exponent))):
             _require(base.bit_length() * exponent <= _MOST_POWER_BITS)
             return base**exponent
+        case ast.BinOp(left, ast.Add(), ast.Constant(str(text))):
+            return _literal(left) + text
         case ast.BinOp(left, how, right) if type(how) in _ARITHMETIC:
             return _ARITHMETIC[type(how)](_number(left), _number(right))
     raise _NotRecognised

@@ -2,6 +2,7 @@
 
 import marshal
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from pytest_codebench.grading.candidate import outcomes
@@ -41,7 +42,6 @@ class Check:
     """The steps of one check, and how their results are judged."""
 
     steps: list[Step]
-    called: str = ""
     # The steps are assertions of a pytest file. Then the limits are for all of them together, a
     # test's failure does not stop the others, and a result that is no plain data is not judged.
     is_recognised: bool = False
@@ -51,6 +51,10 @@ class Check:
     total_cpu_seconds: float | None = None
 
     @property
+    def called(self) -> str:
+        return self.rules.called
+
+    @cached_property
     def tests(self) -> list[str]:
         return list(dict.fromkeys(step.test for step in self.steps))
 

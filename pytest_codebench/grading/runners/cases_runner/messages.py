@@ -1,20 +1,17 @@
 """Say why a step failed: the input, what was expected and what came."""
 
 import marshal
-import re
 
-from pytest_codebench.grading.judge.cases.protocol import VALUE_CHARS, Wrong, shown
+from pytest_codebench.grading.judge.cases.protocol import Wrong, shown
 from pytest_codebench.grading.missing_packages import with_advice
 from pytest_codebench.grading.runners.cases_runner.check import Step
 from pytest_codebench.grading.runners.interface import Failure
 from pytest_codebench.sandbox.policy import Policy
-from pytest_codebench.text import shorten
+from pytest_codebench.text import VALUE_CHARS, shorten, without_addresses
 
 _MESSAGE_CHARS = 8000
 # A candidate says why it failed, and can choose only among these.
 _OWN_REASONS = ("exception", "memory", "syntax")
-# An object's address differs from run to run.
-_ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{6,}")
 
 
 class Explainer:
@@ -74,7 +71,7 @@ class Explainer:
     def _clean(self, text: str) -> str:
         """The text without what differs between runs: the sandbox's paths, and addresses."""
         text = text.replace(f"{self._root}/code/", "").replace(self._root, "<scratch>")
-        return _ADDRESS.sub("...", text)
+        return without_addresses(text)
 
 
 def expected_in_row(step: Step) -> str | None:

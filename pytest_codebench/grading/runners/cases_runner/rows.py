@@ -31,7 +31,6 @@ def check_of_rows(task: Task, check: str, reference: str | None) -> Check:
         folders, files = _judges_files(task)
     return Check(
         steps,
-        called=task.called or "",
         rules=Rules(config.tolerance, folders, checker, reference, task.called or ""),
         judge_files=files,
         total_cpu_seconds=config.total_cpu_seconds,

@@ -34,6 +34,7 @@ from pytest_codebench.grading.runners.cases_runner.trial import (
     Trial,
     ask_judge,
 )
+from pytest_codebench.grading.runners.failed_tests import NOT_RUN, failed_tests
 from pytest_codebench.grading.runners.interface import CheckResult, Failure, RunOptions
 from pytest_codebench.grading.runners.reference_run import ReferenceRun
 from pytest_codebench.grading.sandboxes import TaskSandboxes
@@ -42,13 +43,10 @@ from pytest_codebench.sandbox.host.watch import Budget, Exceeded
 from pytest_codebench.sandbox.resources import MB
 from pytest_codebench.suite.config import Limits
 from pytest_codebench.suite.task import Task
-from pytest_codebench.text import shorten
 
 logger = logging.getLogger(__name__)
 
 NAME = "cases"
-_MESSAGES_KEPT = 5
-_OUTPUT_CHARS = 8000
 # On how many of its own rows a checker is tried, where there is no reference to try it on.
 _ROWS_TRIED = 5
 _IMPORT = re.compile(r"import (?P<modules>\w+(?:, \w+)*)|from (?P<source>\w+) import [\w, *]+")
@@ -105,8 +103,9 @@ class CasesRunner:
             if options.fail_fast:
                 plan = plan._replace(fail_fast=True)
             if options.shuffle is not None:
-                order = random.Random(options.shuffle).sample(plan.order, len(plan.order))
-                plan = plan._replace(order=order)
+                draw = random.Random(options.shuffle).sample
+                calls, scripts = (draw(each, len(each)) for each in (plan.calls, plan.scripts))
+                plan = plan._replace(calls=calls, scripts=scripts)
             execution = self._execute(plan, candidate, options.hash_seed)
         return _check_result(execution, calibration.expected if calibration else self._check.tests)
 
@@ -169,7 +168,8 @@ class CasesRunner:
             budget=Budget(**structs.asdict(limits)),
             total_cpu_seconds=total_cpu_seconds,
             known=known,
-            order=list(range(len(check.steps))),
+            calls=[index for index, step in enumerate(check.steps) if step.is_call],
+            scripts=[index for index, step in enumerate(check.steps) if not step.is_call],
             fail_fast=not check.is_recognised,
         )
 
@@ -213,24 +213,19 @@ def _check_result(execution: CasesExecution, expected: list[str]) -> CheckResult
     results = {test: execution.results[test] for test in expected if test in execution.results}
     if len(results) < len(expected) and not any(results.values()):
         missing = next(test for test in expected if test not in results)
-        results[missing] = Failure("exception", "E   this test was not run")
+        results[missing] = Failure("exception", NOT_RUN)
 
-    tests = []
-    failures: list[tuple[str, Failure]] = []
     for test, failure in results.items():
         logger.debug("%r %s", test, "failed" if failure else "passed")
-        if failure is None:
-            tests.append(TestResult(test, "passed"))
-            continue
-        is_kept = len(failures) < _MESSAGES_KEPT
-        tests.append(TestResult(test, "failed", failure.output if is_kept else None))
-        failures.append((test, failure))
 
+    tests = {test: TestResult(test, "passed") for test in results}
+    failures = {test: failure for test, failure in results.items() if failure}
     first = None
     if failures:
-        output = "\n\n".join(f"{test}\n{each.output}" for test, each in failures[:_MESSAGES_KEPT])
-        first = failures[0][1]._replace(output=shorten(output, _OUTPUT_CHARS))
-    return CheckResult(first, tests, "split", is_repeatable=execution.is_repeatable)
+        failed, output = failed_tests([(test, each.output) for test, each in failures.items()])
+        tests.update((each.name, each) for each in failed)
+        first = next(iter(failures.values()))._replace(output=output)
+    return CheckResult(first, list(tests.values()), "split", is_repeatable=execution.is_repeatable)
 
 
 @lru_cache(64)

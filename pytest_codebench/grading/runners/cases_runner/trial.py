@@ -59,8 +59,10 @@ class Plan(NamedTuple):
     budget: Budget
     total_cpu_seconds: float | None
     known: Known
-    # The steps to take, by their index in the check.
-    order: list[int]
+    # The steps to take, by their index in the check. All calls are made in one process, and then
+    # each standard input gets one of its own.
+    calls: list[int]
+    scripts: list[int]
     fail_fast: bool
     # Whether the program is the reference, whose outcomes are to be recorded.
     is_calibrating: bool = False
@@ -107,19 +109,16 @@ class Trial:
         )
         self._has_asked_judge = False
         self._is_overdue = False
-        # All calls are made in one process, and then each standard input gets one of its own.
-        self._calls = [index for index in plan.order if self._steps[index].is_call]
-        self._scripts = [index for index in plan.order if not self._steps[index].is_call]
-        self._order = self._calls + self._scripts
+        self._order = plan.calls + plan.scripts
         # How many of those have been taken and judged.
         self._settled = 0
 
     def run(self) -> CasesExecution:
         self._sandbox.lay_down(self._program)
         try:
-            if self._calls:
-                self._make_calls(self._calls)
-            self._run_scripts(self._scripts)
+            if self._plan.calls:
+                self._make_calls(self._plan.calls)
+            self._run_scripts(self._plan.scripts)
         except _Over:
             pass
         except Exceeded as exceeded:
@@ -354,9 +353,9 @@ class Trial:
     def _note_passes(self) -> None:
         """A test has passed if each of its steps was settled, and none failed."""
         unsettled = {self._steps[index].test for index in self._order[self._settled :]}
-        for index in self._order[: self._settled]:
-            if self._steps[index].test not in unsettled:
-                self._execution.results.setdefault(self._steps[index].test, None)
+        for test in self._check.tests:
+            if test not in unsettled:
+                self._execution.results.setdefault(test, None)
 
 
 def ask_judge(

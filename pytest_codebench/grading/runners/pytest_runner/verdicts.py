@@ -9,13 +9,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pytest_codebench.grading.judge.protocol import Result
+from pytest_codebench.grading.runners.failed_tests import NOT_RUN, failed_tests
 from pytest_codebench.grading.runners.interface import CheckResult, Failure
 from pytest_codebench.grading.runners.pytest_runner.execution import PytestExecution
 from pytest_codebench.records import Isolation, TestResult
-from pytest_codebench.text import shorten
 
-_OUTPUT_CHARS = 8000
-_MESSAGES_KEPT = 5
 # The name of a failure that belongs to no one test.
 _WHOLE_RUN = "pytest"
 
@@ -64,7 +62,7 @@ def verdict(
         name = unreported[0] if unreported else _WHOLE_RUN
         failures.append(Result(name, "failed", run.stopped.reason, f"E   {run.stopped}"))
     elif unreported and not failures:
-        message = "E   no test was run" if expected is None else "E   this test was not run"
+        message = "E   no test was run" if expected is None else NOT_RUN
         failures.append(Result(unreported[0], "failed", "exception", message))
     elif not failures:
         objection = _objection(run, controls)
@@ -74,13 +72,11 @@ def verdict(
     tests = [TestResult(result.name, "passed") for result in results if result.outcome == "passed"]
     if not failures:
         return Verdict(None, tests, "")
-    for index, failure in enumerate(failures):
-        kept_message = failure.message if index < _MESSAGES_KEPT else None
-        tests.append(TestResult(failure.name, "failed", kept_message))
+    failed, output = failed_tests([(each.name, each.message) for each in failures])
+    tests += failed
     order = {name: index for index, name in enumerate(expected or ())}
     tests.sort(key=lambda test: order.get(test.name, -1))
-    output = "\n\n".join(f"{each.name}\n{each.message}" for each in failures[:_MESSAGES_KEPT])
-    return Verdict(failures[0], tests, shorten(output, _OUTPUT_CHARS))
+    return Verdict(failures[0], tests, output)
 
 
 def _objection(run: PytestExecution, controls: Iterable[str]) -> str | None:
