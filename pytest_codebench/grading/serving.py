@@ -1,14 +1,14 @@
 """Runs in a worker's own process, here or over ssh: answers the requests of `run.remote`.
 
 A request is a name, a msgpack argument, and the task that it is about if that is another than the
-last. `grade` has one answer a job, and each other request has one. What goes back is:
+last. `grade` has an answer for each job that was graded and then None, and each other request has
+one. What goes back is:
 
     ("answers", [msgpack])          ("unscorable", reason, why)     ("alive",)
     ("log", logger, level, text)    ("refused", why)                ("bug", traceback)
     ("waiting", whether)
 """
 
-import gc
 import logging
 import os
 import tempfile
@@ -46,13 +46,15 @@ def serve(channel: Any) -> None:
     for name in list(os.environ):
         if SECRET_NAME.search(name):
             del os.environ[name]
+    # Worked out now, while the controller may still be loading its tasks.
+    version_here = own_version()
     try:
         version, settings, log_level = channel.receive()
     except (EOFError, KeyboardInterrupt):
         # It was started ahead, and the run had no work for it.
         return
-    if version != own_version():
-        raise CodebenchError(f"it has {own_version()}, and the controller has {version}")
+    if version != version_here:
+        raise CodebenchError(f"it has {version_here}, and the controller has {version}")
     package_logger = logging.getLogger("pytest_codebench")
     package_logger.setLevel(log_level)
     package_logger.addHandler(_ToController(channel))
@@ -60,8 +62,6 @@ def serve(channel: Any) -> None:
     worker = Worker(msgspec.msgpack.decode(settings, type=Settings))
     worker.report_waiting(partial(_report_waiting, channel))
     outbox = _Outbox(channel)
-    # What has been imported stays for good, and the garbage collector need not look at it again.
-    gc.freeze()
     keep_in_touch = partial(_keep_in_touch, channel, outbox, worker.abort)
     threading.Thread(target=keep_in_touch, daemon=True).start()
     with closing(_Requests(worker)) as requests, suppress(OSError, KeyboardInterrupt):
@@ -136,6 +136,7 @@ class _Requests:
                 batch, calibration = decode(argument, type=shape)
                 jobs = [Job(self._task, **fields) for fields in batch]
                 yield from worker.grade_all(jobs, calibration)
+                yield None
             case _:
                 raise ValueError(f"no request is named {request!r}")
 

@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _TRIES = 3
+_BATCH_SECONDS = 0.5
 _RESOURCES_SECONDS = 0.05
 # A worker forgets the tasks that it met first once it holds more than this.
 _TASKS_KEPT = 4096
@@ -75,7 +76,11 @@ class Worker:
         return self._with_retries(task, lambda grader: grader.calibrate(check))
 
     def grade_all(self, jobs: list[Job], calibration: TaskCalibration) -> Iterator[Graded]:
-        """The jobs are of one task."""
+        """Grade one task's jobs in order: one at least, and all if they are quick.
+
+        The rest are left for whichever worker is free first.
+        """
+        deadline = time.monotonic() + _BATCH_SECONDS
         for job in jobs:
             try:
                 graded = self._with_retries(job.task, partial(_grade, job, calibration))
@@ -84,6 +89,8 @@ class Worker:
             graded.versions = self.versions(job.task)
             graded.protection = self.protection
             yield graded
+            if time.monotonic() > deadline:
+                return
 
     def _with_retries(self, task: Task, step: Callable[[TaskGrader], T]) -> T:
         """Do `step`, and again in new sandboxes if the machine breaks it."""

@@ -47,6 +47,9 @@ def pytest_configure(config: pytest.Config) -> None:
         gateways = Gateways(config)
     except CodebenchError as error:
         raise pytest.UsageError(str(error)) from None
+    from pytest_codebench.plugin.garbage import SeldomCollecting
+
+    config.pluginmanager.register(SeldomCollecting(config))
     from pytest_codebench.plugin.controller import Controller
 
     config.pluginmanager.register(Controller(config, gateways), "codebench-controller")

@@ -1,6 +1,5 @@
 """A run with models, as pytest sees it. Each hook is passed on to a `run.benchmark.Benchmark`."""
 
-import gc
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -33,9 +32,6 @@ T = TypeVar("T", BenchmarkOptions, Options)
 _PROGRESS_SECONDS = 10
 _WARNINGS_SHOWN = 10
 _WARNING_CHARS = 600
-# How many new objects start the garbage collector. At Python's 700 to 2,000, those of every attempt
-# under way are searched several times, for cycles that they do not have.
-_COLLECTOR_THRESHOLD = 100_000
 
 
 @contextmanager
@@ -44,13 +40,6 @@ def _as_usage_error() -> Iterator[None]:
         yield
     except CodebenchError as error:
         raise pytest.UsageError(printable(source_without_values(str(error)))) from None
-
-
-def _collect_garbage_seldom(config: pytest.Config) -> None:
-    """Until the run ends."""
-    youngest, *older = gc.get_threshold()
-    config.add_cleanup(lambda: gc.set_threshold(youngest, *older))
-    gc.set_threshold(_COLLECTOR_THRESHOLD, *older)
 
 
 def _block_costly_plugins(config: pytest.Config) -> None:
@@ -79,7 +68,6 @@ class Controller:
     def __init__(self, config: pytest.Config, gateways: Gateways) -> None:
         self._config = config
         self._gateways = gateways
-        _collect_garbage_seldom(config)
         invocation = config.invocation_params
         with _as_usage_error():
             self._benchmark = Benchmark(

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import partial
-from itertools import groupby
+from itertools import takewhile
 from pathlib import Path
 from typing import Self
 
@@ -142,13 +142,9 @@ class Engine:
         return Worker(settings)
 
     def _grade_batch(self, worker: WorkerHandle, jobs: list[Job]) -> Iterator[Graded]:
-        """The grade of each job, in order. The jobs are of one task."""
-        for checks, group in groupby(jobs, key=_checks_to_calibrate):
-            yield from self._grade_alike(worker, list(group), checks)
-
-    def _grade_alike(
-        self, worker: WorkerHandle, jobs: list[Job], checks: list[str]
-    ) -> Iterator[Graded]:
+        """The grades of one or more of the first jobs, in order. The jobs are of one task."""
+        checks = _checks_to_calibrate(jobs[0])
+        jobs = list(takewhile(lambda job: _checks_to_calibrate(job) == checks, jobs))
         for position, job in enumerate(jobs):
             try:
                 calibration = self.calibrations.of_task(worker, job.task, checks)

@@ -7,7 +7,15 @@ from typing import Any
 # Opens an execnet gateway, and returns `serve_on` it.
 Connect = Callable[[], Any]
 
-_SERVE = "from pytest_codebench.grading.serving import serve; serve(channel)"
+# Imports make little garbage, so the collector is off until they are done.
+_SERVE = """\
+import gc
+gc.disable()
+from pytest_codebench.grading.serving import serve
+gc.freeze()
+gc.enable()
+serve(channel)
+"""
 
 
 def cores() -> int:

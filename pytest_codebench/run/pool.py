@@ -59,7 +59,8 @@ class Pool:
     """The engine's workers. Each has a thread here, and is started once there is work for it.
 
     A worker stays with one task for as long as that has jobs, since it has the task's files and
-    sandbox ready. The jobs of a worker that is lost go back into the queue.
+    sandbox ready. The jobs that a worker leaves, or that it had when it was lost, go back into the
+    queue.
 
     While a worker's check does nothing but wait, as a deadlocked program does, its core is idle. So
     each slot has a spare on the same host, which then takes one job after another. The two are
@@ -70,7 +71,9 @@ class Pool:
         # Why workers were given up, if any were.
         self.warnings: list[str] = []
         self._grade_batch = grade_batch
-        self._changed = threading.Condition()
+        self._lock = threading.RLock()
+        # The slots that are asleep for want of work, the latest last, and what wakes each.
+        self._asleep: dict[int, threading.Condition] = {}
         # By the `id` of a task, its entries that no worker has taken.
         self._queues: dict[int, deque[_Entry]] = {}
         self._queued = 0
@@ -109,7 +112,7 @@ class Pool:
         return not self._is_spare(slot) and partner not in self._busy
 
     def _note_waiting(self, slot: int, is_waiting: bool) -> None:
-        with self._changed:
+        with self._lock:
             if not is_waiting:
                 self._waiting.discard(slot)
                 return
@@ -117,16 +120,16 @@ class Pool:
             self._waiting.add(slot)
             if self._partner(slot) not in self._threads and not self._closed:
                 self._start_thread(self._partner(slot))
-            self._changed.notify_all()
+            self._wake_all()
 
     def _end_batch(self, slot: int) -> None:
-        with self._changed:
+        with self._lock:
             self._busy.discard(slot)
             self._waiting.discard(slot)
             if self._is_spare(slot):
                 # It may never come back to its task, so the others must not leave that to it.
                 del self._current_task[slot]
-                self._changed.notify_all()
+                self._wake_all()
 
     def submit(self, job: Job) -> Future[Graded]:
         return self._add(_Entry(job.task, job, Future()))
@@ -136,25 +139,37 @@ class Pool:
         return self._add(_Entry(task, question, Future()))
 
     def _add(self, entry: _Entry) -> Future[Any]:
-        with self._changed:
+        with self._lock:
             if self._closed:
                 raise RuntimeError("the pool is closed")
             if self._slots_left:
                 self._queues.setdefault(id(entry.task), deque()).append(entry)
                 self._queued += 1
-                if len(self._threads) > len(self._starters):
-                    # With spares, the first thread to be woken may be one that has no core.
-                    self._changed.notify_all()
-                else:
-                    self._changed.notify()
+                self._wake_one(id(entry.task))
                 return entry.future
         self._abandon(entry)
         return entry.future
 
+    def _wake_one(self, task_key: int) -> None:
+        """Choose a slot that has this task ready, or else the one that worked last."""
+        free = [slot for slot in reversed(self._asleep) if self._has_core(slot)]
+        if free:
+            slot = next(
+                (each for each in free if self._current_task.get(each) == task_key), free[0]
+            )
+            self._asleep.pop(slot).notify()
+
+    def _wake_all(self) -> None:
+        while self._asleep:
+            _, wakeup = self._asleep.popitem()
+            wakeup.notify()
+
     def _take(self, slot: int) -> list[_Entry]:
         """Wait for a batch of one task's entries. It is empty once the pool is closed."""
-        with self._changed:
-            self._changed.wait_for(lambda: self._closed or (self._queues and self._has_core(slot)))
+        with self._lock:
+            while not self._closed and not (self._queues and self._has_core(slot)):
+                self._asleep[slot] = threading.Condition(self._lock)
+                self._asleep[slot].wait()
             if self._closed:
                 return []
             self._busy.add(slot)
@@ -194,6 +209,7 @@ class Pool:
                 if batch:
                     self._work_through(batch, self._worker(slot, start))
                     losses_in_a_row = 0
+                    self._give_back(batch)
             except WorkerLost as lost:
                 logger.info("worker %d was lost: %r", slot, str(lost))
                 self._note_waiting(slot, False)
@@ -228,7 +244,10 @@ class Pool:
         return self._workers[slot]
 
     def _work_through(self, batch: deque[_Entry], worker: WorkerHandle) -> None:
-        """Resolve the entries in order, and take each out of `batch` as that is done."""
+        """Resolve entries in order, and take each out of `batch` as that is done.
+
+        A worker leaves jobs if they are slow. Those stay in `batch`, with all that follows them.
+        """
         logger.debug("%r: a worker takes a batch of %d", batch[0].task.id, len(batch))
         while batch and not self._closed:
             work = batch[0].work
@@ -244,24 +263,25 @@ class Pool:
                     # The worker was aborted, so this grade may be of that and not of the answer.
                     return
                 _resolve(batch.popleft().future, graded)
+            return
 
     def _give_back(self, batch: deque[_Entry]) -> None:
-        with self._changed:
+        with self._lock:
             if batch and not self._closed:
-                self._queues.setdefault(id(batch[0].task), deque()).extend(batch)
+                self._queues.setdefault(id(batch[0].task), deque()).extendleft(reversed(batch))
                 self._queued += len(batch)
                 batch.clear()
-                self._changed.notify_all()
+                self._wake_all()
 
     def _give_up_slot(self, why: str) -> None:
-        with self._changed:
+        with self._lock:
             self.warnings.append(why)
             self._slots_left -= 1
         self._abandon_orphans()
 
     def _abandon_orphans(self) -> None:
         """Resolve all that is queued, if no worker is left but spares."""
-        with self._changed:
+        with self._lock:
             orphans = [] if self._slots_left else self._drain()
         for entry in orphans:
             self._abandon(entry)
@@ -286,10 +306,10 @@ class Pool:
 
     def close(self) -> None:
         """Cancel what has not finished, and end every process."""
-        with self._changed:
+        with self._lock:
             self._closed = True
             entries = self._drain()
-            self._changed.notify_all()
+            self._wake_all()
         for entry in entries:
             entry.future.cancel()
         for worker in list(self._workers.values()):

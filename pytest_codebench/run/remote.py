@@ -32,6 +32,8 @@ _SILENCE_SECONDS = 60
 # A code base is sent in parts of about this size, so that the controller never holds all of it.
 _PART_BYTES = 4 << 20
 
+_decode_grade = msgspec.msgpack.Decoder(Graded | None).decode
+
 
 class RemoteWorker:
     """A `WorkerHandle` whose every call is a request to a worker in another process."""
@@ -89,8 +91,8 @@ class RemoteWorker:
         for fields in batch:
             del fields["task"]
         self._send("grade", (batch, calibration))
-        for _ in jobs:
-            yield msgspec.msgpack.decode(self._answer(), type=Graded)
+        while graded := _decode_grade(self._answer()):
+            yield graded
 
     def _select(self, task: Task) -> None:
         """Make `task` the one that the next requests are about."""

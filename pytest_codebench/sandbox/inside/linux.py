@@ -85,15 +85,15 @@ def _empty_ruleset(abi: int) -> Ruleset:
 def landlock(abi: int, read: Iterable[str], write: Iterable[str], secrets: list[str]) -> int:
     """Build Landlock's rules, and return their descriptor, for `ruleset.enter`."""
     rules = _empty_ruleset(abi)
-    for root in read:
-        for path, may_read_files in grants(root, secrets):
-            rights = AccessFS.NONE
-            if os.path.isdir(path):
-                rights |= AccessFS.READ_DIR
-            if may_read_files:
-                rights |= AccessFS.READ_FILE | AccessFS.EXECUTE
-            with suppress(FileNotFoundError, PermissionError):
-                rules.allow_path(path, rights)
+    # A set, since a root inside another has the same hundreds of entries.
+    for path, may_read_files in {grant for root in read for grant in grants(root, secrets)}:
+        rights = AccessFS.NONE
+        if os.path.isdir(path):
+            rights |= AccessFS.READ_DIR
+        if may_read_files:
+            rights |= AccessFS.READ_FILE | AccessFS.EXECUTE
+        with suppress(FileNotFoundError, PermissionError):
+            rules.allow_path(path, rights)
 
     for device in filter(os.path.exists, DEVICES):
         rules.allow_path(device, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
