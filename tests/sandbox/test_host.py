@@ -2,11 +2,14 @@
 
 import logging
 import os
+import re
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from pytest_codebench import Grader
@@ -122,3 +125,46 @@ def test_a_worker_keeps_to_one_core_and_its_candidate_has_all(write_task, start)
         attempt = grader.grade(write_task(f"def f(): return {cores}, 1", hidden), program)
     assert attempt.outcome == "passed", attempt.output
     assert sorted(os.sched_getaffinity(0)) == cores
+
+
+@pytest.mark.parametrize(
+    ("setting", "is_drawn_in"), [("", True), ("sys.setswitchinterval(0.001)", False)]
+)
+def test_a_chatty_check_moves_to_one_core_unless_it_hunts_races(write_task, setting, is_drawn_in):
+    every = len(os.sched_getaffinity(0))
+    program = "import os\ndef cores(): return len(os.sched_getaffinity(0))"
+    hidden = f"""
+import sys
+def test(solution):
+    {setting}
+    assert solution.cores() == {every}
+    for _ in range({100_000 if is_drawn_in else 4_000}):
+        if solution.cores() == 1:
+            break
+    assert solution.cores() == {1 if is_drawn_in else every}
+"""
+    with Grader("hidden") as grader:
+        attempts = [grader.grade(write_task(program, hidden), f"{program} #{n}") for n in (1, 2)]
+    assert [each.outcome for each in attempts] == ["passed"] * 2, attempts[0].output
+
+
+def test_the_death_of_a_candidate_that_was_forked_ahead_fails_no_program(write_task):
+    task = write_task("def f(): return 1", "def test(solution): assert solution.f() == 1")
+    with Grader("hidden", workers=1) as grader:
+        first = grader.grade(task, "import os\ndef f(): raise ValueError(os.getppid())")
+        server = psutil.Process(int(re.search(r"ValueError: (\d+)", first.output["hidden"])[1]))
+        assert server in psutil.Process().children(recursive=True)
+        while not server.children():
+            time.sleep(0.01)
+        server.children()[0].kill()
+        assert grader.grade(task, "def f(): return +1").outcome == "passed"
+
+
+def test_a_candidate_that_was_forked_ahead_has_its_own_tasks_limits(write_task):
+    program = "import resource\ndef f(): return resource.getrlimit(resource.RLIMIT_DATA)[0] >> 20"
+    with Grader("hidden", workers=1) as grader:
+        for memory in 300, 400:
+            hidden = f"def test(solution): assert solution.f() == {memory}"
+            files = {"task.toml": f"[limits]\nmemory_mb = {memory}"}
+            task = write_task(f"def f(): return {memory}", hidden, files)
+            assert grader.grade(task, program).outcome == "passed"

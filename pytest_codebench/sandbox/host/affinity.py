@@ -8,6 +8,7 @@ wait behind another worker's. A child takes all cores back before it runs a prog
 import os
 import sys
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 
 
@@ -27,6 +28,24 @@ def pin(index: int) -> None:
     with suppress(OSError):
         os.sched_setaffinity(0, [cores[index % len(cores)]])
         _before.cores = cores
+
+
+def draw_in(pids: Iterable[int]) -> None:
+    """If this thread is pinned, have these processes take turns on its core, for good.
+
+    It is for processes that wake each other many thousand times a second. A wake-up across cores
+    costs more than a message does, and so does one that interrupts the sender.
+    """
+    if sys.platform != "linux" or not _before.cores:
+        return
+    core = os.sched_getaffinity(0)
+    for pid in pids:
+        with suppress(OSError):
+            # Threads that start later inherit both settings.
+            for thread in map(int, os.listdir(f"/proc/{pid}/task")):
+                with suppress(ProcessLookupError):
+                    os.sched_setaffinity(thread, core)
+                    os.sched_setscheduler(thread, os.SCHED_BATCH, os.sched_param(0))
 
 
 def cores_before_pin() -> tuple[int, ...]:

@@ -64,6 +64,7 @@ class Sandbox:
         self.on_waiting: Callable[[bool], None] = lambda is_waiting: None
 
         self._lifeline, their_lifeline = _socket_pair()
+        self.fork_servers: dict[str, ForkServerHandle] = {}
         self._controls: dict[str, socket.socket] = {}
         their_controls = {}
         for name in roles:
@@ -78,7 +79,6 @@ class Sandbox:
             raise fault from None
 
         self.mechanisms = started.mechanisms
-        self.fork_servers: dict[str, ForkServerHandle] = {}
         pids = dict(zip(roles, started.servers, strict=True))
         for name, pid in pids.items():
             self.fork_servers[name] = ForkServerHandle(self, name, self._controls[name], pid)
@@ -183,6 +183,8 @@ class Sandbox:
         self._lifeline.close()
         for control in self._controls.values():
             control.close()
+        for server in self.fork_servers.values():
+            server.drop_ready()
         if self._launcher is not None:
             self._launcher.wait()
         self._log.close()
@@ -216,13 +218,35 @@ class ForkServerHandle:
         self.pid = pid
         self._control = control
         self._is_warm = False
+        # A child that has been given nothing yet, and its limits.
+        self._ready: tuple[Child, int, int] | None = None
 
     def spawn(self, memory_mb: int, disk_mb: int, message: bytes = b"") -> "Child":
         """A new child in the server's role. The one before must have been killed or closed.
 
         The child must read all of `message` from its channel before it runs anything untrusted.
         """
+        ready, self._ready = self._ready, None
+        if ready:
+            child, *limits = ready
+            if limits == [memory_mb, disk_mb]:
+                child.send(message)
+                return child
+            child.close()
         return Child(self, orders.SPAWN, memory_mb, disk_mb, message)
+
+    def spawn_ahead(self, memory_mb: int, disk_mb: int) -> None:
+        """Have the next `spawn`'s child forked and confined now, while the host does other work.
+
+        The one before must have been killed or closed, and the next order must be that `spawn`.
+        """
+        self._ready = Child(self, orders.SPAWN, memory_mb, disk_mb), memory_mb, disk_mb
+
+    def drop_ready(self) -> None:
+        """Let go of a child that was made ahead, as the sandbox closes and so ends it."""
+        ready, self._ready = self._ready, None
+        if ready:
+            ready[0].close_descriptors()
 
     def warm(self) -> None:
         """Have the server load, once, what only some children need. Later children inherit it."""
@@ -287,15 +311,18 @@ class Child:
             fds = [their_channel.fileno(), their_output]
             server.order(order, memory=memory_mb * MB, file_size=disk_mb * MB, fds=fds)
         except SandboxFault:
-            self._close_descriptors()
+            self.close_descriptors()
             raise
         finally:
             their_channel.close()
             os.close(their_output)
         if sent < len(message):
-            # If the child has ended, that shows when its channel is read.
-            with suppress(OSError):
-                self.channel.sendall(memoryview(message)[sent:])
+            self.send(memoryview(message)[sent:])
+
+    def send(self, message: bytes | memoryview) -> None:
+        """If the child has ended, that shows when its channel is read."""
+        with suppress(OSError):
+            self.channel.sendall(message)
 
     @property
     def pid(self) -> int:
@@ -337,9 +364,9 @@ class Child:
         try:
             self.kill()
         finally:
-            self._close_descriptors()
+            self.close_descriptors()
 
-    def _close_descriptors(self) -> None:
+    def close_descriptors(self) -> None:
         self.channel.close()
         if self.output >= 0:
             os.close(self.output)

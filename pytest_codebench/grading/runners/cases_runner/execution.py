@@ -149,11 +149,12 @@ class CasesSandbox:
         return candidate
 
     def finish(self, candidate: Child, watch: Watch, execution: Execution) -> None:
-        """End a candidate, note what it used, and empty scratch."""
+        """End a candidate, note what it used, empty scratch, and order the next one."""
         candidate.close()
         if not self.sandbox.alive:
             raise self.sandbox.fault()
         self.sandbox.wipe()
+        candidate.server.spawn_ahead(watch.budget.memory_mb, watch.budget.disk_mb)
         execution.kills += candidate.kills
         execution.cpu_seconds += candidate.cpu_seconds
         execution.idle_seconds = max(execution.idle_seconds, watch.idle_seconds)

@@ -30,6 +30,7 @@ from pytest_codebench.grading.missing_packages import with_advice
 from pytest_codebench.grading.runners.interface import RunOptions
 from pytest_codebench.grading.runners.pytest_runner.layout import Layout
 from pytest_codebench.sandbox import scratch
+from pytest_codebench.sandbox.host import affinity
 from pytest_codebench.sandbox.host.sandbox import Child, Sandbox, SandboxFault
 from pytest_codebench.sandbox.host.watch import Budget, Exceeded, Watch
 from pytest_codebench.sandbox.messages import Role
@@ -45,6 +46,8 @@ _SHRINKING_SECONDS = 20
 # With the default limits, that is over a million calls.
 _MOST_OVERHEAD_SECONDS = 600
 _MOST_OVERHEAD_TIMES_THE_LIMIT = 50
+# A check whose bridge has cost so many CPU seconds is likely to go on calling.
+_CHATTY_SECONDS = 0.1
 _CHECKS_A_JUDGE = 1000
 _MAX_RESULT_BYTES = 32 << 20
 
@@ -275,7 +278,7 @@ class PytestSandbox:
             raise SandboxFault("the judge was killed") from None
 
         try:
-            self._listen(judge, watch, execution)
+            self._listen(judge, watch, execution, [] if _hunts_races(request) else children)
         except Exceeded as exceeded:
             execution.stopped = exceeded
         except msgspec.DecodeError:
@@ -296,7 +299,10 @@ class PytestSandbox:
         execution.disk_ran_short = watch.disk_ran_short
         return execution
 
-    def _listen(self, judge: Child, watch: Watch, execution: PytestExecution) -> None:
+    def _listen(
+        self, judge: Child, watch: Watch, execution: PytestExecution, talkers: list[Child]
+    ) -> None:
+        """The `talkers` are brought onto one core if the bridge turns out to cost much."""
         allowance = _Allowance(watch.budget)
         for event in _events_in_time(judge, watch):
             if isinstance(event, Done):
@@ -314,6 +320,11 @@ class PytestSandbox:
                     execution.failed_controls.append(event.kind)
             else:
                 watch.budget = allowance.after(event)
+                if talkers and allowance.overhead_seconds > _CHATTY_SECONDS:
+                    affinity.draw_in(child.pid for child in talkers)
+                    talkers = []
+                    # The next check would find it on one core.
+                    self._judge_checks_left = 0
 
     def _retire_judge(self) -> None:
         judge, self._judge = self._judge, None
@@ -326,6 +337,11 @@ class PytestSandbox:
         self.sandbox.close()
 
 
+def _hunts_races(request: Request) -> bool:
+    """Such tests want as many changes of thread as they can get."""
+    return request.profile is not None and "switch_interval" in request.profile.facets
+
+
 class _Allowance:
     """A check's limits, with the time added that is not the candidate's to answer for."""
 
@@ -333,7 +349,7 @@ class _Allowance:
         self._limits = limits
         self._rounds = 1
         self._shrinking_seconds = 0
-        self._overhead_seconds = 0.0
+        self.overhead_seconds = 0.0
 
     def after(self, event: ControlsBegin | Shrinking | Overhead) -> Budget:
         limits = self._limits
@@ -344,8 +360,8 @@ class _Allowance:
             self._shrinking_seconds = _SHRINKING_SECONDS
         else:
             most = min(_MOST_OVERHEAD_SECONDS, _MOST_OVERHEAD_TIMES_THE_LIMIT * limits.cpu_seconds)
-            self._overhead_seconds = min(most, self._overhead_seconds + event.seconds)
-        extra_seconds = self._shrinking_seconds + self._overhead_seconds
+            self.overhead_seconds = min(most, self.overhead_seconds + event.seconds)
+        extra_seconds = self._shrinking_seconds + self.overhead_seconds
         return replace(
             limits,
             cpu_seconds=self._rounds * limits.cpu_seconds + extra_seconds,
