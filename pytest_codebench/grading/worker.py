@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _TRIES = 3
+# A worker begins no further job of a batch after this time.
 _BATCH_SECONDS = 0.5
 _RESOURCES_SECONDS = 0.05
 # A worker forgets the tasks that it met first once it holds more than this.

@@ -153,11 +153,9 @@ class Pool:
     def _wake_one(self, task_key: int) -> None:
         """Choose a slot that has this task ready, or else the one that worked last."""
         free = [slot for slot in reversed(self._asleep) if self._has_core(slot)]
-        if free:
-            slot = next(
-                (each for each in free if self._current_task.get(each) == task_key), free[0]
-            )
-            self._asleep.pop(slot).notify()
+        with_task = [slot for slot in free if self._current_task.get(slot) == task_key]
+        if best := with_task or free:
+            self._asleep.pop(best[0]).notify()
 
     def _wake_all(self) -> None:
         while self._asleep:
