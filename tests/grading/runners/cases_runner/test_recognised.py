@@ -24,6 +24,13 @@ def test_assertions_on_literals_are_recognised(source):
     assert recognise("test_hidden.py", source).called == "f"
 
 
+def test_joined_strings_are_a_literal():
+    source = "def test(solution): assert solution.f({}) == 1"
+    [step] = recognise("test_hidden.py", source.format("'a' + 'b' + 'c'")).steps
+    assert step.arguments() == ["abc"]
+    assert recognise("test_hidden.py", source.format("[1] + 'b'")) is None
+
+
 @pytest.mark.parametrize(
     "source",
     [
