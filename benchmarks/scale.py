@@ -59,7 +59,7 @@ def program(number: int) -> str:
     return text + f"def double(number):\n    raise ValueError('cannot double this; ' * {repeats})\n"
 
 
-def write_project(work: Path, count: int, repeats: int) -> None:
+def write_project(work: Path, count: int) -> None:
     for task in range(TASKS):
         folder = work / "tasks" / f"t{task}"
         folder.mkdir(parents=True)
@@ -69,8 +69,7 @@ def write_project(work: Path, count: int, repeats: int) -> None:
     (work / "conftest.py").write_text(CONFTEST.format(tenth=max(1, count // 10)))
     with (work / "samples.jsonl").open("w") as file:
         for number in range(count):
-            sample, task = divmod(number, TASKS)
-            row = {"task_id": f"t{task}", "solution": program(sample // repeats * TASKS + task)}
+            row = {"task_id": f"t{number % TASKS}", "solution": program(number)}
             print(json.dumps(row), file=file)
 
 
@@ -140,10 +139,10 @@ def split_report(work: Path) -> None:
         second.write(b"\n]}\n")
 
 
-def run(work: Path, count: int, repeats: int, pytest_options: list[str]) -> None:
+def run(work: Path, count: int, pytest_options: list[str]) -> None:
     shutil.rmtree(work, ignore_errors=True)
     (work / "scratch").mkdir(parents=True)
-    write_project(work, count, repeats)
+    write_project(work, count)
 
     command = [sys.executable, "-m", "pytest", "-q", "tasks", *pytest_options]
     command += ["--codebench-model=samples.jsonl", "--codebench-report=r.json"]
@@ -171,10 +170,7 @@ if __name__ == "__main__":
     parser = imported.parser(__doc__)
     parser.add_argument("counts", nargs="*", type=int, default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--checks", help="as --codebench-checks; by default, all")
-    parser.add_argument(
-        "--repeats", type=int, default=1, help="give each program so often; it is graded once"
-    )
     given = parser.parse_args()
     options = [f"--codebench-checks={given.checks}"] if given.checks else []
     for count in given.counts:
-        run(given.work / "scale", count, given.repeats, options)
+        run(given.work / "scale", count, options)
