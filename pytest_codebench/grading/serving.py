@@ -13,7 +13,6 @@ import logging
 import os
 import tempfile
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -36,7 +35,6 @@ from pytest_codebench.suite.trees import write_tree
 from pytest_codebench.text import storable
 
 _HEARTBEAT_SECONDS = 0.5
-_GATHER_SECONDS = 0.2
 _CODE_BASES_KEPT = 4
 
 
@@ -77,7 +75,10 @@ def serve(channel: Any) -> None:
 
 
 class _Outbox:
-    """Sends quick answers together, since each message wakes three of the controller's threads."""
+    """Sends answers together, since each message wakes three of the controller's threads.
+
+    They leave when their request is done, or with the next heartbeat.
+    """
 
     def __init__(self, channel: Any) -> None:
         self._channel = channel
@@ -85,14 +86,10 @@ class _Outbox:
         self._lock = threading.Lock()
 
     def send_all(self, answers: Iterator[object]) -> None:
-        sent_at = time.monotonic()
         try:
             for answer in answers:
                 with self._lock:
                     self._answers.append(msgspec.msgpack.encode(answer))
-                if time.monotonic() - sent_at > _GATHER_SECONDS:
-                    self.flush()
-                    sent_at = time.monotonic()
         finally:
             self.flush()
 
