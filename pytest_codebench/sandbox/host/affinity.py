@@ -2,7 +2,8 @@
 
 A small attempt passes through the worker, the fork server and the broker, one at a time. Where
 every core has a worker, the scheduler would scatter those steps, and each would meet cold caches or
-wait behind another worker's. A child takes all cores back before it runs a program.
+wait behind another worker's. A child takes all cores back before it runs a program,
+and only `draw_in` holds it to one again.
 """
 
 import os
