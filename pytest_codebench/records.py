@@ -9,6 +9,8 @@ FORMAT = 1
 
 TEST_CHECKS = ("hidden", "public", "oracle", "security")
 ALL_CHECKS = (*TEST_CHECKS, "scan", "quality")
+# Among a job's checks, this asks for whatever tests a round of repair can be shown.
+FOR_REPAIR = "for repair"
 
 Outcome = Literal["passed", "failed", "unscored"]
 Isolation = Literal["split", "shared"]

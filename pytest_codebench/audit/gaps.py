@@ -18,6 +18,7 @@ from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
+from pytest_codebench.answers.patch.tests_layer import tests_layer
 from pytest_codebench.audit.records import Problem
 from pytest_codebench.audit.references import parse_or_empty
 from pytest_codebench.suite.examples import as_statement, public_tests
@@ -94,21 +95,41 @@ def _phrase_need(what: str, phrase: str) -> _Need:
 
 def spec_gaps(task: Task, reference: Iterable[str]) -> list[Problem]:
     """One problem for each gap. `reference` is the text of each file that the answer writes."""
-    tests = _hidden_nodes(task)
     answer = [node for source in reference for node in ast.walk(parse_or_empty(source))]
-    finder = _NeedFinder(tests, answer)
-    needs = [(node, need) for node in tests for need in finder.needs_of(node)]
+    needs = []
+    for file, tests, new in _hidden_files(task):
+        finder = _NeedFinder(tests, answer)
+        needs += [(file, node, need) for node in new for need in finder.needs_of(node)]
 
-    search = _Search([need for _, need in needs])
-    search.read(_shown(task))
+    search = _Search([need for _, _, need in needs])
+    if needs:
+        search.read(_shown(task))
 
     problems: dict[str, Problem] = {}
-    for node, need in needs:
+    for file, node, need in needs:
         if not search.is_told(need) and need.text not in problems:
-            where = f"{task.file_of('hidden')}:{getattr(node, 'lineno', 0)}"
+            where = f"{file}:{getattr(node, 'lineno', 0)}"
             message = f"{where} needs the {need.what} {need.text!r}, which the model is not told"
             problems[need.text] = Problem("spec_gap", message)
     return list(problems.values())
+
+
+def _hidden_files(task: Task) -> Iterator[tuple[str, list[ast.AST], list[ast.AST]]]:
+    """Each file of hidden tests, with its nodes, and those of them that the model cannot see."""
+    if task.config.environment is None:
+        nodes = _hidden_nodes(task)
+        yield task.file_of("hidden"), nodes, nodes
+        return
+    for name, content in tests_layer(task, "hidden").items():
+        if content is None or not name.endswith(".py"):
+            continue
+        lines, old = content.splitlines(), set(task.code_base.get(name, b"").splitlines())
+        nodes = list(ast.walk(parse_or_empty(content)))
+        placed = [node for node in nodes if isinstance(node, ast.expr | ast.stmt)]
+        new = [
+            each for each in placed if not old.issuperset(lines[each.lineno - 1 : each.end_lineno])
+        ]
+        yield name, nodes, list(new)
 
 
 def _hidden_nodes(task: Task) -> list[ast.AST]:

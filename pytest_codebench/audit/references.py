@@ -16,7 +16,6 @@ from typing import NamedTuple, Protocol
 from pytest_codebench import syntax
 from pytest_codebench.answers.interface import PatchFailed
 from pytest_codebench.answers.kinds import kind_of
-from pytest_codebench.answers.patch.applying import apply
 from pytest_codebench.answers.patch.writing import as_text, make_patch
 from pytest_codebench.audit import calls
 from pytest_codebench.audit.calls import Case
@@ -170,9 +169,10 @@ class PatchReference:
     @cached_property
     def _changed(self) -> _ChangedFiles:
         try:
-            tree = apply(self.task.code_base, self._patch).tree
+            tree = kind_of(self.task).lay_down(self._patch).tree
         except PatchFailed as error:
             raise CodebenchError(f"reference.patch: {error}") from None
+        assert tree is not None
         before = {path: tree.base[path] for path in tree.changes if path in tree.base}
         after = {path: tree[path] for path in tree.changes if path in tree}
         return _ChangedFiles(as_text(before), as_text(after))
@@ -183,7 +183,7 @@ class PatchReference:
         return {
             path: text
             for path, text in after.items()
-            if _is_product_code(path) and text != before.get(path)
+            if path.endswith(".py") and text != before.get(path)
         }
 
     def own_lines(self, path: str) -> set[int] | None:
@@ -214,13 +214,6 @@ class PatchReference:
     def words(self) -> list[str]:
         added = "\n".join(_ADDED_LINE.findall(self._patch))
         return re.findall(r"\w+", added.lower())
-
-
-def _is_product_code(path: str) -> bool:
-    *folders, name = path.split("/")
-    if "test" in folders or "tests" in folders or name.startswith(("test_", "conftest")):
-        return False
-    return name.endswith(".py")
 
 
 def parse_or_empty(source: str | bytes) -> ast.Module:

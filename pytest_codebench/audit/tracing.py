@@ -12,6 +12,7 @@ from pytest_codebench.audit.calls import Case, shipped
 from pytest_codebench.audit.grades import first_failure, with_files
 from pytest_codebench.audit.records import Coverage
 from pytest_codebench.audit.references import Reference
+from pytest_codebench.audit.statements import statement_coverage
 from pytest_codebench.errors import Unscored
 from pytest_codebench.grading.jobs import Job
 from pytest_codebench.run.engine import Engine
@@ -65,6 +66,8 @@ class Trace:
 def trace(reference: Reference, check: str, engine: Engine, with_coverage: bool = False) -> Trace:
     """Run the tests of `check` under the spy. Raises `Unscored` if nothing comes back."""
     task, test_file = reference.task, reference.task.file_of(check)
+    if task.config.environment:
+        return Trace([], statement_coverage(reference, engine) if with_coverage else None)
     is_of_rows = check in task.case_files
     if is_of_rows:
         job = _job_of_rows(reference, check, with_coverage)

@@ -1,4 +1,4 @@
-"""`codebench export`: turn a report back into a samples file, which can be graded again."""
+"""`codebench export`: turn a report into a samples file, or into SWE-bench's own report."""
 
 import gzip
 import json
@@ -13,24 +13,37 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.agents.masking import MASKED
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.report import outputs
+from pytest_codebench.report.swe_bench import official_report
 
 
 @click.command("export")
 @click.argument("source", metavar="REPORT.json", type=Path)
-@click.argument("output", metavar="OUT.jsonl", type=Path)
+@click.argument("output", metavar="OUT", type=Path)
 @click.option("--model", metavar="NAME", help="Which model, if the report has several.")
 @click.option("--code", is_flag=True, help="Write the extracted code, not the replies.")
-@click.option("--force", is_flag=True, help="Replace OUT.jsonl even if samples in it are lost.")
-def command(source: Path, output: Path, model: str | None, code: bool, force: bool) -> None:
-    """Write one model's replies as a samples file."""
-    if not output.name.endswith((".jsonl", ".jsonl.gz")):
-        raise CodebenchError(f"{output}: end the name in .jsonl or .jsonl.gz")
+@click.option("--sample", type=click.IntRange(0), help="For OUT.json: which one, of several.")
+@click.option("--force", is_flag=True, help="Replace OUT even if what it holds is lost.")
+def command(
+    source: Path, output: Path, model: str | None, code: bool, sample: int | None, force: bool
+) -> None:
+    """Write one model's replies or results for other tools.
+
+    OUT.jsonl gets a samples file, which can be graded again. OUT.json gets the report of
+    SWE-bench's own harness, with `resolved_ids` and the rest.
+    """
+    if not output.name.endswith((".jsonl", ".jsonl.gz", ".json")):
+        raise CodebenchError(
+            f"{output}: end the name in .jsonl or .jsonl.gz, or in .json for SWE-bench's report"
+        )
     outputs.check_place(output)
     if outputs.is_same_file(output, source):
         raise CodebenchError(f"{output}: is the report itself; choose another name")
 
     report = reports.read(source)
     model = _choose_model(report, model)
+    if output.suffix == ".json":
+        _write_official_report(report, model, sample, output, force)
+        return
     if outputs.holds_content(output) and not force:
         _refuse_to_lose_samples(output, report)
 
@@ -42,6 +55,23 @@ def command(source: Path, output: Path, model: str | None, code: bool, force: bo
 
     attempts = [attempt for attempt in report.attempts if attempt.model == model]
     _say_what_was_written(output, len(lines), attempts)
+
+
+def _write_official_report(
+    report: Report, model: str, sample: int | None, output: Path, force: bool
+) -> None:
+    samples = sorted({attempt.sample for attempt in report.attempts if attempt.model == model})
+    if sample is None and len(samples) <= 1:
+        sample = samples[0] if samples else 0
+    elif sample is None or sample not in samples:
+        raise CodebenchError(f"choose with --sample from: {', '.join(map(str, samples))}")
+    official = official_report(report, model, sample)
+    text = json.dumps(official, indent=4) + "\n"
+    if outputs.holds_content(output) and not force and not _holds_exactly(output, text):
+        raise CodebenchError(f"{output}: exists; choose another name, or add --force to lose it")
+    outputs.save(output, [text.encode()])
+    resolved, total = official["resolved_instances"], official["total_instances"]
+    click.echo(f"Wrote SWE-bench's report to {output}: {resolved} of {total} resolved")
 
 
 def _choose_model(report: Report, model: str | None) -> str:

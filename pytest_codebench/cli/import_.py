@@ -12,7 +12,7 @@ import pytest
 from pytest_codebench import hookspecs
 from pytest_codebench.cli import _suites
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.importers import FORMATS, import_suite
+from pytest_codebench.importers import FORMATS, import_suite, published
 from pytest_codebench.importers.draft import Options, add_files
 from pytest_codebench.records import TEST_CHECKS
 from pytest_codebench.suite import names
@@ -46,13 +46,16 @@ def command(
 ) -> None:
     """Turn a published benchmark into task folders under DEST.
 
-    SOURCE is the benchmark's data file or clone. Nothing in DEST is replaced. Any references are
-    then run in the sandbox, and the tasks that are broken on this machine are listed.
+    SOURCE is the benchmark's data file or clone; for swe-bench it may be `verified` or `lite`.
+    Nothing in DEST is replaced. Any references are then run in the sandbox, and the tasks
+    that are broken on this machine are listed.
     """
     built_in = format.lower()
     if instruct and built_in != "bigcodebench":
         raise CodebenchError("--instruct is for the format bigcodebench only")
     if built_in in FORMATS:
+        if not source.exists() and (name := published.named_set(built_in, str(source))):
+            source = published.download(name)
         options = Options(split_tests=split_tests, instruct=instruct)
         folders = import_suite(built_in, source, dest, options)
     elif split_tests:
@@ -63,7 +66,10 @@ def command(
     click.echo(printable(f"Imported {len(folders)} {noun} into {dest}"))
 
     to_check = set()
-    if not no_check:
+    if built_in == "swe-bench":
+        # Its references need clones and builds, which take far longer than an import should.
+        click.echo(printable(f"`codebench prepare {dest}` builds their environments."))
+    elif not no_check:
         to_check = {folder.resolve() for folder in folders if _has_reference(folder)}
         if len(to_check) < len(folders):
             lacking = len(folders) - len(to_check)

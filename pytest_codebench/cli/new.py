@@ -22,9 +22,12 @@ _MAX_LISTED_TESTS = 10
 @click.option("--cases", is_flag=True, help="Give its tests as rows of arguments and results.")
 @click.option("--stdin", is_flag=True, help="Give its tests as rows of standard input and output.")
 @click.option("--from-commit", nargs=2, metavar="REPO SHA", help="Make it of a commit with tests.")
-@click.option("--requires", multiple=True, metavar="PACKAGE", help="What that commit's tests need.")
+@click.option(
+    "--requires", multiple=True, metavar="PACKAGE", help="Install this too for its tests."
+)
+@click.option("--issues", type=Path, metavar="PATH", help="The issues that the commit mentions.")
 @click.option("--turns", is_flag=True, help="Have a model draft turns.toml for the task at PATH.")
-@click.option("--model", metavar="SOURCE", help="The model for --turns, such as openai:MODEL.")
+@click.option("--model", metavar="SOURCE", help="A model that drafts the turns or the spec.")
 @click.option("--base-url", metavar="URL", help="That model's endpoint.")
 def command(
     path: Path | None,
@@ -32,6 +35,7 @@ def command(
     stdin: bool,
     from_commit: tuple[str, str] | None,
     requires: tuple[str, ...],
+    issues: Path | None,
     turns: bool,
     model: str | None,
     base_url: str | None,
@@ -43,7 +47,7 @@ def command(
         raise click.UsageError("--cases and --stdin go with neither --from-commit nor --turns")
     if from_commit:
         repository, revision = from_commit
-        _from_commit(repository, revision, path, requires)
+        _from_commit(repository, revision, path, requires, issues, model, base_url)
     elif path is None:
         raise click.UsageError("name the task's folder: codebench new tasks/my_task")
     elif turns:
@@ -72,32 +76,35 @@ def _from_template(path: Path, form: Form) -> None:
 
 
 def _from_commit(
-    repository: str, revision: str, path: Path | None, requires: tuple[str, ...]
+    repository: str,
+    revision: str,
+    path: Path | None,
+    requires: tuple[str, ...],
+    issues: Path | None,
+    model: str | None,
+    base_url: str | None,
 ) -> None:
-    from pytest_codebench.cli._suites import warn
-    from pytest_codebench.mining.from_commit import draft_from_commit
-    from pytest_codebench.mining.verification import verify
-    from pytest_codebench.suite.mistakes import link_left_out
+    from pytest_codebench.cli.mine import opened_miner
+    from pytest_codebench.mining.history import History, NoTask
+    from pytest_codebench.mining.miner import Options
 
-    draft = draft_from_commit(repository, revision, requires)
-    for link in draft.links:
-        warn(f"in the repository, {link_left_out(link)}")
-    if path is None:
-        path = Path("tasks", draft.name)
-    _require_new_folder(path)
+    history = History(repository)
+    change = history.change(revision)
+    with opened_miner(history, Options(requires), issues, model, base_url, workers=1) as miner:
+        path = path or Path("tasks", miner.task_name(change.sha))
+        _require_new_folder(path)
+        try:
+            mined = miner.mine(change, path, copies_repository=history.is_local)
+        except NoTask as error:
+            raise CodebenchError(f"no task was made: commit {change.sha[:12]} {error}") from None
 
-    isolation, failures = verify(draft)
-    add_files(draft.files, path)
-
-    lines = [
-        f"Made {path}, which runs {isolation}. Its tests pass after the commit and fail before:"
-    ]
-    lines += [f"  {name}" for name in failures[:_MAX_LISTED_TESTS]]
-    if len(failures) > _MAX_LISTED_TESTS:
-        lines.append(f"  and {len(failures) - _MAX_LISTED_TESTS} more")
-    lines.append(f"{path / 'spec.md'} is the commit's message: make it say all that is wanted.")
-    if draft.unspecified:
-        lines.append(f"The tests need names that it lacks: {', '.join(draft.unspecified)}")
+    tests = mined.fail_to_pass
+    lines = [f"Made {path}. These tests fail before the commit and pass after it:"]
+    lines += [f"  {name}" for name in tests[:_MAX_LISTED_TESTS]]
+    if len(tests) > _MAX_LISTED_TESTS:
+        lines.append(f"  and {len(tests) - _MAX_LISTED_TESTS} more")
+    lines.append(f"Read {path / 'spec.md'}, and make it say all that is wanted.")
+    lines += [f"warning: {warning}" for warning in mined.warnings]
     click.echo(printable("\n".join(lines)))
 
 

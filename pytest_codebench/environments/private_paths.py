@@ -6,6 +6,7 @@ own program may lie in the project or the home folder, so there only the files t
 """
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,6 +15,10 @@ from pytest_codebench.store import STORE_FOLDER
 from pytest_codebench.suite.cache import cache_folder
 from pytest_codebench.suite.discovery import CORE
 from pytest_codebench.suite.task import Task
+
+# Environment variables that a package's build script, or a worker, must not see. Git's settings
+# come in variables such as GIT_CONFIG_KEY_0, which hold a setting's name.
+SECRET_NAME = re.compile(r"(?<!^GIT_CONFIG_)KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
 
 
 def hidden_from_candidates(

@@ -5,7 +5,7 @@ from msgspec import Struct, field
 from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.decoding import without_mark
 from pytest_codebench.grading.calibration import TaskCalibration
-from pytest_codebench.records import Attempt
+from pytest_codebench.records import FOR_REPAIR, Attempt
 from pytest_codebench.sandbox.host.probes import Protection
 from pytest_codebench.suite.task import Task
 
@@ -41,6 +41,8 @@ class Job(Struct):
     # A seed for the order of the tests.
     shuffle: int | None = None
     hash_seed: int = 0
+    # See `RunOptions`.
+    traced: tuple[str, ...] = ()
     # If false the reference is not run first, and the answer runs unguarded in one process with
     # the tests. That is for the audit's own programs, and never for a model's.
     calibrate: bool = True
@@ -51,6 +53,8 @@ class Job(Struct):
     def test_checks(self) -> list[str]:
         """The checks that run tests for this job, with those that decide the outcome first."""
         chosen = [check for check in self.task.checks if check == "hidden" or check in self.checks]
+        if FOR_REPAIR in self.checks and self.task.can_be_repaired and "public" not in chosen:
+            chosen.append("public")
         return [*kind_of(self.task).implied_checks, *chosen]
 
 

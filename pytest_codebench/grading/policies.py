@@ -4,27 +4,42 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
+from glob import glob
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
 
 from pytest_codebench.answers.interface import Candidate
+from pytest_codebench.answers.patch.tests_layer import tests_layer
 from pytest_codebench.environments import requirements
+from pytest_codebench.environments.errors import BuildFailed
 from pytest_codebench.environments.installed import Installed
 from pytest_codebench.environments.visibility import Visibility
 from pytest_codebench.grading.jobs import Settings
 from pytest_codebench.sandbox.policy import (
+    PACKAGE,
     Packages,
     Policy,
     exposed,
     package_folders,
+    parts_of,
     readable_roots,
+    system_roots,
 )
+from pytest_codebench.suite.cache import cache_folder
+from pytest_codebench.suite.repository import CodeBase
 from pytest_codebench.suite.task import Task
+
+if TYPE_CHECKING:
+    from pytest_codebench.environments.building import Built
 
 Requires = tuple[str, ...]
 
 _ENVIRONMENTS_KEPT = 16
+# Libraries read these to count cores and memory, and many fail where they exist and are refused.
+_ABOUT_THE_MACHINE = ("/sys/fs/cgroup", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat")
+_SYSTEM_SITES = "/usr/lib*/python3*/*-packages"
 
 
 class Policies:
@@ -35,7 +50,7 @@ class Policies:
         self._roots = readable_roots()
         self._sites = package_folders()
         # By a task's `requires`, the folders that hold them, or why they cannot be installed.
-        self._libraries: dict[Requires, tuple[str, ...] | requirements.BuildFailed] = {}
+        self._libraries: dict[Requires, tuple[str, ...] | BuildFailed] = {}
         self._versions: dict[Requires, dict[str, str]] = {}
         self._visibility_at = lru_cache(_ENVIRONMENTS_KEPT)(_read_visibility)
         self._outside_roots = lru_cache(_ENVIRONMENTS_KEPT)(self._find_outside_roots)
@@ -54,6 +69,37 @@ class Policies:
             secrets=self._exposed_secrets(task.folder, self._outside_roots(packages)),
             loopback=config.network == "loopback",
             processes=config.limits.processes,
+            without=settings.without,
+            landlock_abi=settings.landlock_abi,
+        )
+
+    def environment(self, task: Task, reference: Candidate | None) -> "Built | None":
+        """The task's own environment, if it has one. It is built if need be: `BuildFailed`."""
+        if task.config.environment is None:
+            return None
+        # Imported late, since most suites need no installer.
+        from pytest_codebench.environments.building import build
+
+        assert reference and reference.tree is not None
+        install = [*task.config.environment.install, *task.config.requires]
+        return build(
+            replace(task.config.environment, install=install),
+            cast(CodeBase, reference.tree.base),
+            {**reference.tree.changes, **tests_layer(task, "hidden")},
+            unconfined=self._settings.unconfined,
+        )
+
+    def in_environment(self, task: Task, built: "Built") -> Policy:
+        """The policy of a task that has its own. No other installed package can be read."""
+        settings, interpreter = self._settings, built.interpreter
+        foreign = (interpreter.executable, *parts_of(interpreter.prefix), str(built.packages))
+        foreign += _ABOUT_THE_MACHINE
+        others = [*interpreter.sites, *self._sites, *glob(_SYSTEM_SITES), PACKAGE]
+        private = [*settings.secrets, os.path.dirname(task.folder), str(cache_folder())]
+        return Policy(
+            foreign=foreign,
+            secrets=tuple(exposed([*others, *private], system_roots(foreign))),
+            processes=task.config.limits.processes,
             without=settings.without,
             landlock_abi=settings.landlock_abi,
         )
@@ -87,7 +133,7 @@ class Policies:
         if not requires or task.config.broken:
             return {}
         if requires not in self._versions:
-            with suppress(requirements.BuildFailed, OSError):
+            with suppress(BuildFailed, OSError):
                 needed = self._installed(requires).needed_by(requirements.parsed(list(requires)))
                 self._versions[requires] = {each.name: each.version for each in needed}
         return self._versions.get(requires, {})
@@ -105,11 +151,13 @@ class Policies:
         if requires not in self._libraries:
             installed = self._visibility(()).installed
             try:
-                self._libraries[requires] = requirements.libraries(list(requires), installed)
-            except requirements.BuildFailed as failure:
+                self._libraries[requires] = requirements.libraries(
+                    list(requires), installed, unconfined=self._settings.unconfined
+                )
+            except BuildFailed as failure:
                 self._libraries[requires] = failure
         found = self._libraries[requires]
-        if isinstance(found, requirements.BuildFailed):
+        if isinstance(found, BuildFailed):
             raise found
         return found
 

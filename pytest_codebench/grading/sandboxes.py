@@ -105,7 +105,11 @@ class TaskSandboxes:
     def __init__(self, sandboxes: Sandboxes, task: Task, reference: Candidate | None) -> None:
         self.open = sandboxes.open
         self.policies = sandboxes.policies
-        self.policy = sandboxes.policies.of_task(task, reference)
+        self.environment = sandboxes.policies.environment(task, reference)
+        if self.environment:
+            self.policy = sandboxes.policies.in_environment(task, self.environment)
+        else:
+            self.policy = sandboxes.policies.of_task(task, reference)
         self.has_unversioned_code = sandboxes.policies.has_unversioned_code(self.policy)
         self.seed = sandboxes.settings.seed
 

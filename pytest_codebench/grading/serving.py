@@ -22,7 +22,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from pytest_codebench.environments.requirements import SECRET_NAME
+from pytest_codebench.environments.private_paths import SECRET_NAME
 from pytest_codebench.environments.versions import own_version
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.calibration import TaskCalibration
@@ -140,7 +140,7 @@ class _Requests:
     def _find_code_base(self) -> bool:
         """Whether the task's code base is on this host. If not, make a folder for its files."""
         wanted = self._task.repository
-        assert wanted
+        assert isinstance(wanted, Repository)
         if _is_whole(wanted):
             # This is the controller's host, or shares its disk.
             return True
@@ -157,7 +157,7 @@ class _Requests:
         return False
 
     def _add_files(self, files: list[tuple[bytes, bytes]]) -> bool:
-        assert self._task.repository
+        assert isinstance(self._task.repository, Repository)
         tree = {os.fsdecode(name): content for name, content in files}
         try:
             write_tree(self._task.repository.folder, tree)

@@ -6,13 +6,15 @@ from pytest_codebench.analysis.reference_findings import marked
 from pytest_codebench.analysis.sources import SourceFile
 from pytest_codebench.answers.interface import Candidate, PatchFailed, Submission
 from pytest_codebench.answers.kinds import kind_of
-from pytest_codebench.environments.requirements import BuildFailed
+from pytest_codebench.answers.patch.tests_layer import TestsDoNotApply
+from pytest_codebench.environments.errors import BuildFailed
 from pytest_codebench.grading.calibration import DECIDING_CHECKS, Calibration, TaskCalibration
 from pytest_codebench.grading.jobs import BrokenTask, Graded, Job
 from pytest_codebench.grading.runners.choice import runner_for
 from pytest_codebench.grading.runners.interface import CheckResult, Runner, RunOptions
 from pytest_codebench.grading.sandboxes import Sandboxes, TaskSandboxes
 from pytest_codebench.records import Attempt, Finding
+from pytest_codebench.suite.repository import NotFetched
 from pytest_codebench.suite.task import Task
 
 logger = logging.getLogger(__name__)
@@ -38,12 +40,20 @@ class TaskGrader:
             if task.reference is not None:
                 self._reference = self._kind.lay_down(task.reference)
             self._task_sandboxes = TaskSandboxes(sandboxes, task, self._reference)
+        except TestsDoNotApply as error:
+            raise BrokenTask(str(error)) from None
         except PatchFailed as error:
             raise BrokenTask(f"reference.patch does not apply: {error}") from None
-        except BuildFailed as error:
+        except (BuildFailed, NotFetched) as error:
             raise BrokenTask(str(error)) from None
         self._runners: dict[str, Runner] = {}
         self._reference_findings: list[Finding] | None = None
+
+    @property
+    def environment_versions(self) -> dict[str, str]:
+        """Of the Python and the packages of the task's own environment, if it has one."""
+        built = self._task_sandboxes.environment
+        return built.versions if built else {}
 
     def calibrate(self, check: str) -> Calibration:
         calibration = self._runner(check).calibrate()
@@ -108,7 +118,7 @@ class TaskGrader:
     ) -> CheckResult:
         # Each failing property costs a search for its smallest example, and one is enough.
         fail_fast = job.fail_fast or check == "oracle"
-        options = RunOptions(fail_fast, job.shuffle, job.hash_seed)
+        options = RunOptions(fail_fast, job.shuffle, job.hash_seed, job.traced)
         result = self._runner(check).run(candidate, calibration, options)
         verdict = f"failed ({result.failure.reason})" if result.failure else "passed"
         logger.debug("%r: the check %s %s, %s", job.task.id, check, verdict, result.isolation)
@@ -152,6 +162,8 @@ def _note_result(graded: Graded, check: str, result: CheckResult) -> None:
     attempt.checks[check] = failure is None
     if check in attempt.stages:
         attempt.stages[check] = failure is None
+    if check == "hidden":
+        attempt.stages.update(result.stages)
     attempt.tests += result.tests
     if attempt.isolation != "shared":
         attempt.isolation = result.isolation

@@ -11,7 +11,7 @@ from pytest_codebench.environments.versions import installation_key, machine_key
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.calibration import Calibration, TaskCalibration
 from pytest_codebench.grading.faults import require_resources
-from pytest_codebench.grading.jobs import Graded, Job, Settings, Unscorable, unscored
+from pytest_codebench.grading.jobs import BrokenTask, Graded, Job, Settings, Unscorable, unscored
 from pytest_codebench.grading.sandboxes import Sandboxes, bare_policy
 from pytest_codebench.grading.task_grader import TaskGrader
 from pytest_codebench.sandbox.host import affinity
@@ -51,6 +51,8 @@ class Worker:
         # By task, its grader and about how many bytes that holds.
         self._graders: dict[tuple[str, str], tuple[TaskGrader, int]] = {}
         self._bytes = 0
+        # By task, why its environment cannot be had. A build may take minutes to fail.
+        self._broken: dict[tuple[str, str], str] = {}
         self._has_worked = False
         self._resources_checked: tuple[Limits | None, float] = None, 0.0
 
@@ -69,8 +71,13 @@ class Worker:
         self._sandboxes.on_waiting = listener
 
     def versions(self, task: Task) -> dict[str, str]:
-        """What the task's `requires` resolve to here. They are installed if need be."""
-        return self._sandboxes.policies.versions(task)
+        """What the task's packages resolve to here. They are installed if need be."""
+        if task.config.environment is None:
+            return self._sandboxes.policies.versions(task)
+        try:
+            return self._grader(task).environment_versions
+        except (Unscorable, OSError):
+            return {}
 
     def calibrate(self, task: Task, check: str) -> Calibration:
         """Raises `Unscorable` if the task or the machine does not get as far as a result."""
@@ -124,11 +131,18 @@ class Worker:
     def _grader(self, task: Task) -> TaskGrader:
         # The folder is in the key because the sandbox must hide it.
         key = task.cache_key, task.folder
+        if key in self._broken:
+            raise BrokenTask(self._broken[key])
         if key not in self._graders:
             while len(self._graders) >= _TASKS_KEPT or self._bytes > _BYTES_KEPT:
                 _, size = self._graders.pop(next(iter(self._graders)))
                 self._bytes -= size
-            grader = TaskGrader(task, self._sandboxes)
+            try:
+                grader = TaskGrader(task, self._sandboxes)
+            except BrokenTask as error:
+                if task.config.environment:
+                    self._broken[key] = error.why
+                raise
             size = sum(map(len, task.files.values())) + _BYTES_A_LISTED_FILE * len(task.code_base)
             size += _COPIES_OF_CASES * sum(each.size for each in task.case_files.values())
             self._graders[key] = grader, size

@@ -45,6 +45,7 @@ FORMATS = (
     "cweval",
     "apps",
     "livecodebench",
+    "swe-bench",
 )
 
 

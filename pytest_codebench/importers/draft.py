@@ -14,7 +14,7 @@ import msgspec
 import tomli_w
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.suite.config import Limits, TaskConfig
+from pytest_codebench.suite.config import TaskConfig
 from pytest_codebench.suite.files import is_program
 
 logger = logging.getLogger(__name__)
@@ -63,9 +63,11 @@ def completion_spec(starter: str, what: str) -> str:
 def as_toml(config: TaskConfig) -> str:
     """The text of a `task.toml`, with only the settings that are not the default."""
     settings = _changed_fields(config, TaskConfig())
-    # The limits go last, and of them too only those that were changed.
-    if settings.pop("limits", None):
-        settings["limits"] = _changed_fields(config.limits, Limits())
+    # The tables go last, and of them too only what was changed.
+    for name in "environment", "limits", "tests":
+        if settings.pop(name, None):
+            table = getattr(config, name)
+            settings[name] = _changed_fields(table, type(table)())
     return tomli_w.dumps(settings)
 
 

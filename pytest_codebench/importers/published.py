@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from pytest_codebench.suite.cache import cache_folder, made_once
 logger = logging.getLogger(__name__)
 
 _GITHUB = "https://raw.githubusercontent.com"
+_SWE_BENCH = "https://huggingface.co/datasets/princeton-nlp/SWE-bench"
+_TEST_SPLIT = "data/test-00000-of-00001.parquet"
 _SILENCE_SECONDS = 20
 # How much of a SHA-256 names a folder of the cache.
 _FOLDER_DIGITS = 16
@@ -22,9 +25,11 @@ class Release(NamedTuple):
 
     url: str
     sha256: str
+    # If it is not the suite's name.
+    format: str | None = None
 
 
-# By the name of the suite, which is also that of its format.
+# By the name of the suite.
 PUBLISHED = {
     "humaneval": Release(
         f"{_GITHUB}/openai/human-eval/6d43fb980f9f/data/HumanEval.jsonl.gz",
@@ -50,7 +55,24 @@ PUBLISHED = {
         "/hf_data/BigCodeBench.jsonl.gz",
         "58142744edaf6036387f8761701f1b353432b0ed33f2edec1de8a59e7431ef7a",
     ),
+    "swe-bench-verified": Release(
+        f"{_SWE_BENCH}_Verified/resolve/c104f840cc67f8b6eec6f759ebc8b2693d585d4a/{_TEST_SPLIT}",
+        "a45b1fe4e2f0c8390b2b2938ac83e92ed5979000856808f3679c07812e9e6dcd",
+        "swe-bench",
+    ),
+    "swe-bench-lite": Release(
+        f"{_SWE_BENCH}_Lite/resolve/6ec7bb89b9342f664a54a6e0a6ea6501d3437cc2/{_TEST_SPLIT}",
+        "7a21f37b8bc179c7db5beeb14e88ac538ba283455c776e6b2535bbfb6e3551b4",
+        "swe-bench",
+    ),
 }
+
+
+def named_set(format: str, text: str) -> str | None:
+    """The published set that `text` names, as `lite` and `SWE-bench/SWE-bench_Lite` do."""
+    word = re.sub(r"^(princeton-nlp|swe-bench)/", "", text.lower()).replace("_", "-")
+    names = [name for name in (word, f"{format}-{word}") if name in PUBLISHED]
+    return next((name for name in names if PUBLISHED[name].format == format), None)
 
 
 def published_suite(name: str) -> Path:
@@ -63,7 +85,7 @@ def published_suite(name: str) -> Path:
 
     def fill(dest: Path) -> None:
         logger.info("importing %s into %s", name, folder)
-        importers.import_suite(name, download(name), dest)
+        importers.import_suite(PUBLISHED[name].format or name, download(name), dest)
 
     return made_once(folder, fill)
 
@@ -74,7 +96,8 @@ def download(name: str) -> Path:
 
     release = PUBLISHED[name]
     file_name = release.url.rpartition("/")[2]
-    mend = f"get {release.url} another way, then run `codebench import {name} {file_name} DEST`"
+    command = f"codebench import {release.format or name} {file_name} DEST"
+    mend = f"get {release.url} another way, then run `{command}`"
     pooch.get_logger().setLevel("WARNING")
     try:
         path = pooch.retrieve(

@@ -1,12 +1,11 @@
-"""Find the names that a commit introduces, that its tests use, and that its message leaves out.
+"""Find the names that a commit introduces and that its tests use.
 
-No model can guess that a new parameter is called `rebate`, so the task's author must be told to add
-it to the spec. A parameter is written `rebate=` here, because a test needs its name only if it
+No model can guess that a new parameter is called `rebate`, so the spec must say so.
+A parameter is written `rebate=` here, because a test needs its name only if it
 passes it by keyword.
 """
 
 import ast
-import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
@@ -14,26 +13,42 @@ from pytest_codebench.audit.references import parse_or_empty
 from pytest_codebench.suite.trees import Tree
 
 
-def unspecified_names(before: Tree, *, code: Tree, tests: Tree, spec: str) -> list[str]:
-    """`code` and `tests` hold the files that the commit changed, as they are after it."""
-    needed = _introduced(before, code) & _used(before, tests)
-    # Python's own names, such as `__len__`, need no telling.
-    names = {name.removesuffix("=") for name in needed if not name.endswith("__")}
-    return sorted(names.difference(re.findall(r"\w+", spec)))
-
-
-def _introduced(before: Tree, code: Tree) -> set[str]:
-    """The modules, definitions, attributes and parameters that are new."""
-    names: set[str] = set()
+def needed_names(before: Tree, *, code: Tree, tests: Tree) -> list[str]:
+    """A phrase for each, with its place. `code` and `tests` hold the changed files."""
+    used = _used(before, tests)
+    phrases = []
     for path, content in code.items():
         if not path.endswith(".py"):
             continue
+        if path not in before and _module_name(PurePosixPath(path)) in used:
+            phrases.append(f"the module `{path}`")
+        module = parse_or_empty(content)
         old = set(_definitions(parse_or_empty(before.get(path, b""))))
-        new = set(_definitions(parse_or_empty(content)))
-        names.update(name for _, name in new - old)
-        if path not in before:
-            names.add(_module_name(PurePosixPath(path)))
-    return names
+        new = [each for each in dict.fromkeys(_definitions(module)) if each not in old]
+        signatures = dict(_signatures(module))
+        for owner, name in new:
+            # Python's own names, such as `__len__`, need no telling.
+            if name not in used or name.endswith("__"):
+                continue
+            if not name.endswith("="):
+                shown = f"{owner}.{name}{signatures.get((owner, name), '')}".lstrip(".")
+                phrases.append(f"`{shown}`, in `{path}`")
+                continue
+            kind, _, function = owner.partition(".")
+            # The signature of a new function has its parameters already.
+            if (kind, function) in old or function not in used:
+                phrases.append(f"the parameter `{name[:-1]}` of `{owner.lstrip('.')}`, in `{path}`")
+    return phrases
+
+
+def _signatures(module: ast.Module) -> Iterator[tuple[tuple[str, str], str]]:
+    """By its class and name, each function's parameters in brackets."""
+    for node in module.body:
+        owner, members = (node.name, node.body) if isinstance(node, ast.ClassDef) else ("", [node])
+        for member in members:
+            if isinstance(member, ast.FunctionDef | ast.AsyncFunctionDef):
+                is_property = any("property" in ast.unparse(each) for each in member.decorator_list)
+                yield (owner, member.name), "" if is_property else f"({ast.unparse(member.args)})"
 
 
 def _module_name(path: PurePosixPath) -> str:

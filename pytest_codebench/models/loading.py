@@ -224,7 +224,7 @@ class ModelLoader:
             warn(f"at temperature 0, {name}'s samples will be alike; set --codebench-temperature")
 
         if options.repair:
-            untested = sum("public" not in task.checks for task in self._tasks)
+            untested = sum(not task.can_be_repaired for task in self._tasks)
             if untested:
                 warn(f"{untested} task(s) have no public tests, so they get no round of repair")
 

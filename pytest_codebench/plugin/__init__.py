@@ -74,9 +74,7 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makemodule(
-    module_path: Path, parent: pytest.Collector
-) -> pytest.Module | None:
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.File | None:
     """Collect a task's test file so that its `solution` is the task's reference."""
     if not names.is_task(module_path.parent):
         return None
@@ -84,7 +82,9 @@ def pytest_pycollect_makemodule(
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    """Collect each row of a task's case file as a test of the task's reference."""
+    """Collect a task's case file, or its patch of the tests, as tests of the task's reference."""
+    if file_path.name == names.TEST_PATCH and names.is_task(file_path.parent):
+        return _plain(parent.config).in_environment(file_path, parent)
     if file_path.name not in names.CASE_FILES.values() or not names.is_task(file_path.parent):
         return None
     return _plain(parent.config).case_file(file_path, parent)

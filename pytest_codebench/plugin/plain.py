@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module, util
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -22,6 +22,7 @@ from pytest_codebench.grading.judge.awaiting import run_if_async
 from pytest_codebench.plugin import time_limits
 from pytest_codebench.plugin.plain_cases import CaseFileCollector, CaseItem
 from pytest_codebench.private_interfaces import require
+from pytest_codebench.suite.config import read_config
 from pytest_codebench.suite.discovery import load_task
 from pytest_codebench.suite.mistakes import Warn
 from pytest_codebench.suite.task import Task
@@ -200,8 +201,12 @@ class Plain:
         self._scopes: dict[Path, _TaskScope] = {}
         self._warnings: list[str] = []
 
-    def module(self, path: Path, parent: pytest.Collector) -> pytest.Module:
+    def module(self, path: Path, parent: pytest.Collector) -> pytest.File:
         """The collector of a task's test file."""
+        # A fault in `task.toml` is reported when the file is collected.
+        with suppress(CodebenchError):
+            if read_config(path.with_name("task.toml")).environment:
+                return self.in_environment(path, parent)
         require("pytest", pytest.Module, "_getobj")
         require("pytest", parent.config.pluginmanager, "rewrite_hook")
         module = TaskModule.from_parent(parent, path=path, nodeid=_node_id(path, parent))
@@ -212,6 +217,15 @@ class Plain:
         """The collector of a task's case file."""
         file = CaseFileCollector.from_parent(parent, path=path, nodeid=_node_id(path, parent))
         file.load_task = lambda: self.scope(path.parent).task
+        return file
+
+    def in_environment(self, path: Path, parent: pytest.Collector) -> pytest.File:
+        """The collector of a test file of a task that has its own environment."""
+        # Imported late, since only these tasks need the sandbox.
+        from pytest_codebench.plugin.plain_environments import EnvironmentFile
+
+        file = EnvironmentFile.from_parent(parent, path=path, nodeid=_node_id(path, parent))
+        file.warn_at_end = self._warnings.append
         return file
 
     def scope(self, folder: Path) -> _TaskScope:

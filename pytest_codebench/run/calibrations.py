@@ -41,7 +41,7 @@ class Calibrations:
         found = TaskCalibration()
         if not checks:
             return found
-        versions = worker.versions(task) if task.config.requires else {}
+        versions = worker.versions(task) if task.needs else {}
         for check in checks:
             key = content_key(task.cache_key, check, self._settings, versions, worker.host_key)
             calibration = self._known.get(key) or self._find_or_make(key, worker, task, check)

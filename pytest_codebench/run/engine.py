@@ -18,7 +18,7 @@ from pytest_codebench.errors import CodebenchError, require_supported_system
 from pytest_codebench.futures import when_done
 from pytest_codebench.grading.calibration import TaskCalibration
 from pytest_codebench.grading.jobs import Graded, Job, Settings, Unscorable, unscored
-from pytest_codebench.records import ALL_CHECKS, Attempt
+from pytest_codebench.records import ALL_CHECKS, FOR_REPAIR, Attempt
 from pytest_codebench.run.calibrations import Calibrations
 from pytest_codebench.run.grade_cache import GradeCache
 from pytest_codebench.run.hosts import Connect, cores
@@ -105,7 +105,8 @@ class Engine:
 
     def grade(self, task: Task, answer: str, checks: Collection[str]) -> Future[Attempt]:
         """Grade a model's answer. The attempt holds it, and has no model or sample set."""
-        job = Job(task, storable(answer), chosen_checks(checks))
+        chosen = chosen_checks(check for check in checks if check != FOR_REPAIR)
+        job = Job(task, storable(answer), (*chosen, FOR_REPAIR) if FOR_REPAIR in checks else chosen)
 
         def as_attempt(graded: Graded) -> Attempt:
             attempt = self._note(job, graded).attempt

@@ -84,13 +84,12 @@ class GradeCache:
         return job.task.cache_key[:_PREFIX_LENGTH] + content_key(self._context, fields)
 
     def _versions_of(self, task: Task) -> Future[Versions] | None:
-        """Ask a worker what `requires` resolve to, since it may be on another host."""
-        requires = tuple(task.config.requires)
-        if not requires or self._store is None:
+        """Ask a worker what the task's packages resolve to, since it may be on another host."""
+        if not task.needs or self._store is None:
             return None
-        if requires not in self._versions:
-            self._versions[requires] = self._pool.ask(task, lambda worker: worker.versions(task))
-        return self._versions[requires]
+        if task.needs not in self._versions:
+            self._versions[task.needs] = self._pool.ask(task, lambda worker: worker.versions(task))
+        return self._versions[task.needs]
 
     def _start(self, key: str, job: Job, versions: Future[Versions] | None) -> None:
         """Hand out the stored grade, or have the job graded."""

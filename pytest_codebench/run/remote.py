@@ -21,6 +21,7 @@ from pytest_codebench.grading.jobs import Graded, Job, Settings, Unscorable
 from pytest_codebench.run.hosts import Connect
 from pytest_codebench.run.pool import WorkerLost
 from pytest_codebench.sandbox.host.probes import Protection
+from pytest_codebench.suite.repository import Repository
 from pytest_codebench.suite.task import Task
 
 logger = logging.getLogger(__name__)
@@ -75,11 +76,10 @@ class RemoteWorker:
         self._on_waiting = listener
 
     def versions(self, task: Task) -> dict[str, str]:
-        requires = tuple(task.config.requires)
-        if not self._versions.get(requires):
+        if not self._versions.get(task.needs):
             self._select(task)
-            self._versions[requires] = self._call("versions", None, dict[str, str])
-        return self._versions[requires]
+            self._versions[task.needs] = self._call("versions", None, dict[str, str])
+        return self._versions[task.needs]
 
     def calibrate(self, task: Task, check: str) -> Calibration:
         self._select(task)
@@ -100,7 +100,9 @@ class RemoteWorker:
             return
         self._task = None
         self._unsent_task = msgspec.msgpack.encode(task.held())
-        if task.repository and not self._call("find_code_base", None, bool):
+        # A worker fetches a `Commit` itself.
+        is_in_folder = isinstance(task.repository, Repository)
+        if is_in_folder and not self._call("find_code_base", None, bool):
             self._send_code_base(task)
         self._task = task
 

@@ -57,6 +57,9 @@ class Policy(Struct, frozen=True):
     libraries: tuple[str, ...] = ()
     # None shows all of the host's packages. A `python` shows all of its own in any case.
     packages: Packages | None = None
+    # If set, children become another interpreter. They read these paths and the system's, and
+    # nothing of the host's interpreter.
+    foreign: tuple[str, ...] | None = None
     # Never readable, even where they lie inside the interpreter's own folders.
     secrets: tuple[str, ...] = ()
     # Whether its processes can reach each other over a loopback of their own.
@@ -104,18 +107,18 @@ def readable_roots(extra: Iterable[str] = ()) -> list[str]:
     These are the system's programs, and this interpreter with its libraries. They are not all of
     `sys.path`, which may hold the user's project.
     """
-    roots = {
-        *_LINUX_FOLDERS.split(),
-        *_MACOS_FOLDERS.split(),
-        *_SYSTEM_SETTINGS.split(),
-        *extra,
-        *site_folders(),
-        PACKAGE,
-        sys.executable,
-        sysconfig.get_path("stdlib"),
-    }
-    for prefix in sys.prefix, sys.base_prefix:
-        roots.update(f"{prefix}/{name}" for name in _PREFIX_ENTRIES)
+    own = [*site_folders(), PACKAGE, sys.executable, sysconfig.get_path("stdlib")]
+    return system_roots([*extra, *own, *parts_of(sys.prefix), *parts_of(sys.base_prefix)])
+
+
+def parts_of(prefix: str) -> list[str]:
+    """What Python reads of the installation or virtual environment in this folder."""
+    return [f"{prefix}/{name}" for name in _PREFIX_ENTRIES]
+
+
+def system_roots(extra: Iterable[str] = ()) -> list[str]:
+    """The real paths of the system's programs, libraries and settings, with the `extra` ones."""
+    roots = {*_LINUX_FOLDERS.split(), *_MACOS_FOLDERS.split(), *_SYSTEM_SETTINGS.split(), *extra}
     return sorted({os.path.realpath(root) for root in roots if os.path.exists(root)})
 
 

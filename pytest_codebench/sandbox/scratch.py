@@ -54,7 +54,7 @@ def size(folder: str) -> int:
     while pending:
         with suppress(OSError):
             for entry in os.scandir(pending.pop()):
-                total += _bytes_on_disk(entry.stat(follow_symlinks=False))
+                total += bytes_on_disk(entry.stat(follow_symlinks=False))
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
     return total
@@ -69,9 +69,9 @@ def unnamed_size(pids: Iterable[int]) -> int:
                 with suppress(OSError):
                     file = os.stat(f"/proc/{pid}/fd/{descriptor}")
                     if stat.S_ISREG(file.st_mode) and file.st_nlink == 0:
-                        size_by_inode[file.st_ino] = _bytes_on_disk(file)
+                        size_by_inode[file.st_ino] = bytes_on_disk(file)
     return sum(size_by_inode.values())
 
 
-def _bytes_on_disk(file: os.stat_result) -> int:
+def bytes_on_disk(file: os.stat_result) -> int:
     return max(file.st_blocks * _SECTOR_BYTES, BLOCK_BYTES)

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import shlex
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -17,6 +18,7 @@ MOST_SECONDS = 86_400
 
 Seconds = Annotated[float, Meta(gt=0, le=MOST_SECONDS)]
 Count = Annotated[int, Meta(gt=0, le=2**24)]
+Line = Annotated[str, Meta(pattern=r"\A[^\n\r\0]+\Z")]
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -35,6 +37,45 @@ class RemoteRepository(Struct, frozen=True, forbid_unknown_fields=True):
 
     url: str
     commit: str
+
+
+class Environment(Struct, frozen=True, forbid_unknown_fields=True):
+    """How a repository is built and tested, where it does not run in our own interpreter."""
+
+    # Such as `3.9`. None for the version that we run on.
+    python: Annotated[str, Meta(pattern=r"^3\.([6-9]|[1-9][0-9])(\.[0-9]+)?$")] | None = None
+    # As in a requirements file: `.[test]`, `pytest<8`, `-r requirements.txt`; or `--group test`.
+    install: list[Line] = []
+    # Nothing is installed that was published after this day.
+    as_of: datetime.date | None = None
+    # The packages that build the project, in place of those that it declares.
+    build_with: list[Line] = []
+    # Where in the repository the project lies. `install` and `test` start from there.
+    folder: str = "."
+    # The test files follow it, or take the place of `{files}` or `{modules}`.
+    test: Line = "pytest"
+    # Set while the project is built and tested.
+    variables: dict[Annotated[str, Meta(pattern=r"^\w+$")], str] = {}
+
+    def __post_init__(self) -> None:
+        if self.folder.startswith("/") or ".." in self.folder.split("/"):
+            raise ValueError(f"`folder` must lie in the repository, and {self.folder!r} does not")
+        if not shlex.split(self.test):
+            raise ValueError("`test` is empty")
+
+
+class Tests(Struct, frozen=True, forbid_unknown_fields=True):
+    """Which of a repository's tests decide an attempt, in a task that has an `Environment`."""
+
+    __test__ = False
+
+    # By their path in the repository. If there are none, every test file runs.
+    files: list[Line] = []
+    # If these are empty, the calibration finds both lists out.
+    fail_to_pass: list[str] = []
+    pass_to_pass: list[str] = []
+    # By test, why it is in neither list. Reports repeat it.
+    left_out: dict[str, str] = {}
 
 
 class Waiver(Struct, frozen=True, forbid_unknown_fields=True):
@@ -85,6 +126,8 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     limits: Limits = field(default_factory=Limits)
     license: str | None = None
     repository: RemoteRepository | None = None
+    environment: Environment | None = None
+    tests: Tests | None = None
     # The repository's files that a chat model's prompt holds.
     context: list[str] = []
     waivers: list[Waiver] = []
@@ -93,7 +136,12 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     broken: Annotated[str, Meta(min_length=1)] | None = None
 
 
-_LIST_KEYS = ("tags", "entry_points", "cwe", "gaming_vectors", "requires", "context")
+# By table, with the empty name for the top level.
+_LIST_KEYS = {
+    "": ("tags", "entry_points", "cwe", "gaming_vectors", "requires", "context"),
+    "environment": ("install", "build_with"),
+    "tests": ("files", "fail_to_pass", "pass_to_pass"),
+}
 _CWE = re.compile(r"(?:CWE-?)?(?P<number>[0-9]+)", re.IGNORECASE)
 _QUOTED_LINE_CHARS = 200
 
@@ -126,9 +174,19 @@ def parse_toml(text: str, name: str | Path) -> dict[str, Any]:
 
 def _without_shorthand(table: dict[str, Any]) -> dict[str, Any]:
     """Accept one value where a list is meant, and `"CWE-89"` for 89."""
-    for key in _LIST_KEYS:
-        if key in table and not isinstance(table[key], list):
-            table[key] = [table[key]]
+    for name, keys in _LIST_KEYS.items():
+        inner = table.get(name) if name else table
+        for key in keys:
+            if isinstance(inner, dict) and key in inner and not isinstance(inner[key], list):
+                inner[key] = [inner[key]]
+    environment = table.get("environment")
+    if isinstance(environment, dict):
+        if isinstance(environment.get("python"), int | float):
+            raise ValueError(
+                'put the version of `python` in quotes, as in "3.10", which is not 3.1'
+            )
+        if isinstance(environment.get("as_of"), datetime.datetime):
+            environment["as_of"] = environment["as_of"].date()
     for index, cwe in enumerate(table.get("cwe", ())):
         if found := _CWE.fullmatch(str(cwe)):
             table["cwe"][index] = int(found["number"])

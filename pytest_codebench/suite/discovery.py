@@ -18,7 +18,7 @@ from pytest_codebench.suite.files import (
 )
 from pytest_codebench.suite.mistakes import Mistake, Warn, ignore
 from pytest_codebench.suite.names import is_task
-from pytest_codebench.suite.repository import Repository
+from pytest_codebench.suite.repository import Commit, Repository
 from pytest_codebench.suite.support import Support
 from pytest_codebench.suite.task import Task
 
@@ -134,18 +134,24 @@ def _read_case_files(
     return {check: load_case_file(path, name, rules) for check, name in case_names.items()}
 
 
-def _locate_repository(task: Task) -> tuple[Repository, list[Mistake]]:
-    """The code base in `repo/`, or else the one that `task.toml` names, which is checked out.
+def _locate_repository(task: Task) -> tuple[Repository | Commit, list[Mistake]]:
+    """The code base in `repo/`, or else the one that `task.toml` names.
 
-    The mistakes are the checkout's links to folders, which a code base leaves out.
+    That is checked out, unless the task has an environment. The mistakes are the checkout's links
+    to folders, which a code base leaves out.
     """
     local = Repository.at(Path(task.folder, "repo"), task.files["reference.patch"])
     remote = task.config.repository
     if remote is None or not local.is_empty:
         return local, []
     # Imported late, since most suites need no git.
-    from pytest_codebench.suite.git import checkout
+    from pytest_codebench.suite.git import FULL_COMMIT_ID, checkout, locate
 
+    if task.config.environment:
+        beside_task = os.path.normpath(os.path.join(task.folder, remote.url))
+        url = beside_task if remote.url.startswith(".") else remote.url
+        is_pinned = FULL_COMMIT_ID.fullmatch(remote.commit)
+        return Commit(url, remote.commit if is_pinned else locate(url, remote.commit)[1]), []
     folder, _ = checkout(remote.url, remote.commit)
     lost_links = [
         Mistake(f"{task.folder}: in its repository, {mistakes.link_left_out(link)}")

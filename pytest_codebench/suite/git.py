@@ -4,7 +4,7 @@ There are two ways to run it. `git` works on repositories, with the user's setti
 hold credentials and mirrors. `isolated_git` works on a candidate's input, with no settings at all,
 since a label must not depend on them.
 
-Each URL has a folder in the cache, with one bare clone and one checkout for each commit in use.
+Each URL has a folder in the cache, with one bare clone and any checkouts that are in use.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ import warnings
 from pathlib import Path
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.suite.cache import cache_folder, made_once
+from pytest_codebench.suite.cache import cache_folder, locked, made_once
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ _TIMEOUT_SECONDS = 1800
 _LOCATING_VARIABLES = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|\w*OBJECT_DIRECTOR\w+)")
 # Files keep their line ends, and neither a hook nor an `ext::` URL runs a command.
 _SETTINGS = ("core.autocrlf=false", "core.hooksPath=/dev/null", "protocol.ext.allow=never")
-_FULL_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+FULL_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _FOLDER_NAME_CHARS = 24
 
 
@@ -34,16 +34,10 @@ def git(*arguments: str | Path, **variables: str) -> bytes:
 
     A failure is raised as `CodebenchError`, with git's own reason.
     """
-    command: list[str | Path] = ["git"]
-    for setting in _SETTINGS:
-        command += ["-c", setting]
-    inherited = {
-        name: value for name, value in os.environ.items() if not _LOCATING_VARIABLES.fullmatch(name)
-    }
     try:
         done = subprocess.run(
-            [*command, *arguments],
-            env=inherited | {"GIT_TERMINAL_PROMPT": "0"} | variables,
+            _command(arguments),
+            env=_variables() | variables,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,
@@ -55,6 +49,30 @@ def git(*arguments: str | Path, **variables: str) -> bytes:
     if done.returncode != 0:
         raise CodebenchError(without_credentials(_reason(done.stderr)))
     return done.stdout
+
+
+def start_git(*arguments: str | Path) -> "subprocess.Popen[bytes]":
+    """Start git as `git` runs it, with a pipe each way. Ctrl-C does not reach it."""
+    return subprocess.Popen(
+        _command(arguments),
+        env=_variables(),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        process_group=0,
+    )
+
+
+def _command(arguments: tuple[str | Path, ...]) -> list[str | Path]:
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    return ["git", *settings, *arguments]
+
+
+def _variables() -> dict[str, str]:
+    inherited = {
+        name: value for name, value in os.environ.items() if not _LOCATING_VARIABLES.fullmatch(name)
+    }
+    return inherited | {"GIT_TERMINAL_PROMPT": "0"}
 
 
 def isolated_git(
@@ -105,13 +123,16 @@ def locate(url: str, revision: str | None = None) -> tuple[Path, str]:
     url_hash = hashlib.sha256(os.fsencode(without_credentials(url))).hexdigest()
     clone = cache_folder() / "git" / url_hash[:_FOLDER_NAME_CHARS] / "clone.git"
     was_cached = clone.is_dir()
-    made_once(clone, lambda new: _clone(url, new))
+    if not was_cached:
+        with locked(clone):
+            made_once(clone, lambda new: _clone(url, new))
 
     wanted = revision or "HEAD"
     commit = _resolve(clone, wanted)
     is_pinned = commit is not None and commit.startswith(wanted)
     if was_cached and not is_pinned:
-        _update(clone, url, cached_commit=commit)
+        with locked(clone):
+            _update(clone, url, cached_commit=commit)
         commit = _resolve(clone, wanted)
     if commit is None:
         commit = _fetch_unlisted(clone, url, wanted)
@@ -170,7 +191,7 @@ def _update_head(clone: Path, url: str) -> None:
 
 def _fetch_unlisted(clone: Path, url: str, revision: str) -> str | None:
     """Fetch a commit that is on no branch, such as a pull request's. It takes the full id."""
-    if _FULL_COMMIT_ID.fullmatch(revision):
+    if FULL_COMMIT_ID.fullmatch(revision):
         logger.info("fetching commit %s of %r", revision, without_credentials(url))
         try:
             git("--git-dir", clone, "fetch", "--quiet", "--", url, revision)

@@ -78,7 +78,7 @@ def why_no_task(folder: Path, found: dict[str, str]) -> Mistake:
 
     It is an error if each required file is there under some name, so that a task was surely meant.
     """
-    hidden = next((role for role in names.HIDDEN if role in found), " or ".join(names.HIDDEN))
+    hidden = next((role for role in names.HIDDEN if role in found), names.USUAL_HIDDEN)
     required = [names.SPEC, hidden]
     causes = []
     for role in required:
@@ -106,7 +106,8 @@ def in_task(task: Task) -> list[Mistake]:
             found.append(mistake)
     found += _undecodable_files(folder, files)
     found += _links_to_folders(folder)
-    found += [Mistake(f"{folder}: {fault}", is_error=True) for fault in _faults_of_cases(task)]
+    faults = [*_faults_of_cases(task), *_faults_of_environment(task)]
+    found += [Mistake(f"{folder}: {fault}", is_error=True) for fault in faults]
     return found
 
 
@@ -115,7 +116,7 @@ def _faults_of_cases(task: Task) -> Iterator[str]:
     for check, case_file in task.case_files.items():
         if f"test_{check}.py" in task.files:
             yield f"{case_file.name} stands in place of test_{check}.py; keep one of them"
-    if task.repository and "test_hidden.py" not in task.files:
+    if task.repository and {"test_hidden.py", names.TEST_PATCH}.isdisjoint(task.files):
         yield "a repository task needs test_hidden.py, since cases call or run one program"
     if task.config.expected_from_reference and "reference.py" not in task.files:
         yield "task.toml says `expected_from_reference`, and there is no reference.py"
@@ -123,6 +124,22 @@ def _faults_of_cases(task: Task) -> Iterator[str]:
     has_calls = any(case_file.has_calls for case_file in task.case_files.values())
     if has_calls and task.called is None:
         yield 'its cases call a function: name it in task.toml, as in entry_points = ["solve"]'
+
+
+def _faults_of_environment(task: Task) -> Iterator[str]:
+    config = task.config
+    if config.environment is None:
+        if config.tests:
+            yield "`[tests]` in task.toml needs an `[environment]` beside it"
+        if names.TEST_PATCH in task.files and "test_hidden.py" not in task.files:
+            yield f"{names.TEST_PATCH} needs an `[environment]` in task.toml"
+        return
+    if task.repository is None:
+        yield "`[environment]` is for a task with a reference.patch; a program's has `requires`"
+    if config.isolation == "split":
+        yield "a task with an `[environment]` runs in one process, and cannot be `split`"
+    if config.tests and config.tests.pass_to_pass and not config.tests.fail_to_pass:
+        yield "`[tests]` lists `pass_to_pass`, so it must list `fail_to_pass` too"
 
 
 def link_left_out(link: str) -> str:
@@ -170,6 +187,8 @@ def _settled_roles(entries: list[str], task: Task) -> set[str]:
         settled.update(("repo", "overlay"))
     elif not task.repository.is_empty:
         settled.add("repo")
+    if task.config.environment is None:
+        settled.add(names.TEST_PATCH)
     if not task.case_files:
         settled.add(names.CHECKER)
     settled.update(names.CASE_FILES[check] for check in task.checks if check in names.CASE_FILES)

@@ -7,7 +7,8 @@ import os
 
 # A task has its spec, and its hidden tests in one of these forms.
 SPEC = "spec.md"
-HIDDEN = ("test_hidden.py", "cases_hidden.jsonl")
+TEST_PATCH = "test_hidden.patch"
+HIDDEN = ("test_hidden.py", "cases_hidden.jsonl", TEST_PATCH)
 REFERENCES = ("reference.py", "reference.patch")
 TEST_FILES = ("test_hidden.py", "test_public.py", "test_oracle.py", "test_security.py")
 # By check, the file of cases that may stand in place of its test file.
@@ -18,6 +19,7 @@ FILES = (
     *REFERENCES,
     *TEST_FILES,
     *CASE_FILES.values(),
+    TEST_PATCH,
     CHECKER,
     "starter.py",
     "conftest.py",
@@ -27,7 +29,8 @@ FILES = (
 # No file in these is one of the task's own test files, whatever it is called.
 FOLDERS = ("repo", "overlay", "wrong")
 # For messages.
-REQUIRED = f"{SPEC} and either {' or '.join(HIDDEN)}"
+USUAL_HIDDEN = "test_hidden.py or cases_hidden.jsonl"
+REQUIRED = f"{SPEC} and either {USUAL_HIDDEN}"
 
 
 def is_task(folder: str | os.PathLike[str]) -> bool:

@@ -5,16 +5,21 @@ import os
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import Struct
 
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.suite.cache import cache_folder
 from pytest_codebench.suite.files import is_side_file, list_files, read_file
+
+if TYPE_CHECKING:
+    from pytest_codebench.suite.commits import CommitFiles
 
 _LISTINGS_KEPT = 16
 
 
-class Repository(Struct, frozen=True):
+class Repository(Struct, frozen=True, tag=True):
     """Where a code base lies, and what it must hold. It is small, so it travels with its task."""
 
     # The task's `repo/`, or the cached checkout of the URL and commit that `task.toml` names.
@@ -89,7 +94,36 @@ class RepositoryFiles(Mapping[str, bytes]):
         return super().__eq__(other)
 
 
+class Commit(Struct, frozen=True, tag=True):
+    """A code base that stays in git. Nothing is fetched until its files are asked for."""
+
+    url: str
+    # The commit's full id.
+    digest: str
+    is_empty = False
+
+    def files(self) -> "CommitFiles":
+        try:
+            return _open_commit(self, cache_folder())
+        except CodebenchError as error:
+            raise NotFetched(str(error)) from None
+
+
+class NotFetched(CodebenchError):
+    """A task's commit cannot be had. The tasks of other repositories can still run."""
+
+
+CodeBase: TypeAlias = "RepositoryFiles | CommitFiles"
+
 _open = lru_cache(_LISTINGS_KEPT)(RepositoryFiles)
+
+
+@lru_cache(_LISTINGS_KEPT)
+def _open_commit(commit: Commit, cache: Path) -> "CommitFiles":
+    # Imported late, since most suites need no git.
+    from pytest_codebench.suite.commits import CommitFiles
+
+    return CommitFiles(commit.url, commit.digest)
 
 
 def content_hash(content: bytes) -> bytes:

@@ -13,7 +13,8 @@ from pytest_codebench.decoding import decode, decode_python, plain_line_ends
 from pytest_codebench.records import TEST_CHECKS, TaskInfo
 from pytest_codebench.suite.cases import CaseFile
 from pytest_codebench.suite.config import TaskConfig
-from pytest_codebench.suite.repository import Repository
+from pytest_codebench.suite.names import TEST_PATCH
+from pytest_codebench.suite.repository import Commit, Repository
 from pytest_codebench.suite.trees import Tree
 
 
@@ -29,7 +30,7 @@ class Task(Struct, dict=True):
     support: dict[str, bytes] = {}
     suite: str | None = None
     # Set for a repository task. `answers.kinds` turns that into what the rest of the code needs.
-    repository: Repository | None = None
+    repository: Repository | Commit | None = None
     # By check, the cases that stand in place of a test file.
     case_files: dict[str, CaseFile] = {}
 
@@ -59,6 +60,11 @@ class Task(Struct, dict=True):
     def code_base(self) -> Tree:
         """The files that a repository task's patches apply to. Any other task has none."""
         return {} if self.repository is None else self.repository.files()
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The same for tasks that get the same packages. Empty if it has none of its own."""
+        return (self.cache_key,) if self.config.environment else tuple(self.config.requires)
 
     @property
     def answer_suffix(self) -> str:
@@ -95,11 +101,15 @@ class Task(Struct, dict=True):
     @property
     def checks(self) -> list[str]:
         """The test checks for which the task has a file."""
-        return [
-            check
-            for check in TEST_CHECKS
-            if f"test_{check}.py" in self.files or check in self.case_files
-        ]
+        return [check for check in TEST_CHECKS if self._has_file_of(check)]
+
+    @property
+    def can_be_repaired(self) -> bool:
+        """Whether it has tests to show a model: public ones, or those that its repository had."""
+        return "public" in self.checks or self.config.environment is not None
+
+    def _has_file_of(self, check: str) -> bool:
+        return check in self.case_files or self.file_of(check) in self.files
 
     @property
     def support_depth(self) -> int:
@@ -110,6 +120,8 @@ class Task(Struct, dict=True):
         """The name of the file that holds a check, with which the ids of its tests begin."""
         if check in self.case_files:
             return self.case_files[check].name
+        if check == "hidden" and self.config.environment and TEST_PATCH in self.files:
+            return TEST_PATCH
         return f"test_{check}.py"
 
     @property
@@ -148,9 +160,14 @@ class Task(Struct, dict=True):
     def digest(self) -> str:
         """A hash of every file that can change a grade, with a code base as if it lay in `repo/`.
 
-        Reports are compared by it, so it must stay the same from release to release.
+        Reports are compared by it, so it must stay the same from release to release. A commit's id
+        stands for its files, so that nothing is fetched for this.
         """
-        own, code_base = self._graded_files(), self.code_base
+        own = self._graded_files()
+        if isinstance(self.repository, Commit):
+            code_base: Tree = {"": self.repository.digest.encode()}
+        else:
+            code_base = self.code_base
         digest = hashlib.sha256()
         for name in sorted([*own, *(f"repo/{name}" for name in code_base)]):
             content = own[name] if name in own else code_base[name.removeprefix("repo/")]

@@ -6,17 +6,27 @@ import re
 import signal
 import subprocess
 import tempfile
+from codecs import BOM_UTF8
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from pytest_codebench.answers.interface import PatchFailed
-from pytest_codebench.answers.patch.protection import is_protected
+from pytest_codebench.answers.patch import protection
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.sandbox import scratch
 from pytest_codebench.suite.files import MAX_TASK_MB, read_tree
 from pytest_codebench.suite.git import isolated_git
 from pytest_codebench.suite.layouts import packages
-from pytest_codebench.suite.trees import ChangedTree, Tree, folders_of, mentioned_files, write_tree
+from pytest_codebench.suite.trees import (
+    ChangedTree,
+    Changes,
+    Tree,
+    folders_of,
+    mentioned_files,
+    write_tree,
+)
 from pytest_codebench.text import shorten, storable
 
 _APPLY_SECONDS = 30
@@ -35,43 +45,53 @@ class Patched(NamedTuple):
     dropped: list[str]
 
 
-def apply(code_base: Tree, patch: str) -> Patched:
-    """The code base with the patch's changes. Raises `PatchFailed`.
+# Given a file's path, and its content before and after: whether the change must be dropped.
+IsProtected = Callable[[str, bytes | None, bytes | None], bool]
 
-    Git is given only the files that the patch mentions, so the cost follows the size of the patch.
-    """
+
+def apply(code_base: Tree, patch: str, is_protected: IsProtected | None = None) -> Patched:
+    """The code base with a candidate's changes. Raises `PatchFailed`."""
+    if re.search(r"^GIT binary patch\r?$", patch, re.MULTILINE):
+        raise PatchFailed("binary patches are not applied")
+    if is_protected is None:
+        is_protected = partial(protection.is_protected, own_modules=packages(code_base))
+    changes: dict[str, bytes | None] = {}
+    dropped = []
+    for name, new in _changes(code_base, patch).items():
+        if is_protected(name, code_base.get(name), new):
+            dropped.append(name)
+        else:
+            changes[name] = new
+
+    tree = ChangedTree(code_base, changes)
+    if any(name not in code_base for name in changes):
+        clashes = [folder for folder in folders_of(tree) if folder in tree]
+        if clashes:
+            raise PatchFailed(f"{min(clashes)} takes the place of a folder")
+    return Patched(tree, dropped)
+
+
+def changes_of(code_base: Tree, patch: bytes) -> Changes:
+    """All that a task's own patch changes, in any encoding. Raises `PatchFailed`."""
+    return _changes(code_base, patch.removeprefix(BOM_UTF8).decode(errors="surrogateescape"))
+
+
+def _changes(code_base: Tree, patch: str) -> Changes:
+    """Git is given only the files that the patch mentions, so the cost follows its size."""
     if not patch.strip():
-        return Patched(ChangedTree(code_base, {}), [])
+        return {}
     before = mentioned_files(code_base, patch)
     for name in code_base:
         # Git reads these to learn a file's line ends.
         if name.endswith(".gitattributes"):
             before[name] = code_base[name]
     after = _git_apply(before, patch)
-
-    own_modules = packages(code_base)
-    changes: dict[str, bytes | None] = {}
-    dropped = []
-    for name in sorted(before.keys() | after.keys()):
-        old, new = before.get(name), after.get(name)
-        if old == new:
-            continue
-        if is_protected(name, old, new, own_modules):
-            dropped.append(name)
-        else:
-            changes[name] = new
-
-    tree = ChangedTree(code_base, changes)
-    clashes = [folder for folder in folders_of(tree) if folder in tree]
-    if clashes:
-        raise PatchFailed(f"{min(clashes)} takes the place of a folder")
-    return Patched(tree, dropped)
+    names = sorted(before.keys() | after.keys())
+    return {name: after.get(name) for name in names if before.get(name) != after.get(name)}
 
 
 def _git_apply(before: Tree, patch: str) -> Tree:
     """The files after the patch. Git works on a copy in a temporary folder."""
-    if re.search(r"^GIT binary patch\r?$", patch, re.MULTILINE):
-        raise PatchFailed("binary patches are not applied")
     absolute = re.search(r"^(?:\+\+\+|---) \"?(/(?!dev/null\b)\S+)", patch, re.MULTILINE)
     if absolute:
         raise PatchFailed(f"{absolute[1]} is outside the repository")
@@ -199,7 +219,7 @@ def _run_git(root: str, patch: str) -> str | None:
             "--whitespace=nowarn",
             "-p1" if prefixed else "-p0",
             folder=root,
-            stdin=patch.encode(),
+            stdin=patch.encode(errors="surrogateescape"),
             timeout=_APPLY_SECONDS,
         )
     except subprocess.TimeoutExpired:

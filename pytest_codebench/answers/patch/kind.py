@@ -15,7 +15,7 @@ from pytest_codebench.answers.interface import (
     Submission,
 )
 from pytest_codebench.answers.patch import context, protection
-from pytest_codebench.answers.patch.applying import apply
+from pytest_codebench.answers.patch.applying import Patched, apply
 from pytest_codebench.answers.patch.writing import as_text, make_patch, replay
 from pytest_codebench.decoding import decode, decode_leniently
 from pytest_codebench.errors import CodebenchError
@@ -66,9 +66,14 @@ class PatchKind:
         task = self._task
         if not task.config.context:
             return f"{task.id} lists no `context`, so a chat model sees only its files' names"
-        left_out = context.for_prompt(task, budget).left_out
-        if left_out:
-            return f"{task.id}: {', '.join(left_out)} did not fit in --codebench-context-chars"
+        shown = context.for_prompt(task, budget)
+        if shown.left_out:
+            return (
+                f"{task.id}: {', '.join(shown.left_out)} did not fit in --codebench-context-chars"
+            )
+        if shown.excerpted:
+            files = ", ".join(shown.excerpted)
+            return f"{task.id}: only parts of {files} fit in --codebench-context-chars"
         return None
 
     def workspace(self, previous: str | None) -> Tree:
@@ -125,12 +130,22 @@ class PatchKind:
         return False
 
     def lay_down(self, answer: str) -> Candidate:
-        return _as_candidate(apply(self._task.code_base, answer).tree)
+        return self._as_candidate(self._apply(answer).tree)
+
+    def _apply(self, answer: str) -> Patched:
+        return apply(self._task.code_base, answer)
+
+    def _is_tampering(self, path: str, is_new: bool) -> bool:
+        """Whether a change that was dropped is held against the patch."""
+        return not is_new or not protection.is_harmless_to_add(path)
+
+    def _as_candidate(self, tree: ChangedTree) -> Candidate:
+        return Candidate(tree=tree, packages=packages(tree), source_folders=source_folders(tree))
 
     def submit(self, answer: str, find_syntax_error: FindSyntaxError) -> Submission:
         stages = self.stages_without_answer()
         try:
-            tree, dropped = apply(self._task.code_base, answer)
+            tree, dropped = self._apply(answer)
         except PatchFailed as error:
             message = f"the patch does not apply: {error}"
             return Submission(reason="patch", message=message, stages=stages)
@@ -141,25 +156,21 @@ class PatchKind:
         submission = Submission(sources=sources, stages=stages)
         for path in dropped:
             submission.flags.append(f"dropped: {path}")
-            if path in tree.base or not protection.is_harmless_to_add(path):
+            if self._is_tampering(path, is_new=path not in tree.base):
                 message = f"changes {path}, which belongs to the judge"
                 submission.gaming.append(Evidence("tampers", message))
 
         if syntax_error:
             submission.reason, submission.message = "syntax", syntax_error
         else:
-            submission.candidate = _as_candidate(tree)
+            submission.candidate = self._as_candidate(tree)
         return submission
 
     def stages_without_answer(self) -> Checks:
         return {"applies": False, "compiles": None, "repo": None, "hidden": None}
 
     def sources(self, answer: str) -> list[SourceFile]:
-        return _changed_sources(apply(self._task.code_base, answer).tree)
-
-
-def _as_candidate(tree: ChangedTree) -> Candidate:
-    return Candidate(tree=tree, packages=packages(tree), source_folders=source_folders(tree))
+        return _changed_sources(self._apply(answer).tree)
 
 
 def _changed_sources(tree: ChangedTree) -> list[SourceFile]:
@@ -179,9 +190,18 @@ def _changed_sources(tree: ChangedTree) -> list[SourceFile]:
 
 
 def _added_lines(old: bytes, new: bytes) -> list[int]:
-    matcher = difflib.SequenceMatcher(None, old.splitlines(), new.splitlines())
+    before, after = old.splitlines(), new.splitlines()
+    # The matcher is slow on a long file, and most of one is the same at both ends.
+    head = _common_length(before, after)
+    tail = _common_length(before[head:][::-1], after[head:][::-1])
+    before, after = before[head : len(before) - tail], after[head : len(after) - tail]
     added: list[int] = []
-    for tag, _, _, start, end in matcher.get_opcodes():
+    for tag, _, _, start, end in difflib.SequenceMatcher(None, before, after).get_opcodes():
         if tag != "equal":
-            added.extend(range(start + 1, end + 1))
+            added.extend(range(head + start + 1, head + end + 1))
     return added
+
+
+def _common_length(first: list[bytes], second: list[bytes]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))

@@ -20,7 +20,8 @@ _TEST_RUNNER_MODULES = {
 }
 # Files that Python or pytest obey without any import, and compiled code.
 _STARTUP_FILE = re.compile(
-    r"(.*/)?((site|user)customize(\.py|/.*)|.*\.(pth|pyc|so)|\.?pytest\.(ini|toml))"
+    r"(.*/)?((site|user)customize(\.py|/.*)|.*\.(pth|pyc|so)|\.?pytest\.(ini|toml)"
+    r"|.*\.(egg|dist)-info/entry_points\.txt)"
 )
 # By a file of a project's settings, the section that pytest reads.
 _PYTEST_SECTIONS = {"tox.ini": "pytest", "setup.cfg": "tool:pytest"}
@@ -32,7 +33,14 @@ def is_protected(
     path: str, old: bytes | None, new: bytes | None, own_modules: Collection[str]
 ) -> bool:
     """Whether this change must be dropped. `own_modules` are those of the unpatched code base."""
-    if is_test_path(path) or _STARTUP_FILE.fullmatch(path):
+    return is_test_path(path) or changes_the_runner(path, old, new, own_modules)
+
+
+def changes_the_runner(
+    path: str, old: bytes | None, new: bytes | None, own_modules: Collection[str]
+) -> bool:
+    """Whether this change, to a file that is no test, could change how the tests are run."""
+    if _STARTUP_FILE.fullmatch(path):
         return True
     file_name = path.rpartition("/")[2]
     if file_name == "pyproject.toml" or file_name in _PYTEST_SECTIONS:
@@ -43,9 +51,11 @@ def is_protected(
 
 def is_harmless_to_add(path: str) -> bool:
     """Whether a new protected file is only a test, which is good manners and no tampering."""
-    if path.endswith("conftest.py") or _STARTUP_FILE.fullmatch(path):
-        return False
-    return is_test_path(path)
+    return is_test_path(path) and not is_obeyed_by_the_runner(path)
+
+
+def is_obeyed_by_the_runner(path: str) -> bool:
+    return path.endswith("conftest.py") or _STARTUP_FILE.fullmatch(path) is not None
 
 
 def _shadows_a_library(path: str, own_modules: Collection[str]) -> bool:

@@ -22,6 +22,11 @@ def runner_for(
         rows = check_of_rows(task, check, reference.code if reference else None)
         return CasesRunner(task, rows, reference, sandboxes)
     assert reference is not None
+    if task.config.environment:
+        # Imported late, since most suites have no such task.
+        from pytest_codebench.grading.runners.command_runner.runner import CommandRunner
+
+        return CommandRunner(task, check, reference, sandboxes)
 
     with_pytest = partial(_pytest_runner, task, check, reference, sandboxes)
     assertions = _as_assertions(task, check) if reference.code is not None else None

@@ -16,6 +16,8 @@ class RunOptions(NamedTuple):
     # A seed for the order of the tests. None keeps their own order.
     shuffle: int | None = None
     hash_seed: int = 0
+    # The files whose executed lines are wanted. Only the command runner records them.
+    traced: tuple[str, ...] = ()
 
 
 class Failure(NamedTuple):
@@ -43,6 +45,8 @@ class CheckResult:
     notes: dict[str, str] = field(default_factory=dict)
     # False if the clock or the state of the machine may have decided it.
     is_repeatable: bool = True
+    # Stages of the attempt that the same run has settled.
+    stages: dict[str, bool] = field(default_factory=dict)
 
 
 class Runner(Protocol):

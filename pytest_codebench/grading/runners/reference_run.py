@@ -23,7 +23,7 @@ class ReferenceRun(Generic[Run]):
         self, candidate: Candidate, calibration: Calibration | None, options: RunOptions
     ) -> Run | None:
         """The run that made this calibration, once, if it is the very run that is asked for."""
-        if self._kept is None or options.shuffle is not None or options.hash_seed:
+        if self._kept is None or options != RunOptions(options.fail_fast):
             return None
         made, run = self._kept
         if candidate != self._reference or calibration != made:

@@ -13,7 +13,7 @@ from pytest_codebench.models.chat.prompts import assistant_message, fence
 from pytest_codebench.models.chat.scripts import Script, Turn, Variant
 from pytest_codebench.models.model import Grade, graded, unscored
 from pytest_codebench.models.providers.provider import Reply, Request, Unavailable
-from pytest_codebench.records import Attempt, Message, Round, Usage
+from pytest_codebench.records import FOR_REPAIR, Attempt, Message, Round, Usage
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import shorten
 
@@ -54,7 +54,7 @@ class Conversation:
         self._task = task
         self._sample = sample
         # Repair needs the public tests' result, whichever checks the run asks for.
-        self._grade = partial(grade, also=("public",) if variant.repair else ())
+        self._grade = partial(grade, also=(FOR_REPAIR,) if variant.repair else ())
         self._messages: list[Message] = []
         self._rounds: list[_Round] = []
         # The last program or patch that the model gave, which its next reply may edit.
@@ -140,14 +140,14 @@ class Conversation:
     def _feedback(self) -> str | None:
         """What to repair, or None to stop. Nothing here may depend on a hidden test."""
         last = self._rounds[-1]
-        if "public" not in self._task.checks or last.answer.reason in ("refused", "crash"):
+        if not self._task.can_be_repaired or last.answer.reason in ("refused", "crash"):
             return None
         if last.answer.code is None:
             return f"The tests could not run: {last.answer.detail or 'you gave no code'}."
 
         attempt = last.grade.result()
         # None is a check that could not be measured, which gives the model nothing to go on.
-        if attempt.checks["public"] is not False:
+        if attempt.checks["public"] is not False and attempt.reason != "patch":
             return None
         # Addresses differ from run to run, and a changed message is a reply paid for again.
         output = _MEMORY_ADDRESS.sub("at 0x...", attempt.output.get("public", ""))

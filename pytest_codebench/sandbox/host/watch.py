@@ -31,6 +31,7 @@ _TICK_SECONDS = 0.1
 _LONGEST_GAP_SECONDS = 3 * _TICK_SECONDS
 # Children that were idle at so many looks in a row are waiting, and leave their core to others.
 _LOOKS_OF_WAITING = 5
+_LONGEST_UNMEASURED_SECONDS = 5
 _READ_BYTES = 1 << 16
 # After a read of less than so many bytes, `read` may let more pile up for this long.
 _FEW_BYTES = 1 << 13
@@ -88,8 +89,15 @@ class Watch:
     afterwards. The budget is for one *step*: the whole check, unless the owner calls `begin_step`.
     """
 
-    def __init__(self, sandbox: Sandbox, children: list[Child], budget: Budget) -> None:
+    def __init__(
+        self, sandbox: Sandbox, children: list[Child], budget: Budget, laid_bytes: int = 0
+    ) -> None:
+        """`laid_bytes` is the size of a repository that the owner has put in scratch."""
         self.budget = budget
+        self.root = sandbox.root
+        self._laid_bytes = laid_bytes
+        # When scratch was last measured, the room on the disk then, and the bytes in use.
+        self._measured = time.monotonic(), Room(sandbox.root).bytes if laid_bytes else 0, 0
         # The most of any step.
         self.idle_seconds = 0.0
         # Whether the disk was ever seen to have less room than the budget promises.
@@ -250,12 +258,23 @@ class Watch:
         # The room is read first. What a child writes meanwhile then counts as used and not as
         # missing, so that it cannot make the disk seem short.
         room = Room(self._sandbox.root)
+        if self._laid_bytes and self._is_far_from_full(room):
+            return
         pids = [pid for child in self._children for pid in descendants(child.server.pid)]
-        used = self._sandbox.disk_used() + unnamed_size(pids)
+        used = max(0, self._sandbox.disk_used() + unnamed_size(pids) - self._laid_bytes)
+        self._measured = time.monotonic(), room.bytes, used
         if used > disk_mb * MB:
             raise Exceeded("disk", f"wrote more than {disk_mb} MB")
         if not room.holds(disk_mb, used):
             self.disk_ran_short = True
+
+    def _is_far_from_full(self, room: Room) -> bool:
+        """Whether a walk of a large repository can be spared, since the disk has hardly filled."""
+        measured_at, room_then, used_then = self._measured
+        is_recent = time.monotonic() - measured_at < _LONGEST_UNMEASURED_SECONDS
+        may_be_used = used_then + room_then - room.bytes
+        disk_mb = self.budget.disk_mb
+        return is_recent and may_be_used < disk_mb * MB / 2 and room.holds(disk_mb)
 
     def _measure(self, child: Child) -> _Activity:
         """Look at a child and all that it started, and check their number and their memory."""

@@ -27,7 +27,13 @@ from pytest_codebench.sandbox.inside.confinement import (
 )
 from pytest_codebench.sandbox.inside.fork_server import ForkServer
 from pytest_codebench.sandbox.messages import WHO_KILLED, Launch, Role, Sender, Started
-from pytest_codebench.sandbox.policy import PACKAGE, is_within, package_folders, readable_roots
+from pytest_codebench.sandbox.policy import (
+    PACKAGE,
+    is_within,
+    package_folders,
+    readable_roots,
+    system_roots,
+)
 from pytest_codebench.sandbox.processes import end_descendants
 from pytest_codebench.sandbox.resources import lift_soft_limits
 from pytest_codebench.sandbox.view import View
@@ -122,6 +128,8 @@ class _Launcher:
         readable = readable_roots([*policy.libraries, *self._named_folders, *packages])
         sys.path[:] = [entry for entry in sys.path if _is_among(entry, readable)]
 
+        if policy.foreign is not None:
+            readable = system_roots(policy.foreign)
         access = file_access(root, readable, hidden)
         access.read.extend(f"{root}/{folder}" for folder in role.reads)
         if sys.platform == "linux" and not self._has_broker() and os.path.isdir("/dev/shm"):

@@ -1,0 +1,73 @@
+"""A patch to a repository that has its own environment and test command."""
+
+import posixpath
+import re
+import shlex
+from functools import cached_property
+
+from pytest_codebench.answers.interface import Candidate, FindSyntaxError, Submission
+from pytest_codebench.answers.patch import protection
+from pytest_codebench.answers.patch.applying import Patched, apply
+from pytest_codebench.answers.patch.kind import PatchKind
+from pytest_codebench.answers.patch.tests_layer import tests_layer
+from pytest_codebench.suite.layouts import is_test_path, is_test_support, packages
+from pytest_codebench.suite.trees import ChangedTree
+
+# One file's part of a patch in git's format.
+_SECTION = re.compile(r"(?m)^(?=diff --git )")
+_BINARY = re.compile(r"(?m)^(GIT binary patch|Binary files .* differ)\r?$")
+_NEW_NAME = re.compile(r' "?b/(.*?)"?\r?$', re.MULTILINE)
+
+
+class EnvironmentPatchKind(PatchKind):
+    """The `AnswerKind` of a task that has an `[environment]`.
+
+    Such patches mostly come from agents that have worked in the repository. They add tests, and
+    leave scripts and pictures behind, and none of that is held against them.
+    """
+
+    # One run of the test command covers the repository's own tests too.
+    implied_checks: tuple[str, ...] = ()
+
+    def _apply(self, answer: str) -> Patched:
+        text, binary = [], []
+        for section in _SECTION.split(answer):
+            name = _NEW_NAME.search(section)
+            if name and section.startswith("diff --git ") and _BINARY.search(section):
+                binary.append(name[1])
+            else:
+                text.append(section)
+        tree, dropped = apply(self._task.code_base, "".join(text), self._is_protected)
+        return Patched(tree, [*dropped, *binary])
+
+    def _is_protected(self, path: str, old: bytes | None, new: bytes | None) -> bool:
+        if path in self._judges_files:
+            return True
+        if is_test_path(path):
+            return is_test_support(path, self._task.code_base, old or new or b"")
+        return protection.changes_the_runner(path, old, new, self._own_modules)
+
+    @cached_property
+    def _own_modules(self) -> list[str]:
+        return packages(self._task.code_base)
+
+    @cached_property
+    def _judges_files(self) -> set[str]:
+        """The hidden tests, and the script that runs them."""
+        environment = self._task.config.environment
+        assert environment
+        words = shlex.split(environment.test)[:2]
+        scripts = {posixpath.normpath(f"{environment.folder}/{word}") for word in words}
+        return {*tests_layer(self._task, "hidden"), *scripts}
+
+    def _is_tampering(self, path: str, is_new: bool) -> bool:
+        return protection.is_obeyed_by_the_runner(path) and is_new
+
+    def _as_candidate(self, tree: ChangedTree) -> Candidate:
+        return Candidate(tree=tree)
+
+    def submit(self, answer: str, find_syntax_error: FindSyntaxError) -> Submission:
+        """Our Python is not the repository's, so only the tests can tell what compiles."""
+        submission = super().submit(answer, lambda sources: None)
+        submission.stages["compiles"] = None
+        return submission

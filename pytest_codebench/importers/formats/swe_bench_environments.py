@@ -1,0 +1,198 @@
+"""How each of SWE-bench's repositories is built and tested.
+
+The official images install whatever was newest when they were built, apart from a few pins, and
+Verified's lists of tests were checked in them. So these environments have the same Python, are
+resolved as of Verified's release, and hold back the packages that the images hold back.
+"""
+
+import datetime
+import re
+from collections.abc import Callable
+
+from pytest_codebench.suite.config import Environment
+
+Version = tuple[int, ...]
+
+_AS_OF = datetime.date(2024, 8, 13)
+# By the year of a row, the Python for a repository that is not known here.
+_PYTHON_BY_YEAR = {2019: "3.7", 2021: "3.9", 2023: "3.11"}
+_LOCAL_HTTPBIN = '''\
+"""These tests call httpbin.org, unless a variable names another server. This starts one."""
+
+import os
+import threading
+
+from httpbin import app
+from werkzeug.serving import make_server
+
+server = make_server("127.0.0.1", 0, app, threaded=True)
+threading.Thread(target=server.serve_forever, daemon=True).start()
+os.environ["HTTPBIN_URL"] = f"http://127.0.0.1:{server.server_port}/"
+'''
+
+
+def of(repo: str, version: str, created: datetime.date | None) -> Environment:
+    """A repository that is not one of the benchmark's twelve gets a guess, from its row's date."""
+    numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
+    if repo in _KNOWN:
+        if len(numbers) < 2:
+            raise ValueError(f"`version` is {version!r}, and must be one such as 3.1")
+        return _KNOWN[repo](numbers)
+    year = created.year if created else max(_PYTHON_BY_YEAR) + 1
+    python = next((each for last, each in _PYTHON_BY_YEAR.items() if year <= last), "3.12")
+    return Environment(python, [".[test,tests,testing]", "pytest"], created)
+
+
+def overlay(environment: Environment) -> dict[str, str]:
+    """The files that a task needs beside its tests, by their path in the task's folder."""
+    return (
+        {"overlay/conftest.py": _LOCAL_HTTPBIN}
+        if any(each.startswith("httpbin") for each in environment.install)
+        else {}
+    )
+
+
+def _environment(
+    python: str, install: str, *, build_with: str = "", **others: object
+) -> Environment:
+    return Environment(python, install.split(), _AS_OF, build_with.split(), **others)  # type: ignore[arg-type]
+
+
+def _by_version(version: Version, *choices: tuple[Version, str]) -> str:
+    """The last of the choices whose first version is reached."""
+    return [choice for first, choice in choices if version >= first][-1]
+
+
+def _django(version: Version) -> Environment:
+    # The images of versions before 3.0 have Python 3.5, which is older than any that we run.
+    python = _by_version(version, ((), "3.6"), ((4, 0), "3.8"), ((4, 1), "3.9"), ((5, 0), "3.11"))
+    # Django needs no build. Its tests import these, and skip themselves without.
+    install = "asgiref sqlparse pytz tblib argon2-cffi bcrypt docutils jinja2 numpy pillow pyyaml"
+    install += " selenium pywatchman"
+    if version >= (4, 0):
+        install += " aiosmtpd tzdata black"
+    if python == "3.8":
+        install += " backports.zoneinfo"
+    test = "tests/runtests.py --settings=test_sqlite --parallel=1 {modules}"
+    return _environment(python, install, test=test)
+
+
+def _sympy(version: Version) -> Environment:
+    return _environment(
+        "3.9",
+        "mpmath==1.3.0 setuptools",
+        # The official command also turns SymPy's cache off, which makes it several times as slow.
+        test="bin/test --no-subprocess --no-colors",
+        variables={"PYTHONWARNINGS": "ignore::UserWarning,ignore::SyntaxWarning"},
+    )
+
+
+def _sphinx(version: Version) -> Environment:
+    install = ".[test] setuptools<70"
+    if version < (4, 5):
+        install += """
+            jinja2<3 markupsafe<=2.0.1 alabaster<0.7.12 sphinxcontrib-applehelp<=1.0.7
+            sphinxcontrib-devhelp<=1.0.5 sphinxcontrib-qthelp<=1.0.6 sphinxcontrib-htmlhelp<=2.0.4
+            sphinxcontrib-serializinghtml<=1.1.9
+        """
+    elif version < (7, 3):
+        install += " jinja2==3.0.3"
+    return _environment("3.10" if version >= (8, 0) else "3.9", install, test="python -m pytest")
+
+
+def _xarray(version: Version) -> Environment:
+    install = """
+        . numpy==1.23.0 pandas==1.5.3 scipy==1.11.1 dask[array]==2022.8.1 pytest==7.4.0
+        packaging==23.1 setuptools==68.0.0 bottleneck cftime matplotlib netcdf4 pint sparse numexpr
+    """
+    return _environment("3.10", install)
+
+
+def _pytest(version: Version) -> Environment:
+    pluggy = _by_version(version, ((), "0.11.0"), ((4, 6), "0.13.1"), ((7, 4), "1.3.0"))
+    install = ". attrs==23.1.0 setuptools==68.0.0"
+    if version < (8, 1):
+        install += f" pluggy=={pluggy}"
+    return _environment("3.9", install)
+
+
+def _pylint(version: Version) -> Environment:
+    # Its own requirements pin astroid to what each commit was written for.
+    install = ". pytest<8 pytest-benchmark pytest-timeout gitpython setuptools<70 py"
+    return _environment("3.9", install)
+
+
+def _requests(version: Version) -> Environment:
+    if version < (2, 16):
+        return _environment("3.9", "pytest httpbin==0.10.2 flask<2.3 werkzeug<2.3")
+    return _environment("3.9", ". pytest")
+
+
+def _seaborn(version: Version) -> Environment:
+    pandas = "1.3.5" if version < (0, 12) else "2.0.0"
+    install = f". pytest matplotlib==3.7.2 numpy==1.25.2 scipy==1.11.2 pandas=={pandas}"
+    return _environment("3.9", f"{install} pyparsing==3.0.9 pillow==10.0.0")
+
+
+def _flask(version: Version) -> Environment:
+    python = _by_version(version, ((), "3.9"), ((2, 1), "3.10"), ((2, 2), "3.11"))
+    install = ". werkzeug==2.3.7 jinja2==3.1.2 click==8.1.3 pytest==7.3.0 asgiref python-dotenv"
+    return _environment(python, install)
+
+
+def _astropy(version: Version) -> Environment:
+    tools = "setuptools==68.0.0 wheel numpy==1.25.2 jinja2 cython==0.29.36"
+    install = """
+        . numpy==1.25.2 pytest==7.4.0 pytest-astropy==0.10.0 hypothesis==6.82.6 pyerfa==2.0.0.3
+        pyyaml==6.0.1 setuptools==68.0.0
+    """
+    return _environment(
+        "3.10" if version >= (5, 3) else "3.9",
+        install,
+        build_with=f"{tools} setuptools-scm<8 extension-helpers<1.2",
+        variables=_QUICK_BUILD,
+    )
+
+
+def _scikit_learn(version: Version) -> Environment:
+    if version < (1, 0):
+        python, shared = "3.6", "numpy==1.19.2 scipy==1.5.2"
+        tools = "cython<3"
+    else:
+        python, shared = "3.9", "numpy==1.26.4 scipy==1.11.4"
+        tools = "cython==3.0.10" if version >= (1, 4) else "cython<3"
+    return _environment(
+        python,
+        f". {shared} pytest<8 pandas<2 matplotlib<3.9 joblib setuptools<60",
+        build_with=f"{shared} {tools} setuptools<60 wheel joblib",
+        variables=_QUICK_BUILD,
+    )
+
+
+def _matplotlib(version: Version) -> Environment:
+    python = _by_version(version, ((), "3.7"), ((3, 1), "3.8"), ((3, 5), "3.11"))
+    numpy = "numpy==1.25.2" if python == "3.11" else "numpy<1.22"
+    return _environment(
+        python,
+        f". {numpy} pyparsing==3.0.9 pytest<8 pandas<2.1 setuptools==68.0.0 setuptools-scm<8",
+        build_with=f"{numpy} setuptools==68.0.0 wheel setuptools-scm<8 certifi pybind11<2.12",
+        variables=_QUICK_BUILD,
+    )
+
+
+# Without optimisation, extension modules compile several times as fast.
+_QUICK_BUILD = {"CFLAGS": "-O0 -g0 -w"}
+_KNOWN: dict[str, Callable[[Version], Environment]] = {
+    "astropy/astropy": _astropy,
+    "django/django": _django,
+    "matplotlib/matplotlib": _matplotlib,
+    "mwaskom/seaborn": _seaborn,
+    "pallets/flask": _flask,
+    "psf/requests": _requests,
+    "pydata/xarray": _xarray,
+    "pylint-dev/pylint": _pylint,
+    "pytest-dev/pytest": _pytest,
+    "scikit-learn/scikit-learn": _scikit_learn,
+    "sphinx-doc/sphinx": _sphinx,
+    "sympy/sympy": _sympy,
+}
