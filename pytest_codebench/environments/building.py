@@ -12,11 +12,18 @@ from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
+from packaging.utils import canonicalize_name
 
-from pytest_codebench.environments import interpreters, packages, projects, virtual_envs
-from pytest_codebench.environments.errors import BuildFailed
+from pytest_codebench.environments import (
+    interpreters,
+    packages,
+    projects,
+    requirements,
+    virtual_envs,
+)
 from pytest_codebench.environments.installer import Installer
 from pytest_codebench.environments.interpreters import Interpreter
+from pytest_codebench.environments.supervision import BuildFailed, Supervision
 from pytest_codebench.sandbox import scratch
 from pytest_codebench.suite.cache import locked, made_once
 from pytest_codebench.suite.commits import CommitFiles
@@ -78,7 +85,7 @@ class Built(Struct, frozen=True):
 
 
 def build(
-    environment: Environment, code_base: CodeBase, changes: Changes, *, unconfined: bool = False
+    environment: Environment, code_base: CodeBase, changes: Changes, supervision: Supervision
 ) -> Built:
     """The environment, from the cache if it is there. Raises `BuildFailed`.
 
@@ -95,11 +102,15 @@ def build(
         changed = {name: (new or b"").hex() for name, new in sorted(packaging.items())}
         key += [code_base.digest, changed, environment.folder, environment.build_with]
         key.append(environment.variables)
+    if environment.compiled_from:
+        key += [code_base.digest, environment.compiled_from]
     folder = packages.entry_of("environment", *key)
 
     def make(new: Path) -> None:
-        with Installer(interpreter, environment.as_of, unconfined=unconfined) as installer:
-            if is_local:
+        with Installer(interpreter, environment.as_of, supervision) as installer:
+            if environment.compiled_from:
+                record = _with_release(installer, environment, code_base, new)
+            elif is_local:
                 record = _ProjectBuild(installer, environment, code_base).run(packaging, new)
             else:
                 pins = packages.resolve(installer, environment.install)
@@ -111,9 +122,23 @@ def build(
         record = msgspec.json.decode((folder / _RECORD).read_bytes(), type=Record)
         built = Built(interpreter, folder, record)
         if not built.packages.is_dir():
-            with Installer(interpreter, environment.as_of, unconfined=unconfined) as installer:
+            with Installer(interpreter, environment.as_of, supervision) as installer:
                 packages.install(installer, record.pins)
     return built
+
+
+def _with_release(
+    installer: Installer, environment: Environment, code_base: CodeBase, dest: Path
+) -> Record:
+    """Take what a build would generate from the wheel that `compiled_from` names."""
+    assert environment.compiled_from
+    (release,) = requirements.parsed([environment.compiled_from])
+    resolved = packages.resolve(installer, [str(release), *environment.install])
+    own = [pin for pin in resolved if pin.startswith(f"{canonicalize_name(release.name)}==")]
+    pins = [pin for pin in resolved if pin not in own]
+    project = projects.take_apart(packages.install(installer, own), code_base)
+    projects.only_compiled(project).save(dest)
+    return Record(pins, packages.install(installer, pins).name, project.source_folders)
 
 
 class _ProjectBuild:

@@ -13,16 +13,15 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import threading
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 from uv import find_uv_bin
 
-from pytest_codebench.environments.errors import BuildFailed
 from pytest_codebench.environments.interpreters import Interpreter
 from pytest_codebench.environments.private_paths import SECRET_NAME
+from pytest_codebench.environments.supervision import BuildFailed, Supervision
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.sandbox import scratch
 from pytest_codebench.sandbox.host.agent import run_agent
@@ -37,6 +36,7 @@ logger = logging.getLogger(__name__)
 # These would send uv or the build's Python to the user's own project and packages.
 _MISLEADING_NAME = re.compile(r"PYTHON\w+|VIRTUAL_ENV|CONDA_PREFIX|GIT_\w+|XDG_\w+|UV_PYTHON")
 _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "SSL_CLIENT_CERT", "REQUESTS_CA_BUNDLE")
+_FOR_COMPILERS = ("/etc/ld.so.conf", "/etc/ld.so.conf.d", "/opt/rh")
 _BUILD_SECONDS = 3600
 _CAUSE_LINES, _CAUSE_CHARS = 12, 1200
 # Older releases of these do not run on the Pythons of today, or cannot build a wheel for uv.
@@ -48,11 +48,10 @@ class Installer:
     """uv, set up for one interpreter and date. Use it in a `with`, which removes its folders."""
 
     def __init__(
-        self, interpreter: Interpreter, as_of: datetime.date | None, *, unconfined: bool = False
+        self, interpreter: Interpreter, as_of: datetime.date | None, supervision: Supervision
     ) -> None:
-        """With `unconfined`, builds also run on a machine that has no sandbox."""
         self.interpreter = interpreter
-        self._unconfined = unconfined
+        self._supervision = supervision
         self._options = [*_date_options(as_of), *_index_options(is_dated=as_of is not None)]
 
     def __enter__(self) -> Self:
@@ -116,10 +115,10 @@ class Installer:
                 hosts=None,
                 service=None,
                 seconds=_BUILD_SECONDS,
-                stop=threading.Event(),
+                stop=self._supervision.stop,
             )
         except CodebenchError:
-            if not self._unconfined:
+            if not self._supervision.unconfined:
                 raise BuildFailed(
                     "a build runs a package's own code, and this machine cannot confine it: "
                     "`codebench doctor` says more, and --codebench-unconfined goes on without"
@@ -127,7 +126,7 @@ class Installer:
             _run(command, folder, environment)
             return
         if ending.exit_code is None:
-            raise BuildFailed(f"uv took over {_BUILD_SECONDS} s")
+            raise BuildFailed(f"the build was stopped, or took over {_BUILD_SECONDS} s")
         if ending.exit_code != 0:
             raise BuildFailed(_cause(ending.transcript.replace(f"{self.work}/", "")))
 
@@ -173,7 +172,7 @@ class Installer:
         beside = [os.path.dirname(each.rstrip("/")) for each in paths if "/simple" in each[-8:]]
         paths += [each for each in beside if not is_within(os.path.expanduser("~"), each)]
         installation = [f"{self.interpreter.prefix}/{name}" for name in ("bin", "lib", "include")]
-        return [find_uv_bin(), *installation, *filter(os.path.isabs, paths)]
+        return [find_uv_bin(), *installation, *_FOR_COMPILERS, *filter(os.path.isabs, paths)]
 
 
 def _run(command: list[str], folder: Path, environment: dict[str, str]) -> None:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from uv import find_uv_bin
 
-from pytest_codebench.environments.errors import BuildFailed
+from pytest_codebench.environments.supervision import BuildFailed
 from pytest_codebench.suite.cache import cache_folder, locked
 
 logger = logging.getLogger(__name__)

@@ -5,8 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from pytest_codebench.environments.errors import BuildFailed
 from pytest_codebench.environments.installer import Installer
+from pytest_codebench.environments.supervision import BuildFailed
 from pytest_codebench.store import content_key
 from pytest_codebench.suite.cache import cache_folder, locked
 

@@ -67,6 +67,16 @@ def take_apart(target: Path, code_base: Tree) -> Project:
     return project
 
 
+def only_compiled(project: Project) -> Project:
+    """Of a release, without the modules that the repository has since lost or not yet gained."""
+    generated = {
+        name: content
+        for name, content in project.generated.items()
+        if not name.endswith(".py") or name.endswith("version.py")
+    }
+    return project._replace(generated=generated)
+
+
 def _read(target: Path) -> dict[str, bytes]:
     """A build may have left links to the user's files there, and those are not followed."""
     files = {}

@@ -6,8 +6,8 @@ from importlib import metadata
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from pytest_codebench.environments.errors import BuildFailed
 from pytest_codebench.environments.installed import Installed
+from pytest_codebench.environments.supervision import BuildFailed, Supervision
 from pytest_codebench.suite.cache import cache_folder, locked
 
 
@@ -21,7 +21,7 @@ def parsed(requires: list[str]) -> list[Requirement]:
 
 
 def libraries(
-    requires: list[str], installed: Installed, *, unconfined: bool = False
+    requires: list[str], installed: Installed, supervision: Supervision
 ) -> tuple[str, ...]:
     """The folders to put on `sys.path` for a task: none if all is `installed` already.
 
@@ -41,7 +41,7 @@ def libraries(
     with locked(link):
         if not link.is_dir():
             try:
-                with Installer(interpreter, None, unconfined=unconfined) as installer:
+                with Installer(interpreter, None, supervision) as installer:
                     folder = packages.install(installer, packages.resolve(installer, names))
             except BuildFailed as failure:
                 listed = ", ".join(each.name for each in wanted)

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from pytest_codebench.answers.interface import Candidate
 from pytest_codebench.answers.patch.tests_layer import tests_layer
 from pytest_codebench.environments import requirements
-from pytest_codebench.environments.errors import BuildFailed
 from pytest_codebench.environments.installed import Installed
+from pytest_codebench.environments.supervision import BuildFailed, Supervision
 from pytest_codebench.environments.visibility import Visibility
 from pytest_codebench.grading.jobs import Settings
 from pytest_codebench.sandbox.policy import (
@@ -47,6 +47,7 @@ class Policies:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self.builds = Supervision(settings.unconfined)
         self._roots = readable_roots()
         self._sites = package_folders()
         # By a task's `requires`, the folders that hold them, or why they cannot be installed.
@@ -86,7 +87,7 @@ class Policies:
             replace(task.config.environment, install=install),
             cast(CodeBase, reference.tree.base),
             {**reference.tree.changes, **tests_layer(task, "hidden")},
-            unconfined=self._settings.unconfined,
+            self.builds,
         )
 
     def in_environment(self, task: Task, built: "Built") -> Policy:
@@ -152,7 +153,7 @@ class Policies:
             installed = self._visibility(()).installed
             try:
                 self._libraries[requires] = requirements.libraries(
-                    list(requires), installed, unconfined=self._settings.unconfined
+                    list(requires), installed, self.builds
                 )
             except BuildFailed as failure:
                 self._libraries[requires] = failure

@@ -81,6 +81,7 @@ class Sandboxes:
     def abort(self) -> None:
         """End whatever is running, from any thread."""
         self.is_aborted = True
+        self.policies.builds.stop.set()
         for opened in self._all():
             opened.sandbox.abort()
 

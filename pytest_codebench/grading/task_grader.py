@@ -7,7 +7,7 @@ from pytest_codebench.analysis.sources import SourceFile
 from pytest_codebench.answers.interface import Candidate, PatchFailed, Submission
 from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.answers.patch.tests_layer import TestsDoNotApply
-from pytest_codebench.environments.errors import BuildFailed
+from pytest_codebench.environments.supervision import BuildFailed
 from pytest_codebench.grading.calibration import DECIDING_CHECKS, Calibration, TaskCalibration
 from pytest_codebench.grading.jobs import BrokenTask, Graded, Job
 from pytest_codebench.grading.runners.choice import runner_for

@@ -123,6 +123,12 @@ class Controller:
             self._show_ids_as_they_are()
             to_pytest = Results(self._config, self._terminal())
         selected = [item.planned for item in items]
+        terminal = self._terminal()
+        if terminal and any(planned.task.config.environment for planned in selected):
+            terminal.write_line(
+                "Environments that are not in the cache are built first, which may take minutes. "
+                "`codebench prepare` does that ahead, with a line for each task."
+            )
         with (
             _as_usage_error(),
             self._benchmark.running(selected, self._show_progress) as done,

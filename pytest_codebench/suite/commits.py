@@ -4,6 +4,7 @@ A suite may name hundreds of commits of one large repository, and a checkout of 
 the disk.
 """
 
+import logging
 import os
 import subprocess
 import threading
@@ -14,6 +15,8 @@ from pathlib import Path
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite.git import git, locate, start_git
+
+logger = logging.getLogger(__name__)
 
 _LINK_MODE, _PROGRAM_MODE = b"120000", b"100755"
 _READERS_KEPT = 4
@@ -99,6 +102,7 @@ class _BlobReader:
                         if len(content) > int(size):
                             return content[:-1]
                     case [_, b"missing"]:
+                        logger.warning("%s lacks the blob %s", self._clone, blob.decode())
                         return b""
             except BrokenPipeError:
                 pass

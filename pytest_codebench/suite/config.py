@@ -50,6 +50,8 @@ class Environment(Struct, frozen=True, forbid_unknown_fields=True):
     as_of: datetime.date | None = None
     # The packages that build the project, in place of those that it declares.
     build_with: list[Line] = []
+    # A release, such as `shop==1.2`, whose compiled modules serve in place of a build.
+    compiled_from: Line | None = None
     # Where in the repository the project lies. `install` and `test` start from there.
     folder: str = "."
     # The test files follow it, or take the place of `{files}` or `{modules}`.

@@ -10,6 +10,7 @@ import pytest
 from pytest_codebench.answers.patch.writing import make_patch
 from pytest_codebench.environments import interpreters
 from pytest_codebench.environments.building import build
+from pytest_codebench.environments.supervision import Supervision
 from pytest_codebench.errors import CodebenchError
 
 UNITTEST = 'test = "python -m unittest {modules}"\n'
@@ -83,17 +84,32 @@ def test_a_built_project_runs_patched_with_its_generated_files_and_scripts(
     assert not marker.exists()
 
 
+def test_a_release_supplies_the_compiled_modules_and_no_source(shop_task, shop, grade):
+    repo = {"markupsafe/__init__.py": "OURS = True\n"}
+    task = shop_task(UNITTEST + 'compiled_from = "MarkupSafe==3.0.2"', repo=repo)
+    code = "from markupsafe import OURS, _speedups"
+    assert grade(task, checking(shop, code)).attempt.outcome == "passed"
+    assert grade(task, checking(shop, "from markupsafe import _native")).attempt.outcome == "failed"
+
+
+def test_a_change_to_compiled_source_is_flagged(shop_task, shop, grade):
+    attempt = grade(shop_task(), shop.fix + shop.patch({"shop/fast.pyx": "pass\n"})).attempt
+    assert attempt.flags == ["not compiled: shop/fast.pyx"]
+
+
 def test_two_that_need_the_same_at_once_get_one_build(cache, shop_task, caplog):
     tasks = [shop_task(f'install = ["six"]\nas_of = 2024-0{month}-01') for month in (1, 1, 2)]
     with caplog.at_level("INFO", "pytest_codebench"), ThreadPoolExecutor(3) as threads:
-        built = list(threads.map(lambda task: build(task.config.environment, {}, {}), tasks))
+        built = list(
+            threads.map(lambda task: build(task.config.environment, {}, {}, Supervision()), tasks)
+        )
     assert len({each.packages for each in built}) == 1
     assert (built[0].packages / "six.py").is_file()
     assert sum("installing" in message for message in caplog.messages) == 1
 
 
 def test_the_cache_is_measured_and_cleared(cache, shop_task, codebench):
-    build(shop_task('install = ["pyyaml==6.0.2"]').config.environment, {}, {})
+    build(shop_task('install = ["pyyaml==6.0.2"]').config.environment, {}, {}, Supervision())
     (cache / "notes.txt").write_text("The user's own.")
     assert re.search(r" [1-9] MB  environments", codebench("cache").output)
     assert codebench("cache", "--clear").exit_code == 0

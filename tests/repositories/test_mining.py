@@ -158,7 +158,7 @@ def test_from_a_monorepo_to_a_comparison(
     endpoint.answer = answer
     models = ["--codebench-model=openai:learns", "--codebench-model=openai:stuck"]
     done = run_pytest("tasks", *models, "--codebench-repair=1", "--codebench-report=run.json")
-    learns, stuck = json.loads(Path("run.json").read_text())["attempts"]
+    _, learns, _, stuck = json.loads(Path("run.json").read_text())["attempts"]
     assert [each["outcome"] for each in learns["rounds"]] == ["failed", "passed"], done.stdout
     assert (stuck["outcome"], [finding["rule"] for finding in stuck["findings"]]) == (
         "failed",

@@ -16,6 +16,7 @@ from pytest_codebench.suite.trees import ChangedTree
 # One file's part of a patch in git's format.
 _SECTION = re.compile(r"(?m)^(?=diff --git )")
 _BINARY = re.compile(r"(?m)^(GIT binary patch|Binary files .* differ)\r?$")
+_COMPILED = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs", ".f", ".f90")
 _NEW_NAME = re.compile(r' "?b/(.*?)"?\r?$', re.MULTILINE)
 
 
@@ -70,4 +71,10 @@ class EnvironmentPatchKind(PatchKind):
         """Our Python is not the repository's, so only the tests can tell what compiles."""
         submission = super().submit(answer, lambda sources: None)
         submission.stages["compiles"] = None
+        if submission.candidate and submission.candidate.tree is not None:
+            # The project is built once, from the code base as it was.
+            unbuilt = [
+                name for name in submission.candidate.tree.changes if name.endswith(_COMPILED)
+            ]
+            submission.flags += [f"not compiled: {name}" for name in unbuilt]
         return submission

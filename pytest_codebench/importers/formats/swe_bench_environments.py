@@ -8,6 +8,9 @@ resolved as of Verified's release, and hold back the packages that the images ho
 import datetime
 import re
 from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
 
 from pytest_codebench.suite.config import Environment
 
@@ -37,7 +40,8 @@ def of(repo: str, version: str, created: datetime.date | None) -> Environment:
     if repo in _KNOWN:
         if len(numbers) < 2:
             raise ValueError(f"`version` is {version!r}, and must be one such as 3.1")
-        return _KNOWN[repo](numbers)
+        # Other sets in this format have later rows.
+        return replace(_KNOWN[repo](numbers), as_of=max(_AS_OF, created or _AS_OF))
     year = created.year if created else max(_PYTHON_BY_YEAR) + 1
     python = next((each for last, each in _PYTHON_BY_YEAR.items() if year <= last), "3.12")
     return Environment(python, [".[test,tests,testing]", "pytest"], created)
@@ -52,10 +56,8 @@ def overlay(environment: Environment) -> dict[str, str]:
     )
 
 
-def _environment(
-    python: str, install: str, *, build_with: str = "", **others: object
-) -> Environment:
-    return Environment(python, install.split(), _AS_OF, build_with.split(), **others)  # type: ignore[arg-type]
+def _environment(python: str, install: str, *, build_with: str = "", **others: Any) -> Environment:
+    return Environment(python, install.split(), build_with=build_with.split(), **others)
 
 
 def _by_version(version: Version, *choices: tuple[Version, str]) -> str:
@@ -170,14 +172,18 @@ def _scikit_learn(version: Version) -> Environment:
 
 
 def _matplotlib(version: Version) -> Environment:
+    """Its build downloads the one version of FreeType that its pictures were drawn with.
+
+    Its wheels hold that version, so the compiled modules are those of the commit's own series.
+    """
     python = _by_version(version, ((), "3.7"), ((3, 1), "3.8"), ((3, 5), "3.11"))
-    numpy = "numpy==1.25.2" if python == "3.11" else "numpy<1.22"
-    return _environment(
-        python,
-        f". {numpy} pyparsing==3.0.9 pytest<8 pandas<2.1 setuptools==68.0.0 setuptools-scm<8",
-        build_with=f"{numpy} setuptools==68.0.0 wheel setuptools-scm<8 certifi pybind11<2.12",
-        variables=_QUICK_BUILD,
-    )
+    release = f"matplotlib=={version[0]}.{version[1]}.*"
+    if version in ((3, 1), (3, 5)):
+        # The series has no wheel for the official Python.
+        python = "3.7" if version == (3, 1) else "3.10"
+    numpy = "numpy==1.25.2" if version >= (3, 5) else "numpy<1.22"
+    install = f"{numpy} pyparsing==3.0.9 pytest<8 pandas<2.1 setuptools<67 pillow<10.1"
+    return _environment(python, install, compiled_from=release)
 
 
 # Without optimisation, extension modules compile several times as fast.

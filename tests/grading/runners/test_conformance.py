@@ -60,6 +60,7 @@ TASKS = {
     "pytest, shared": (PROGRAM_FILES, "shared", program),
     "pytest, split, on a code base": (PATCH_FILES, "split", patch),
     "pytest, shared, on a code base": (PATCH_FILES, "shared", patch),
+    "command": (PATCH_FILES, "shared", patch),
 }
 
 
@@ -71,9 +72,14 @@ def sandboxes():
 
 
 @pytest.mark.parametrize("name", TASKS)
-def test_a_runner_holds_candidates_to_a_calibration_made_elsewhere(name, write_task, sandboxes):
+def test_a_runner_holds_candidates_to_a_calibration_made_elsewhere(
+    name, write_task, sandboxes, request
+):
     files, isolation, answer = TASKS[name]
     settings = {"task.toml": f"isolation = '{isolation}'\nentry_points = ['double']\n{LIMITS}"}
+    if name == "command":
+        request.getfixturevalue("cache")
+        settings["task.toml"] += "[environment]\ninstall = ['pytest']\n"
     task = load_task(write_task(None, None, files | settings))
     kind = kind_of(task)
 

@@ -48,6 +48,7 @@ _REFERENCE_TOTAL_SECONDS = 3600
 # What an attempt gets for all of its tests, beside ten times the reference's time.
 _SPARE_TOTAL_SECONDS = 60
 _ASSERTION = re.compile(r"^(E +)?(AssertionError|assert |Failed:)", re.MULTILINE)
+_MEMORY_ERROR = re.compile(r"^E +\S*MemoryError\b", re.MULTILINE)
 _SYNTAX_ERROR = re.compile(r"^(E +)?(Syntax|Indentation|Tab)Error: ", re.MULTILINE)
 
 
@@ -260,6 +261,8 @@ def _judge(run: CommandExecution, expected: list[str], details: Details) -> Chec
 def _reason(message: str) -> str:
     if _SYNTAX_ERROR.search(message):
         return "syntax"
+    if _MEMORY_ERROR.search(message):
+        return "memory"
     return "assertion" if _ASSERTION.search(message) else "exception"
 
 
