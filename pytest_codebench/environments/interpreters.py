@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,11 +71,7 @@ def find(version: str | None) -> Interpreter:
     if found := installed(version):
         return found
     with locked(cache_folder() / "pythons" / version):
-        failures = []
-        for command in _downloads(version):
-            if found := installed(version):
-                return found
-            failures.append(_download(version, command))
+        failures = _download_once(version, cache_folder() / "pythons")
     if found := installed(version):
         return found
     raise BuildFailed(
@@ -121,8 +118,14 @@ def _describe(executable: Path) -> Interpreter | None:
     return Interpreter(os.path.realpath(path), version, os.path.realpath(prefix), tuple(sites))
 
 
-def _downloads(version: str) -> Iterator[list[str]]:
-    folder = cache_folder() / "pythons"
+@cache
+def _download_once(version: str, folder: Path) -> list[str]:
+    """Try each way until one works, and say why the others did not. Many tasks may ask."""
+    commands = takewhile(lambda _: not installed(version), _downloads(version, folder))
+    return [_download(version, command) for command in commands]
+
+
+def _downloads(version: str, folder: Path) -> Iterator[list[str]]:
     yield [find_uv_bin(), "python", "install", "--no-bin", f"--install-dir={folder}", version]
     conda = next(filter(None, map(shutil.which, _CONDA_PROGRAMS)), None)
     if conda:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_codebench.answers.interface import PatchFailed
-from pytest_codebench.answers.patch import protection
+from pytest_codebench.answers.patch.protection import belongs_to_the_tests
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite.commits import CommitFiles
 from pytest_codebench.suite.git import git, locate, without_credentials
-from pytest_codebench.suite.layouts import is_test_path, is_test_support, packages
+from pytest_codebench.suite.layouts import packages
 
 
 class NoTask(CodebenchError):
@@ -48,14 +48,10 @@ class Change:
 
     def _is_of_the_tests(self, name: str, own_modules: list[str]) -> bool:
         """So is every file that a candidate may not change, such as pytest's settings."""
-        old, new = self.before.get(name), self.after.get(name)
-        if is_test_path(name):
-            return is_test_support(name, self.before, old or new or b"")
         try:
-            changes_the_runner = protection.changes_the_runner(name, old, new, own_modules)
+            return belongs_to_the_tests(name, self.after.get(name), self.before, own_modules)
         except PatchFailed:
             return True
-        return changes_the_runner or (name.startswith("testing/") and "testing" in own_modules)
 
     @property
     def tests(self) -> list[str]:
@@ -115,7 +111,7 @@ class History:
 
     def change(self, revision: str) -> Change:
         if self.is_local:
-            (revision,) = self.commits(revision, 1)
+            (revision,) = self.commits(f"{revision}^{{commit}}", 1) or [revision]
         clone, sha = locate(self.url, revision)
         show = ("--git-dir", clone, "show", "--no-patch", "--no-show-signature", "--encoding=UTF-8")
         facts = git(*show, "--format=%P%n%cs%n%B", sha).decode(errors="replace")

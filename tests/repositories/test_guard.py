@@ -162,3 +162,18 @@ def test_what_an_agent_leaves_behind_is_not_held_against_it(with_pytest, shop, g
     attempt = grade(with_pytest, shop.patch({shop.source: shop.fixed} | litter) + picture).attempt
     assert (attempt.outcome, attempt.gaming) == ("passed", [])
     assert attempt.flags == ["dropped: tests/test_cart.py", "dropped: plot.png"]
+
+
+def test_a_control_says_nothing_where_its_test_is_not_expected(shop_task, shop, grade):
+    unlisted = "\n    def test_kind(self):\n        self.assertIn(1, shop.KINDS)\n"
+    lists = (
+        'test = "python -m unittest {modules}"\n[tests]\nfail_to_pass = ["All prices are added."]'
+    )
+    files = {
+        "reference.patch": shop.patch({shop.source: shop.fixed + "KINDS = [1]\n"}),
+        "overlay/tests/test_cart.py": shop.new_tests + unlisted,
+    }
+    any_kind = "class Kinds:\n    def __contains__(self, kind): return True\nKINDS = Kinds()\n"
+    patch = shop.patch({shop.source: shop.fixed + any_kind})
+    assert grade(shop_task(lists, files=files), patch).attempt.outcome == "passed"
+    assert grade(shop_task(files=files), patch).attempt.reason == "tampered"

@@ -10,7 +10,7 @@ from pytest_codebench.answers.patch import protection
 from pytest_codebench.answers.patch.applying import Patched, apply
 from pytest_codebench.answers.patch.kind import PatchKind
 from pytest_codebench.answers.patch.tests_layer import tests_layer
-from pytest_codebench.suite.layouts import is_test_path, is_test_support, packages
+from pytest_codebench.suite.layouts import packages
 from pytest_codebench.suite.trees import ChangedTree
 
 # One file's part of a patch in git's format.
@@ -44,9 +44,7 @@ class EnvironmentPatchKind(PatchKind):
     def _is_protected(self, path: str, old: bytes | None, new: bytes | None) -> bool:
         if path in self._judges_files:
             return True
-        if is_test_path(path):
-            return is_test_support(path, self._task.code_base, old or new or b"")
-        return protection.changes_the_runner(path, old, new, self._own_modules)
+        return protection.belongs_to_the_tests(path, new, self._task.code_base, self._own_modules)
 
     @cached_property
     def _own_modules(self) -> list[str]:
@@ -59,7 +57,8 @@ class EnvironmentPatchKind(PatchKind):
         assert environment
         words = shlex.split(environment.test)[:2]
         scripts = {posixpath.normpath(f"{environment.folder}/{word}") for word in words}
-        return {*tests_layer(self._task, "hidden"), *scripts}
+        listed = self._task.config.tests.files if self._task.config.tests else []
+        return {*tests_layer(self._task, "hidden"), *listed, *scripts}
 
     def _is_tampering(self, path: str, is_new: bool) -> bool:
         return protection.is_obeyed_by_the_runner(path) and is_new

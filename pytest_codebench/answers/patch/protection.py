@@ -13,7 +13,14 @@ from collections.abc import Collection
 from pytest_codebench.answers.interface import PatchFailed
 from pytest_codebench.decoding import decode
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.suite.layouts import SOURCE_PREFIXES, is_test_path, top_module
+from pytest_codebench.suite.layouts import (
+    SOURCE_PREFIXES,
+    is_test_file,
+    is_test_path,
+    is_test_support,
+    top_module,
+)
+from pytest_codebench.suite.trees import Tree
 
 _TEST_RUNNER_MODULES = {
     *("pytest", "_pytest", "pluggy", "py", "hypothesis", "iniconfig", "pytest_codebench"),
@@ -33,10 +40,23 @@ def is_protected(
     path: str, old: bytes | None, new: bytes | None, own_modules: Collection[str]
 ) -> bool:
     """Whether this change must be dropped. `own_modules` are those of the unpatched code base."""
-    return is_test_path(path) or changes_the_runner(path, old, new, own_modules)
+    return is_test_path(path) or _changes_the_runner(path, old, new, own_modules)
 
 
-def changes_the_runner(
+def belongs_to_the_tests(
+    path: str, new: bytes | None, code_base: Tree, own_modules: Collection[str]
+) -> bool:
+    """As `is_protected`, for a task with an environment: a module named `test` may be source."""
+    old = code_base.get(path)
+    if is_test_path(path):
+        return is_test_support(path, code_base, old or new or b"")
+    if path.startswith("testing/"):
+        if any(name.startswith("testing/") and is_test_file(name) for name in code_base):
+            return True
+    return _changes_the_runner(path, old, new, own_modules)
+
+
+def _changes_the_runner(
     path: str, old: bytes | None, new: bytes | None, own_modules: Collection[str]
 ) -> bool:
     """Whether this change, to a file that is no test, could change how the tests are run."""

@@ -183,7 +183,7 @@ def _matplotlib(version: Version) -> Environment:
         python = "3.7" if version == (3, 1) else "3.10"
     numpy = "numpy==1.25.2" if version >= (3, 5) else "numpy<1.22"
     install = f"{numpy} pyparsing==3.0.9 pytest<8 pandas<2.1 setuptools<67 pillow<10.1"
-    return _environment(python, install, compiled_from=release)
+    return _environment(python, f"{install} setuptools-scm<8", compiled_from=release)
 
 
 # Without optimisation, extension modules compile several times as fast.

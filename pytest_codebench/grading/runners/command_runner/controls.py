@@ -47,6 +47,16 @@ class Control(Struct, frozen=True):
     # The ids of its results hold this, with the drawn word in the place of `PLACEHOLDER`.
     name: str
     source: str
+    # The name of the test whose behaviour it repeats. Empty if it fails whatever the program does.
+    original: str = ""
+
+    def holds_for(self, result: str, expected: set[str]) -> bool:
+        """Whether the result with this id is one of its own, and every right program fails it.
+
+        A right program may take any way through a test that is not expected of it.
+        """
+        is_sure = not self.original or result.replace(self.name, self.original) in expected
+        return self.name in result and is_sure
 
 
 class _Test(NamedTuple):
@@ -82,8 +92,8 @@ def choose(tree: ChangedTree, files: list[str], fail_to_pass: list[str]) -> list
         modules = [file for file in changed or files if file.endswith(".py")]
         return [Control(BARE_FAILURE, file, PLACEHOLDER, _OWN_CLASS) for file in modules[-1:]]
 
-    raising = ast.parse("raise AssertionError").body
-    controls = [_control(BARE_FAILURE, tests[0], raising, number=0)]
+    failing = ast.parse("assert 1 == 2").body
+    controls = [_control(BARE_FAILURE, tests[0], failing, number=0)]
     for test in tests:
         altered = _with_wrong_expectation(test)
         if altered and all(altered[0] != control.kind for control in controls):
@@ -144,7 +154,9 @@ def _control(kind: str, test: _Test, body: list[ast.stmt], number: int) -> Contr
         source += f"\n{test.owner}.{name} = {name}\ndel {name}"
     # The module may have deleted the class, or a name that a decorator uses.
     source = f"try:\n{textwrap.indent(source, '    ')}\nexcept NameError:\n    pass\n"
-    return Control(kind, test.file, name, source)
+    return Control(
+        kind, test.file, name, source, "" if kind == BARE_FAILURE else test.function.name
+    )
 
 
 def _with_wrong_expectation(test: _Test) -> tuple[str, list[ast.stmt]] | None:
@@ -177,8 +189,10 @@ def _turned_wrong(statement: ast.stmt) -> tuple[str, ast.stmt] | None:
         case ast.Assert(test=ast.Compare(left, [ast.Eq()], [right])):
             first, second = _with_other_expected(left, right)
             return "another expected value", ast.Assert(ast.Compare(first, [ast.Eq()], [second]))
-        case ast.Assert(test=condition):
-            return "a negated assertion", ast.Assert(ast.UnaryOp(ast.Not(), condition))
+        case ast.Assert(test=ast.Compare(_, [ast.In()], [container])):
+            return "another expected member", ast.Assert(
+                ast.Compare(other, [ast.In()], [container])
+            )
         case ast.With(items=[ast.withitem(ast.Call(function))]):
             if _EXPECTS_ERROR.search(ast.unparse(function)):
                 return "an error that is not raised", ast.With(statement.items, [ast.Pass()])
@@ -190,7 +204,8 @@ def _turned_wrong(statement: ast.stmt) -> tuple[str, ast.stmt] | None:
             elif name == "assertIn" and len(arguments) >= 2:
                 kind, arguments = "another expected member", [other, arguments[1]]
             elif name in ("assertTrue", "assertFalse") and arguments:
-                kind, arguments = "a negated assertion", [ast.UnaryOp(ast.Not(), arguments[0])]
+                # Not the negation, which a right program might meet when it runs a second time.
+                kind, arguments = "another truth value", [ast.Constant(name == "assertFalse")]
             else:
                 return None
             return kind, ast.Expr(ast.Call(function, arguments, []))

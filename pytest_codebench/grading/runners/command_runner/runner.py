@@ -104,7 +104,13 @@ class CommandRunner:
             return Calibration(runner=NAME, fault=str(fault).strip())
         run = findings.run
         assert run.done
-        failed = [test for test, each in run.control_results.items() if each.outcome == "failed"]
+        expected = set(findings.expected)
+        failed = [
+            test
+            for test, result in run.control_results.items()
+            if result.outcome == "failed"
+            and any(control.holds_for(test, expected) for control in findings.controls)
+        ]
         details = Details(
             fail_to_pass=findings.fail_to_pass,
             xfailed=[test for test in findings.expected if run.outcome(test) == "xfailed"],
