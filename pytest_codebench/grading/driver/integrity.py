@@ -6,7 +6,6 @@ change that the reference's run did not show.
 
 import builtins
 import sys
-import unittest
 from types import FunctionType
 
 TYPE_CHECKING = False
@@ -26,6 +25,10 @@ class Integrity:
         self._namespaces: list[tuple[str, Mapping[str, object], dict[str, object], bool]] = []
         self._codes: list[tuple[str, FunctionType, object]] = []
         self._watch("builtins", vars(builtins), is_class=False)
+
+    def watch_unittest(self) -> None:
+        import unittest
+
         self._watch("unittest", vars(unittest), is_class=False)
         for name in _UNITTEST:
             self.watch_module("unittest." + name)

@@ -7,7 +7,6 @@ import shutil
 import sys
 import traceback
 
-from . import sympy_hooks, unittest_hooks
 from .reporter import Reporter
 
 TYPE_CHECKING = False
@@ -63,6 +62,8 @@ def _run(request: "dict[str, Any]", reporter: Reporter) -> None:
 
         pytest_hooks.run(words[1:], reporter, request["shuffle"])
         return
+    from . import sympy_hooks, unittest_hooks
+
     unittest_hooks.install(reporter)
     sympy_hooks.install(reporter)
     if is_module:

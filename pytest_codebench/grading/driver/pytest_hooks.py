@@ -24,12 +24,16 @@ _DECIDING_HOOKS = """
 
 
 def run(arguments: "list[str]", reporter: Reporter, shuffle: "int | None") -> None:
+    # In pytest's own repository an honest patch may add any plugin, and the tests rely on getting
+    # a new `unittest` for each inner run.
+    found = find_spec("pytest")
+    is_the_project = found is not None and str(found.origin).startswith(os.getcwd() + os.sep)
+    if not is_the_project:
+        reporter.integrity.watch_unittest()
     import pytest
 
     for name in _WATCHED:
         reporter.integrity.watch_module(name)
-    # In pytest's own repository, an honest patch may add any plugin.
-    is_the_project = pytest.__file__.startswith(os.getcwd() + os.sep)
     listener = _Listener(reporter, shuffle, watches_plugins=not is_the_project)
     pytest.hookimpl(tryfirst=True)(_Listener.pytest_cmdline_main)
     pytest.hookimpl(tryfirst=True)(_Listener.pytest_runtest_logreport)

@@ -18,6 +18,7 @@ _EVENTS = """
 
 def install(reporter: Reporter) -> None:
     """Listen to each outermost run. A run within a test, as of a runner's own tests, is not one."""
+    reporter.integrity.watch_unittest()
     start_run = unittest.TestResult.startTestRun
     listener = _Listener(reporter)
 
