@@ -5,6 +5,7 @@ versions share them. The *build* belongs to one code base: see `projects.py`.
 """
 
 import logging
+import posixpath
 import re
 import shlex
 from pathlib import Path
@@ -12,6 +13,7 @@ from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from pytest_codebench.environments import (
@@ -36,6 +38,7 @@ logger = logging.getLogger(__name__)
 
 # Raise this when a build that is in the cache would come out differently.
 _LAYOUT = 2
+_PROJECT_FILES = ("pyproject.toml", "setup.py")
 _GIT_SECONDS = 600
 _RECORD = "environment.json"
 # The files in which a project says what it depends on.
@@ -95,6 +98,11 @@ def build(
     nothing of the answer is in what it generates.
     """
     interpreter = interpreters.find(environment.python)
+    root = [posixpath.normpath(f"{environment.folder}/{name}") for name in _PROJECT_FILES]
+    if not any(name in code_base for name in root):
+        # There is nothing to build, and the repository's folders are on the path in any case.
+        others = [entry for entry in environment.install if entry.partition("[")[0] != "."]
+        environment = replace(environment, install=others)
     key: list[object] = [_LAYOUT, interpreter, environment.install, environment.as_of]
     is_local = any(_LOCAL_ENTRY.match(entry) for entry in environment.install)
     packaging = {name: new for name, new in changes.items() if _PACKAGING_FILE.fullmatch(name)}

@@ -74,7 +74,8 @@ class Project:
             return False
         if self._table("tool", "poetry", "package-mode") is False:
             return False
-        return bool(self.name or self._table("build-system") or self._text("setup.py"))
+        is_declared = self._pyproject and (self.name or self._table("build-system"))
+        return bool(is_declared or self._text("setup.py"))
 
     @property
     def name(self) -> str | None:

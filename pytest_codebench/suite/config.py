@@ -55,15 +55,20 @@ class Environment(Struct, frozen=True, forbid_unknown_fields=True):
     # Where in the repository the project lies. `install` and `test` start from there.
     folder: str = "."
     # The test files follow it, or take the place of `{files}` or `{modules}`.
-    test: Line = "pytest"
+    test: str = "pytest"
     # Set while the project is built and tested.
     variables: dict[Annotated[str, Meta(pattern=r"^\w+$")], str] = {}
 
     def __post_init__(self) -> None:
         if self.folder.startswith("/") or ".." in self.folder.split("/"):
             raise ValueError(f"`folder` must lie in the repository, and {self.folder!r} does not")
-        if not shlex.split(self.test):
+        if not self.test_words:
             raise ValueError("`test` is empty")
+
+    @property
+    def test_words(self) -> list[str]:
+        # A command that was copied from a web page may have no-break spaces.
+        return shlex.split(self.test.replace("\N{NO-BREAK SPACE}", " "))
 
 
 class Tests(Struct, frozen=True, forbid_unknown_fields=True):

@@ -198,7 +198,10 @@ def guesses(repo, commit):
             [".[tests]"],
         ),
         (
-            {"setup.cfg": "[metadata]\nname = shop\n[options.extras_require]\ndev = mock"},
+            {
+                "setup.py": "setup()",
+                "setup.cfg": "[metadata]\nname = shop\n[options.extras_require]\ndev = mock",
+            },
             [".[dev]"],
         ),
         (

@@ -37,8 +37,7 @@ def import_rows(tmp_path, codebench):
 def test_the_whole_path(
     tmp_path, monkeypatch, shop, commit, codebench, run_pytest, row, import_rows
 ):
-    setup = "from setuptools import setup\nsetup(name='shop', version='1', packages=['shop'])\n"
-    row["base_commit"] = commit(tmp_path / "mirror/example/shop", shop.files | {"setup.py": setup})
+    row["base_commit"] = commit(tmp_path / "mirror/example/shop", shop.files)
     patches = {
         1: shop.fix,
         2: shop.adding("# Nothing.\n"),

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import shlex
 from functools import cached_property
 
 from pytest_codebench.answers.interface import Candidate, FindSyntaxError, Submission
@@ -55,7 +54,7 @@ class EnvironmentPatchKind(PatchKind):
         """The hidden tests, and the script that runs them."""
         environment = self._task.config.environment
         assert environment
-        words = shlex.split(environment.test)[:2]
+        words = environment.test_words[:2]
         scripts = {posixpath.normpath(f"{environment.folder}/{word}") for word in words}
         listed = self._task.config.tests.files if self._task.config.tests else []
         return {*tests_layer(self._task, "hidden"), *listed, *scripts}

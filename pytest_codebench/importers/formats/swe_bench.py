@@ -55,8 +55,8 @@ def _draft(row: Row) -> Draft:
     if not row.instance_id.strip():
         raise ValueError("`instance_id` is empty")
     created = _day(row.created_at)
-    environment = swe_bench_environments.of(row.repo, str(row.version), created)
     fail_to_pass, pass_to_pass = _names(row.FAIL_TO_PASS), _names(row.PASS_TO_PASS)
+    environment = swe_bench_environments.of(row.repo, str(row.version), created, fail_to_pass)
     files = _test_files(row, environment, [*fail_to_pass, *pass_to_pass])
     config = TaskConfig(
         id=row.instance_id,
@@ -69,6 +69,7 @@ def _draft(row: Row) -> Draft:
         tests=Tests(files, fail_to_pass, pass_to_pass),
         # The benchmark's "oracle" setting: a chat model is shown the files that the fix changes.
         context=[change.old for change in files_of(row.patch) if change.old],
+        excused=swe_bench_environments.excused(pass_to_pass),
         broken=None if fail_to_pass else "its row lists no test in FAIL_TO_PASS",
     )
     spec = row.problem_statement.replace("\r\n", "\n").strip() + "\n"
@@ -104,7 +105,7 @@ def _names(listed: str | list[str]) -> list[str]:
 
 def _test_files(row: Row, environment: Environment, names: list[str]) -> list[str]:
     """The files to run. pytest's names say which they are, and otherwise the tests' patch does."""
-    if "pytest" in environment.test.split():
+    if "pytest" in environment.test_words:
         files = [name.partition("::")[0] for name in names if "::" in name]
     else:
         changed = [change.new or "" for change in files_of(row.test_patch)]

@@ -12,13 +12,22 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from pytest_codebench.suite.config import Environment
+from pytest_codebench.suite.config import Environment, Excuse
 
 Version = tuple[int, ...]
 
 _AS_OF = datetime.date(2024, 8, 13)
 # By the year of a row, the Python for a repository that is not known here.
 _PYTHON_BY_YEAR = {2019: "3.7", 2021: "3.9", 2023: "3.11"}
+# Older packages do not run on the oldest of those.
+_OLDEST_GUESS = datetime.date(2018, 7, 1)
+_ONLINE_TESTS = (
+    "tests/test_build_latex.py::test_latex_images",
+    "tests/test_build_html.py::test_html_remote_images",
+    "tests/test_build_linkcheck.py::test_anchors_ignored",
+    "tests/test_build_linkcheck.py::test_defaults",
+    "tests/test_build_linkcheck.py::test_defaults_json",
+)
 _LOCAL_HTTPBIN = '''\
 """These tests call httpbin.org, unless a variable names another server. This starts one."""
 
@@ -34,8 +43,8 @@ os.environ["HTTPBIN_URL"] = f"http://127.0.0.1:{server.server_port}/"
 '''
 
 
-def of(repo: str, version: str, created: datetime.date | None) -> Environment:
-    """A repository that is not one of the benchmark's twelve gets a guess, from its row's date."""
+def of(repo: str, version: str, created: datetime.date | None, tests: list[str]) -> Environment:
+    """A repository that is not one of the benchmark's twelve gets a guess, from the rest of its row."""
     numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
     if repo in _KNOWN:
         if len(numbers) < 2:
@@ -44,7 +53,13 @@ def of(repo: str, version: str, created: datetime.date | None) -> Environment:
         return replace(_KNOWN[repo](numbers), as_of=max(_AS_OF, created or _AS_OF))
     year = created.year if created else max(_PYTHON_BY_YEAR) + 1
     python = next((each for last, each in _PYTHON_BY_YEAR.items() if year <= last), "3.12")
-    return Environment(python, [".[test,tests,testing]", "pytest"], created)
+    are_of_unittest = all(re.fullmatch(r"\w+(\.\w+){2,}", name) for name in tests)
+    return Environment(
+        python,
+        install=[".[test,tests,testing]", "pytest"],
+        as_of=created and max(created, _OLDEST_GUESS),
+        test="python -m unittest {modules}" if are_of_unittest else "python -m pytest",
+    )
 
 
 def overlay(environment: Environment) -> dict[str, str]:
@@ -54,6 +69,11 @@ def overlay(environment: Environment) -> dict[str, str]:
         if any(each.startswith("httpbin") for each in environment.install)
         else {}
     )
+
+
+def excused(pass_to_pass: list[str]) -> list[Excuse]:
+    """The tests among these that fail offline with no sign of why."""
+    return [Excuse(test, "it needs the Internet") for test in _ONLINE_TESTS if test in pass_to_pass]
 
 
 def _environment(python: str, install: str, *, build_with: str = "", **others: Any) -> Environment:

@@ -1,7 +1,6 @@
 """What one check lays over a code base, and the command line that runs it."""
 
 import posixpath
-import shlex
 from typing import NamedTuple
 
 from pytest_codebench.answers.patch.tests_layer import tests_layer
@@ -56,7 +55,7 @@ def layout_of(task: Task, environment: Environment, check: str) -> Layout:
 
 
 def _command(environment: Environment, files: list[str], is_whole_suite: bool) -> list[str]:
-    words = shlex.split(environment.test)
+    words = environment.test_words
     if "{modules}" in words:
         # A script such as Django's `tests/runtests.py` imports from its own folder.
         script = next((word for word in words if word.endswith(".py")), "")
