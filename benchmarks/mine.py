@@ -8,20 +8,23 @@ tests' own processes, so it must lie where the sandbox can read it, as in /usr/l
 """
 
 import argparse
+import datetime
 import json
 import time
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 from msgspec.structs import replace
 
-from pytest_codebench.audit.references import NO_CHANGE
+from pytest_codebench.environments import building
 from pytest_codebench.grading.jobs import Job
 from pytest_codebench.mining.history import History
 from pytest_codebench.mining.miner import Miner, Options
 from pytest_codebench.run.engine import Engine
 from pytest_codebench.run.hosts import cores
 from pytest_codebench.suite.discovery import load_tasks
+from pytest_codebench.suite.layouts import is_test_file
 
 # The causes which show that a commit does not change source and add a test that tells the change.
 # A commit with any other cause counts as missed, though it may not be one that could be a task.
@@ -43,24 +46,29 @@ def mine(clone: Path, dest: Path, last: int, workers: int) -> list[dict]:
         return [each._asdict() | {"folder": each.folder and str(each.folder)} for each in results]
 
 
-def grade_a_day_later(dest: Path, faketime: Path, workers: int) -> dict[str, list[str]]:
-    """By task, the outcomes of its reference and of a patch that changes nothing."""
+def grade_a_day_later(dest: Path, faketime: Path, workers: int) -> dict[str, str]:
+    """By task, the outcome of its reference."""
     tasks = load_tasks([dest])
+    moved = {"LD_PRELOAD": str(faketime), "FAKETIME": "+1d", "NO_FAKE_STAT": "1"}
     for task in tasks:
-        moved = {"LD_PRELOAD": str(faketime), "FAKETIME": "+1d", "NO_FAKE_STAT": "1"}
-        environment = replace(task.config.environment, variables=moved)
-        task.config = replace(task.config, environment=environment)
-    with Engine(workers=workers, tasks=tasks) as engine:
-        futures = {
-            task.id: [
-                engine.submit(Job(task, answer, fail_fast=True))
-                for answer in (task.reference, NO_CHANGE)
-            ]
-            for task in tasks
-        }
-        return {
-            name: [each.result().attempt.outcome for each in two] for name, two in futures.items()
-        }
+        task.config = replace(task.config, environment=replace(task.config.environment, variables=moved))
+    # With this line, the first task is broken unless its tests see the moved clock.
+    tomorrow = datetime.datetime.now(datetime.UTC).date() + datetime.timedelta(days=1)
+    check = f"\nassert str(__import__('datetime').date.today()) >= '{tomorrow}'\n"
+    first = tasks[0]
+    first.files[next(name for name in first.files if is_test_file(name) and "/" in name)] += check.encode()
+
+    build = building.build
+
+    def as_it_was_built(environment, *others):
+        return build(replace(environment, variables={}), *others)
+
+    with (
+        mock.patch.object(building, "build", as_it_was_built),
+        Engine(workers=workers, tasks=tasks) as engine,
+    ):
+        futures = {task.id: engine.submit(Job(task, task.reference)) for task in tasks}
+        return {name: future.result().attempt.outcome for name, future in futures.items()}
 
 
 def kept(path: Path, make) -> dict:
@@ -90,7 +98,7 @@ def measure(clone: Path, options: argparse.Namespace) -> None:
     if options.faketime and tasks:
         path = options.work / f"{name}-later.json"
         later = kept(path, lambda: grade_a_day_later(dest, options.faketime, workers))["result"]
-        print(f"  a day later, reference and no change: {Counter(map(tuple, later.values()))}")
+        print(f"  references a day later: {dict(Counter(later.values()))}")
 
 
 def main() -> None:

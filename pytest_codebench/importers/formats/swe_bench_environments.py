@@ -22,6 +22,7 @@ _PYTHON_BY_YEAR = {2019: "3.7", 2021: "3.9", 2023: "3.11"}
 # Older packages do not run on the oldest of those.
 _OLDEST_GUESS = datetime.date(2018, 7, 1)
 _ONLINE_TESTS = (
+    "test_requests.py::RequestsTestCase::test_mixed_case_scheme_acceptable",
     "tests/test_build_latex.py::test_latex_images",
     "tests/test_build_html.py::test_html_remote_images",
     "tests/test_build_linkcheck.py::test_anchors_ignored",
@@ -44,7 +45,7 @@ os.environ["HTTPBIN_URL"] = f"http://127.0.0.1:{server.server_port}/"
 
 
 def of(repo: str, version: str, created: datetime.date | None, tests: list[str]) -> Environment:
-    """A repository that is not one of the benchmark's twelve gets a guess, from the rest of its row."""
+    """A repository that is not one of the benchmark's twelve gets a guess, from its row."""
     numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
     if repo in _KNOWN:
         if len(numbers) < 2:
@@ -92,7 +93,7 @@ def _django(version: Version) -> Environment:
     install = "asgiref sqlparse pytz tblib argon2-cffi bcrypt docutils jinja2 numpy pillow pyyaml"
     install += " selenium pywatchman"
     if version >= (4, 0):
-        install += " aiosmtpd tzdata black"
+        install += " aiosmtpd tzdata"
     if python == "3.8":
         install += " backports.zoneinfo"
     test = "tests/runtests.py --settings=test_sqlite --parallel=1 {modules}"
