@@ -51,12 +51,16 @@ def grade_a_day_later(dest: Path, faketime: Path, workers: int) -> dict[str, str
     tasks = load_tasks([dest])
     moved = {"LD_PRELOAD": str(faketime), "FAKETIME": "+1d", "NO_FAKE_STAT": "1"}
     for task in tasks:
-        task.config = replace(task.config, environment=replace(task.config.environment, variables=moved))
+        task.config = replace(
+            task.config, environment=replace(task.config.environment, variables=moved)
+        )
     # With this line, the first task is broken unless its tests see the moved clock.
     tomorrow = datetime.datetime.now(datetime.UTC).date() + datetime.timedelta(days=1)
     check = f"\nassert str(__import__('datetime').date.today()) >= '{tomorrow}'\n"
     first = tasks[0]
-    first.files[next(name for name in first.files if is_test_file(name) and "/" in name)] += check.encode()
+    first.files[next(name for name in first.files if is_test_file(name) and "/" in name)] += (
+        check.encode()
+    )
 
     build = building.build
 

@@ -44,6 +44,8 @@ def to_try(change: Change, test_files: list[str]) -> Iterator[Environment]:
     ]
     for install in dict.fromkeys(map(tuple, installs)):
         yield replace(first, install=list(install))
+    # A lock file may have held the project at older versions than those of its day.
+    yield replace(first, install=installs[0], as_of=change.date - _MATURING)
     # The index may not say when its files were published, or that Python may not be at hand.
     yield replace(first, install=installs[0], python=interpreters.own().release, as_of=None)
 

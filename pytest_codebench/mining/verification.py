@@ -98,8 +98,16 @@ class Verifier:
             self._is_suite_slow = "CPU time for all" in error.why and not self._all_tests
             return narrow
         assert wide.tests
-        is_whole = {*wide.tests.fail_to_pass} >= {*narrow.tests.fail_to_pass}
-        return wide if is_whole else narrow
+        flipping, unsteady = narrow.tests.fail_to_pass, narrow.tests.left_out
+        if not set(wide.tests.fail_to_pass).issuperset(flipping):
+            return narrow
+        # A flaky test may have shown itself in only one of the two calibrations.
+        tests = Tests(
+            fail_to_pass=[test for test in wide.tests.fail_to_pass if test not in unsteady],
+            pass_to_pass=[test for test in wide.tests.pass_to_pass if test not in unsteady],
+            left_out=unsteady | wide.tests.left_out,
+        )
+        return replace(wide, tests=tests)
 
     def _calibrated(self, task: Task, config: TaskConfig, seconds: float | None) -> TaskConfig:
         """The settings with the lists that their calibration finds. Raises `Unscorable`."""

@@ -99,6 +99,15 @@ def test_a_reference_that_fails_a_listed_test_breaks_the_task(shop_task, shop, g
     assert "test_count" in attempt.output["hidden"]
 
 
+def test_a_listed_test_whose_file_the_reference_breaks_is_not_left_out(shop_task, grade):
+    lists = listing(["All prices are added."], ["tests.test_gone.Tests.test_it"])
+    attempt = grade(
+        shop_task(UNITTEST + lists, repo={"tests/test_gone.py": "import gone\n"})
+    ).attempt
+    assert attempt.reason == "broken_task"
+    assert "No module named 'gone'" in attempt.output["hidden"]
+
+
 def test_a_patch_of_the_tests_that_does_not_apply_breaks_the_task(shop_task, grade):
     attempt = grade(shop_task(repo={"tests/test_cart.py": "other = 1\n"})).attempt
     assert attempt.output["hidden"].startswith("test_hidden.patch does not apply")

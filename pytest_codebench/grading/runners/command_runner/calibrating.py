@@ -19,6 +19,8 @@ from pytest_codebench.suite.config import TaskConfig, Tests
 from pytest_codebench.text import shorten
 
 NO_FAILING_TEST = "no test fails before the reference and passes with it"
+# The reference's run is repeated as often as fits in this time, and once at least.
+_REPEATS_SECONDS, _MOST_REPEATS = 3, 6
 # By then the year, the month, the day, the weekday and the hour have all changed.
 _DAYS_AHEAD = 400.3
 # A task is broken if more than this share of the tests that must go on passing, and more than this
@@ -116,9 +118,8 @@ def from_lists(findings: Findings, config: TaskConfig, unchanged: Callable[[], R
     wanted = set(must_flip)
     for name in config.tests.pass_to_pass:
         found = passing(name)
-        failed = [test for test in names.tests(name) if run.outcome(test) == "failed"]
-        is_offline = any(_NO_NETWORK.search(run.results[test].message) for test in failed)
-        if failed and not found and not is_offline and not is_excused(name):
+        failures = [] if found else _failures(run, name, names.tests(name))
+        if failures and not any(map(_NO_NETWORK.search, failures)) and not is_excused(name):
             raise Fault(f"the reference does not pass {name}: {findings.left_out[name]}")
         wanted.update(found)
     findings.expected = [test for test in run.results if test in wanted]
@@ -140,6 +141,17 @@ def from_lists(findings: Findings, config: TaskConfig, unchanged: Callable[[], R
         findings.fail_to_pass = [test for test in findings.expected if _fails(before, run, test)]
         if not findings.fail_to_pass:
             raise Fault("its tests pass with no change at all")
+
+
+def _failures(run: CommandExecution, name: str, tests: list[str]) -> list[str]:
+    """The messages of a listed name's tests that failed, or of their file or class if that did."""
+    messages = [run.results[test].message for test in tests if run.outcome(test) == "failed"]
+    for error in [] if tests else run.errors:
+        # unittest writes `setUpClass (shop.tests.Cart)` and `unittest.loader._FailedTest.cart`.
+        place = error.where.rpartition("_FailedTest.")[2].rpartition("(")[2].rstrip(")")
+        if re.search(rf"(^|\.){re.escape(place)}(\.|::)", name):
+            messages.append(error.message)
+    return messages
 
 
 def require_own_tests(run: CommandExecution, file: str, config: TaskConfig) -> None:
@@ -177,17 +189,15 @@ def by_survey(
             raise Fault("; ".join([NO_FAILING_TEST, *_new_tests_left_out(findings, layout)]))
         befores.append(before(hash_seed=1))
 
-    again = reference(controls=findings.controls, hash_seed=1)
-    later = reference(controls=findings.controls, hash_seed=2, days_ahead=_DAYS_AHEAD)
+    repeats = max(
+        1, min(_MOST_REPEATS, int(_REPEATS_SECONDS / (run.cpu_seconds + run.idle_seconds)))
+    )
+    for seed in range(1, repeats + 1):
+        _leave_out_unsteady(findings, reference(controls=findings.controls, hash_seed=seed))
+    later = reference(controls=findings.controls, hash_seed=repeats + 1, days_ahead=_DAYS_AHEAD)
     for test in findings.expected:
         failed_before = [_fails(each, run, test) for each in befores]
-        if test not in again.results and not again.stopped:
-            findings.leave_out(test, "its name changes from run to run")
-        elif again.outcome(test) != run.outcome(test) and (
-            test in again.results or test == again.running
-        ):
-            findings.leave_out(test, "it is flaky: the reference does not pass it every time")
-        elif test not in later.results and _has_namesake(later, test):
+        if test not in later.results and _has_namesake(later, test):
             findings.leave_out(test, "its name changes with the date")
         elif befores and all(failed_before):
             findings.fail_to_pass.append(test)
@@ -198,6 +208,15 @@ def by_survey(
     findings.settle()
     if unchanged and not findings.fail_to_pass:
         raise Fault("each test that fails before the reference is flaky, or has no steady name")
+
+
+def _leave_out_unsteady(findings: Findings, again: CommandExecution) -> None:
+    for test in findings.expected:
+        has_run = test in again.results or test == again.running
+        if has_run and again.outcome(test) != findings.run.outcome(test):
+            findings.leave_out(test, "it is flaky: the reference does not pass it every time")
+        elif not has_run and not again.stopped:
+            findings.leave_out(test, "its name changes from run to run")
 
 
 def _new_tests_left_out(findings: Findings, layout: Layout) -> list[str]:
