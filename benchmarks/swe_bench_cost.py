@@ -1,6 +1,6 @@
 """Time prepared attempts at SWE-bench beside their bare test commands, and measure the disk.
 
-    python benchmarks/swe_bench_cost.py DATA WORK [--share 0.1]
+    python benchmarks/swe_bench_cost.py DATA WORK [--share 0.05]
 
 Of each pure-Python repository it takes a share of the instances, consecutive as in a run, and
 grades one attempt at each: the gold patch, with a note added so that the tests really run. The bare
@@ -81,29 +81,18 @@ def measure(tasks: list, store: Path, path: Path) -> None:
             print(f"{task.id} {outcome}: {ours:.2f} s, bare {row['bare']:.2f} s", flush=True)
 
 
-def disk(tasks: list) -> None:
-    """What these tasks' environments take, and the parts of the cache that all tasks share."""
+def disk() -> None:
+    """Of the whole cache, which is more than the pure-Python instances need if others were run."""
     counted: set[int] = set()
-    policies, size = Policies(Settings()), 0
-    for task in tasks:
-        built = policies.environment(task, kind_of(task).lay_down(task.reference))
-        size += size_of(built.folder, counted)
-        if built.packages.stat().st_ino not in counted:
-            counted.add(built.packages.stat().st_ino)
-            size += size_of(built.packages, counted)
-    bytecode = sum(
-        size_of(each, counted) for each in cache_folder().glob("environments/bytecode-*")
-    )
-    clones = sum(size_of(each, counted) for each in {task.code_base.clone for task in tasks})
-    for what, taken in ("environments", size), ("bytecode", bytecode), ("clones", clones):
-        print(f"Disk for {len(tasks)} instances, {what}: {taken / 1e9:.2f} GB")
+    for part in "environments", "wheels", "git":
+        print(f"Disk, {part}: {size_of(cache_folder() / part, counted) / 1e9:.2f} GB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--share", type=float, default=0.1)
+    parser.add_argument("--share", type=float, default=0.05)
     options = parser.parse_args()
 
     tasks = imported(options.data, options.work)
@@ -125,7 +114,7 @@ def main() -> None:
     print(
         f"Ratio: median {statistics.median(ratios):.2f}, from {ratios[0]:.2f} to {ratios[-1]:.2f}"
     )
-    disk(pure)
+    disk()
 
 
 if __name__ == "__main__":

@@ -37,8 +37,12 @@ if TYPE_CHECKING:
 Requires = tuple[str, ...]
 
 _ENVIRONMENTS_KEPT = 16
-# Libraries read these to count cores and memory, and many fail where they exist and are refused.
-_ABOUT_THE_MACHINE = ("/sys/fs/cgroup", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat")
+# Libraries read these to count cores and memory and to find other libraries. Many fail where they
+# exist and are refused.
+_ABOUT_THE_MACHINE = (
+    *("/sys/fs/cgroup", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat"),
+    *("/etc/ld.so.conf", "/etc/ld.so.conf.d"),
+)
 _SYSTEM_SITES = "/usr/lib*/python3*/*-packages"
 
 

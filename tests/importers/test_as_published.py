@@ -44,7 +44,7 @@ def test_evalplus_passes_a_program_that_is_within_its_time_on_every_input(import
 
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_a_download_names_a_commit(name):
-    revision = PUBLISHED[name].url.split("/")[5]
+    revision = PUBLISHED[name].url.split("/")[7 if name.startswith("swe-bench") else 5]
     assert re.fullmatch("[0-9a-f]{12,40}", revision)
 
 

@@ -28,7 +28,9 @@ _DAYS_AHEAD = 400.3
 _MOST_LOST_SHARE, _FEW_LOST = 0.25, 5
 _CAUSE_CHARS, _CAUSES_SHOWN = 300, 4
 # How a test fails that calls a host on the Internet.
-_NO_NETWORK = re.compile(r"Network is unreachable|name resolution|service not known")
+_NO_NETWORK = re.compile(
+    r"Network is unreachable|name resolution|service not known|establish a new connection"
+)
 _NAMES_AN_ERROR = re.compile(r"(\S+: )?(\w+> )?[\w.]*error: |fixture '", re.IGNORECASE)
 
 
