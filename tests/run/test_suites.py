@@ -144,4 +144,5 @@ def test_a_failed_download_names_the_file_to_import_and_is_not_kept(publisher):
 
 def test_the_pinned_checksums_are_those_of_the_published_files(data):
     files = {hashlib.sha256(path.read_bytes()).hexdigest() for path in (data / "tasks").iterdir()}
-    assert {release.sha256 for release in PUBLISHED.values()} <= files
+    # The data holds only a part of SWE-bench, and not its published files.
+    assert {each.sha256 for each in PUBLISHED.values() if each.format != "swe-bench"} <= files
