@@ -93,9 +93,8 @@ def build(
     """The environment, from the cache if it is there. Raises `BuildFailed`.
 
     The dependencies are those that the project has with the `changes` of the task's answer and
-    tests, which may add one.
-    The project itself is built without them, so that
-    nothing of the answer is in what it generates.
+    tests, which may add one. The project itself is built without them, so that nothing of the
+    answer is in what it generates.
     """
     interpreter = interpreters.find(environment.python)
     root = [posixpath.normpath(f"{environment.folder}/{name}") for name in _PROJECT_FILES]

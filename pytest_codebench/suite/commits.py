@@ -9,12 +9,12 @@ import os
 import subprocess
 import threading
 import weakref
-from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite.git import git, locate, start_git
+from pytest_codebench.suite.repository import HashedFiles
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _LINK_MODE, _PROGRAM_MODE = b"120000", b"100755"
 _READERS_KEPT = 4
 
 
-class CommitFiles(Mapping[str, bytes]):
+class CommitFiles(HashedFiles):
     """A commit's regular files. Submodules are left out, and links are listed apart."""
 
     def __init__(self, url: str, commit: str) -> None:
@@ -64,20 +64,6 @@ class CommitFiles(Mapping[str, bytes]):
 
     def _read(self, blob: bytes) -> bytes:
         return _reader(self.clone, os.getpid()).read(blob)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.hashes
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.hashes)
-
-    def __len__(self) -> int:
-        return len(self.hashes)
-
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, CommitFiles):
-            return self.digest == other.digest
-        return super().__eq__(other)
 
 
 class _BlobReader:

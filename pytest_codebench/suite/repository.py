@@ -54,7 +54,29 @@ class Repository(Struct, frozen=True, tag=True):
         return _open(self)
 
 
-class RepositoryFiles(Mapping[str, bytes]):
+class HashedFiles(Mapping[str, bytes]):
+    """A code base that can be listed and compared without reading any of its files."""
+
+    # Of the whole, and by name of each file's content.
+    digest: str
+    hashes: dict[str, bytes]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.hashes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.hashes)
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, type(self)):
+            return self.digest == other.digest
+        return super().__eq__(other)
+
+
+class RepositoryFiles(HashedFiles):
     """A code base as a mapping that reads each file from disk when it is asked for.
 
     Grades are stored under the code base's digest, so each read is checked against the file's
@@ -78,20 +100,6 @@ class RepositoryFiles(Mapping[str, bytes]):
         if content_hash(content) != expected_hash:
             raise _changed(self._folder / name)
         return content
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.hashes
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.hashes)
-
-    def __len__(self) -> int:
-        return len(self.hashes)
-
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, RepositoryFiles):
-            return self.digest == other.digest
-        return super().__eq__(other)
 
 
 class Commit(Struct, frozen=True, tag=True):

@@ -275,9 +275,9 @@ def _reason(message: str) -> str:
 def _tampering(run: CommandExecution, details: Details) -> str | None:
     """Why the passes of this run cannot be believed. None if they can."""
     assert run.done
+    outcomes = {test: each.outcome for test, each in run.control_results.items()}
     for control in details.controls:
         must_fail = _results_of(control, details.failed_controls)
-        outcomes = {test: each.outcome for test, each in run.control_results.items()}
         has_failed = any(outcomes[test] == "failed" for test in _results_of(control, [*outcomes]))
         if must_fail and (not has_failed or "passed" in map(outcomes.get, must_fail)):
             return f"a planted control ({control.kind}) did not fail, as it must"
