@@ -13,6 +13,7 @@ import argparse
 import json
 import math
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -39,11 +40,14 @@ def bare_seconds(task) -> float:
     layout = layout_of(task, task.config.environment, "hidden")
     with tempfile.TemporaryDirectory() as scratch:
         repo, env = Path(scratch, "repo"), Path(scratch, "env")
-        SyncedCopy(f"{scratch}/shelf").lend(
-            str(repo), layout.over(reference.tree), built.generated()
-        )
+        SyncedCopy(scratch).lend(str(repo), layout.over(reference.tree), built.generated())
         env.mkdir()
-        sites = [site for site in (built.project_site, built.packages) if site]
+        # Copies, since pytest writes bytecode beside its plugins, which attempts would then find.
+        sites = [
+            shutil.copytree(site, Path(scratch, site.name))
+            for site in (built.project_site, built.packages)
+            if site
+        ]
         sources = [repo / folder for folder in built.record.source_folders or [""]]
         python = virtual_envs.write(env, built.interpreter, sites, sources)
 

@@ -11,7 +11,6 @@ from contextlib import suppress
 from pytest_codebench.environments.interpreters import Interpreter
 from pytest_codebench.environments.packages import entry_of
 from pytest_codebench.environments.synced_copy import SyncedCopy
-from pytest_codebench.suite.commits import CommitFiles
 from pytest_codebench.suite.repository import CodeBase
 from pytest_codebench.suite.trees import Changes
 
@@ -20,10 +19,7 @@ class Bytecode:
     """One repository's, for one interpreter. Its commits share what they have in common."""
 
     def __init__(self, interpreter: Interpreter, code_base: CodeBase) -> None:
-        origin = (
-            code_base.clone.parent.name if isinstance(code_base, CommitFiles) else code_base.digest
-        )
-        self._folder = entry_of("bytecode", interpreter.version, origin)
+        self._folder = entry_of("bytecode", interpreter.version, code_base.origin)
         self._code_base = code_base
         self._ending = f".cpython-{interpreter.release.replace('.', '')}.pyc"
 

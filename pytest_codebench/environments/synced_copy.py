@@ -7,42 +7,62 @@ the files in which two commits differ. So a clean copy of a large repository cos
 import mmap
 import os
 import stat
+import tempfile
+import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_codebench.sandbox import scratch
 from pytest_codebench.suite.commits import CommitFiles
 from pytest_codebench.suite.files import is_program
-from pytest_codebench.suite.repository import RepositoryFiles, content_hash
-from pytest_codebench.suite.trees import ChangedTree, folders_of
+from pytest_codebench.suite.repository import CodeBase, RepositoryFiles, content_hash
+from pytest_codebench.suite.trees import ChangedTree, Changes, folders_of
 
 # Every file is written with this time, 2020-01-01, so that bytecode stays valid in any copy.
 MODIFIED_AT = 1_577_836_800
 _FOLDER_MODE = stat.S_IFDIR | 0o755
 _LINK = b"link "
 _NS_A_MS = 1_000_000
+# Two changes to a folder that are closer than this may be given the same time.
+_CLOCK_TICK_NS = 20 * _NS_A_MS
 
 # What a file is to hold: a hash of its content, or the path of a file to copy.
 _Identity = bytes | str
 
 
-class SyncedCopy:
-    """The copy lies on a `shelf` that no sandboxed process can reach, except while it is lent."""
+class _Listing(NamedTuple):
+    """The entries of a folder, by their path in the repository."""
 
-    def __init__(self, shelf: str) -> None:
-        self._shelf = self._place = shelf
-        os.mkdir(shelf)
-        self._times_show_writes = _times_show_writes(shelf)
+    names: list[str]
+    # The folder's mark then. None if a later change might not show in it.
+    mark: object
+
+
+class SyncedCopy:
+    """The copy lies on a shelf that no sandboxed process can reach, except while it is lent."""
+
+    def __init__(self, parent: str) -> None:
+        """The shelf is a new folder in `parent`."""
+        self._shelf = self._place = tempfile.mkdtemp(prefix="shelf-", dir=parent)
+        os.chmod(self._shelf, 0o755)
+        self._times_show_writes = _times_show_writes(self._shelf)
+        # That of the code base which it last held.
+        self.origin: str | None = None
         # By name, what each file was written as, and its mark then.
         self._written: dict[str, tuple[_Identity, object]] = {}
         self._sizes: dict[str, int] = {}
+        # By a folder's path with its last slash, what the last walk found in it.
+        self._listings: dict[str, _Listing] = {}
 
     def lend(self, path: str, tree: ChangedTree, extras: Mapping[str, str]) -> int:
         """Have exactly the files of `tree` at `path`, with copies of the files in `extras`.
 
         Returns the bytes that they take on the disk.
         """
-        wanted = {**extras, **_identities(tree)}
+        assert isinstance(tree.base, RepositoryFiles | CommitFiles)
+        self.origin = tree.base.origin
+        wanted = {**extras, **_identities(tree.base, tree.changes)}
         folders = folders_of(wanted)
         present = self._prune(wanted, folders)
         for folder in sorted(folders - present):
@@ -62,6 +82,12 @@ class SyncedCopy:
             os.rename(lent, self._shelf)
         else:
             os.mkdir(self._shelf)
+
+    def move_to(self, parent: str) -> None:
+        """Move the shelf into another folder of its file system. The copy must not be lent."""
+        shelf = f"{parent}/{os.path.basename(self._shelf)}"
+        os.rename(self._shelf, shelf)
+        self._shelf = self._place = shelf
 
     def changed(self, names: Iterable[str]) -> list[str]:
         """Those of the files that are not as they were written, or were changed and put back."""
@@ -91,30 +117,43 @@ class SyncedCopy:
     def _prune(self, wanted: Mapping[str, _Identity], folders: set[str]) -> set[str]:
         """Remove all that is not wanted as it is, and return the names of what is left."""
         present = set()
-        written = self._written
-        pending = [""]
+        written, root = self._written, f"{self._shelf}/"
+        listings = {}
+        pending = [("", os.lstat(self._shelf))]
         while pending:
-            prefix = pending.pop()
-            for entry in os.scandir(f"{self._shelf}/{prefix}"):
-                name, status = prefix + entry.name, entry.stat(follow_symlinks=False)
+            prefix, status = pending.pop()
+            listings[prefix] = listing = self._listing(prefix, status)
+            for name in listing.names:
+                path = root + name
+                status = os.lstat(path)
                 if stat.S_ISDIR(status.st_mode):
                     if status.st_mode != _FOLDER_MODE:
-                        os.chmod(entry.path, 0o755)
+                        os.chmod(path, 0o755)
                     if name in folders:
                         present.add(name)
-                        pending.append(f"{name}/")
+                        pending.append((f"{name}/", status))
                     else:
-                        scratch.remove(entry.path)
-                elif name in wanted and name in written and name not in folders:
-                    if written[name] == (wanted[name], self._mark(entry.path, status)):
-                        present.add(name)
-                    else:
-                        os.unlink(entry.path)
+                        scratch.remove(path)
+                elif name in folders or name not in wanted:
+                    os.unlink(path)
+                elif written.get(name) == (wanted[name], self._mark(path, status)):
+                    present.add(name)
                 else:
-                    os.unlink(entry.path)
+                    os.unlink(path)
+        self._listings = listings
         for name in written.keys() - present:
             del written[name], self._sizes[name]
         return present
+
+    def _listing(self, prefix: str, status: os.stat_result) -> _Listing:
+        """A folder is read again only if its time shows that an entry may have come or gone."""
+        mark = status.st_ctime_ns, status.st_ino
+        known = self._listings.get(prefix)
+        if known and known.mark == mark:
+            return known
+        is_settled = self._times_show_writes and time.time_ns() - mark[0] > _CLOCK_TICK_NS
+        names = [prefix + name for name in os.listdir(f"{self._shelf}/{prefix}")]
+        return _Listing(names, mark if is_settled else None)
 
     def _write(self, name: str, identity: _Identity, tree: ChangedTree) -> None:
         path, base = f"{self._shelf}/{name}", tree.base
@@ -134,15 +173,13 @@ class SyncedCopy:
         self._sizes[name] = scratch.bytes_on_disk(status)
 
 
-def _identities(tree: ChangedTree) -> dict[str, _Identity]:
-    base = tree.base
-    assert isinstance(base, RepositoryFiles | CommitFiles)
+def _identities(base: CodeBase, changes: Changes) -> dict[str, _Identity]:
     identities: dict[str, _Identity] = dict(base.hashes)
     if isinstance(base, CommitFiles):
         identities.update((name, _LINK + blob) for name, blob in base.links.items())
         # Two commits may differ in a file's mode alone.
         identities.update((name, base.hashes[name] + b"+x") for name in base.programs)
-    for name, content in tree.changes.items():
+    for name, content in changes.items():
         if content is None:
             identities.pop(name, None)
         else:

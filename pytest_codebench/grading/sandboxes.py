@@ -61,6 +61,9 @@ class Sandboxes:
         self._require_protection(opened.sandbox)
         return cast(S, opened)
 
+    def all_open(self, kind: type[S]) -> list[S]:
+        return [opened for opened in self._open.values() if isinstance(opened, kind)]
+
     def _require_protection(self, sandbox: Sandbox) -> None:
         if self.protection is None:
             self.protection = probe(sandbox, sandbox.fork_servers["candidate"])
@@ -105,6 +108,7 @@ class TaskSandboxes:
 
     def __init__(self, sandboxes: Sandboxes, task: Task, reference: Candidate | None) -> None:
         self.open = sandboxes.open
+        self.all_open = sandboxes.all_open
         self.policies = sandboxes.policies
         self.environment = sandboxes.policies.environment(task, reference)
         if self.environment:

@@ -28,6 +28,7 @@ class CommitFiles(HashedFiles):
     def __init__(self, url: str, commit: str) -> None:
         """Clones the repository if the cache lacks the commit."""
         self.clone, self.digest = locate(url, commit)
+        self.origin = self.clone.parent.name
         # By name, git's id of each file's content, and of each link's target.
         self.hashes: dict[str, bytes] = {}
         self.links: dict[str, bytes] = {}

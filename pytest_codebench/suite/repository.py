@@ -60,6 +60,8 @@ class HashedFiles(Mapping[str, bytes]):
     # Of the whole, and by name of each file's content.
     digest: str
     hashes: dict[str, bytes]
+    # The same for all commits of one repository, which have most of their files in common.
+    origin: str
 
     def __contains__(self, name: object) -> bool:
         return name in self.hashes
@@ -84,7 +86,7 @@ class RepositoryFiles(HashedFiles):
     """
 
     def __init__(self, repository: Repository) -> None:
-        self.digest = repository.digest
+        self.digest = self.origin = repository.digest
         self._folder = Path(repository.folder)
         self.hashes = {
             name: content_hash(read_file(self._folder, name))

@@ -83,7 +83,13 @@ def mentioned_files(tree: Tree, text: str) -> dict[str, bytes]:
     """
     words = set(_WORD.findall(text))
     words.update(_WORD.findall(_ESCAPE.sub(_unescape, text)))
-    return {name: tree[name] for name in tree if words.issuperset(_WORD.findall(name))}
+
+    def is_spelled_out(name: str) -> bool:
+        # Most files are ruled out by the first word of their own name, which is quick to find.
+        first = _WORD.search(name, name.rfind("/") + 1)
+        return (first is None or first[0] in words) and words.issuperset(_WORD.findall(name))
+
+    return {name: tree[name] for name in filter(is_spelled_out, tree)}
 
 
 def _unescape(escape: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """Which of a repository's tests count, and that each attempt starts from a clean copy."""
 
 import json
+import re
 
 import pytest
 
@@ -158,6 +159,14 @@ def test_nothing_of_one_attempt_reaches_the_next(shop_task, shop, grade):
     )
     attempt = grade(task, shop.patch({shop.source: shop.fixed + looks})).attempt
     assert attempt.outcome == "passed", attempt.output
+
+
+def test_the_environments_of_one_repository_share_its_copy(shop_task, shop, grade):
+    tells = shop.adding("import os\nraise ValueError(os.stat('tests/__init__.py').st_ctime_ns)\n")
+    tasks = [shop_task(UNITTEST), shop_task(PYTEST), shop_task(UNITTEST + "variables = {A = 'a'}")]
+    outputs = [grade(task, tells).attempt.output["hidden"] for task in tasks]
+    written_at = {re.search(r"ValueError: (\d+)", output)[1] for output in outputs}
+    assert len(written_at) == 1
 
 
 def test_djangos_runner(shop_task, shop, grade):

@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from pytest_codebench.answers.interface import PatchFailed
 from pytest_codebench.answers.patch.applying import changes_of
 from pytest_codebench.suite.names import TEST_PATCH
+from pytest_codebench.suite.repository import Commit, Repository
 from pytest_codebench.suite.task import Task
 from pytest_codebench.suite.trees import Changes
 
@@ -24,11 +26,11 @@ def tests_layer(task: Task, check: str) -> Changes:
     The patch of the tests is applied to the code base as it was, so what a candidate has done to
     those files makes no difference. The public check gets nothing that is hidden.
     """
-    assert task.config.environment
+    assert task.config.environment and task.repository
     layer: dict[str, bytes | None] = {}
     if check != "public":
         try:
-            layer.update(changes_of(task.code_base, task.files.get(TEST_PATCH, b"")))
+            layer.update(_applied(task.repository, task.files.get(TEST_PATCH, b"")))
         except PatchFailed as error:
             raise TestsDoNotApply(f"{TEST_PATCH} does not apply: {error}") from None
         layer.update(task.under("overlay"))
@@ -38,3 +40,9 @@ def tests_layer(task: Task, check: str) -> Changes:
         path = posixpath.normpath(f"{task.config.environment.folder}/{own_file}")
         layer[path] = task.files[own_file]
     return layer
+
+
+@lru_cache(maxsize=1)
+def _applied(repository: Repository | Commit, patch: bytes) -> Changes:
+    """Several steps of a task's first attempt ask for this, one after another."""
+    return changes_of(repository.files(), patch)

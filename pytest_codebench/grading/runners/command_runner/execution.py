@@ -3,7 +3,7 @@
 import secrets
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -150,9 +150,20 @@ class CommandSandbox:
         self.sandbox = Sandbox(policy, {"candidate": Role(starter.__name__, ["env"])})
         self._env = Path(self.sandbox.root, "env")
         self._repo = Path(self.sandbox.root, "work", "repo")
-        self._copy = SyncedCopy(f"{self.sandbox.root}/shelf")
+        self._copy = SyncedCopy(self.sandbox.root)
         # What the virtual environment in `env/` was written for.
         self._written: object = None
+
+    def fetch_copy(self, origin: str, others: Iterable["CommandSandbox"]) -> None:
+        """Trade copies with the sandbox that has one of this repository, if there is one.
+
+        The commits of one repository need many environments, and a new copy takes seconds.
+        """
+        holder = next((each for each in others if each._copy.origin == origin), self)
+        if holder is not self:
+            self._copy.move_to(holder.sandbox.root)
+            holder._copy.move_to(self.sandbox.root)
+            self._copy, holder._copy = holder._copy, self._copy
 
     def run(self, plan: Plan, patched: ChangedTree) -> CommandExecution:
         """Lay the files down, run the command to its end, and empty scratch."""

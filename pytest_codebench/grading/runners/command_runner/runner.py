@@ -82,13 +82,14 @@ class CommandRunner:
         self._config = task.config
         self._check = check
         self._reference = reference.tree
+        self._code_base = cast(CodeBase, reference.tree.base)
         self._sandboxes = sandboxes
         self._reference_run: ReferenceRun[CommandExecution] = ReferenceRun(reference)
         self._plan = Plan(
             environment=environment,
             built=built,
             layout=layout,
-            bytecode=Bytecode(built.interpreter, cast(CodeBase, reference.tree.base)),
+            bytecode=Bytecode(built.interpreter, self._code_base),
             budget=_budget(patient_limits(task.config.limits)),
             total_cpu_seconds=task.config.total_cpu_seconds or _REFERENCE_TOTAL_SECONDS,
             loopback=task.config.network == "loopback",
@@ -216,6 +217,7 @@ class CommandRunner:
         plan = replace(self._plan, **changes_to_the_plan)
         policy = msgspec.structs.replace(self._sandboxes.policy, loopback=plan.loopback)
         sandbox = self._sandboxes.open(CommandSandbox, policy)
+        sandbox.fetch_copy(self._code_base.origin, self._sandboxes.all_open(CommandSandbox))
         return run_fairly(partial(sandbox.run, plan, tree), plan.budget)
 
 
