@@ -221,8 +221,8 @@ class _ProjectBuild:
             word for each in entries if each.startswith("--group") for word in shlex.split(each)
         ]
         lines = [self._as_line(each) for each in entries if not each.startswith("--group")]
-        wanted, pins = self._installer.listing(lines), self._installer.work / "pins.txt"
-        self._uv(["compile", str(wanted), *groups, f"--output-file={pins}", *packages.BARE_OUTPUT])
+        arguments, pins = packages.resolving(self._installer, lines)
+        self._uv([*arguments, *groups])
         return self._installer.read_pins(pins)
 
     def _as_line(self, entry: str) -> str:

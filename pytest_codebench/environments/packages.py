@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 _FOLDER_NAME_CHARS = 24
 # The options by which `uv pip compile` writes one requirement a line, and nothing else.
-BARE_OUTPUT = ("--no-header", "--no-annotate")
+_BARE_OUTPUT = ("--no-header", "--no-annotate")
 
 
 def entry_of(kind: str, *key: object) -> Path:
@@ -26,9 +26,7 @@ def resolve(installer: Installer, requirements: list[str]) -> list[str]:
     """The exact versions of these and of all that they need. Raises `BuildFailed`."""
     if not requirements:
         return []
-    wanted, pins = installer.listing(requirements), installer.work / "pins.txt"
-    pins.unlink(missing_ok=True)
-    arguments = ["compile", str(wanted), f"--output-file={pins}", *BARE_OUTPUT]
+    arguments, pins = resolving(installer, requirements)
     try:
         # With wheels alone, uv would go back to older versions wherever one has no wheel.
         installer.building(arguments)
@@ -40,6 +38,13 @@ def resolve(installer: Installer, requirements: list[str]) -> list[str]:
         except BuildFailed:
             raise failure from None
     return installer.read_pins(pins)
+
+
+def resolving(installer: Installer, requirements: list[str]) -> tuple[list[str], Path]:
+    """The arguments by which `uv pip` resolves these, and the file that it then writes."""
+    wanted, pins = installer.listing(requirements), installer.work / "pins.txt"
+    pins.unlink(missing_ok=True)
+    return ["compile", str(wanted), f"--output-file={pins}", *_BARE_OUTPUT], pins
 
 
 def install(installer: Installer, pins: list[str]) -> Path:

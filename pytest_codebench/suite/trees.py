@@ -83,13 +83,15 @@ def mentioned_files(tree: Tree, text: str) -> dict[str, bytes]:
     """
     words = set(_WORD.findall(text))
     words.update(_WORD.findall(_ESCAPE.sub(_unescape, text)))
-
-    def is_spelled_out(name: str) -> bool:
-        # Most files are ruled out by the first word of their own name, which is quick to find.
-        first = _WORD.search(name, name.rfind("/") + 1)
-        return (first is None or first[0] in words) and words.issuperset(_WORD.findall(name))
-
-    return {name: tree[name] for name in filter(is_spelled_out, tree)}
+    found = {}
+    for name in tree:
+        # Most files are ruled out by their stem alone, which is far quicker to find.
+        stem = name.rpartition("/")[2].partition(".")[0]
+        if stem not in words and stem.isidentifier() and stem.isascii():
+            continue
+        if words.issuperset(_WORD.findall(name)):
+            found[name] = tree[name]
+    return found
 
 
 def _unescape(escape: re.Match[str]) -> str:
