@@ -83,6 +83,15 @@ def test_the_whole_path(
     assert "exists" in codebench("export", "run.json", "other.json").output
 
 
+@pytest.mark.parametrize(("version", "series"), [("3.1", "3.1"), ("3.4", "3.5"), ("3.7", "3.7")])
+def test_matplotlibs_compiled_modules_come_from_a_release_that_fits(
+    tmp_path, row, import_rows, version, series
+):
+    import_rows(row | {"repo": "matplotlib/matplotlib", "version": version})
+    (task,) = load_tasks([tmp_path / "suite"])
+    assert task.config.environment.compiled_from == f"matplotlib=={series}.*"
+
+
 def test_importing_and_loading_fetch_nothing(tmp_path, cache, row, import_rows):
     names = ["test_total (shop.tests.Cart)", "test_count (shop.tests.Cart.test_count)", "It adds."]
     django = {"repo": "django/django", "version": 3.2, "FAIL_TO_PASS": names}

@@ -195,10 +195,14 @@ def _scikit_learn(version: Version) -> Environment:
 def _matplotlib(version: Version) -> Environment:
     """Its build downloads the one version of FreeType that its pictures were drawn with.
 
-    Its wheels hold that version, so the compiled modules are those of the commit's own series.
+    Its wheels hold that version, so the compiled modules are those of a release of that time.
     """
     python = _by_version(version, ((), "3.7"), ((3, 1), "3.8"), ((3, 5), "3.11"))
-    release = f"matplotlib=={version[0]}.{version[1]}.*"
+    if version == (3, 4):
+        # These commits lead up to 3.5, and read the `_version.py` that it was the first to have.
+        release = "matplotlib==3.5.*"
+    else:
+        release = f"matplotlib=={version[0]}.{version[1]}.*"
     if version in ((3, 1), (3, 5)):
         # The series has no wheel for the official Python.
         python = "3.7" if version == (3, 1) else "3.10"
