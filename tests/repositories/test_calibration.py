@@ -1,11 +1,14 @@
 """Which of a repository's tests count, and that each attempt starts from a clean copy."""
 
 import json
+import os
 import re
+import select
 
 import pytest
 
 from pytest_codebench.answers.patch.writing import make_patch
+from pytest_codebench.sandbox.host.watch import Watch
 
 PYTEST = 'install = ["pytest"]\n'
 UNITTEST = 'test = "python -m unittest {modules}"\n'
@@ -135,6 +138,25 @@ def test_tests_that_start_a_server_get_a_loopback(shop_task, shop, grade):
     )
     assert graded.attempt.outcome == "passed"
     assert "tests.test_server.Tests.test_connects" in graded.calibration.checks["hidden"].expected
+
+
+def test_a_refused_server_is_noticed_though_the_last_event_overtakes_its_message(
+    shop_task, grade, monkeypatch
+):
+    read_all = Watch.read_all
+
+    def events_first(watch, descriptors):
+        output, channel = descriptors
+        pending = select.poll()
+        pending.register(channel, select.POLLIN)
+        pending.poll()
+        yield channel, os.read(channel, 1 << 16)
+        yield from read_all(watch, [output, channel])
+
+    monkeypatch.setattr(Watch, "read_all", events_first)
+    conftest = "import socket\nserver = socket.create_server(('127.0.0.1', 0))\n"
+    attempt = grade(shop_task(PYTEST, files={"overlay/conftest.py": conftest})).attempt
+    assert attempt.outcome == "passed", attempt.output
 
 
 def test_nothing_of_one_attempt_reaches_the_next(shop_task, shop, grade):

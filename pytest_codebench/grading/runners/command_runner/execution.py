@@ -1,6 +1,8 @@
 """Run a repository's test command once in a sandbox, and say what happened."""
 
+import os
 import secrets
+import select
 import shutil
 import time
 from collections.abc import Callable, Iterable
@@ -39,6 +41,7 @@ main(int(sys.argv[2]))
 """
 _REFUSED = "[Errno 1] Operation not permitted"
 _OUTPUT_BYTES_KEPT = 6000
+_LARGEST_PIPE_BYTES = 1 << 20
 _MAX_REPORTED_BYTES = 256 << 20
 
 Outcome = Literal["passed", "failed", "skipped", "xfailed"]
@@ -290,7 +293,7 @@ class _Listener:
         reported_bytes = 0
         for descriptor, data in self._watch.read_all([child.output, child.channel.fileno()]):
             if descriptor == child.output:
-                self.printed = (self.printed + data)[-_OUTPUT_BYTES_KEPT:]
+                self._keep_printed(data)
                 continue
             reported_bytes += len(data)
             if reported_bytes > _MAX_REPORTED_BYTES:
@@ -301,7 +304,11 @@ class _Listener:
                 for line in lines:
                     self._take(self._decode(line))
                     if self.execution.done or self.execution.was_cut_short:
+                        self._keep_printed(_waiting_in(child.output))
                         return
+
+    def _keep_printed(self, data: bytes) -> None:
+        self.printed = (self.printed + data)[-_OUTPUT_BYTES_KEPT:]
 
     def _decode(self, line: bytearray) -> Event:
         if line.startswith(self._token):
@@ -341,3 +348,10 @@ class _Listener:
         if result.test not in results or results[result.test].outcome != "failed":
             results[result.test] = result
         execution.was_cut_short = not is_control and self._plan.ends_at(result)
+
+
+def _waiting_in(pipe: int) -> bytes:
+    """What was printed before the last event, and has been overtaken by it."""
+    poll = select.poll()
+    poll.register(pipe, select.POLLIN)
+    return os.read(pipe, _LARGEST_PIPE_BYTES) if poll.poll(0) else b""
