@@ -47,6 +47,7 @@ class Outline(msgspec.Struct, gc=False):
     flags: list[str]
     isolation: Isolation | None
     unmeasured: dict[str, str]
+    history: list[str] | None
     task: str = ""
     # Only of an attempt that passed.
     quality: Quality | None = None
@@ -128,6 +129,7 @@ def _shape(attempt: Attempt) -> Outline:
         flags=attempt.flags,
         isolation=attempt.isolation,
         unmeasured=dict.fromkeys(attempt.unmeasured, ""),
+        history=attempt.history and [""] * len(attempt.history),
     )
 
 

@@ -93,6 +93,52 @@ class Usage(Record):
     output_tokens: int | None = None
     seconds: float | None = None
     cost: float | None = None
+    # Of the input, what the provider read from its cache and what it wrote to it.
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    # Of the output.
+    reasoning_tokens: int | None = None
+    # How many of an agent's steps its model answered.
+    steps: int | None = None
+
+
+class ToolCall(Record):
+    """A model's call of one of an agent's tools."""
+
+    name: str
+    # As the model wrote them, which is JSON for most tools.
+    arguments: str = ""
+
+
+class StepMessage(Record):
+    """A message between an agent and its model. The result of a tool has the role `tool`."""
+
+    role: str
+    content: str
+
+
+class Step(Record):
+    """One request that an agent made to its model."""
+
+    model: str | None = None
+    # Those of the request's messages that no earlier step of the turn holds, and then the reply.
+    messages: list[StepMessage] = []
+    tool_calls: list[ToolCall] = []
+    reasoning: str | None = None
+    # The provider's word for why the reply ended, or else why there is no whole reply.
+    finish: str | None = None
+    error: str | None = None
+    # As in `Usage`.
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+    # Which turn of the conversation it belongs to, from 0; when in that turn it began; its length.
+    turn: int = 0
+    started: float = 0.0
+    seconds: float = 0.0
 
 
 class Round(Record):
@@ -141,6 +187,12 @@ class Attempt(Record):
     isolation: Isolation | None = None
     # By check, why one that the task has, and that was asked for, could not be measured.
     unmeasured: dict[str, str] = {}
+    # What the provider showed of the model's reasoning, beside the last `reply`.
+    reasoning: str | None = None
+    # Null unless it is an agent that asks its model through the gateway.
+    steps: list[Step] | None = None
+    # The earlier tasks whose work the agent could read. Null unless it is a variant with history.
+    history: list[str] | None = None
 
 
 class CheckCalibration(Record):
@@ -190,6 +242,8 @@ class ModelInfo(Record):
     settings: dict[str, Any] = {}
     prompt_digest: str | None = None
     cutoff: str | None = None
+    # Each `system_fingerprint` that the server gave, which names its build or its settings.
+    fingerprint: str | None = None
 
 
 class SuiteInfo(Record):

@@ -108,8 +108,9 @@ def _holds_exactly(path: Path, text: str) -> bool:
 
 def _lines(report: Report, model: str, wants_code: bool) -> list[str]:
     """The lines of one model's samples file, in the report's order of tasks."""
-    if "agent" in report.models[model].settings:
-        # An agent's reply is its transcript. Its answer is the code that it left behind.
+    settings = report.models[model].settings
+    if "agent" in settings or settings.get("endpoint") == "completions":
+        # An agent's reply is its transcript, and a base model's is only the end of its answer.
         wants_code = True
 
     task_order = {task: position for position, task in enumerate(report.tasks)}

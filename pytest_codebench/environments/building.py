@@ -8,6 +8,7 @@ import logging
 import posixpath
 import re
 import shlex
+import shutil
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -31,8 +32,9 @@ from pytest_codebench.suite.cache import locked, made_once
 from pytest_codebench.suite.commits import CommitFiles
 from pytest_codebench.suite.config import Environment
 from pytest_codebench.suite.git import git, isolated_git
+from pytest_codebench.suite.layouts import source_folders
 from pytest_codebench.suite.repository import CodeBase
-from pytest_codebench.suite.trees import Changes, write_tree
+from pytest_codebench.suite.trees import Changes, Tree, write_tree
 
 logger = logging.getLogger(__name__)
 
@@ -80,6 +82,21 @@ class Built(Struct, frozen=True):
         root = self.folder / "generated"
         files = (path for path in root.rglob("*") if path.is_file())
         return {path.relative_to(root).as_posix(): str(path) for path in files}
+
+    def source_folders(self, environment: Environment, code_base: Tree) -> list[str]:
+        """The folders of a checkout that the project is imported from. Its root is ""."""
+        if self.record.source_folders:
+            return self.record.source_folders
+        prefix = "".join(f"{part}/" for part in Path(environment.folder).parts)
+        inside = [name.removeprefix(prefix) for name in code_base if name.startswith(prefix)]
+        return [prefix + folder for folder in source_folders(inside)]
+
+    def write_virtual_env(self, folder: Path, sources: list[Path]) -> None:
+        """Make one in the empty `folder`, which imports the project from `sources`."""
+        sites = [self.packages]
+        if self.project_site:
+            sites.insert(0, shutil.copytree(self.project_site, folder / "project"))
+        virtual_envs.write(folder, self.interpreter, sites, sources)
 
     @property
     def versions(self) -> dict[str, str]:

@@ -26,7 +26,7 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.sandbox import scratch
 from pytest_codebench.sandbox.host.agent import run_agent
 from pytest_codebench.sandbox.messages import SHARED_MEMORY_FOLDER, WRITABLE_FOLDERS, AgentLaunch
-from pytest_codebench.sandbox.policy import is_within
+from pytest_codebench.sandbox.policy import is_within, parts_of
 from pytest_codebench.suite.cache import cache_folder
 from pytest_codebench.suite.git import without_credentials
 from pytest_codebench.text import shorten
@@ -115,7 +115,7 @@ class Installer:
                 hosts=None,
                 service=None,
                 seconds=_BUILD_SECONDS,
-                stop=self._supervision.stop,
+                must_stop=self._supervision.stop.is_set,
             )
         except CodebenchError:
             if not self._supervision.unconfined:
@@ -157,9 +157,6 @@ class Installer:
             "TMPDIR": temporary,
             "UV_CACHE_DIR": f"{temporary}/uv",
             "LC_ALL": "C.UTF-8",
-            # These keep `run_agent` from showing our own packages.
-            "PYTHONPATH": "",
-            "PYTHONNOUSERSITE": "1",
         }
 
     def _readable(self, environment: dict[str, str]) -> list[str]:
@@ -171,7 +168,8 @@ class Installer:
         # An index that is a folder named `simple` keeps its files beside that.
         beside = [os.path.dirname(each.rstrip("/")) for each in paths if "/simple" in each[-8:]]
         paths += [each for each in beside if not is_within(os.path.expanduser("~"), each)]
-        installation = [f"{self.interpreter.prefix}/{name}" for name in ("bin", "lib", "include")]
+        prefix = self.interpreter.prefix
+        installation = [f"{prefix}/bin", f"{prefix}/include", *parts_of(prefix)]
         return [find_uv_bin(), *installation, *_FOR_COMPILERS, *filter(os.path.isabs, paths)]
 
 

@@ -49,10 +49,24 @@ class Interpreter(NamedTuple):
 
 def own() -> Interpreter:
     """The one that runs this code."""
-    found = _describe(Path(os.path.realpath(getattr(sys, "_base_executable", sys.executable))))
+    return behind(getattr(sys, "_base_executable", sys.executable))
+
+
+def behind(python: str) -> Interpreter:
+    """The installation that this program, which may be a virtual environment's, belongs to."""
+    found = _describe(Path(os.path.realpath(python)))
     if found is None:
-        raise BuildFailed(f"{sys.executable} is not CPython, which environments need")
+        raise BuildFailed(f"{python} is not CPython, which environments need")
     return found
+
+
+@cache
+def sites_of(python: str) -> list[str]:
+    """The real paths of the folders of packages that this program imports from."""
+    command = [python, "-I", "-c", "import site; print(*site.getsitepackages(), sep='\\n')"]
+    done = subprocess.run(command, capture_output=True, timeout=_START_SECONDS)
+    folders = os.fsdecode(done.stdout).splitlines()
+    return [os.path.realpath(folder) for folder in folders if os.path.isdir(folder)]
 
 
 def installed(version: str) -> Interpreter | None:

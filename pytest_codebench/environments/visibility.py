@@ -13,6 +13,7 @@ import sys
 import sysconfig
 import warnings
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +30,8 @@ from pytest_codebench.suite.trees import Tree
 logger = logging.getLogger(__name__)
 
 # Real programs often end in tests of their own, and our code in the sandbox needs msgspec.
-_ALWAYS_VISIBLE = ("numpy", "pytest", "msgspec")
+_FOR_PROGRAMS = ("numpy", "pytest")
+_ALWAYS_VISIBLE = (*_FOR_PROGRAMS, "msgspec")
 _OWN_PACKAGE = Link("pytest_codebench", PACKAGE)
 # Calls that import the module which their first argument names.
 _IMPORTING_CALLS = {"__import__", "import_module", "importorskip", "patch", "setattr"}
@@ -97,6 +99,29 @@ class Visibility:
             folders=self._folders,
         )
 
+    def of_workspace(
+        self, task: Task, requires: list[Requirement], code_base: Tree, shown: Iterable[bytes]
+    ) -> set[Link]:
+        """What an agent works with: a candidate's packages, and those of the tests that it has.
+
+        `code_base` is as for `of_task`, and `shown` are the files that it gets beside that.
+        """
+        sources = _sources(task, code_base)
+        original = task.code_base
+        tests = (original[name] for name in original if _is_test_code(name))
+        modules = self.imported_by(chain(sources.program, tests, shown), sources.own_modules)
+        return self.installed.links_for([*map(Requirement, _FOR_PROGRAMS), *requires], modules)
+
+    def imported_by(self, sources: Iterable[bytes], but_for: Collection[str] = ()) -> set[str]:
+        """The dotted names of the installed modules that some code imports."""
+        names = self.installed.top_names - {
+            *sys.stdlib_module_names,
+            "solution",
+            "reference",
+            *but_for,
+        }
+        return _imports(sources, names)
+
     def has_unversioned_code(self, packages: Packages) -> bool:
         """Whether any of a task's packages, apart from this one, can change with no new version."""
         links = {*packages.common, *packages.for_tests} - {_OWN_PACKAGE}
@@ -147,6 +172,10 @@ def _sources(task: Task, code_base: Tree) -> _Sources:
         else:
             program.append(code_base[name])
     return _Sources(program, tests, own_modules)
+
+
+def _is_test_code(name: str) -> bool:
+    return name.endswith(".py") and layouts.is_test_path(name)
 
 
 def _imports(sources: Iterable[bytes], names: Collection[str]) -> set[str]:

@@ -122,6 +122,12 @@ class Policies:
         packages = visibility.in_one_process(policy.packages, sources, uses_hypothesis)
         return replace(policy, packages=packages)
 
+    def visibility_of(self, task: Task) -> Visibility:
+        """What is installed here, with the task's `requires` first. Raises `BuildFailed`."""
+        if task.config.environment:
+            return self._visibility(())
+        return self._visibility(self._install(tuple(task.config.requires)))
+
     def has_unversioned_code(self, policy: Policy) -> bool:
         """Whether a task's policy shows code that the user may edit, as in an editable install."""
         if policy.packages is None:

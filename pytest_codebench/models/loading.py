@@ -10,11 +10,11 @@ from pytest_codebench.analysis.sarif import ScannerConfig
 from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.environments.private_paths import hidden_from_agents
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.agents.provider import AgentProvider
-from pytest_codebench.models.agents.settings import AgentSettings, read_agent
+from pytest_codebench.grading.jobs import Settings
+from pytest_codebench.models.agents.settings import Agent, AgentSettings, read_agent
 from pytest_codebench.models.agents.variables import Variable
-from pytest_codebench.models.agents.workspace import AgentWriter
 from pytest_codebench.models.chat.client import Client
+from pytest_codebench.models.chat.completion import CompletionWriter
 from pytest_codebench.models.chat.meter import Meter
 from pytest_codebench.models.chat.model import LiveModel
 from pytest_codebench.models.chat.scripts import Writer
@@ -53,7 +53,10 @@ class ModelLoader:
         store: Store,
         warn: Warn,
         offer: Offer | None = None,
+        grading: Settings = Settings(),  # noqa: B008 (it is frozen)
     ) -> None:
+        """An agent's environment follows `grading`, the settings of the run's graders."""
+        self._grading = grading
         self._options = options
         self._project = project
         self._tasks = tasks
@@ -64,6 +67,9 @@ class ModelLoader:
         # All models share the caps on tokens and cost, and the room for stored samples.
         self._meter = Meter(warn, options.token_cap, options.cost_cap)
         self._room = Room()
+        # Of the texts of `--codebench-agent`: those that have a model, and why others lacked one.
+        self._paired: set[str] = set()
+        self._unpaired: dict[str, str] = {}
 
     def open(self) -> list[Model]:
         """The models, in the order of the command line."""
@@ -82,11 +88,7 @@ class ModelLoader:
         for name, count in Counter(names).items():
             if count > 1:
                 raise CodebenchError(f"two models are named {name!r}; name one, as NAME=SOURCE")
-        if self._options.agent and not any(_is_agent_with_model(model) for model in models):
-            raise CodebenchError(
-                "--codebench-agent needs an openai: or anthropic: model; "
-                "for an agent that brings its own, use --codebench-model=agent:COMMAND"
-            )
+        self._check_agents(models)
         logger.debug("opened the models %r", names)
         return models
 
@@ -152,48 +154,72 @@ class ModelLoader:
         provider = open_provider(settings, self._project, self._offer)
         client = Client(provider, settings, self._store, self._meter)
         self._check_chat_model(source.name, client)
-        models = self._variants_of(source.name, client, Writer(self._tasks))
+        if provider.is_base_model:
+            if settings.system:
+                raise CodebenchError(f"{source.name} is a base model, which takes no `system`")
+            writer = CompletionWriter(self._tasks, settings.stop)
+            return self._variants_of(source.name, client, writer)
 
+        models = self._variants_of(source.name, client, Writer(self._tasks, settings.system))
         if isinstance(provider, ApiProvider):
             for text in self._options.agent:
-                name, agent = read_agent(text, self._options, self._project, may_be_named=True)
-                client = self._agent_client(agent, settings, provider)
-                models += self._variants_of(
-                    f"{source.name}+{name}", client, AgentWriter(self._tasks)
-                )
+                agent = read_agent(text, self._options, self._project, provider)
+                if agent.sdk in (None, provider.sdk):
+                    name = f"{source.name}+{agent.name}"
+                    models += self._variants_of_agent(name, agent, settings, provider)
+                    self._paired.add(text)
+                else:
+                    self._unpaired[text] = f"the agent {agent.name} needs an {agent.sdk}: model"
+                    self._warn(f"{self._unpaired[text]}, so it is not run with {source.name}")
         return models
 
     def _open_agent(self, source: Source) -> list[LiveModel]:
         """The variants of `agent:COMMAND`, an agent that brings its own model."""
         settings = self._settings_of(source)
         text = settings.source.removeprefix("agent:")
-        default_name, agent = read_agent(text, self._options, self._project)
-        client = self._agent_client(agent, settings, model=None)
-        return self._variants_of(source.name or default_name, client, AgentWriter(self._tasks))
+        agent = read_agent(text, self._options, self._project, model=None)
+        return self._variants_of_agent(source.name or agent.name, agent, settings, model=None)
 
     def _settings_of(self, source: Source) -> ModelSettings:
         options = self._options
+        has_several_apis = source.settings.source.startswith(("openai:", "hf:"))
         return overridden(
             source.settings,
             options.base_url,
+            api=options.api if has_several_apis else None,
             temperature=options.temperature,
             max_tokens=options.max_tokens,
             concurrency=options.concurrency,
             retries=options.retries,
         )
 
-    def _agent_client(
-        self, agent: AgentSettings, settings: ModelSettings, model: ApiProvider | None
-    ) -> Client:
+    def _variants_of_agent(
+        self, name: str, agent: Agent, settings: ModelSettings, model: ApiProvider | None
+    ) -> list[LiveModel]:
+        # Only a run with an agent needs these, which bring in HTTP, TLS and the installer.
+        from pytest_codebench.models.agents.history import History
+        from pytest_codebench.models.agents.provider import AgentProvider
+        from pytest_codebench.models.agents.writer import AgentWriter
+
         provider = AgentProvider(
             agent,
             settings,
             model=model,
             project=self._project,
             hidden=hidden_from_agents(self._tasks, self._project, self._store.folder),
-            warn=self._meter.warn,
+            grading=self._grading,
+            meter=self._meter,
         )
-        return Client(provider, settings, self._store, self._meter)
+        client = Client(provider, settings, self._store, self._meter)
+        history = None
+        if self._options.history:
+            history = History(self._tasks, client)
+            if not history.has_any():
+                self._meter.warn(
+                    "no task has one of the same repository with an earlier `created`, so the "
+                    "variants with history show the agent nothing"
+                )
+        return self._variants_of(name, client, AgentWriter(self._tasks, history))
 
     def _variants_of(self, name: str, client: Client, writer: Writer) -> list[LiveModel]:
         """One model for each variant. They share the client, and so its limit on concurrency."""
@@ -201,19 +227,31 @@ class ModelLoader:
         models = []
         for suffix, variant in self._variants.items():
             if not writer.suits(variant):
-                self._meter.warn("agents get no control, no diff format and no system message")
+                if writer.limitation:
+                    self._meter.warn(writer.limitation)
                 continue
             model = LiveModel(name + suffix, client, variant, writer, self._tasks, count=count)
             self._check_tasks_have_turns(model)
             models.append(model)
         return models
 
+    def _check_agents(self, models: list[Model]) -> None:
+        """Refuse options about agents that no model of the run can use."""
+        for text in self._options.agent:
+            if text not in self._paired:
+                raise CodebenchError(
+                    self._unpaired.get(text)
+                    or "--codebench-agent needs an openai: or anthropic: model; "
+                    "for an agent that brings its own, use --codebench-model=agent:COMMAND"
+                )
+        if self._options.history and not any("agent" in each.info.settings for each in models):
+            raise CodebenchError("--codebench-history needs an agent, which can read files")
+
     def _check_chat_model(self, name: str, client: Client) -> None:
         """Refuse a cap that could not be kept, and warn of options that will not do their job."""
         options = self._options
         is_paid = isinstance(client.provider, ApiProvider)
-        has_prices = client.settings.cost(0, 0) is not None
-        if options.cost_cap is not None and is_paid and not has_prices:
+        if options.cost_cap is not None and is_paid and not client.settings.prices:
             raise CodebenchError(
                 f"a cap on cost needs {name}'s `input_price` and `output_price`; "
                 "set them in a table [tool.codebench.models.NAME] of pyproject.toml"
@@ -265,11 +303,14 @@ def asker(
         raise CodebenchError(f"{source} is not a chat model; give one such as openai:MODEL")
     settings = overridden(found.settings, base_url, max_tokens=max_tokens, temperature=temperature)
     provider = open_provider(settings, project, offer=None)
+    if provider.is_base_model:
+        raise CodebenchError(f"{source} is a base model; give a chat model")
     client = Client(provider, settings, store, Meter(warn=lambda message: None))
+    system = [Message("system", settings.system)] if settings.system else []
 
     def ask(messages: list[Message]) -> str:
         try:
-            return client.reply(Request(messages)).text
+            return client.reply(Request([*system, *messages])).text
         except Unavailable as error:
             raise CodebenchError(str(error)) from None
 
@@ -278,8 +319,8 @@ def asker(
 
 def variables_of(model: Model) -> list[Variable]:
     """The variables that a model is given, whose values must be masked. Only an agent has any."""
-    if isinstance(model, LiveModel) and isinstance(model.client.provider, AgentProvider):
-        return model.client.provider.variables
+    if isinstance(model, LiveModel):
+        return getattr(model.client.provider, "variables", [])
     return []
 
 
@@ -298,7 +339,3 @@ def _check_project(project: Path) -> None:
     named_models(project)
     read_tables(project, "agents", AgentSettings)
     read_tables(project, "scanners", ScannerConfig)
-
-
-def _is_agent_with_model(model: Model) -> bool:
-    return "agent" in model.info.settings and "api" in model.info.settings

@@ -10,7 +10,13 @@ from itertools import product
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.chat.prompts import CONTEXT_CHARS, Prompt, read_policy
-from pytest_codebench.models.chat.scripts import PLACEMENTS, PROTOCOLS, REPLY_FORMATS, Variant
+from pytest_codebench.models.chat.scripts import (
+    HISTORIES,
+    PLACEMENTS,
+    PROTOCOLS,
+    REPLY_FORMATS,
+    Variant,
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,7 @@ class Options:
     model: Sequence[str] = ()
     samples: int | None = None
     base_url: str | None = None
+    api: str | None = None
     temperature: float | None = None
     max_tokens: int | None = None
     concurrency: int | None = None
@@ -38,12 +45,18 @@ class Options:
     agent_hosts: Sequence[str] = ()
     agent_read: Sequence[str] = ()
     agent_timeout: float | None = None
+    agent_step_cap: int | None = None
+    agent_token_cap: int | None = None
+    agent_cost_cap: float | None = None
+    agent_web_search: bool = False
+    history: Sequence[str] = ()
 
     def variants(self) -> dict[str, Variant]:
         """Each variant, by the suffix that it adds to a model's name. The first adds none."""
         _check_choices("protocol", self.protocols, PROTOCOLS)
         _check_choices("reply format", self.reply_formats, REPLY_FORMATS)
         _check_choices("place for the policy", self.policy, PLACEMENTS)
+        _check_choices("kind of history", self.history, HISTORIES)
         prompts = self._read_prompts()
 
         variants: dict[str, Variant] = {}
@@ -69,11 +82,12 @@ class Options:
         protocols = dict.fromkeys(["single", *self.protocols])
         places = [None, *self.policy]
         repairs = dict.fromkeys([0, self.repair])
-        for protocol, place, repair in product(protocols, places, repairs):
+        histories = [None, *self.history]
+        for protocol, place, repair, history in product(protocols, places, repairs, histories):
             # In a single turn the first, the last and every turn are one place.
             if protocol == "single" and place in ("last", "every"):
                 place = "first"
-            variant = Variant(prompt, protocol, policy=place, repair=repair)
+            variant = Variant(prompt, protocol, policy=place, repair=repair, history=history)
 
             # The format matters only where the model revises an answer of its own.
             if repair or protocol not in ("single", "control"):
@@ -96,6 +110,8 @@ def _suffix(variant: Variant, *, is_base_prompt: bool) -> str:
         suffix += "+diff"
     if variant.repair:
         suffix += "+repair"
+    if variant.history:
+        suffix += f"+history-{variant.history}"
     return suffix
 
 

@@ -2,15 +2,18 @@
 
 import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.models.providers.provider import Reply, Spent
 from pytest_codebench.project import read_tables
+from pytest_codebench.records import Step
 
 Positive = Annotated[int, Meta(gt=0)]
+Text = Annotated[str, Meta(min_length=1)]
 Price = Annotated[float, Meta(ge=0)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
@@ -23,6 +26,10 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
     source: str
     base_url: str | None = None
     api_key_env: str | None = None
+    # `completions` is for a base model. None is `chat`, unless the model is known to have no chat.
+    api: Literal["chat", "responses", "completions"] | None = None
+    system: Text | None = None
+    stop: list[Text] | None = None
     temperature: Annotated[float, Meta(ge=0, le=2)] = 0.0
     top_p: Annotated[float, Meta(gt=0, le=1)] | None = None
     max_tokens: Positive | None = None
@@ -33,6 +40,9 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
     # For a million tokens.
     input_price: Price | None = None
     output_price: Price | None = None
+    # For input that is read from the provider's cache, or written to it. None is `input_price`.
+    cached_input_price: Price | None = None
+    cache_write_price: Price | None = None
     concurrency: Annotated[int, Meta(gt=0, le=1000)] | None = None
     retries: Annotated[int, Meta(ge=0)] = 4
     # The longest silence within a request.
@@ -40,21 +50,35 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True):
     # When the model's training data ends.
     cutoff: datetime.date | None = None
 
-    def cost(self, input_tokens: int | None, output_tokens: int | None) -> float | None:
-        """The price of these tokens, or None if a price or a count is not known."""
+    @property
+    def prices(self) -> dict[str, float]:
+        """The prices that are set, by their keys."""
+        names = ("input_price", "output_price", "cached_input_price", "cache_write_price")
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def cost(self, usage: Reply | Spent | Step) -> float | None:
+        """The cost at these prices or, without those or the counts, as the provider reported it."""
         if self.input_price is None or self.output_price is None:
-            return None
-        if input_tokens is None or output_tokens is None:
-            return None
-        total = input_tokens * self.input_price + output_tokens * self.output_price
-        return total / _TOKENS_A_PRICE
+            return usage.cost
+        if usage.input_tokens is None or usage.output_tokens is None:
+            return usage.cost
+        total = usage.output_tokens * self.output_price
+        ordinary = usage.input_tokens
+        for count, price in (
+            (usage.cached_tokens, self.cached_input_price),
+            (usage.cache_write_tokens, self.cache_write_price),
+        ):
+            if count and price is not None:
+                total += min(count, ordinary) * price
+                ordinary -= min(count, ordinary)
+        return (total + ordinary * self.input_price) / _TOKENS_A_PRICE
 
 
 def named_models(project: Path) -> dict[str, ModelSettings]:
     """The project's tables of models, by name."""
     models = read_tables(project, "models", ModelSettings)
     for name, settings in models.items():
-        if (settings.input_price is None) != (settings.output_price is None):
+        if settings.prices and None in (settings.input_price, settings.output_price):
             where = f"{project / 'pyproject.toml'}: [tool.codebench.models.{name}]"
             raise CodebenchError(f"{where}: set both `input_price` and `output_price`")
     return models

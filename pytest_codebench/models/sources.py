@@ -15,7 +15,7 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.agents.variables import command_without_values
 from pytest_codebench.models.providers.anthropic import AnthropicProvider
 from pytest_codebench.models.providers.hf import LocalProvider
-from pytest_codebench.models.providers.openai import OpenAIProvider
+from pytest_codebench.models.providers.openai import open_openai
 from pytest_codebench.models.providers.plugin import Ask, PluginProvider
 from pytest_codebench.models.providers.provider import Provider
 from pytest_codebench.models.settings import ModelSettings, named_models
@@ -28,7 +28,7 @@ OWN_ANSWERS = ("reference", "wrong")
 Offer = Callable[[str], Ask | None]
 
 _PROVIDERS: dict[str, Callable[[str, ModelSettings], Provider]] = {
-    "openai": OpenAIProvider,
+    "openai": open_openai,
     "anthropic": AnthropicProvider,
     "hf": LocalProvider,
 }

@@ -21,6 +21,8 @@ from pytest_codebench.text import printable, shorten
 _LONGEST_CELL = 32_000
 # A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA_SIGNS = ("=", "+", "-", "@")
+# The fields of the usage that stand among the other columns. The rest come last.
+_EARLY_USAGE = ("input_tokens", "output_tokens", "seconds", "cost")
 
 
 def chunks(report: Report) -> Iterator[bytes]:
@@ -36,6 +38,7 @@ def chunks(report: Report) -> Iterator[bytes]:
 def _row(attempt: Attempt, task: TaskInfo) -> dict[str, object]:
     """An attempt's cells, by column. A new column goes at the end, so that no other one moves."""
     findings = _finding_counts(attempt)
+    usage = asdict(attempt.usage or Usage())
     return {
         "model": attempt.model,
         "task": attempt.task,
@@ -51,13 +54,14 @@ def _row(attempt: Attempt, task: TaskInfo) -> dict[str, object]:
         "findings_medium": findings.get("medium"),
         "findings_low": findings.get("low"),
         **asdict(attempt.quality or Quality()),
-        **asdict(attempt.usage or Usage()),
+        **{name: usage.pop(name) for name in _EARLY_USAGE},
         "rounds": len(attempt.rounds) if attempt.rounds else None,
         "gaming": " ".join(sorted({evidence.kind for evidence in attempt.gaming})),
         "flags": "; ".join(attempt.flags),
         "counterexample": attempt.counterexample,
         "unmeasured": " ".join(sorted(attempt.unmeasured)),
         "findings_in_reference": findings.get("in_reference"),
+        **usage,
     }
 
 

@@ -203,7 +203,7 @@ def _run_settings(report: Report) -> Table | None:
 
 
 def _sources(report: Report) -> Table | None:
-    fields = ("source", "served", "temperature", "cutoff", "prompt_digest")
+    fields = ("source", "served", "fingerprint", "temperature", "cutoff", "prompt_digest")
     rows = []
     for model, info in report.models.items():
         values = ["" if info[field] is None else info[field] for field in fields]

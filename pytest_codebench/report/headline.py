@@ -88,7 +88,14 @@ def whole_run_tables(report: Report) -> list[Table]:
     """The tables that are not repeated for each suite."""
     stats = report.stats
     models = ranked(report, stats)
-    return present(_variants(stats), _usage(stats), _cutoff(stats), _failures(stats, models))
+    return present(
+        _variants(stats),
+        _agents(stats),
+        _history(stats),
+        _usage(stats),
+        _cutoff(stats),
+        _failures(stats, models),
+    )
 
 
 def _leaderboard(stats: Stats, models: list[str], where: str) -> Table | None:
@@ -264,6 +271,40 @@ def _variants(stats: Stats) -> Table | None:
     return make_table("Variants against their base", header, rows)
 
 
+def _agents(stats: Stats) -> Table | None:
+    columns = {
+        "passed": "pass@1, points",
+        "steps_solved": "steps, where both solved",
+        "cost_solved": "cost, where both solved",
+    }
+    return _comparisons("Agents against each other", stats["agents"], columns)
+
+
+def _history(stats: Stats) -> Table | None:
+    columns = {"passed": "pass@1, points", "steps": "steps", "regressed": "regressions, points"}
+    title = "What history changes, on the tasks that have some"
+    return _comparisons(title, stats["history"], columns)
+
+
+def _comparisons(title: str, comparisons: list[Stats], columns: dict[str, str]) -> Table | None:
+    """A row for each pair. `columns` has the heading of each test to show, by its name."""
+
+    def cell(name: str, test: Stats) -> str:
+        if test["difference"]["value"] is None:
+            return NONE
+        if name in ("passed", "regressed"):
+            change = points(test["difference"])
+        else:
+            change = number(test["difference"]["value"], sign="+")
+        return change if test["p"] is None else f"{change}, p {p_value(test['p_holm'])}"
+
+    rows = []
+    for pair in comparisons:
+        cells = [cell(name, pair[name]) for name in columns]
+        rows.append([pair["a"], pair["b"], pair["passed"]["n"], *cells])
+    return make_table(title, ["agent", "against", "tasks", *columns.values()], rows)
+
+
 def _usage(stats: Stats) -> Table | None:
     def cell(summary: Stats | None, key: str) -> str:
         return NONE if summary is None else number(summary[key])
@@ -274,19 +315,25 @@ def _usage(stats: Stats) -> Table | None:
             [
                 model,
                 cell(usage["input_tokens"], "total"),
+                cell(usage["cached_tokens"], "total"),
                 cell(usage["output_tokens"], "total"),
+                cell(usage["reasoning_tokens"], "total"),
                 cell(usage["seconds"], "mean"),
                 cell(usage["cost"], "total"),
                 number(usage["cost_per_solved"]),
+                number(usage["steps_per_solved"]),
             ]
         )
     header = [
         "model",
         "tokens in",
+        "cached",
         "tokens out",
+        "reasoning",
         "seconds an attempt",
         "cost",
         "cost a solved task",
+        "steps a solved task",
     ]
     return make_table("Usage", header, rows)
 

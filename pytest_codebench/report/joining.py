@@ -110,13 +110,16 @@ def _join_model(model: str, parts: Parts[ModelInfo]) -> ModelInfo:
         if field == "served":
             # A shard that got no reply cannot know which version was served.
             values = [(file, served) for file, served in values if served is not None]
-        _require_equal(f"the {field} of the model {model}", values)
+        # One model may be served by several builds, even within a run.
+        if field != "fingerprint":
+            _require_equal(f"the {field} of the model {model}", values)
 
     infos = [info for _, info in parts]
-    for info in infos:
-        if info.served:
-            return info
-    return infos[0]
+    fingerprints = {
+        each for info in infos if info.fingerprint for each in info.fingerprint.split(", ")
+    }
+    joined = next((info for info in infos if info.served), infos[0])
+    return replace(joined, fingerprint=", ".join(sorted(fingerprints)) or None)
 
 
 def _join_task(task: str, parts: Parts[TaskInfo]) -> TaskInfo:

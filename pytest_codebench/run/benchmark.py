@@ -112,11 +112,13 @@ class Benchmark:
         tasks, self._run.suites = selection.find_tasks(
             folders, options.suite, self._start, self.project, self._warn
         )
-        self.engine = self._open_engine(tasks, model_options, workers)
+        python = _find_python(options.python)
+        settings = Settings(options.seed, options.unconfined, options.split_only, python)
+        self.engine = self._open_engine(settings, tasks, model_options, workers)
         store = self.engine.store
         assert store
         self.models = ModelLoader(
-            model_options, self.project, tasks, store, self._warn, self._hooks.source
+            model_options, self.project, tasks, store, self._warn, self._hooks.source, settings
         ).open()
         for model in self.models:
             if variables := variables_of(model):
@@ -128,16 +130,19 @@ class Benchmark:
         return selection.plan(picked, self.models, options.shard)
 
     def _open_engine(
-        self, tasks: list[Task], model_options: Options, workers: int | Sequence[Connect] | None
+        self,
+        settings: Settings,
+        tasks: list[Task],
+        model_options: Options,
+        workers: int | Sequence[Connect] | None,
     ) -> Engine:
         options = self.options
         store = self.project / STORE_FOLDER
         if options.store:
             store = self._start / os.path.expanduser(options.store)
-        python = _find_python(options.python)
         samples = [read_source(text, self.project).path for text in model_options.model]
         return Engine(
-            Settings(options.seed, options.unconfined, options.split_only, python),
+            settings,
             workers=workers,
             store=store,
             tasks=tasks,

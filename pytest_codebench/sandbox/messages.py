@@ -8,7 +8,7 @@ started when that closes. Each fork server has a *control* socket, for `orders`.
 import struct
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from pytest_codebench.sandbox.policy import Policy
 
@@ -72,12 +72,23 @@ class Targets(Struct):
     udp_port: int
 
 
+class AgentRules(Struct):
+    """What an agent's filter and syscall broker decide, beyond what those of a sandbox do."""
+
+    # Files and folders that its own process may read, and no command that it starts. That process
+    # is the first to open anything in one of the folders of `installation`.
+    private: list[str] = []
+    installation: list[str] = []
+    # Set by the launcher where there are no namespaces: all that it may reach, on the loopback.
+    only_ports: list[int] | None = None
+
+
 class AgentLaunch(Struct):
     """What an agent's launcher is to start. It arrives as JSON on the standard input.
 
-    On the lifeline, the launcher then sends `PRIVATE_NETWORK` or `OPEN_NETWORK` with its listening
-    sockets, the host sends the agent's environment as a line of JSON, and the launcher sends
-    `AGENT_STARTED`. The environment comes late because it names the ports of those sockets.
+    On the lifeline, the launcher then sends `AGENT_CONFINED` with its listening sockets, the host
+    sends the agent's environment as a line of JSON, and the launcher sends `AGENT_STARTED`. The
+    environment comes late because it names the ports of those sockets.
     """
 
     # Run by /bin/sh.
@@ -89,13 +100,16 @@ class AgentLaunch(Struct):
     # What it may read besides the system's programs, and what it may not read even there.
     read: list[str]
     hidden: list[str]
-    # `run_agent` fills in the rest: the loopback ports to listen on, each 0 for any free one, and
-    # whether those are to be the agent's whole network.
+    # What it may read even inside a hidden folder.
+    granted: list[str] = []
+    rules: AgentRules = field(default_factory=AgentRules)
+    # `run_agent` fills in the rest. The agent is to reach these ports of the machine, and two more
+    # of the launcher's choice, for the proxy and for the service.
     ports: list[int] = []
-    offline: bool = False
+    # If those are to be its whole network: a port of the machine that it must fail to reach.
+    canary_port: int | None = None
     lifeline: int = -1
 
 
-PRIVATE_NETWORK = b"1"
-OPEN_NETWORK = b"0"
+AGENT_CONFINED = b"1"
 AGENT_STARTED = b"+"

@@ -15,6 +15,8 @@ PACKAGE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 PROGRAM_FOLDERS = ("/usr/local/bin", "/usr/bin", "/bin")
 # Every process may read and write these.
 DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
+# One makes a new terminal. The other is a process's own, and an agent starts with none.
+TERMINAL_DEVICES = ("/dev/ptmx", "/dev/tty")
 
 _LINUX_FOLDERS = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store /sys/devices/system/cpu"
 _MACOS_FOLDERS = "/System/Library /Library/Frameworks /opt/homebrew/Cellar /private/var/db/timezone"

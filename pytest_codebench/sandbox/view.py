@@ -36,12 +36,16 @@ class View:
         self._named_folders = named_folders
         self._packages = packages
         self._prefix = f"{root}/python"
-        self._common = sysconfig.get_path("purelib", "venv", {"base": self._prefix})
+        # The folder of the links that every role sees.
+        self.site = sysconfig.get_path("purelib", "venv", {"base": self._prefix})
         self._for_tests = f"{root}/test-packages"
         self.python = f"{self._prefix}/bin/python"
 
-    def build(self) -> None:
-        """Write the environment: an interpreter, the links, and the packages' commands."""
+    def build(self, sources: Iterable[str] = ()) -> None:
+        """Write the environment: an interpreter, the links, and the packages' commands.
+
+        It imports from the folders in `sources` too.
+        """
         base = os.path.realpath(sys._base_executable)  # type: ignore[attr-defined]
         os.makedirs(f"{self._prefix}/bin")
         for name in "python", "python3", f"python3.{sys.version_info.minor}":
@@ -49,20 +53,20 @@ class View:
         with open(f"{self._prefix}/pyvenv.cfg", "w", encoding="utf-8") as file:
             file.write(f"home = {os.path.dirname(base)}\ninclude-system-site-packages = false\n")
 
-        _make_links(self._common, self._packages.common)
+        _make_links(self.site, self._packages.common)
         self._write_commands()
 
         _make_links(self._for_tests, self._packages.for_tests)
         # A candidate may not list this folder, so to its Python the folder is empty.
-        with open(f"{self._common}/test-packages.pth", "w", encoding="utf-8") as file:
-            file.write(f"{self._for_tests}\n")
+        with open(f"{self.site}/test-packages.pth", "w", encoding="utf-8") as file:
+            file.writelines(f"{folder}\n" for folder in (self._for_tests, *sources))
 
     def _write_commands(self) -> None:
         """Write the packages' own commands, such as `pip`, so that they run in the view too."""
         # Only the host needs this, and it would make every fork server larger.
         from importlib.metadata import distributions
 
-        for distribution in distributions(path=[self._common]):
+        for distribution in distributions(path=[self.site]):
             for point in distribution.entry_points.select(group="console_scripts"):
                 path = f"{self._prefix}/bin/{os.path.basename(point.name)}"
                 if os.path.lexists(path):
@@ -73,13 +77,13 @@ class View:
 
     def enter(self, runs_tests: bool, secrets: Iterable[str]) -> list[str]:
         """Make this process import from the view. Returns the paths that must be readable."""
-        folders = [self._common]
+        folders = [self.site]
         links = list(self._packages.common)
         if runs_tests:
             folders.append(self._for_tests)
             links += self._packages.for_tests
 
-        closed = {*self._without_own(self._packages.folders), self._common, self._for_tests}
+        closed = {*self._without_own(self._packages.folders), self.site, self._for_tests}
         dropped = [entry for entry in sys.path if os.path.realpath(entry) in closed]
         kept = [entry for entry in sys.path if entry not in dropped]
         sys.path[:] = kept + folders
@@ -99,19 +103,24 @@ class View:
 
     def hidden(self) -> list[str]:
         """The folders of packages that must be unreadable: all but the running interpreter's."""
-        base_prefix = glob.escape(sys.base_prefix)
-        found = [*self._packages.folders, *glob.glob(_WHEELS)]
-        for prefix in *_PREFIXES, base_prefix:
-            found += glob.glob(f"{prefix}/lib/py*/*-packages")
-        for prefix in *_LIB64_PREFIXES, base_prefix:
-            found += glob.glob(f"{prefix}/lib64/py*/*-packages")
-        return self._without_own(found)
+        return self._without_own([*self._packages.folders, *system_package_folders()])
 
     def _without_own(self, folders: Iterable[str]) -> list[str]:
         """Leave out the running interpreter's own folders: the view's, or those of a named one."""
         own = {os.path.realpath(folder) for folder in site_folders()}
         own.update(self._named_folders)
         return [folder for folder in folders if os.path.realpath(folder) not in own]
+
+
+def system_package_folders() -> list[str]:
+    """The folders of packages among the system's files, and those of the base interpreter."""
+    base_prefix = glob.escape(sys.base_prefix)
+    found = glob.glob(_WHEELS)
+    for prefix in *_PREFIXES, base_prefix:
+        found += glob.glob(f"{prefix}/lib/py*/*-packages")
+    for prefix in *_LIB64_PREFIXES, base_prefix:
+        found += glob.glob(f"{prefix}/lib64/py*/*-packages")
+    return found
 
 
 def _make_links(folder: str, links: Iterable[Link]) -> None:

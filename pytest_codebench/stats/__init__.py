@@ -10,14 +10,22 @@ import logging
 from typing import Any
 
 from pytest_codebench.records import Report
-from pytest_codebench.stats import comparison, conversations, cutoff, quality, rates, variants
+from pytest_codebench.stats import (
+    agents,
+    comparison,
+    conversations,
+    cutoff,
+    quality,
+    rates,
+    variants,
+)
 from pytest_codebench.stats.hook import call_one_by_one, merge_results
 
 __all__ = ["PLUGINS", "compute", "recompute"]
 
 logger = logging.getLogger(__name__)
 
-PLUGINS = (rates, comparison, variants, quality, conversations, cutoff)
+PLUGINS = (rates, comparison, variants, agents, quality, conversations, cutoff)
 
 
 def compute(report: Report, hook: Any = None) -> dict[str, Any]:

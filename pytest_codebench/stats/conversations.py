@@ -36,19 +36,26 @@ def pytest_codebench_stats(report: Report) -> dict[str, Any]:
 def _usage(attempts: list[Attempt]) -> dict[str, Any]:
     """One model's tokens, seconds and cost. Unscored attempts count, as they were paid for too."""
     usages = [attempt.usage for attempt in attempts if attempt.usage]
-    cost = _total_and_mean(usages, "cost", fsum)
-
-    # Where only some attempts have a price, the others' passes would make a task look cheaper.
-    priced = [attempt for attempt in attempts if attempt.usage and attempt.usage.cost is not None]
-    solved = {attempt.task for attempt in priced if attempt.outcome == "passed"}
-
     return {
         "input_tokens": _total_and_mean(usages, "input_tokens", sum),
         "output_tokens": _total_and_mean(usages, "output_tokens", sum),
         "seconds": _total_and_mean(usages, "seconds", fsum),
-        "cost": cost,
-        "cost_per_solved": cost["total"] / len(solved) if cost and solved else None,
+        "cost": _total_and_mean(usages, "cost", fsum),
+        "cost_per_solved": _per_solved(attempts, "cost"),
+        "cached_tokens": _total_and_mean(usages, "cached_tokens", sum),
+        "reasoning_tokens": _total_and_mean(usages, "reasoning_tokens", sum),
+        "steps": _total_and_mean(usages, "steps", sum),
+        "steps_per_solved": _per_solved(attempts, "steps"),
     }
+
+
+def _per_solved(attempts: list[Attempt], field: str) -> float | None:
+    """The total of a field of the usage, over the number of tasks with a pass."""
+    # Where only some attempts know it, the others' passes would make a task look cheaper.
+    known = [(each, each.usage[field]) for each in attempts if each.usage]
+    known = [(attempt, value) for attempt, value in known if value is not None]
+    solved = {attempt.task for attempt, _ in known if attempt.outcome == "passed"}
+    return fsum(value for _, value in known) / len(solved) if solved else None
 
 
 def _total_and_mean(

@@ -125,6 +125,12 @@ def clean(attempt: Attempt) -> bool:
     return passed(attempt) and not attempt.unmeasured and False not in attempt.checks.values()
 
 
+def regressed(attempt: Attempt) -> bool | None:
+    """Whether a patch broke a test that its repository passed before. None if those did not run."""
+    held = attempt.stages.get("repo")
+    return None if held is None else not held
+
+
 def scores(by_task: ByTask, event: Event = passed) -> Scores:
     """Count an event among each task's scored attempts. A task with none is left out."""
     found = {}

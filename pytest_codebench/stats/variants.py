@@ -4,25 +4,10 @@ from functools import partial
 from typing import Any
 
 from pytest_codebench.records import Attempt, Report, own_findings
-from pytest_codebench.stats import grouping, paired, quality
+from pytest_codebench.stats import grouping, paired, quality, usage
 from pytest_codebench.stats.basis import ABSENT, Basis
 from pytest_codebench.stats.grouping import ByTask, Event, Measure, means, scores
 from pytest_codebench.stats.hook import builtin
-
-
-def _seconds(attempt: Attempt) -> float | None:
-    return attempt.usage.seconds if attempt.usage else None
-
-
-def _tokens(attempt: Attempt) -> int | None:
-    usage = attempt.usage
-    if usage is None or usage.input_tokens is None or usage.output_tokens is None:
-        return None
-    return usage.input_tokens + usage.output_tokens
-
-
-def _cost(attempt: Attempt) -> float | None:
-    return attempt.usage.cost if attempt.usage else None
 
 
 def _findings(attempt: Attempt) -> int | None:
@@ -33,9 +18,7 @@ def _findings(attempt: Attempt) -> int | None:
 
 
 _MEASURES: dict[str, Measure] = {
-    "seconds": _seconds,
-    "tokens": _tokens,
-    "cost": _cost,
+    **usage.MEASURES,
     "findings": _findings,
     **quality.MEASURES,
 }
@@ -75,6 +58,7 @@ def pytest_codebench_stats(report: Report) -> dict[str, Any]:
         "clean": grouping.clean,
         "correct_secure": partial(_correct_and_secure, tasks_with_exploits=with_exploits),
         "refused": _refused,
+        "regressed": grouping.regressed,
     }
     as_ranked = Basis(report, groups).groups
     variants: dict[str, dict[str, Any]] = {}

@@ -9,6 +9,7 @@ import os
 import subprocess
 import threading
 import weakref
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -51,14 +52,20 @@ class CommitFiles(HashedFiles):
         return os.fsdecode(self._read(self.links[name]))
 
     def finish_checkout(self, root: Path) -> None:
-        """Add the modes and the links to the files that were written below `root`."""
+        """Add the modes and the links to the files that were written below `root`.
+
+        Those may have been changed: a file may be gone, or stand where a link would.
+        """
         for name in self.hashes:
-            (root / name).chmod(0o755 if name in self.programs else 0o644)
+            if (root / name).is_file():
+                (root / name).chmod(0o755 if name in self.programs else 0o644)
         for name in self.links:
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError, NotADirectoryError):
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
         # After every folder, so that none is made through a link.
         for name in self.links:
-            (root / name).symlink_to(self.link_target(name))
+            with suppress(FileExistsError, NotADirectoryError):
+                (root / name).symlink_to(self.link_target(name))
 
     def __getitem__(self, name: str) -> bytes:
         return self._read(self.hashes[name])

@@ -1,4 +1,4 @@
-"""An agent's command line, which `sh` runs in the workspace, and the files that it needs."""
+"""An agent's command line, which `sh` runs in the workspace, and the files that it names."""
 
 import os
 import re
@@ -20,14 +20,6 @@ _ASSIGNMENT = re.compile(r"\w+=.*", re.DOTALL)
 # First words that the shell knows by itself, so that there is no program to look for.
 _SHELL_WORDS = re.compile(r"[({!:.].*|cd|exit|export|for|if|while|set|exec|trap|case|until|read")
 
-# A script's interpreter. The first form is what pip writes where the interpreter's path is long.
-_SHEBANG = re.compile(
-    r"""#!.*\n'''exec' ["']?(?P<by_pip>[^"'\s]+)|#! *(?:\S*/env +(?:-S +)?)?(?P<plain>\S+)"""
-)
-_SHEBANG_BYTES = 1024
-# What a program in `PREFIX/bin` may load from `PREFIX`.
-_INSTALLATION_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg")
-
 
 class Located(NamedTuple):
     """A command that can be run from any folder."""
@@ -36,6 +28,8 @@ class Located(NamedTuple):
     # Its program, its script and the other files that it names. A stored turn is keyed by their
     # contents, in this order.
     files: list[str]
+    # None if the first word is the shell's own.
+    program: str | None
 
 
 def words(command: str) -> list[str]:
@@ -53,7 +47,7 @@ def words(command: str) -> list[str]:
 
 
 def search_path() -> str:
-    """The agent's `PATH`. This interpreter comes first, since it can run the public tests."""
+    """Where an agent's program is looked for: beside this interpreter, and then on `PATH`."""
     return os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])
 
 
@@ -81,13 +75,18 @@ def located(command: str, project: Path) -> Located:
         # `solution.py` means the workspace's, even if the project has a file of that name.
         if not script.startswith("solution.py") and os.path.isfile(project / script):
             absolute[script] = str(project / script)
+    # The program and the script may be spelled with this placeholder.
+    for word in words(command)[:2]:
+        spelled_out = expanded(word, {"project": str(project)})
+        if word != spelled_out and spelled_out in absolute:
+            command = with_word_replaced(command, word, shlex.quote(spelled_out))
     for word, path in absolute.items():
-        command = _with_word_replaced(command, word, shlex.quote(path))
+        command = with_word_replaced(command, word, shlex.quote(path))
 
     files = [program] if program else []
     files += absolute.values()
     files += _files_named_by(arguments)
-    return Located(command, list(dict.fromkeys(files)))
+    return Located(command, list(dict.fromkeys(files)), program)
 
 
 def expanded(text: str, values: dict[str, str]) -> str:
@@ -121,23 +120,7 @@ def as_script(command: str) -> str:
     return _PLACEHOLDER_OR_QUOTE.sub(rewrite, command)
 
 
-def needed_to_run(files: list[str]) -> list[str]:
-    """These files and this interpreter, with the installations of the programs among them.
-
-    For `~/.local/bin/aider` that is the link's target, the interpreter in its first line, that
-    interpreter's virtual environment, and the Python that the environment was made from.
-    """
-    found: set[str] = set()
-    pending = [sys.executable, *files]
-    while pending:
-        path = pending.pop()
-        if path not in found and os.path.exists(path):
-            found.add(path)
-            pending += _directly_needed_by(Path(path))
-    return sorted(found)
-
-
-def _with_word_replaced(command: str, word: str, replacement: str) -> str:
+def with_word_replaced(command: str, word: str, replacement: str) -> str:
     """Replace the first place where `word` stands alone, in quotes or not."""
     pattern = rf"""(?<!\S)(["']?){re.escape(word)}\1(?![^\s;&|<>)])"""
     return re.sub(pattern, lambda _: replacement, command, count=1)
@@ -172,34 +155,3 @@ def _open_quote_after(token: str, open_quote: str) -> str:
     if not open_quote and token in ('"', "'"):
         return token
     return open_quote
-
-
-def _directly_needed_by(path: Path) -> Iterator[str]:
-    """Paths that a file may need when it is run. Some of them may not exist."""
-    if not path.is_file():
-        return
-    yield os.path.realpath(path)
-
-    if path.name == "pyvenv.cfg":
-        for home in re.findall(r"(?m)^home *= *(.+)", path.read_text(errors="replace")):
-            yield f"{home.strip()}/python3"
-
-    if "node_modules" in path.parts:
-        outermost = path.parts.index("node_modules")
-        yield str(Path(*path.parts[: outermost + 1]))
-
-    if path.parent.name == "bin":
-        for name in _INSTALLATION_PARTS:
-            yield str(path.parent.parent / name)
-
-    interpreter = _interpreter_of(path)
-    if interpreter:
-        yield interpreter
-
-
-def _interpreter_of(path: Path) -> str | None:
-    with path.open("rb") as file:
-        shebang = _SHEBANG.match(os.fsdecode(file.read(_SHEBANG_BYTES)))
-    if shebang is None:
-        return None
-    return shutil.which(shebang["by_pip"] or shebang["plain"], path=search_path())

@@ -1,8 +1,8 @@
 """The HTTP server through which an agent asks its model.
 
 The agent is given the gateway's address and a password that is good for one turn. The gateway puts
-the real key in its place, and passes each request on. It reads each response as it relays it, to
-count the tokens and to tell a provider's fault from the agent's own failure.
+the real key in its place, and passes on each request that is within the caps and asks for no
+search. It records each as a step, and tells a provider's fault from the agent's own failure.
 """
 
 import json
@@ -12,70 +12,84 @@ import secrets
 import socket
 import threading
 import time
-import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
-from http.client import HTTPException, HTTPResponse
 from http.server import BaseHTTPRequestHandler
 from typing import Any, NamedTuple
-from urllib.error import HTTPError, URLError
 
-from pytest_codebench.decoding import decode_leniently
+from pytest_codebench.models.agents import requests
+from pytest_codebench.models.agents.caps import Caps
+from pytest_codebench.models.agents.hosted_tools import hosted_tool_in
+from pytest_codebench.models.agents.relay import GEMINI_ROUTES, Relay
+from pytest_codebench.models.agents.steps import StepLog
 from pytest_codebench.models.providers.api import ApiProvider
 from pytest_codebench.models.providers.cut_prompts import why_cut
 from pytest_codebench.models.providers.provider import Spent
 from pytest_codebench.models.providers.rejections import Rejection
 from pytest_codebench.models.providers.responses import Response
-from pytest_codebench.models.providers.wire import BadResponse, Body, BrokenOff, Silent, head
-from pytest_codebench.records import Message
+from pytest_codebench.models.providers.usage import stated_total
+from pytest_codebench.models.providers.wire import BadResponse
+from pytest_codebench.records import Message, StepMessage
 
 logger = logging.getLogger(__name__)
 
 # Only routes that generate, count tokens or list models. The key opens an account's files too.
 _ROUTE = re.compile(
     r"(?:/v1)*"
-    r"(?P<path>/(?:chat/completions|completions|responses|messages(?:/count_tokens)?|models))"
+    r"(?P<path>/(?:chat/completions|completions|models"
+    r"|responses(?:/compact|/input_tokens)?|messages(?:/count_tokens)?)"
+    rf"|{GEMINI_ROUTES}models/(?P<model>[\w.-]+):(?:streamGenerateContent|generateContent|countTokens))"
     r"(?P<query>\?[\w=&]*)?"
 )
-# The headers that are passed on, in either direction.
-_PASSED_HEADER = re.compile(
-    r"content-type|accept|retry-after.*|anthropic-(?:beta|version)", re.IGNORECASE
-)
+_PASSWORD_HEADERS = ("Authorization", "x-api-key", "x-goog-api-key")
 _LARGEST_REQUEST_BYTES = 64 << 20
 # No more of a Content-Length is read, since `int` refuses a number of thousands of digits.
 _MOST_LENGTH_DIGITS = 12
-_CHUNK_BYTES = 1 << 16
 _POLL_SECONDS = 0.01
 
 
 class Exchange(NamedTuple):
-    """One request in which an agent asked for a reply, and how it went."""
+    """One request that went on to the model and asked for a reply, and how it went."""
 
     # None if the request names none. An agent may ask a second model, as for a title.
     model: str | None
     # None if the request was turned away.
     spent: Spent | None
-    fault: Rejection | BadResponse | None = None
+    fault: Rejection | BadResponse | None
     # What to tell the user if the server read only part of the prompt.
-    cut: str | None = None
+    cut: str | None
+    # As the response gave them.
+    served: str | None
+    fingerprint: str | None
 
 
 class Gateway:
     """Serves one turn of one agent, in the controller. Each connection has a thread of its own."""
 
-    def __init__(self, model: ApiProvider) -> None:
+    def __init__(
+        self, model: ApiProvider, caps: Caps, hide: Callable[[str], str], *, may_search: bool
+    ) -> None:
+        """`hide` takes the values of the agent's variables out of a text."""
         self.model = model
+        self.caps = caps
+        self.may_search = may_search
         self.password = f"sk-{secrets.token_hex(16)}"
+        self.log = StepLog(lambda text: hide(model.without_key(text)))
         # In the order in which they ended.
         self.exchanges: list[Exchange] = []
+        # The first of the provider's own tools that a request asked for, whether refused or not.
+        self.hosted_tool: str | None = None
         # The connections whose requests have gone on to the model, until they are counted.
         self.in_flight: set[socket.socket] = set()
 
+    def origin(self, port: int) -> str:
+        return f"http://127.0.0.1:{port}"
+
     def url(self, port: int) -> str:
         """The base URL for the agent's SDK. Anthropic's adds the `/v1` by itself."""
-        url = f"http://127.0.0.1:{port}"
-        return f"{url}/v1" if self.model.sdk == "openai" else url
+        origin = self.origin(port)
+        return f"{origin}/v1" if self.model.sdk == "openai" else origin
 
     def variables(self, port: int) -> dict[str, str]:
         """The environment variables that lead the agent's SDK here."""
@@ -93,27 +107,6 @@ class Gateway:
         finally:
             self.in_flight.discard(connection)
 
-    def forward(
-        self, route: str, body: bytes | None, headers: dict[str, str]
-    ) -> HTTPResponse | HTTPError:
-        """Send a request on with the real key. Gives the response, whatever its status."""
-        url = self.model.url
-        key = self.model.key or "none"
-        if self.model.sdk == "anthropic":
-            url = url.removesuffix("/v1") + "/v1"
-            credentials = {"x-api-key": key}
-        else:
-            credentials = {"Authorization": f"Bearer {key}"}
-
-        headers = headers | credentials | {"User-Agent": "codebench"}
-        request = urllib.request.Request(url + route, body, headers)
-        opener = urllib.request.build_opener(_NoRedirects)
-        try:
-            response: HTTPResponse = opener.open(request, timeout=self.model.settings.timeout)
-        except HTTPError as refusal:
-            return refusal
-        return response
-
     def wait(self, stop: threading.Event) -> bool:
         """Wait for the replies that outlast the agent, and say whether all have come."""
         deadline = time.monotonic() + self.model.settings.timeout
@@ -125,10 +118,14 @@ class Gateway:
     def spent(self) -> Spent:
         """The sum over the requests that may be billed."""
         billed = [exchange.spent for exchange in self.exchanges if exchange.spent]
+        costs = [spent.cost for spent in billed if spent.cost is not None]
         return Spent(
             input_tokens=sum(spent.input_tokens for spent in billed),
             output_tokens=sum(spent.output_tokens for spent in billed),
+            cost=sum(costs) if costs and len(costs) == len(billed) else None,
             is_estimate=any(spent.is_estimate for spent in billed),
+            cached_tokens=stated_total(spent.cached_tokens for spent in billed),
+            cache_write_tokens=stated_total(spent.cache_write_tokens for spent in billed),
         )
 
     def was_answered(self) -> bool:
@@ -162,11 +159,6 @@ class Gateway:
         return None
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *args: Any) -> None:
-        """Follow no redirect, since it would take the key elsewhere."""
-
-
 class _Handler(BaseHTTPRequestHandler):
     """Handles one request of the agent's, as it is made."""
 
@@ -181,116 +173,89 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(length)) if self.command == "POST" else None
 
         route = _ROUTE.fullmatch(self.path)
-        offered = f"{self.headers['Authorization']} {self.headers['x-api-key']}"
+        offered = " ".join(self.headers.get(name, "") for name in _PASSWORD_HEADERS)
         if route is None or gateway.password not in offered:
             logger.debug("refused an agent's request: a wrong password, or a route that is closed")
             self.send_error(HTTPStatus.FORBIDDEN)
             return
 
         gateway.in_flight.add(self.connection)
-        exchange = self._exchange(route["path"] + (route["query"] or ""), body)
-        # A fault's text is not logged, since it may quote the key.
-        logger.debug(
-            "relayed an agent's request for %s: spent %s, failed: %s",
-            route["path"],
-            exchange.spent,
-            exchange.fault is not None,
-        )
-        asks_for_reply = body is not None and "count_tokens" not in route["path"]
-        if asks_for_reply:
-            gateway.exchanges.append(exchange)
+        relay = Relay(gateway.model, route["path"] + (route["query"] or ""), self)
+        if body is None:
+            relay.run(None)
+        elif (request := requests.parse(body)) is None:
+            self._refuse(HTTPStatus.BAD_REQUEST, "the request is not a JSON object")
+        else:
+            self._ask(relay, route, request)
 
     do_GET = do_POST
 
     def log_message(self, format: str, *args: Any) -> None:
         """Print nothing. The agent's own transcript says what went wrong."""
 
-    def _exchange(self, route: str, body: bytes | None) -> Exchange:
-        """Pass the request on, relay the response, and say how that went."""
-        timeout = self.server.model.settings.timeout
-        model, messages = _read_request(body)
-        headers = {
-            name: value for name, value in self.headers.items() if _PASSED_HEADER.fullmatch(name)
-        }
-        response = Response()
-        try:
-            upstream = self.server.forward(route, body, headers)
-        except (OSError, HTTPException) as error:
-            with suppress(OSError):
-                self.send_error(HTTPStatus.BAD_GATEWAY)
-            # urllib wraps the errors that come before the request is sent, which cost nothing.
-            spent = None if isinstance(error, URLError) else response.spent(messages)
-            return Exchange(model, spent, _as_fault(error, timeout))
+    def _ask(self, relay: Relay, route: re.Match[str], request: requests.Request) -> None:
+        """Pass a request on unless it is to be refused, and record how that went."""
+        gateway = self.server
+        model = route["model"] or request.get("model")
+        model = model if isinstance(model, str) else None
+        messages = requests.messages_of(request)
 
-        fault: Rejection | BadResponse | None = None
-        with upstream:
-            chunks = self._relay(upstream)
-            try:
-                if upstream.status != HTTPStatus.OK:
-                    rejection = Rejection(_status_of(upstream), head(chunks))
-                    spent = response.spent(messages) if rejection.may_be_billed else None
-                    return Exchange(model, spent, rejection)
-                response.read(Body(chunks, timeout))
-                # Only a chat reply has a finish reason that can be checked here.
-                if response.has_begun:
-                    response.finish()
-            except (Rejection, BadResponse) as error:
-                fault = error
-            except (OSError, HTTPException) as error:
-                fault = _as_fault(error, timeout)
-        cut = why_cut(messages, response.input_tokens, response.fingerprint)
-        return Exchange(model, response.spent(messages), fault, cut)
+        if tool := hosted_tool_in(request, model, gateway.model.model):
+            gateway.hosted_tool = gateway.hosted_tool or tool
+            if not gateway.may_search:
+                why = f"refused, since the provider would look things up: {tool}"
+                gateway.log.add(model, messages, Response(), began=time.monotonic(), error=why)
+                self._refuse(HTTPStatus.FORBIDDEN, why)
+                return
+        only_counts = route["path"].lower().endswith("tokens")
+        if only_counts:
+            relay.run(request)
+            return
 
-    def _relay(self, upstream: HTTPResponse | HTTPError) -> Iterator[bytes]:
-        """Yield the response's body, and pass each chunk on to the agent.
+        with gateway.caps.admitted() as is_admitted:
+            if not is_admitted:
+                self._refuse(HTTPStatus.BAD_REQUEST, "the cap on steps, tokens or cost is reached")
+                return
+            began = time.monotonic()
+            response, fault, may_be_billed = relay.run(request)
+            spent = response.spent(_as_prompt(messages)) if may_be_billed else None
+            gateway.caps.add(spent, is_answered=fault is None)
 
-        The reading goes on if the agent hangs up, since the reply is paid for all the same.
-        """
-        # The text of this error may quote the key.
-        is_withheld = upstream.status == HTTPStatus.UNAUTHORIZED
-        with suppress(OSError):
-            if is_withheld:
-                self.send_error(HTTPStatus.UNAUTHORIZED)
+            # The other APIs may clear old results of tools on the server, and rightly count less.
+            if not route["path"].endswith("/completions"):
+                prompt = _as_prompt([each for each in messages if each.role in ("system", "user")])
             else:
-                self._relay_headers(upstream)
+                prompt = _as_prompt(messages)
+            cut = why_cut(prompt, response.counts.input_tokens, response.fingerprint)
+            gateway.exchanges.append(
+                Exchange(model, spent, fault, cut, response.served, response.fingerprint)
+            )
+            error = None if fault is None else gateway.model.describe(fault)
+            gateway.log.add(model, messages, response, began=began, error=error)
+        # A fault's text is not logged, since it may quote the key.
+        logger.debug(
+            "relayed an agent's request for %s: spent %s, failed: %s",
+            route["path"],
+            spent,
+            fault is not None,
+        )
 
-        while chunk := upstream.read1(_CHUNK_BYTES):
-            if not is_withheld:
-                with suppress(OSError):
-                    self.wfile.write(chunk)
-            yield chunk
-
-    def _relay_headers(self, upstream: HTTPResponse | HTTPError) -> None:
-        self.send_response(_status_of(upstream))
-        for name, value in upstream.headers.items():
-            if _PASSED_HEADER.fullmatch(name):
-                self.send_header(name, value)
-        self.end_headers()
-
-
-def _status_of(upstream: HTTPResponse | HTTPError) -> int:
-    return upstream.status or HTTPStatus.BAD_GATEWAY.value
-
-
-def _read_request(body: bytes | None) -> tuple[str | None, list[Message]]:
-    """The model that a request names, and the text of its messages. The body may be anything."""
-    try:
-        request = json.loads(decode_leniently(body or b"{}"))
-        messages = []
-        for message in request.get("messages", ()):
-            content = message.get("content") or ""
-            if not isinstance(content, str):
-                content = "\n".join(str(block.get("text", "")) for block in content)
-            messages.append(Message(message.get("role"), content))
-        return request.get("model"), messages
-    except (AttributeError, TypeError, ValueError, RecursionError):
-        return None, []
+    def _refuse(self, status: HTTPStatus, why: str) -> None:
+        """Answer with an error that the SDK of each API can read, and does not try again."""
+        logger.debug("refused an agent's request with the status %d", status)
+        error = {"type": "invalid_request_error", "code": status, "message": f"codebench: {why}"}
+        with suppress(OSError):
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
 
 
-def _as_fault(error: Exception, timeout: float) -> BadResponse:
-    if isinstance(error, TimeoutError):
-        return Silent(timeout)
-    return BrokenOff(f"could not be reached, or broke off its reply: {error!r}")
+def _as_prompt(messages: list[StepMessage]) -> list[Message]:
+    return [
+        Message("assistant" if each.role == "assistant" else "user", each.content)
+        for each in messages
+    ]
 
 
 def _is_permanent(fault: Exception | None) -> bool:

@@ -49,7 +49,7 @@ _PLAIN = re.compile(r"[A-Za-z_]{1,11}|[\d.]{1,11}")
 _CODE_FIELDS = ("code", "patch")
 # The fields of an attempt whose text is ours or the task's, and which readers of a report rely on.
 _FIXED_FIELDS = frozenset(
-    "model task outcome reason role name tool rule severity kind isolation flags".split()
+    "model task outcome reason role name tool rule severity kind isolation flags history".split()
 )
 
 
@@ -81,6 +81,10 @@ class Mask:
         """Mask a text that is not code. The words of `spec` and the names in `code` stay."""
         hide_in_text = self._replacer(_marker, self._there_by_chance(spec, [code]))
         return hide_in_text(text)
+
+    def hider(self, spec: str) -> Callable[[str], str]:
+        """As `hide`, for many texts."""
+        return self._replacer(_marker, self._there_by_chance(spec, []))
 
     def hide_in_attempt(self, attempt: Attempt, spec: str) -> Attempt:
         """The attempt with the same labels, and no value in its texts. The original is kept."""

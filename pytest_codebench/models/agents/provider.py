@@ -4,47 +4,41 @@ Each turn starts in a new workspace that holds the last answer, and keeps nothin
 can be stored like a chat model's reply, and a run can go on from any of them.
 """
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import os
 import re
+import sys
 import tempfile
 import threading
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from msgspec.structs import replace
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.agents.command import (
-    as_script,
-    expanded,
-    located,
-    needed_to_run,
-    search_path,
-    variable_for,
-)
+from pytest_codebench.grading.jobs import Settings
+from pytest_codebench.models.agents import endings, presets
+from pytest_codebench.models.agents.caps import Caps
+from pytest_codebench.models.agents.command import as_script, expanded, located, variable_for
+from pytest_codebench.models.agents.environment import Environment, Environments
+from pytest_codebench.models.agents.gateway import Gateway
 from pytest_codebench.models.agents.masking import Mask
-from pytest_codebench.models.agents.settings import AgentSettings, given_variables
+from pytest_codebench.models.agents.program import PYTHON_VARIABLE, Program
+from pytest_codebench.models.agents.settings import Agent, AgentSettings, given_variables
 from pytest_codebench.models.agents.variables import passwords_in, set_by_command
 from pytest_codebench.models.agents.workspace import CONVERSATION, BadWorkspace, Workspace
+from pytest_codebench.models.chat.meter import Meter
 from pytest_codebench.models.providers.api import ApiProvider
 from pytest_codebench.models.providers.provider import Provider, Reply, Request, Unavailable
-from pytest_codebench.models.providers.rejections import Rejection
 from pytest_codebench.models.settings import ModelSettings
 from pytest_codebench.sandbox import scratch
+from pytest_codebench.sandbox.host.agent import Ending, run_agent
+from pytest_codebench.sandbox.host.agent_proxy import Hosts
 from pytest_codebench.sandbox.messages import AgentLaunch
-from pytest_codebench.text import shorten
-
-# Every run imports this module. Only one with an agent needs these, which bring in HTTP and TLS,
-# so each is imported where it is used.
-if TYPE_CHECKING:
-    from pytest_codebench.models.agents.gateway import Gateway
-    from pytest_codebench.sandbox.host.agent import Ending
+from pytest_codebench.suite.repository import NotFetched
+from pytest_codebench.suite.trees import write_tree
 
 logger = logging.getLogger(__name__)
 
@@ -66,8 +60,9 @@ _PROMPT_FILE = "tmp/prompt.md"
 
 # Linux allows one argument 128 KiB.
 _LONGEST_ARGUMENT_BYTES = 120_000
-_LONGEST_QUOTED_LINE = 200
 _MOST_HOSTS_WARNED_OF = 5
+# The flag of a turn that had the whole network.
+_OPEN_NETWORK = "open_network"
 
 
 class AgentProvider(Provider):
@@ -75,75 +70,92 @@ class AgentProvider(Provider):
 
     def __init__(
         self,
-        agent: AgentSettings,
+        agent: Agent,
         settings: ModelSettings,
         *,
         model: ApiProvider | None,
         project: Path,
         hidden: list[str],
-        warn: Callable[[str], None],
+        grading: Settings,
+        meter: Meter,
     ) -> None:
         """`model` is None for an agent that brings its own. `hidden` is what it may never read."""
-        from pytest_codebench.sandbox.host.agent_proxy import Hosts
-
-        self._agent = agent
+        table = self._agent = agent.settings
+        self._preset = agent.preset
+        self._settings = settings
         self._model = model
         self._hidden = hidden
-        self._warn = warn
+        self._meter = meter
+        _check_gateway_settings(agent, settings, has_model=model is not None)
 
-        self._command, files = located(agent.command, project)
-        self._file_digests = [_digest(path) for path in files]
-        certificates = [os.environ[name] for name in _CERTIFICATES if os.environ.get(name)]
-        self._readable = [*needed_to_run(files), *agent.read, *certificates]
-
-        # An agent that brings its own model and lists no hosts has the whole network.
-        self._hosts: Hosts | None = None
-        if agent.hosts is not None or model is not None:
-            self._hosts = Hosts(agent.hosts or [])
+        found = located(table.command, project)
+        self._file_digests = [_digest(path) for path in found.files]
+        self._program = Program(found, table.read)
+        self._environments = Environments(self._program, grading, project, hidden)
+        self._hosts = _hosts_of(table, settings, has_model=model is not None)
 
         # The placeholders that are the same in every turn.
         self._placeholders = {"project": str(project), "base_url": settings.base_url or ""}
         if model:
             self._placeholders["model"] = model.model
-        elif "{model}" in agent.command:
-            raise CodebenchError("`{model}` needs a model: give the command to --codebench-agent")
 
-        given = given_variables(agent)
+        given = given_variables(table)
         self._given_variables = dict(given)
         # Every variable whose value must not be written anywhere.
-        self.variables = [*given, *set_by_command(agent.command), *passwords_in(_PROXIES)]
+        self.variables = [*given, *set_by_command(table.command), *passwords_in(_PROXIES)]
         self._mask = Mask(self.variables)
 
         self.identity = {
-            "agent": agent.command,
-            "hosts": agent.hosts,
-            "timeout": agent.timeout,
+            "agent": table.command,
+            "hosts": table.hosts,
+            "timeout": table.timeout,
             "env": sorted(self._given_variables),
+            **table.at_gateway,
         }
         if model:
             for name in ("api", "base_url", "model"):
                 self.identity[name] = model.identity[name]
 
-        self.concurrency = agent.concurrency
+        self.concurrency = table.concurrency
         self.retries = 0
         self._stop = threading.Event()
-        self._slots = threading.Semaphore(agent.concurrency)
+        self._slots = threading.Semaphore(table.concurrency)
 
     def context(self, request: Request) -> object:
         """What else a turn depends on. These parts and their order make the store's keys."""
+        assert request.task
         plain_variables = {
             name: value
             for name, value in self._given_variables.items()
             if not _CREDENTIAL_NAME.search(name)
         }
-        return (
+        try:
             # Not a dict, so that `streamed_key` reads one file at a time.
-            Workspace(request).files,
+            files = Workspace(request).files
+        except NotFetched as error:
+            raise Unavailable(str(error), reason="broken_task") from None
+        base_url = self._placeholders["base_url"]
+        parts: list[object] = [
+            files,
             plain_variables,
             self._file_digests,
             self._agent.read,
-            self._placeholders["base_url"],
-        )
+            base_url,
+        ]
+
+        # Each of these is left out unless it is set, so that older turns keep their keys.
+        config = request.task.config
+        if config.environment:
+            parts += [config.environment, config.requires]
+        if self._preset:
+            parts += [self._preset.variables, self._preset.home_files]
+        if self._agent.cost_cap is not None:
+            parts.append(self._settings.prices)
+        return tuple(parts)
+
+    def earlier_identity(self) -> dict[str, Any] | None:
+        """In version 0.1.0, an agent had the whole network unless it listed hosts."""
+        return self.identity | {"hosts": None} if self._hosts is None else None
 
     def reply(self, request: Request) -> Reply:
         with self._slots:
@@ -159,6 +171,8 @@ class AgentProvider(Provider):
         return replace(reply, answer=self._mask.seal(reply.answer))
 
     def from_store(self, reply: Reply, request: Request) -> Reply | None:
+        if self._hosts is None and _OPEN_NETWORK not in reply.flags:
+            return None
         if reply.answer:
             answer = self._mask.unseal(reply.answer)
             if answer is None:
@@ -174,167 +188,190 @@ class AgentProvider(Provider):
     def close(self) -> None:
         """End the agents, and wait until their workspaces are gone."""
         self._stop.set()
+        self._environments.close()
         for _ in range(self.concurrency):
             self._slots.acquire()
         self._slots.release(self.concurrency)
 
     def _take_turn(self, request: Request, root: Path) -> Reply:
         """Lay the workspace down in the empty folder `root`, run the agent, and take its answer."""
-        assert request.task
+        task = request.task
+        assert task
         for folder in (_WORKSPACE, _HOME, _SHARED_MEMORY):
             (root / folder).mkdir(parents=True)
-        from pytest_codebench.models.agents.gateway import Gateway
-
+        environment = self._environments.lay_down(task, request.shown, root, root / _WORKSPACE)
         workspace = Workspace(request)
-        workspace.write(root / _WORKSPACE)
+        workspace.write(root / _WORKSPACE, environment.generated)
         prompt = request.messages[-1].content
         (root / _PROMPT_FILE).write_text(prompt, encoding="utf-8")
+        if self._preset:
+            files = self._preset.home_files
+            write_tree(str(root / _HOME), {name: text.encode() for name, text in files.items()})
 
-        gateway = Gateway(self._model) if self._model else None
-        logger.debug(
-            "starting an agent on %r sample %d in %s", request.task.id, request.sample, root
-        )
-        ending = self._run_command(root, prompt, gateway)
-        if self._stop.is_set():
-            raise Unavailable("the run was stopped")
-
-        reply = self._read_reply(request, workspace, root, ending)
-        if gateway:
-            self._add_usage(reply, gateway)
-            self._add_provider_fault(reply, gateway, ending)
-        self._add_ending(reply, ending)
-        self._warn_about_network(ending)
+        gateway = self._open_gateway(request)
+        logger.debug("starting an agent on %r sample %d in %s", task.id, request.sample, root)
+        try:
+            ending = self._run_command(root, prompt, environment, gateway)
+            if self._stop.is_set():
+                raise Unavailable("the run was stopped")
+            reply = self._read_reply(request, workspace, root, ending)
+            if gateway:
+                have_all_come = gateway.wait(self._stop)
+                endings.add_steps(reply, gateway, have_all_come, self._meter.warn)
+                endings.add_provider_fault(reply, gateway, ending, self._mask)
+        finally:
+            if gateway:
+                gateway.caps.close()
+        endings.add_ending(reply, ending, self._meter.warn)
+        self._check_network(reply, ending)
         logger.debug(
             "the agent on %r sample %d ended: finish %r, an answer of %d characters",
-            request.task.id,
+            task.id,
             request.sample,
             reply.finish,
             len(reply.answer or ""),
         )
         return reply
 
-    def _run_command(self, root: Path, prompt: str, gateway: Gateway | None) -> Ending:
-        from pytest_codebench.sandbox.host.agent import run_agent
+    def _open_gateway(self, request: Request) -> Gateway | None:
+        if self._model is None:
+            return None
+        return Gateway(
+            self._model,
+            Caps(self._agent, self._settings, self._meter),
+            self._mask.hider(request.shown.get("spec.md", "")),
+            may_search=self._agent.web_search,
+        )
 
+    def _run_command(
+        self, root: Path, prompt: str, environment: Environment, gateway: Gateway | None
+    ) -> Ending:
+        certificates = [os.environ[name] for name in _CERTIFICATES if os.environ.get(name)]
         launch = AgentLaunch(
-            script=as_script(self._command),
+            script=as_script(self._program.command),
             root=str(root),
             stdin=str(root / _PROMPT_FILE),
-            read=self._readable,
-            hidden=self._hidden,
+            read=self._program.readable,
+            hidden=[*self._hidden, *environment.hidden],
+            granted=[*environment.granted, *certificates],
+            rules=environment.rules,
         )
+
+        def must_stop() -> bool:
+            return self._stop.is_set() or (gateway is not None and gateway.caps.must_end())
+
         return run_agent(
             launch,
-            partial(self._environment, root, prompt, gateway),
+            partial(self._variables, root, prompt, environment, gateway),
             hosts=self._hosts,
             service=gateway.serve if gateway else None,
             seconds=self._agent.timeout,
-            stop=self._stop,
+            must_stop=must_stop,
         )
 
-    def _environment(
-        self, root: Path, prompt: str, gateway: Gateway | None, gateway_port: int
+    def _variables(
+        self,
+        root: Path,
+        prompt: str,
+        environment: Environment,
+        gateway: Gateway | None,
+        gateway_port: int,
     ) -> dict[str, str]:
         """The agent's variables. Those that the user gave come last, and so win."""
-        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        environment |= {
-            "PATH": search_path(),
+        variables = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        variables |= {
+            "PATH": _path(environment),
+            "VIRTUAL_ENV": str(environment.folder),
             "HOME": str(root / _HOME),
             "TMPDIR": str(root / _TEMPORARY),
             "LANG": "C.UTF-8",
             "TERM": "dumb",
-            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+            PYTHON_VARIABLE: environment.python_for_program,
+            **environment.variables,
         }
         placeholders = self._placeholders | {
             "prompt": _as_argument(prompt, root / _PROMPT_FILE),
             "prompt_file": str(root / _PROMPT_FILE),
             "conversation": str(root / _WORKSPACE / CONVERSATION),
         }
+        for_presets = {presets.TEMPORARY: str(root / _TEMPORARY)}
         if gateway:
-            environment |= gateway.variables(gateway_port)
+            variables |= gateway.variables(gateway_port)
             placeholders["base_url"] = gateway.url(gateway_port)
+            for_presets[presets.ORIGIN] = gateway.origin(gateway_port)
+            for_presets[presets.PASSWORD] = gateway.password
 
         for placeholder, value in placeholders.items():
-            environment[variable_for(placeholder)] = value
+            variables[variable_for(placeholder)] = value
+        for name, value in (self._preset.variables if self._preset else {}).items():
+            variables[name] = for_presets.get(value) or expanded(value, placeholders)
         for name, value in self._given_variables.items():
-            environment[name] = expanded(value, placeholders)
-        return environment
+            variables[name] = expanded(value, placeholders)
+        return variables
 
     def _read_reply(
         self, request: Request, workspace: Workspace, root: Path, ending: Ending
     ) -> Reply:
         """The masked transcript, with the answer that the workspace holds."""
-        reply = Reply(ending.transcript, flags=[] if ending.is_offline else ["open_network"])
+        reply = Reply(ending.transcript, flags=[] if self._hosts else [_OPEN_NETWORK])
         try:
             reply.answer = workspace.answer(root / _WORKSPACE)
         except (BadWorkspace, OSError) as error:
             reply.text += f"\n[The workspace was refused: {error}]"
             reply.finish = "patch"
+        reply.flags += map(self._mask.hide, workspace.flags)
         spec = request.shown.get("spec.md", "")
         reply.text = self._mask.hide(reply.text, spec, reply.answer or "")
         return reply
 
-    def _add_usage(self, reply: Reply, gateway: Gateway) -> None:
-        """Give the reply its tokens if all are known, and else an estimate for the caps."""
-        have_all_come = gateway.wait(self._stop)
-        spent = gateway.spent()
-        if have_all_come and not spent.is_estimate:
-            reply.input_tokens = spent.input_tokens
-            reply.output_tokens = spent.output_tokens
-        else:
-            reply.estimate = spent._replace(is_estimate=True)
-
-    def _add_provider_fault(self, reply: Reply, gateway: Gateway, ending: Ending) -> None:
-        """Mark a turn that the model's provider cut short, for which the agent is not to blame.
-
-        If the agent has no answer either, there is nothing to grade, and this raises `Unavailable`.
-        """
-        reply.is_checked = True
-        fault: Exception | str | None = gateway.final_fault(has_agent_failed=bool(ending.exit_code))
-        if isinstance(fault, Rejection):
-            if not gateway.was_answered() or fault.kind == "no_credit":
-                # This stops the run if the key, the model's name or the account is at fault.
-                gateway.model.check_setup(fault)
-            if _count_against_model(fault, reply):
-                fault = None
-        if fault is None:
-            fault = gateway.why_prompt_was_cut()
-        if fault is None:
-            return
-
-        reply.fault = self._mask.hide(gateway.model.describe(fault))
-        if not reply.answer:
-            raise Unavailable(reply.fault, spent=gateway.spent())
-
-    def _add_ending(self, reply: Reply, ending: Ending) -> None:
-        """Set the finish reason of an agent that ran out of time, or failed with nothing done."""
-        if ending.exit_code is None:
-            reply.finish = "timeout"
-        elif ending.exit_code != 0 and reply.answer == "" and reply.finish == "stop":
-            reply.finish = "crash"
-            _, _, last_line = reply.text.strip().rpartition("\n")
-            said = shorten(last_line, _LONGEST_QUOTED_LINE)
-            self._warn(f"an agent exited with {ending.exit_code} and changed nothing: {said}")
-
-    def _warn_about_network(self, ending: Ending) -> None:
-        if not ending.is_offline:
-            advice = "no namespaces here" if self._hosts else "set --codebench-agent-hosts"
-            self._warn(f"an agent had the whole network, where it could find the answer; {advice}")
+    def _check_network(self, reply: Reply, ending: Ending) -> None:
+        """Warn of what the agent was refused. If it could not reach its model, stop the run."""
+        has_no_way_out = self._model is None and self._agent.hosts is None
+        if has_no_way_out and ending.refused and reply.finish == "crash":
+            raise CodebenchError(
+                f"an agent failed after it was refused {ending.refused[0]}; an agent has no "
+                "network unless it lists its hosts, so give its model's to --codebench-agent-hosts"
+            )
+        if self._hosts is None:
+            self._meter.warn("an agent had the whole network, where it could find the answer")
         for host in ending.refused[:_MOST_HOSTS_WARNED_OF]:
-            self._warn(f"an agent was refused {host}, which is not among its hosts")
+            self._meter.warn(f"an agent was refused {host}, which is not among its hosts")
 
 
-def _count_against_model(rejection: Rejection, reply: Reply) -> bool:
-    """If a chat model would fail for this rejection too, set the finish reason and return True."""
-    if rejection.is_prompt_too_long:
-        if reply.finish == "stop":
-            reply.finish = "truncated"
-        return True
-    if rejection.kind == "filtered":
-        if reply.answer == "":
-            reply.finish = "refused"
-        return True
-    return False
+def _check_gateway_settings(agent: Agent, settings: ModelSettings, *, has_model: bool) -> None:
+    """Refuse what only the gateway could do, for an agent that does not use it."""
+    table = agent.settings
+    if not has_model and "{model}" in table.command:
+        raise CodebenchError("`{model}` needs a model: give the command to --codebench-agent")
+    caps = [name for name in table.at_gateway if name != "web_search"]
+    if caps and not has_model:
+        raise CodebenchError(
+            f"the requests of {agent.name} cannot be seen, so it cannot be held to a `{caps[0]}`: "
+            "give it to --codebench-agent, with a model"
+        )
+    if table.cost_cap is not None and not settings.prices:
+        raise CodebenchError(
+            f"a cap on cost needs the `input_price` and `output_price` of {settings.source}; "
+            "set them in a table [tool.codebench.models.NAME] of pyproject.toml"
+        )
+
+
+def _hosts_of(agent: AgentSettings, settings: ModelSettings, *, has_model: bool) -> Hosts | None:
+    """What the agent may reach besides the gateway. None is the whole network."""
+    if agent.has_whole_network:
+        return None
+    uses_base_url = any("{base_url}" in text for text in (agent.command, *agent.env))
+    if agent.hosts is None and not has_model and uses_base_url and settings.base_url:
+        return Hosts([settings.base_url])
+    return Hosts(agent.hosts or [])
+
+
+def _path(environment: Environment) -> str:
+    """The task's programs, and then the user's, but for those of our virtual environment."""
+    folders = os.get_exec_path()
+    if sys.prefix != sys.base_prefix:
+        folders = [each for each in folders if each != os.path.dirname(sys.executable)]
+    return os.pathsep.join([str(environment.folder / "bin"), *folders])
 
 
 def _as_argument(prompt: str, prompt_file: Path) -> str:

@@ -4,22 +4,27 @@ import os
 import re
 from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.models.agents import presets
 from pytest_codebench.models.agents.command import located, words
+from pytest_codebench.models.agents.presets import Preset
 from pytest_codebench.models.agents.variables import Variable
 from pytest_codebench.models.model import as_name_part
 from pytest_codebench.models.options import Options
-from pytest_codebench.models.settings import Positive, Seconds
+from pytest_codebench.models.providers.api import ApiProvider
+from pytest_codebench.models.settings import Positive, Price, Seconds
 from pytest_codebench.project import read_tables
 
 # What looks like a real key, written out in a command or an option.
 _WRITTEN_KEY = re.compile(r"""\b(?P<name>[A-Z_]*(?:KEY|TOKEN|SECRET))=["']?[\w-]{20}""")
 # An entry of `env` that an error may quote. Any other may be a value typed in the wrong place.
 _PLAINLY_A_NAME = re.compile(r"[A-Z]+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
+_ANY_HOST = ("any", "*")
 
 
 class AgentSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -28,35 +33,68 @@ class AgentSettings(Struct, frozen=True, forbid_unknown_fields=True):
     command: str
     # Each is NAME, to pass a variable on, or NAME=VALUE.
     env: list[str] = []
-    # None leaves the network open, unless the agent is given a model.
+    # All that it may reach besides its model. `any` is the whole network.
     hosts: list[str] | None = None
     # Files and folders that it may read, besides its own installation.
     read: list[str] = []
     # For one turn.
     timeout: Seconds = 900.0
     concurrency: Positive = 2
+    # For one turn too. These and `web_search` are the gateway's, so they need a model.
+    step_cap: Positive | None = None
+    token_cap: Positive | None = None
+    cost_cap: Price | None = None
+    web_search: bool = False
+
+    @property
+    def has_whole_network(self) -> bool:
+        return any(host in _ANY_HOST for host in self.hosts or ())
+
+    @property
+    def at_gateway(self) -> dict[str, float]:
+        """Those of the gateway's settings that are not the default, by their keys."""
+        names = ("step_cap", "token_cap", "cost_cap", "web_search")
+        values = {name: getattr(self, name) for name in names}
+        return {
+            name: each for name, each in values.items() if each is not None and each is not False
+        }
 
 
-def read_agent(
-    text: str, options: Options, project: Path, *, may_be_named: bool = False
-) -> tuple[str, AgentSettings]:
-    """The name and the settings of an agent that is given as a command or as a table's name.
+class Agent(NamedTuple):
+    """An agent as the user named it."""
 
-    With `may_be_named`, the text may begin with `NAME=`.
+    name: str
+    settings: AgentSettings
+    # Set if the settings are made from one.
+    preset: Preset | None = None
+    # The one kind of model that it can use, if it cannot use both.
+    sdk: str | None = None
+
+
+def read_agent(text: str, options: Options, project: Path, model: ApiProvider | None) -> Agent:
+    """The agent that is given as a table's name, a preset's name or a command.
+
+    `model` is None for an agent that brings its own. With a model, the text may begin with `NAME=`.
     """
     tables = read_tables(project, "agents", AgentSettings)
     name, text = "", text.strip()
-    if may_be_named:
-        name, text = _split_name(text, tables, project)
+    if model:
+        name, text = _split_name(text, [*tables, *presets.NAMES], project)
 
     agent = tables.get(text, AgentSettings(text))
+    preset = None
+    if text not in tables:
+        preset = presets.preset(text, model, may_search=options.agent_web_search)
+    if preset:
+        agent = AgentSettings(preset.command, env=preset.env, hosts=preset.hosts)
     command_words = words(agent.command)
     if not command_words:
         raise CodebenchError("the agent has no command; write agent:COMMAND")
     _refuse_written_key([agent.command, *options.agent_env])
 
     default_name = text if text in tables else as_name_part(Path(command_words[0]).name)
-    return name or default_name, _with_options(agent, options, project)
+    sdk = presets.sdk_needed_by(text) if preset else None
+    return Agent(name or default_name, _with_options(agent, options, project), preset, sdk)
 
 
 def given_variables(agent: AgentSettings) -> list[Variable]:
@@ -91,7 +129,6 @@ def _with_options(agent: AgentSettings, options: Options, project: Path) -> Agen
     """The settings under the command line, which adds to the lists and replaces the numbers."""
     hosts = agent.hosts
     if options.agent_hosts:
-        # `none` adds no host, but makes a list, which closes the network.
         added = [host for host in options.agent_hosts if host != "none"]
         hosts = (hosts or []) + added
 
@@ -109,6 +146,10 @@ def _with_options(agent: AgentSettings, options: Options, project: Path) -> Agen
         read=[str(path) for path in read],
         timeout=options.agent_timeout or agent.timeout,
         concurrency=options.concurrency or agent.concurrency,
+        step_cap=options.agent_step_cap or agent.step_cap,
+        token_cap=options.agent_token_cap or agent.token_cap,
+        cost_cap=agent.cost_cap if options.agent_cost_cap is None else options.agent_cost_cap,
+        web_search=options.agent_web_search or agent.web_search,
     )
 
 

@@ -1,7 +1,7 @@
-"""What an agent is told and given for one turn, and the answer that is taken back."""
+"""The files that an agent is given for one turn, and the answer that is taken back."""
 
 import os
-import re
+import shutil
 import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,20 +9,21 @@ from pathlib import Path
 import msgspec
 
 from pytest_codebench.answers.kinds import kind_of
-from pytest_codebench.answers.program import READS_STDIN
-from pytest_codebench.models.agents.public_cases import public_files
-from pytest_codebench.models.chat.scripts import Turn, Variant, Writer
+from pytest_codebench.models.agents.left_out import ignored_paths, is_litter
 from pytest_codebench.models.providers.provider import Request
 from pytest_codebench.models.stored import MAX_SAMPLE_MB
+from pytest_codebench.suite.commits import CommitFiles
 from pytest_codebench.suite.git import git
-from pytest_codebench.suite.task import Task
-from pytest_codebench.suite.trees import ChangedTree, folders_of
+from pytest_codebench.suite.trees import ChangedTree, folders_of, write_tree
+from pytest_codebench.text import storable
 
+_OWN_FOLDER = ".codebench"
 # The file in the workspace that holds all the messages so far.
-CONVERSATION = ".codebench/conversation.json"
+CONVERSATION = f"{_OWN_FOLDER}/conversation.json"
 
-# Files and folders that tools leave behind.
-_LITTER = re.compile(r"\..*|__pycache__|node_modules|build|dist|venv|.*\.(?:egg-info|py[co]|orig)")
+# Git would otherwise go on packing a large repository in the background.
+_GIT_SETTINGS = ("user.name=codebench", "user.email=codebench@localhost", "gc.auto=0")
+_MOST_FLAGS = 10
 
 _MAX_SAMPLE_BYTES = MAX_SAMPLE_MB << 20
 # How much a workspace may grow. That is more than a sample, since binary files are not in a patch.
@@ -32,37 +33,6 @@ _MOST_FILES = 100_000
 
 class BadWorkspace(Exception):
     """What the agent left cannot be made into an answer."""
-
-
-class AgentWriter(Writer):
-    """Writes the scripts of agents, which find the code and the public tests in their workspace."""
-
-    def suits(self, variant: Variant) -> bool:
-        return (
-            variant.protocol != "control"
-            and variant.policy != "system"
-            and variant.reply_format == "whole"
-        )
-
-    def instruction(self, task: Task, variant: Variant, *, is_first: bool) -> str:
-        text = f"Do this by editing {kind_of(task).edited} in the current folder."
-        if is_first and task.reads_stdin:
-            text += f" {READS_STDIN}"
-        if not is_first:
-            text += f" It holds your work so far, and {CONVERSATION} the earlier messages."
-        return text
-
-    def turn(self, task: Task, variant: Variant, specs: list[str], *, is_last: bool) -> Turn:
-        shown = {"spec.md": "\n\n".join(spec.strip() for spec in specs) + "\n"}
-        instruction = self.instruction(task, variant, is_first=len(specs) == 1)
-        public = public_files(task)
-        if is_last and public:
-            shown |= public
-            instruction += " `python -m pytest test_public.py` must pass, among other tests."
-        text = variant.prompt.render(
-            task, specs[-1], instruction, with_code=False, with_tests=False
-        )
-        return Turn(task, text, shown)
 
 
 class Workspace:
@@ -75,6 +45,7 @@ class Workspace:
         assert request.task
         self._kind = kind_of(request.task)
         self._messages = request.messages
+        self._code_base = request.task.code_base
         # The task's code with the agent's last answer in it.
         self._code = self._kind.workspace(request.previous)
 
@@ -84,27 +55,39 @@ class Workspace:
             name: text.encode() for name, text in extras.items() if name not in self._code
         }
         self.files = ChangedTree(self._code, self._extras)
+        # All that lies in the workspace and that a patch cannot change.
+        self._beside_code = set(self._extras)
+        # The new code that the repository's rules kept out of the answer, as flags of the attempt.
+        self.flags: list[str] = []
 
-    def write(self, folder: Path) -> None:
-        """Make the files, as the one commit of a new git repository."""
-        for name, content in self.files.items():
-            path = folder / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+    def write(self, folder: Path, generated: Mapping[str, str]) -> None:
+        """Make the files, as the one commit of a new git repository.
 
-        author = ["-c", "user.name=codebench", "-c", "user.email=codebench@localhost"]
-        for command in (["init", "-q"], ["add", "-Af"], ["commit", "-qm", "Start"]):
-            git("-C", folder, *author, *command, GIT_CONFIG_GLOBAL=os.devnull)
+        `generated` has the path of each file that the project's build adds, by its place here.
+        """
+        write_tree(str(folder), self.files)
+        conversation = msgspec.json.encode(self._messages)
+        write_tree(str(folder), {CONVERSATION: conversation, f"{_OWN_FOLDER}/.gitignore": b"*\n"})
+        for name, source in generated.items():
+            if name not in self.files:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(source, folder / name)
+                self._beside_code.add(name)
+        # The links come last, so that nothing is written through one.
+        if isinstance(self._code_base, CommitFiles):
+            self._code_base.finish_checkout(folder)
+            self._beside_code.update(self._code_base.links)
 
-        conversation = folder / CONVERSATION
-        conversation.parent.mkdir(exist_ok=True)
-        conversation.write_bytes(msgspec.json.encode(self._messages))
+        settings = [word for setting in _GIT_SETTINGS for word in ("-c", setting)]
+        add = ["add", "-Af", "--", ".", f":!{_OWN_FOLDER}"]
+        for command in (["init", "-q"], add, ["commit", "-qm", "Start"]):
+            git("-C", folder, *settings, *command, GIT_CONFIG_GLOBAL=os.devnull)
 
     def answer(self, folder: Path) -> str:
         """The program or the patch; empty if the task's code is as it was before the first turn.
 
-        Call this once the agent has ended. Nothing of the agent's is run here, not even git, which
-        would obey the workspace's settings. Raises `BadWorkspace` and `OSError`.
+        Call this once the agent has ended. Nothing of the agent's is run here, and none of its
+        settings of git is obeyed. Raises `BadWorkspace` and `OSError`.
         """
         only_file = self._kind.only_file
         if only_file is None:
@@ -134,23 +117,33 @@ class Workspace:
     def _names_in(self, folder: Path) -> Iterator[str]:
         """The paths of the files that may be part of the answer.
 
-        What looks like litter is left out, unless the code had it already, as it may `.flake8`.
+        What is ignored, or is a tool's litter, is left out unless the code had it already.
         """
         paths_in_code = {*self._code, *folders_of(self._code)}
+        ignored = ignored_paths(folder)
         pending = [""]
         while pending:
             prefix = pending.pop()
             with os.scandir(folder / prefix) as entries:
                 for entry in entries:
                     name = prefix + entry.name
-                    if name in self._extras:
+                    is_new = name not in paths_in_code
+                    if name in self._beside_code or (is_new and is_litter(entry)):
                         continue
-                    if name not in paths_in_code and _is_litter(entry):
+                    if prefix.rstrip("/") in ignored:
+                        ignored.add(name)
+                    if is_new and name in ignored:
+                        self._flag_if_code(name, entry)
                         continue
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(f"{name}/")
                     else:
                         yield name
+
+    def _flag_if_code(self, name: str, entry: os.DirEntry[str]) -> None:
+        is_package = os.path.isfile(f"{entry.path}/__init__.py")
+        if (is_package or name.endswith(".py")) and len(self.flags) < _MOST_FLAGS:
+            self.flags.append(storable(f"ignored: {name}"))
 
 
 class _FilesOnDisk(Mapping[str, bytes]):
@@ -171,11 +164,6 @@ class _FilesOnDisk(Mapping[str, bytes]):
 
     def __len__(self) -> int:
         return len(self._sizes)
-
-
-def _is_litter(entry: os.DirEntry[str]) -> bool:
-    """Whether it has a name that tools use, or is a virtual environment of any name."""
-    return bool(_LITTER.fullmatch(entry.name)) or os.path.exists(f"{entry.path}/pyvenv.cfg")
 
 
 def _read(path: Path, former_size: int) -> bytes:

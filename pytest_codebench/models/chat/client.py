@@ -75,7 +75,7 @@ class Client:
         with self._store.claim(key, self._stopped):
             stored = self._from_store(key, request)
             if stored is None:
-                stored = self._stored_under_lower_limit(question, request)
+                stored = self._stored_by_earlier_version(question, request)
             if stored is not None:
                 logger.debug("%s: found in the store", label)
                 self.meter.add_stored()
@@ -91,11 +91,6 @@ class Client:
                     logger.debug("%s: not stored, since another run may fare better", label)
             return reply
 
-    def cost(self, usage: Reply | Spent) -> float | None:
-        """The cost at the user's prices or, without those, as the provider reported it."""
-        priced = self.settings.cost(usage.input_tokens, usage.output_tokens)
-        return usage.cost if priced is None else priced
-
     def close(self) -> None:
         """Send nothing more, and end the requests that are waiting."""
         self._stop_asking(Unavailable("the run was stopped"))
@@ -107,11 +102,11 @@ class Client:
             return None
         return self.provider.from_store(stored, request)
 
-    def _stored_under_lower_limit(
+    def _stored_by_earlier_version(
         self, question: tuple[object, ...], request: Request
     ) -> Reply | None:
-        """A reply that was asked for with a lower token limit, and that did not reach it."""
-        identity = self.provider.narrower_identity()
+        """A reply under the provider's earlier identity, whose token limit did not cut it off."""
+        identity = self.provider.earlier_identity()
         if not identity:
             return None
         stored = self._from_store(streamed_key(identity, *question), request)
@@ -132,7 +127,7 @@ class Client:
                     raise
                 except Unavailable as error:
                     if error.spent:
-                        self.meter.add(error.spent, self.cost(error.spent), is_reply=False)
+                        self.meter.add(error.spent, self.settings.cost(error.spent), is_reply=False)
                     seconds = _seconds_until_retry(error, retries)
                     if seconds is None or retries == self.settings.retries:
                         logger.debug("%s: no reply, after %d retries", label, retries)
@@ -165,12 +160,16 @@ class Client:
         reply.text = storable(reply.text)
         if reply.served:
             reply.served = storable(reply.served)
+        if reply.reasoning:
+            reply.reasoning = storable(reply.reasoning)
         spent = _spent(reply)
-        self.meter.add(spent, self.cost(spent or reply), is_reply=True)
+        self.meter.add(spent, self.settings.cost(spent or reply), is_reply=True)
         return reply
 
     def _count_failure(self, error: Unavailable) -> None:
         """Give the provider up once many requests in a row have failed for good."""
+        if error.reason != "provider":
+            return
         if error.is_about_prompt:
             self.meter.warn(str(error))
             return
@@ -225,4 +224,10 @@ def _spent(reply: Reply) -> Spent | None:
         return reply.estimate
     if reply.text and reply.output_tokens is None:
         return None
-    return Spent(reply.input_tokens or 0, reply.output_tokens or 0, reply.cost)
+    return Spent(
+        reply.input_tokens or 0,
+        reply.output_tokens or 0,
+        reply.cost,
+        cached_tokens=reply.cached_tokens,
+        cache_write_tokens=reply.cache_write_tokens,
+    )

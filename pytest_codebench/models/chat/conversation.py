@@ -6,14 +6,18 @@ from concurrent.futures import Future
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from pytest_codebench.answers.extraction.reply import extract
 from pytest_codebench.answers.interface import Answer
+from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.models.chat.client import Client
 from pytest_codebench.models.chat.prompts import assistant_message, fence
 from pytest_codebench.models.chat.scripts import Script, Turn, Variant
 from pytest_codebench.models.model import Grade, graded, unscored
 from pytest_codebench.models.providers.provider import Reply, Request, Unavailable
-from pytest_codebench.records import FOR_REPAIR, Attempt, Message, Round, Usage
+from pytest_codebench.models.providers.usage import stated_total
+from pytest_codebench.records import FOR_REPAIR, Attempt, Message, Round, Step, Usage
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import shorten
 
@@ -28,6 +32,7 @@ _MEMORY_ADDRESS = re.compile(r"\bat 0x[0-9a-f]{6,}")
 _WHY_CUT_OFF = {
     "truncated": "the reply was cut off at the token limit, or the prompt did not fit",
     "timeout": "the agent ran out of time",
+    "budget": "the agent reached its cap on steps, tokens or cost",
 }
 
 
@@ -69,14 +74,16 @@ class Conversation:
                 self._take_turn(turn, is_repair=False)
             self._repair(script.turns[-1], repair_instruction)
         except Unavailable as error:
-            attempt = unscored("provider", str(error))
+            attempt = unscored(error.reason, str(error))
         else:
             attempt = self._last_attempt()
 
         attempt.conversation = self._messages
+        attempt.history = script.history
         attempt.flags = self._with_reply_flags(attempt.flags)
         if self.replies:
-            attempt.usage = self._usage()
+            attempt.steps = self._steps()
+            attempt.usage = self._usage(attempt.steps)
         return attempt
 
     def _take_turn(self, turn: Turn, *, is_repair: bool) -> None:
@@ -85,7 +92,7 @@ class Conversation:
         if turn.task.id != self._task.id:
             return
 
-        answer = self._answer_in(reply)
+        answer = self._answer_in(reply, turn)
         if answer.code is None:
             logger.debug("%r sample %d: no answer: %s", self._task.id, self._sample, answer.reason)
         else:
@@ -106,15 +113,18 @@ class Conversation:
             task=turn.task,
             previous=self._previous,
             shown=turn.shown,
+            stop=turn.stop,
         )
         reply = self._client.reply(request)
         self.replies.append(reply)
         self._messages.append(assistant_message(reply.text))
         return reply
 
-    def _answer_in(self, reply: Reply) -> Answer:
+    def _answer_in(self, reply: Reply, turn: Turn) -> Answer:
         if reply.finish in ("refused", "crash", "patch"):
             return Answer(None, reply.finish)
+        if turn.opening is not None:
+            return _continued(turn, reply.text)
         if reply.answer is None:
             return extract(self._task, reply.text, self._previous)
         # An agent's answer comes from its workspace, and needs no extraction.
@@ -164,6 +174,7 @@ class Conversation:
 
         last = self._rounds[-1].grade.result()
         last.reply = self.replies[-1].text
+        last.reasoning = self.replies[-1].reasoning
         if self._variant.repair or len(records) > 1:
             last.rounds = records
         return last
@@ -174,21 +185,45 @@ class Conversation:
             every_flag += reply.flags
         return list(dict.fromkeys(every_flag))
 
-    def _usage(self) -> Usage:
+    def _steps(self) -> list[Step] | None:
+        """An agent's steps in all turns, at this run's prices. None unless all were recorded."""
+        steps = []
+        for number, reply in enumerate(self.replies):
+            if reply.steps is None:
+                return None
+            for step in reply.steps:
+                steps.append(replace(step, turn=number, cost=self._client.settings.cost(step)))
+        return steps
+
+    def _usage(self, steps: list[Step] | None) -> Usage:
         """The sum over all replies, whether this run or an earlier one paid for them."""
         # A request that was turned away has no usage, and cost nothing.
         paid = [reply for reply in self.replies if reply.text or reply.output_tokens is not None]
-        if paid:
-            cost = _total([self._client.cost(reply) for reply in paid])
-        else:
-            # Zero for a model with prices, and not known for one without.
-            cost = self._client.settings.cost(0, 0)
+        settings = self._client.settings
+        cost = None
+        if paid or settings.prices:
+            cost = _total([settings.cost(reply) for reply in paid])
         return Usage(
             input_tokens=_total([reply.input_tokens for reply in paid]),
             output_tokens=_total([reply.output_tokens for reply in paid]),
             seconds=round(sum(reply.seconds or 0 for reply in self.replies), 3),
             cost=cost,
+            cached_tokens=stated_total(reply.cached_tokens for reply in paid),
+            cache_write_tokens=stated_total(reply.cache_write_tokens for reply in paid),
+            reasoning_tokens=stated_total(reply.reasoning_tokens for reply in paid),
+            steps=None if steps is None else sum(step.error is None for step in steps),
         )
+
+
+def _continued(turn: Turn, text: str) -> Answer:
+    """The answer of a base model, which wrote `text` after the turn's."""
+    if not text.strip():
+        return Answer(None, "no_code")
+    if not turn.is_block:
+        return Answer(f"{turn.opening}{text}\n")
+    if kind_of(turn.task).is_module:
+        return Answer(f"{text}\n")
+    return extract(turn.task, f"{turn.opening}{text}\n```")
 
 
 def _note_cut_off(attempt: Attempt, reply: Reply) -> None:

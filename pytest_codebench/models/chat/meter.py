@@ -9,6 +9,8 @@ from pytest_codebench.models.providers.provider import Spent, Unavailable
 
 logger = logging.getLogger(__name__)
 
+CAP_REACHED = "the cap on tokens or cost was reached; run again to ask for the rest"
+
 
 class Meter:
     """The totals of a run, which all of its clients add to from their threads.
@@ -33,6 +35,8 @@ class Meter:
         self._in_flight = 0
         self._counted_requests = 0
         self._has_estimates = False
+        # By agent's turn that is under way, the tokens and the cost of its requests so far.
+        self._running: dict[object, tuple[int, float]] = {}
         # Guards all of the above, and is notified when a request ends.
         self._changed = threading.Condition()
 
@@ -54,10 +58,9 @@ class Meter:
             while self._in_flight and self._may_reach_cap():
                 self._changed.wait()
             if self._reaches_cap(growth=1):
-                why = "the cap on tokens or cost was reached; run again to ask for the rest"
                 logger.debug("refused a request at %d tokens and cost %s", self.tokens, self.cost)
-                self.warn(why)
-                raise Unavailable(why)
+                self.warn(CAP_REACHED)
+                raise Unavailable(CAP_REACHED)
             self._in_flight += 1
         try:
             yield
@@ -81,6 +84,22 @@ class Meter:
                     self._has_estimates = True
             elif self._max_tokens or self._max_cost:
                 self.warn("a model reports no usage, so its replies do not count towards the cap")
+
+    def set_running(self, turn: object, tokens: int, cost: float) -> None:
+        """Note what an agent's turn has spent so far. It is added once the turn has ended."""
+        with self._changed:
+            self._running[turn] = tokens, cost
+
+    def end_running(self, turn: object) -> None:
+        with self._changed:
+            self._running.pop(turn, None)
+
+    def is_spent(self) -> bool:
+        """Whether a cap is reached, with what the agents' turns that are under way have spent."""
+        with self._changed:
+            tokens = self.tokens + sum(tokens for tokens, _ in self._running.values())
+            cost = (self.cost or 0) + sum(cost for _, cost in self._running.values())
+        return self._reaches(tokens, cost)
 
     def add_stored(self) -> None:
         """Count a reply that was found in the store."""
@@ -109,6 +128,9 @@ class Meter:
 
     def _reaches_cap(self, growth: float) -> bool:
         """Whether the totals, multiplied by `growth`, reach a cap."""
-        if self._max_tokens is not None and self.tokens * growth >= self._max_tokens:
+        return self._reaches(self.tokens * growth, (self.cost or 0) * growth)
+
+    def _reaches(self, tokens: float, cost: float) -> bool:
+        if self._max_tokens is not None and tokens >= self._max_tokens:
             return True
-        return self._max_cost is not None and (self.cost or 0) * growth >= self._max_cost
+        return self._max_cost is not None and cost >= self._max_cost

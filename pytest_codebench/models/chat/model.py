@@ -11,8 +11,8 @@ from functools import partial
 from pytest_codebench.models.chat.client import Client
 from pytest_codebench.models.chat.conversation import Conversation
 from pytest_codebench.models.chat.scripts import Script, Variant, Writer
-from pytest_codebench.models.model import Grade
-from pytest_codebench.models.providers.provider import Reply
+from pytest_codebench.models.model import Grade, unscored
+from pytest_codebench.models.providers.provider import Reply, Unavailable
 from pytest_codebench.records import Attempt, ModelInfo
 from pytest_codebench.store import content_key
 from pytest_codebench.suite.task import Task
@@ -41,11 +41,12 @@ class LiveModel:
         self.name = name
         self.client = client
         self.variant = variant
-        self.info = _describe(client, variant)
+        self.info = _describe(client, variant, writer)
         self._writer = writer
         self._count = count
         self._threads = _DaemonThreads(_THREADS_PER_REQUEST * client.provider.concurrency)
         self._served_names: set[str] = set()
+        self._fingerprints: set[str] = set()
 
         # Written first, so that a bad template or turns.toml stops the run before anything is paid.
         self._scripts: dict[str, Script] = {}
@@ -73,6 +74,10 @@ class LiveModel:
             sample,
             len(script.turns),
         )
+        try:
+            script = self._writer.completed(script, self.variant, sample)
+        except Unavailable as error:
+            return unscored(error.reason, str(error))
         repair_instruction = self._writer.instruction(task, self.variant, is_first=False)
         conversation = Conversation(self.client, self.variant, task, sample, grade)
         attempt = conversation.run(script, repair_instruction)
@@ -85,6 +90,9 @@ class LiveModel:
         if reply.served and reply.served not in self._served_names:
             self._served_names.add(reply.served)
             self.info.served = ", ".join(sorted(self._served_names))
+        if reply.fingerprint:
+            self._fingerprints.update(reply.fingerprint.split(", "))
+            self.info.fingerprint = ", ".join(sorted(self._fingerprints))
 
         source = self.client.settings.source
         warn = self.client.meter.warn
@@ -94,7 +102,9 @@ class LiveModel:
             if name == "temperature":
                 self.info.temperature = None
         for name, value in reply.changed.items():
-            warn(f"{source} does not take `{name}` as it was set, so {json.dumps(value)} was sent")
+            if name != "endpoint":
+                sent = json.dumps(value)
+                warn(f"{source} does not take `{name}` as it was set, so {sent} was sent")
             self.info.settings[name] = value
         if reply.has_lower_limit:
             warn(
@@ -103,7 +113,7 @@ class LiveModel:
             )
 
 
-def _describe(client: Client, variant: Variant) -> ModelInfo:
+def _describe(client: Client, variant: Variant, writer: Writer) -> ModelInfo:
     """The model's entry in the report, as far as it is known before any reply."""
     settings = client.settings
     prompt = variant.prompt
@@ -115,8 +125,10 @@ def _describe(client: Client, variant: Variant) -> ModelInfo:
         "policy": variant.policy,
         "repair": variant.repair,
         "context_chars": prompt.budget,
-        "input_price": settings.input_price,
-        "output_price": settings.output_price,
+        "history": variant.history,
+        "system": writer.system,
+        "stop": settings.stop if client.provider.is_base_model else None,
+        **settings.prices,
     }
     given = {name: value for name, value in further_settings.items() if value is not None}
     return ModelInfo(

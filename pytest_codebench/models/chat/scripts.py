@@ -22,6 +22,7 @@ from pytest_codebench.suite.task import Task
 PROTOCOLS = ("single", "expansion", "editing", "refactor", "control")
 REPLY_FORMATS = ("whole", "diff")
 PLACEMENTS = ("system", "first", "last", "every")
+HISTORIES = ("repo", "unrelated")
 
 # How many other tasks come before the task itself in the protocol `control`.
 _UNRELATED_TASKS = 2
@@ -39,6 +40,8 @@ class Variant:
     policy: str | None = None
     # The most rounds of repair.
     repair: int = 0
+    # Whose earlier tasks an agent may read its work on: one of `HISTORIES`.
+    history: str | None = None
 
 
 class Turn(NamedTuple):
@@ -49,6 +52,11 @@ class Turn(NamedTuple):
     text: str
     # By name, the files that an agent is given beside the code.
     shown: Mapping[str, str] = {}
+    # For a base model: where its reply ends, and the end of `text` that is part of the answer. That
+    # is the start of the program or, with `is_block`, the line that opens a code block.
+    stop: tuple[str, ...] = ()
+    opening: str | None = None
+    is_block: bool = False
 
 
 class Script(NamedTuple):
@@ -56,21 +64,27 @@ class Script(NamedTuple):
 
     system: str | None
     turns: list[Turn]
+    # The ids of the earlier tasks whose work an agent is shown, in a variant with history.
+    history: list[str] | None = None
 
 
 class Writer:
     """Writes the scripts of chat models, for a run and for `codebench show`.
 
-    `AgentWriter` overrides the wording, and keeps the order of the turns.
+    `AgentWriter` and `CompletionWriter` override the wording, and keep the order of the turns.
     """
 
-    def __init__(self, tasks: list[Task]) -> None:
-        """`tasks` are those from which the protocol `control` picks its unrelated ones."""
+    # What to tell the user of the variants that it does not suit. None for nothing.
+    limitation: str | None = None
+
+    def __init__(self, tasks: list[Task], system: str | None = None) -> None:
+        """The protocol `control` picks from `tasks`. `system` is the model's own system prompt."""
         self._tasks = tasks
+        self.system = system
 
     def suits(self, variant: Variant) -> bool:
         """Whether this writer's models can be asked in that way."""
-        return True
+        return variant.history is None
 
     def script(self, task: Task, variant: Variant) -> Script | None:
         """The task's script, or None if it has no turns for the variant's protocol."""
@@ -79,7 +93,13 @@ class Writer:
         turns = self._turns(task, variant)
         if not turns:
             return None
-        return _with_policy(turns, variant)
+        script = _with_policy(turns, variant)
+        system = "\n\n".join(text for text in (self.system, script.system) if text)
+        return script._replace(system=system or None)
+
+    def completed(self, script: Script, variant: Variant, sample: int) -> Script:
+        """The script with all that is known only during the run. Raises `Unavailable`."""
+        return script
 
     def instruction(self, task: Task, variant: Variant, *, is_first: bool) -> str:
         """The sentences that say how to answer, in the first turn or in a later one."""

@@ -3,9 +3,10 @@
 import logging
 from typing import Any
 
+from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.providers.api import ApiProvider
 from pytest_codebench.models.providers.parameters import Parameters
-from pytest_codebench.records import Message
+from pytest_codebench.models.providers.provider import Request
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +26,8 @@ class AnthropicProvider(ApiProvider):
 
     def parameters(self) -> Parameters:
         settings = self.settings
+        if settings.api not in (None, "chat"):
+            raise CodebenchError(f"{settings.source}: Anthropic has no `{settings.api}` API")
         budget = settings.thinking_tokens
         effort = settings.reasoning_effort
         return {
@@ -32,11 +35,12 @@ class AnthropicProvider(ApiProvider):
             # Extended thinking allows no choice of temperature.
             "temperature": None if budget else settings.temperature,
             "top_p": settings.top_p,
+            "stop_sequences": settings.stop,
             "thinking": {"type": "enabled", "budget_tokens": budget} if budget else None,
             "output_config": {"effort": effort} if effort else None,
         }
 
-    def narrower_identity(self) -> dict[str, Any] | None:
+    def earlier_identity(self) -> dict[str, Any] | None:
         if "max_tokens" in self.identity:
             return None
         # Replies that version 0.1.0 stored need not be paid for again.
@@ -54,7 +58,8 @@ class AnthropicProvider(ApiProvider):
             defaults["max_tokens"] = self._maximum(client)
         return client.messages.with_streaming_response.create, defaults
 
-    def arguments(self, messages: list[Message], body: Parameters) -> dict[str, Any]:
+    def arguments(self, request: Request, body: Parameters) -> dict[str, Any]:
+        messages = request.messages
         turns = [{"role": m.role, "content": m.content} for m in messages if m.role != "system"]
         arguments = {"messages": turns, "max_tokens": body["max_tokens"]}
         if system := "\n\n".join(m.content for m in messages if m.role == "system"):

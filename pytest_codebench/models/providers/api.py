@@ -1,4 +1,4 @@
-"""What the two HTTP APIs share: endpoints, keys, one request, and whose fault its failure is."""
+"""What the HTTP APIs share: endpoints, keys, one request, and whose fault its failure is."""
 
 import logging
 import os
@@ -30,7 +30,6 @@ from pytest_codebench.models.providers.wire import (
     head,
 )
 from pytest_codebench.models.settings import ModelSettings
-from pytest_codebench.records import Message
 from pytest_codebench.text import shorten, storable
 
 logger = logging.getLogger(__name__)
@@ -43,7 +42,11 @@ _SHORTEST_MASKED = 4
 _MOST_CHANGES = 12
 _DEFAULT_CONCURRENCY = 8
 _CONNECT_SECONDS = 10
+# Users often paste a whole URL from a provider's page, where its base is asked for.
+_ROUTE_AT_END = re.compile(r"/(?:chat/completions|completions|responses)$")
 _LONGEST_DESCRIPTION = 600
+# Of a longer reasoning, the start and the end are kept.
+_LONGEST_REASONING = 200_000
 
 
 class _Unreachable(BrokenOff):
@@ -70,6 +73,8 @@ class ApiProvider(Provider):
     official_url: ClassVar[str]
     # The API takes no request without `max_tokens`.
     needs_limit: ClassVar[bool]
+    # Which of the SDK's APIs it uses, unless that is the one for chat.
+    endpoint_name: ClassVar[str | None] = None
 
     def __init__(self, model: str, settings: ModelSettings) -> None:
         require_extra(self.sdk, self.sdk)
@@ -83,6 +88,8 @@ class ApiProvider(Provider):
         # The parameters that the user's settings give.
         self._chosen = stated | settings.extra
         self.identity = {"api": self.sdk, "base_url": self.url, "model": model, **self._chosen}
+        if self.endpoint_name:
+            self.identity["endpoint"] = self.endpoint_name
         # What is sent: the chosen parameters and our defaults, less what the endpoint has refused.
         self._body: Parameters = {}
         self._has_answered = False
@@ -98,7 +105,7 @@ class ApiProvider(Provider):
         """The SDK's function that opens a raw response, and the defaults for a request's body."""
         raise NotImplementedError
 
-    def arguments(self, messages: list[Message], body: Parameters) -> dict[str, Any]:
+    def arguments(self, request: Request, body: Parameters) -> dict[str, Any]:
         """The arguments that the SDK's function requires, other than the model."""
         raise NotImplementedError
 
@@ -123,31 +130,38 @@ class ApiProvider(Provider):
         self.prepare()
         response = Response()
         try:
-            accepted = self._ask(request.messages, response)
+            accepted = self._ask(request, response)
             finish = response.finish()
         except Rejection as rejection:
             spent = None
-            if response.has_begun or rejection.may_be_billed:
+            if response.content.has_begun or rejection.may_be_billed:
                 spent = response.spent(request.messages)
-            return self._after_rejection(rejection, spent)
+            return self.after_rejection(rejection, spent)
         except BadResponse as fault:
             spent = None if isinstance(fault, _Unreachable) else response.spent(request.messages)
             raise Unavailable(
                 self.describe(fault),
                 spent=spent,
                 retry="outage" if isinstance(fault, BrokenOff) else None,
-                is_about_prompt="recitation" in (response.reason or "").lower(),
+                is_about_prompt="recitation" in (response.content.reason or "").lower(),
             ) from None
         self._has_answered = True
         spent = response.spent(request.messages)
-        if why := why_cut(request.messages, response.input_tokens, response.fingerprint):
+        counts = response.counts
+        if why := why_cut(request.messages, counts.input_tokens, response.fingerprint):
             raise Unavailable(self.describe(why), spent=spent, is_about_prompt=True)
         return Reply(
-            self._without_key(response.text),
+            self.without_key(response.content.text),
             finish,
+            reasoning=shorten(self.without_key(response.content.reasoning), _LONGEST_REASONING)
+            or None,
             served=response.served,
-            input_tokens=response.input_tokens,
-            output_tokens=response.output_tokens,
+            fingerprint=response.fingerprint,
+            input_tokens=counts.input_tokens,
+            output_tokens=counts.output_tokens,
+            cached_tokens=counts.cached_tokens,
+            cache_write_tokens=counts.cache_write_tokens,
+            reasoning_tokens=counts.reasoning_tokens,
             cost=response.cost,
             dropped=self._dropped(accepted.sent),
             changed=self._changed(accepted.sent),
@@ -183,12 +197,12 @@ class ApiProvider(Provider):
         advice = {
             "no_credit": "the account has no credit",
             "key": f"check {key_variable(self.sdk, self.settings)}",
-            "model": "check the model's name and the base URL",
+            "model": "check the model's name and the base URL, and --codebench-api",
         }
         if rejection.kind in advice:
             raise CodebenchError(f"{self.describe(rejection)}; {advice[rejection.kind]}")
 
-    def _without_key(self, text: str) -> str:
+    def without_key(self, text: str) -> str:
         if len(self.key) < _SHORTEST_SECRET:
             return text
         return text.replace(self.key, "[key]")
@@ -214,18 +228,18 @@ class ApiProvider(Provider):
             raise CodebenchError(f"{variable} holds a character that no key has; set it again")
         return key
 
-    def _ask(self, messages: list[Message], response: Response) -> _Accepted:
+    def _ask(self, request: Request, response: Response) -> _Accepted:
         """Send the request, with other parameters each time that the endpoint refuses one."""
         usual = sent = self._body
         for _ in range(_MOST_CHANGES):
             try:
-                self._send(messages, sent, response)
+                self._send(request, sent, response)
                 return _Accepted(sent=sent, usual=usual)
             except Rejection as rejection:
                 change = change_for(
                     rejection, sent, chosen=self._chosen, needs_limit=self.needs_limit
                 )
-                if change is None or response.has_begun:
+                if change is None or response.content.has_begun:
                     raise
                 logger.debug("%r refused a request; changing %s", self.model, list(change.values))
                 sent = change.applied(sent)
@@ -233,12 +247,12 @@ class ApiProvider(Provider):
                     usual = change.applied(usual)
                     with self._lock:
                         self._body = change.applied(self._body)
-        self._send(messages, sent, response)
+        self._send(request, sent, response)
         return _Accepted(sent=sent, usual=usual)
 
-    def _send(self, messages: list[Message], body: Parameters, response: Response) -> None:
+    def _send(self, request: Request, body: Parameters, response: Response) -> None:
         """Send one request, and read what comes back into `response`."""
-        arguments = self.arguments(messages, body)
+        arguments = self.arguments(request, body)
         if body.get("stream"):
             arguments["stream"] = True
         try:
@@ -248,7 +262,7 @@ class ApiProvider(Provider):
             raise
         except Exception as error:
             # Once the finish reason is here, only the usage can be missing.
-            if not response.reason:
+            if not response.content.reason:
                 raise self._cause(error) from None
 
     def _cause(self, error: Exception) -> Exception:
@@ -270,7 +284,7 @@ class ApiProvider(Provider):
             cause = cause.__cause__
         return BrokenOff(f"broke off its reply: {deepest!r}")
 
-    def _after_rejection(self, rejection: Rejection, spent: Spent | None) -> Reply:
+    def after_rejection(self, rejection: Rejection, spent: Spent | None) -> Reply:
         """Decide whose fault a rejection is.
 
         The model's gives a reply that fails, the provider's raises `Unavailable`, and the user's
@@ -328,7 +342,7 @@ def endpoint(api: str, settings: ModelSettings) -> str | None:
         raise CodebenchError("a base URL is reported, so it may hold no password and no query")
     if not _is_http_url(url):
         raise CodebenchError(f"the base URL {url!r} must be like http://localhost:8000/v1")
-    return url.rstrip("/").removesuffix("/chat/completions")
+    return _ROUTE_AT_END.sub("", url.rstrip("/"))
 
 
 def _is_http_url(url: str) -> bool:

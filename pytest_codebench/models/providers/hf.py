@@ -3,7 +3,10 @@
 import logging
 import threading
 import time
+from bisect import bisect_left
+from collections.abc import Sequence
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,13 +18,13 @@ from pytest_codebench.models.providers.provider import (
     Unavailable,
     require_extra,
 )
+from pytest_codebench.models.providers.stopping import COMPLETION_TOKENS, cut_at_stop
 from pytest_codebench.models.settings import ModelSettings
 from pytest_codebench.store import content_key
 from pytest_codebench.text import shorten
 
 logger = logging.getLogger(__name__)
 
-_DEFAULT_MAX_TOKENS = 1024
 _DEFAULT_CONCURRENCY = 8
 # After each stretch of so many tokens, the replies that have ended leave the batch.
 _STRETCH_TOKENS = 16
@@ -45,12 +48,15 @@ class _Waiting(NamedTuple):
 
 
 class LocalProvider(Provider):
-    """The models `hf:NAME`, which are loaded into the controller at the first request."""
+    """The models `hf:NAME`, which are loaded into the controller at the first request.
+
+    Unless the user's settings say which it is, a model with no chat template is a base model.
+    """
 
     def __init__(self, model: str, settings: ModelSettings) -> None:
         require_extra("hf", "torch", "transformers")
         self._name = model
-        self._max_tokens = settings.max_tokens or _DEFAULT_MAX_TOKENS
+        self._max_tokens = settings.max_tokens or COMPLETION_TOKENS
         self._sampling = _sampling(settings)
         # Extra settings may ask for beam search or the like, which cannot be resumed halfway.
         self._stretch = self._max_tokens if settings.extra else _STRETCH_TOKENS
@@ -71,7 +77,24 @@ class LocalProvider(Provider):
         self._tokenizer: Any = None
         self._served = model
 
+        if settings.api == "responses":
+            raise CodebenchError(f"{settings.source}: a local model has no `responses` API")
+        self.is_base_model = settings.api == "completions"
+        if settings.api is None:
+            try:
+                self.is_base_model = not self._loaded_tokenizer().chat_template
+            except Exception as error:
+                raise self._problem(error) from None
+        # A base model's stop sequences come with each request.
+        self._chat_stops = tuple(settings.stop or ())
+        if self.is_base_model:
+            self.identity["endpoint"] = "completions"
+        elif settings.stop:
+            self.identity["stop"] = settings.stop
+
     def context(self, request: Request) -> object:
+        if self.is_base_model:
+            return self._weights, request.stop
         return self._weights
 
     def prepare(self) -> None:
@@ -126,16 +149,22 @@ class LocalProvider(Provider):
         one_line = " ".join(str(error).split())
         return CodebenchError(f"hf:{self._name}: {shorten(one_line, _LONGEST_ERROR)}")
 
+    def _loaded_tokenizer(self) -> Any:
+        if self._tokenizer is None:
+            import transformers
+
+            transformers.utils.logging.set_verbosity_error()
+            transformers.utils.logging.disable_progress_bar()
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(self._name)
+        return self._tokenizer
+
     def _load(self) -> None:
         logger.info("loading the model %r", self._name)
         import torch
         import transformers
 
-        transformers.utils.logging.set_verbosity_error()
-        transformers.utils.logging.disable_progress_bar()
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(self._name)
-        if not self._tokenizer.chat_template:
-            raise ValueError("it has no chat template; choose an instruction-tuned model")
+        if not self._loaded_tokenizer().chat_template and not self.is_base_model:
+            raise ValueError("it has no chat template; leave `api` out, to ask it as a base model")
         device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         model = transformers.AutoModelForCausalLM.from_pretrained(self._name, dtype="auto")
         self._served = _with_commit(self._name)
@@ -147,6 +176,7 @@ class LocalProvider(Provider):
 
         self._check_open()
         prompts = [self._encode(request) for request in requests]
+        stops = [request.stop or self._chat_stops for request in requests]
         window = getattr(self._model.config, "max_position_embeddings", None) or _UNLIMITED
         limits = [min(self._max_tokens, window - len(prompt)) for prompt in prompts]
         replies = [Reply("", "truncated") for _ in prompts]
@@ -157,12 +187,16 @@ class LocalProvider(Provider):
         # A batch has one limit, so prompts that leave less room in the window go on their own.
         for limit in {limit for limit in limits if limit > 0}:
             rows = [row for row in range(len(prompts)) if limits[row] == limit]
-            written = self._run_batch([prompts[row] for row in rows], limit)
+            written = self._run_batch(
+                [prompts[row] for row in rows], [stops[row] for row in rows], limit
+            )
             for row, tokens in zip(rows, written, strict=True):
-                replies[row] = self._decode(prompts[row], tokens)
+                replies[row] = cut_at_stop(self._decode(prompts[row], tokens), stops[row])
         return replies
 
     def _encode(self, request: Request) -> Tokens:
+        if self.is_base_model:
+            return list(self._tokenizer(request.messages[-1].content)["input_ids"])
         turns = [{"role": m.role, "content": m.content} for m in request.messages]
         encoded = self._tokenizer.apply_chat_template(
             turns, add_generation_prompt=True, return_dict=True
@@ -176,8 +210,10 @@ class LocalProvider(Provider):
             stated = [stated]
         return [token for token in (*stated, self._tokenizer.eos_token_id) if token is not None]
 
-    def _run_batch(self, prompts: list[Tokens], limit: int) -> list[Tokens]:
-        """Up to `limit` tokens after each prompt.
+    def _run_batch(
+        self, prompts: list[Tokens], stops: Sequence[Sequence[str]], limit: int
+    ) -> list[Tokens]:
+        """Up to `limit` tokens after each prompt, and none past the first of its `stops`.
 
         transformers goes on computing every row of a batch until the longest has ended. So this
         generates in stretches, and drops the rows that have ended after each.
@@ -211,14 +247,14 @@ class LocalProvider(Provider):
                 **caches,
                 **self._sampling,
             )
-            for index, tokens in zip(active, output.sequences[:, width:].tolist(), strict=True):
-                written[index] = tokens
+            unfinished_rows = []
+            for row, tokens in enumerate(output.sequences[:, width:].tolist()):
+                index = active[row]
+                end = self._end_of_stop(prompts[index], tokens, stops[index])
+                written[index] = tokens[:end]
+                if end is None and set(end_tokens).isdisjoint(tokens):
+                    unfinished_rows.append(row)
 
-            unfinished_rows = [
-                row
-                for row, index in enumerate(active)
-                if set(end_tokens).isdisjoint(written[index])
-            ]
             caches = {name: value for name, value in output.items() if name in _CACHE_NAMES}
             if 0 < len(unfinished_rows) < len(active):
                 for cache in caches.values():
@@ -226,6 +262,26 @@ class LocalProvider(Provider):
             sequences = output.sequences[unfinished_rows]
             active = [active[row] for row in unfinished_rows]
         return written
+
+    def _end_of_stop(self, prompt: Tokens, written: Tokens, stops: Sequence[str]) -> int | None:
+        """How many of the tokens it takes to reach a stop sequence. None if they reach none."""
+
+        def has_stop(count: int) -> bool:
+            text = self._text_after(prompt, written[:count])
+            return any(stop in text for stop in stops)
+
+        if not stops or not has_stop(len(written)):
+            return None
+        return bisect_left(range(len(written)), True, key=has_stop)
+
+    def _text_after(self, prompt: Tokens, written: Tokens) -> str:
+        decode = partial(
+            self._tokenizer.decode, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
+        if not self.is_base_model:
+            return str(decode(written))
+        # Some tokenizers drop the space at the start of a text, where it may be part of an indent.
+        return str(decode(prompt + written)).removeprefix(decode(prompt))
 
     def _decode(self, prompt: Tokens, written: Tokens) -> Reply:
         """The reply up to the first end token. With none, it was cut off at the limit."""
@@ -241,9 +297,7 @@ class LocalProvider(Provider):
         if end is not None:
             reply.finish = "stop"
             reply.output_tokens = end + 1
-        reply.text = self._tokenizer.decode(
-            written[:end], skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
+        reply.text = self._text_after(prompt, written[:end])
         return reply
 
     def _raise_if_stopped(self, *_: object, **__: object) -> bool:

@@ -47,7 +47,7 @@ def change_for(
 
 
 def _change_feature(rejection: Rejection, sent: Parameters) -> Change | None:
-    """Do without streaming, a sampling setting or a budget for thinking, if that was refused."""
+    """Do without streaming, a sampling setting or a setting of reasoning, if refused."""
     if "stream_options" in sent and rejection.is_invalid_request:
         if re.search("stream_options|include_usage", rejection.text):
             return Change({"stream_options": None})
@@ -58,6 +58,13 @@ def _change_feature(rejection: Rejection, sent: Parameters) -> Change | None:
     for name in ("temperature", "top_p"):
         if name in sent and rejection.refuses(name):
             return Change({name: None})
+
+    # OpenAI shows a summary of the reasoning only to organisations that it has verified.
+    reasoning = sent.get("reasoning")
+    if isinstance(reasoning, dict) and "summary" in reasoning:
+        if rejection.is_invalid_request and "summar" in rejection.text:
+            rest = {name: value for name, value in reasoning.items() if name != "summary"}
+            return Change({"reasoning": rest})
 
     # Some of Anthropic's models take no budget, and decide for themselves how long to think.
     thinking = sent.get("thinking")

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from msgspec import Struct
 
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.records import Message
+from pytest_codebench.records import Message, Step
 from pytest_codebench.suite.task import Task
 
 # The limit on a reply's text, as for a stored sample. 128,000 tokens are about half a megabyte.
@@ -24,6 +24,8 @@ class Request(NamedTuple):
     task: Task | None = None
     previous: str | None = None
     shown: Mapping[str, str] = {}
+    # For a base model: the texts before which its reply ends.
+    stop: tuple[str, ...] = ()
 
 
 class Spent(NamedTuple):
@@ -34,14 +36,17 @@ class Spent(NamedTuple):
     # As the provider itself reported it.
     cost: float | None = None
     is_estimate: bool = False
+    # Those of the input tokens that have prices of their own.
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
 
 
 class Reply(Struct, omit_defaults=True):
     """What a model or an agent answered. The store keeps it, so its fields are a file format."""
 
     text: str
-    # Each but `stop` is the reason of an attempt that fails. The last three are an agent's.
-    finish: Literal["stop", "truncated", "refused", "timeout", "crash", "patch"] = "stop"
+    # Each but `stop` is the reason of an attempt that fails. The last four are an agent's.
+    finish: Literal["stop", "truncated", "refused", "timeout", "budget", "crash", "patch"] = "stop"
     # The model's name as the provider gave it, which may be more exact than the one asked for.
     served: str | None = None
     input_tokens: int | None = None
@@ -64,6 +69,13 @@ class Reply(Struct, omit_defaults=True):
     fault: str | None = None
     # What to count where the provider reported no usage.
     estimate: Spent | None = None
+    # As in the report's `Usage`, `Attempt` and `ModelInfo`.
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    reasoning: str | None = None
+    steps: list[Step] | None = None
+    fingerprint: str | None = None
 
     @property
     def is_lasting(self) -> bool:
@@ -96,8 +108,11 @@ class Unavailable(Exception):
         retry: Literal["outage", "rate_limit"] | None = None,
         delay: float | None = None,
         is_about_prompt: bool = False,
+        reason: Literal["provider", "broken_task"] = "provider",
     ) -> None:
         super().__init__(message)
+        # That of the unscored attempt.
+        self.reason = reason
         # None if the request was turned away, or never sent.
         self.spent = spent
         # Why it is worth sending again in this run, and after how many seconds if the server said.
@@ -119,15 +134,17 @@ class Provider(Protocol):
     concurrency: int
     # How many requests were sent again. The client counts them.
     retries: int
+    # Whether it continues the text of one message, where others answer a conversation.
+    is_base_model: bool = False
 
     def context(self, request: Request) -> object:
         """What a reply depends on besides the identity, the messages and the sample's number."""
         return None
 
-    def narrower_identity(self) -> dict[str, Any] | None:
-        """The identity with a lower token limit, if replies may have been stored under one.
+    def earlier_identity(self) -> dict[str, Any] | None:
+        """The identity that version 0.1.0 gave these settings, if that was another.
 
-        Such a reply is used again, unless it was cut off at that limit.
+        A reply that is stored under it is used again, unless it was cut off at its token limit.
         """
         return None
 

@@ -27,6 +27,8 @@ Kind = Literal[
 # For an error inside a 200, which has no status of its own.
 _STATUS_OF_TYPE = {
     "invalid_request_error": 400,
+    "context_length_exceeded": 400,
+    "invalid_prompt": 400,
     "authentication_error": 401,
     "billing_error": 402,
     "rate_limit_error": 429,
@@ -117,14 +119,15 @@ class Rejection(Exception):
     def inside_response(cls, error: Any) -> "Rejection":
         """The error in a response whose status was 200, with the status that it stands for.
 
-        OpenRouter and vLLM give that as `code`, and Anthropic names a `type`.
+        OpenRouter and vLLM give that as `code`. Anthropic names a `type`, and the Responses API has
+        such a name as its `code`.
         """
         fields = error if isinstance(error, dict) else {}
         code = str(fields.get("code"))
         if re.fullmatch(r"[45]\d\d", code):
             status = int(code)
         else:
-            status = _STATUS_OF_TYPE.get(str(fields.get("type")), 500)
+            status = _STATUS_OF_TYPE.get(str(fields.get("type"))) or _STATUS_OF_TYPE.get(code, 500)
         return cls(status, json.dumps(error, ensure_ascii=False), is_inside=True)
 
     @property

@@ -1,14 +1,14 @@
-"""Put a response of either API together, from its stream's events or from one whole document."""
+"""Put a response of any API together, from its stream's events or from one whole document."""
 
-import io
 import json
 import math
 import re
 from typing import Any
 
-from pytest_codebench.models.providers import meaning
+from pytest_codebench.models.providers import formats, meaning
+from pytest_codebench.models.providers.content import Content
 from pytest_codebench.models.providers.meaning import Ending, Fault, Finish
-from pytest_codebench.models.providers.provider import MAX_REPLY_MB, Spent
+from pytest_codebench.models.providers.provider import Spent
 from pytest_codebench.models.providers.rejections import Rejection
 from pytest_codebench.models.providers.usage import TokenCounts
 from pytest_codebench.models.providers.wire import (
@@ -21,11 +21,12 @@ from pytest_codebench.models.providers.wire import (
     TooLarge,
 )
 from pytest_codebench.records import Message
+from pytest_codebench.text import storable
 
 # The finish reasons for faults that may well be gone on the next try.
-_TRANSIENT = re.compile(r"error|abort|cancel|timeout|insufficient_system_resource")
+_TRANSIENT = re.compile(r"error|abort|cancel|timeout|failed|insufficient_system_resource")
 _CHARACTERS_A_TOKEN = 4
-_LONGEST_MODEL_NAME = 200
+_LONGEST_NAME = 200
 
 
 class Response:
@@ -36,22 +37,14 @@ class Response:
     """
 
     def __init__(self) -> None:
+        self.content = Content()
+        self.counts = TokenCounts()
         # The model's name and the server's `system_fingerprint`, as the response gives them.
         self.served: str | None = None
         self.fingerprint: str | None = None
         self.cost: float | None = None
-        # The provider's own word for why the reply ended.
-        self.reason: str | None = None
-        # Whether any of it was a chat completion or a message.
-        self.has_begun = False
-        # The length of the answer and the reasoning together.
-        self.characters = 0
-        self._text = io.StringIO()
-        self._has_refused = False
-        self._has_called_tool = False
         # Whether the end of the response was seen.
         self._is_whole = False
-        self._counts = TokenCounts()
 
     def read(self, body: Body) -> None:
         """Take in the whole body. Raises `Rejection` for an error in it, or `BadResponse`."""
@@ -66,50 +59,42 @@ class Response:
                 self._add(document)
             except (AttributeError, KeyError, TypeError):
                 raise NotInFormat(json.dumps(document)) from None
-            if self.characters > MAX_DOCUMENT_MB << 20:
+            if self.content.characters > MAX_DOCUMENT_MB << 20:
                 raise TooLarge(MAX_DOCUMENT_MB)
             if not body.is_stream:
                 self._is_whole = True
-                if not self.has_begun and self._counts.is_empty:
+                if not self.content.has_begun and self.counts.is_empty:
                     raise NotInFormat(json.dumps(document))
-            if document.get("type") == "message_stop":
+            if document.get("type") in ("message_stop", *formats.LAST_EVENTS):
                 return
-
-    @property
-    def text(self) -> str:
-        # The two halves of a surrogate pair may come in two events.
-        halves = self._text.getvalue().encode("utf-16", "surrogatepass")
-        return halves.decode("utf-16", "surrogatepass")
-
-    @property
-    def input_tokens(self) -> int | None:
-        return self._counts.input_tokens
-
-    @property
-    def output_tokens(self) -> int | None:
-        return self._counts.output_tokens
 
     def spent(self, messages: list[Message]) -> Spent:
         """The usage, or an estimate from the lengths of the texts where that is not final."""
-        sent = self.input_tokens
-        received = self.output_tokens
-        was_broken_off = self.has_begun and not self.reason and not self._is_whole
-        if sent is not None and received is not None and not was_broken_off:
-            return Spent(sent, received, self.cost)
+        counts, content = self.counts, self.content
+        sent = counts.input_tokens
+        received = counts.output_tokens
+        was_broken_off = content.has_begun and not content.reason and not self._is_whole
+        is_estimate = sent is None or received is None or was_broken_off
 
         if sent is None:
             sent = _estimated_tokens(sum(len(message.content) for message in messages))
-        received = max(received or 0, _estimated_tokens(self.characters))
-        return Spent(sent, received, self.cost, is_estimate=True)
+        if received is None or is_estimate:
+            received = max(received or 0, _estimated_tokens(content.characters))
+        return Spent(
+            sent, received, self.cost, is_estimate, counts.cached_tokens, counts.cache_write_tokens
+        )
 
     def finish(self) -> Finish:
         """How the model ended its reply. Raise `BadResponse` if it was not the model that did."""
+        content = self.content
+        wrote_no_token = self.counts.output_tokens == 0 and not content.characters
         ending = Ending(
-            self.reason,
-            self.text,
-            has_refused=self._has_refused,
-            has_called_tool=self._has_called_tool,
-            wrote_no_token=self.output_tokens == 0 and not self.characters,
+            content.reason,
+            content.text,
+            has_refused=content.has_refused,
+            has_called_tool=bool(content.tool_calls),
+            # A base model may go straight to a stop sequence, which some servers do not count.
+            wrote_no_token=wrote_no_token and not content.is_completion,
             is_whole=self._is_whole,
         )
         finish = meaning.meaning_of(ending)
@@ -119,8 +104,8 @@ class Response:
             raise BrokenOff("broke off its reply, with no finish reason")
         if finish is Fault.NO_TOKEN:
             raise BrokenOff("answered without running the model: it wrote no token")
-        message = f"ended its reply with the finish reason `{self.reason}`"
-        if _TRANSIENT.search(str(self.reason).lower()):
+        message = f"ended its reply with the finish reason `{content.reason}`"
+        if _TRANSIENT.search(str(content.reason).lower()):
             raise BrokenOff(message)
         raise BadResponse(message)
 
@@ -136,70 +121,26 @@ class Response:
         if kind == "error" or document.get("object") == "error":
             raise Rejection.inside_response(document)
 
-        if "choices" in document:
-            self._add_choices(document["choices"] or [])
-        else:
-            self._add_anthropic(document)
-
-    def _add_choices(self, choices: list[dict[str, Any]]) -> None:
-        """OpenAI's format. Only the first choice is the reply."""
-        for choice in choices:
-            if choice.get("index"):
-                continue
-            message = choice.get("delta") or choice.get("message") or {}
-            self._add_parts(meaning.parts_of(message))
-            self.characters += len(meaning.reasoning_of(message))
-            if message.get("refusal"):
-                self._has_refused = True
-            if message.get("tool_calls"):
-                self._has_called_tool = True
-            self._add_reason(meaning.reason_of(choice))
-            self._add_details(choice)
-        self.has_begun = True
-
-    def _add_anthropic(self, document: dict[str, Any]) -> None:
-        """Anthropic's format. Events of any other type carry nothing of the reply."""
-        kind = document.get("type")
-        if kind == "message_start":
-            self.has_begun = True
-        elif kind == "content_block_start":
-            self._add_parts([document["content_block"]])
-        elif kind == "content_block_delta":
-            self._add_parts([document["delta"]])
-        elif kind == "message_delta":
-            self._add_reason(document["delta"].get("stop_reason"))
-        elif kind == "message" or "stop_reason" in document:
-            self.has_begun = True
-            self._add_parts(meaning.parts_of(document))
-            self._add_reason(document.get("stop_reason"))
-
-    def _add_reason(self, reason: object) -> None:
-        # A later event, such as the one with the usage, may say `stop` whatever happened.
-        if reason and self.reason in (None, "stop"):
-            self.reason = str(reason)
-
-    def _add_parts(self, parts: list[dict[str, Any]]) -> None:
-        for part in parts:
-            self.characters += len(meaning.written_in(part))
-            if meaning.is_answer(part):
-                if self._text.tell() + len(part["text"]) > MAX_REPLY_MB << 20:
-                    raise TooLarge(MAX_REPLY_MB)
-                self._text.write(part["text"])
+        formats.read(document, self.content)
+        for choice in document.get("choices") or ():
+            if not choice.get("index"):
+                self._add_details(choice)
 
     def _add_details(self, holder: dict[str, Any]) -> None:
         """Take in what may stand beside the content: the model's name, the usage, an error."""
-        model = holder.get("model")
-        if model and isinstance(model, str):
-            self.served = model[:_LONGEST_MODEL_NAME]
-        if fingerprint := holder.get("system_fingerprint"):
-            self.fingerprint = fingerprint
-        if usage := holder.get("usage"):
-            self._counts.add(usage)
+        self.served = _name(holder.get("model") or holder.get("modelVersion")) or self.served
+        self.fingerprint = _name(holder.get("system_fingerprint")) or self.fingerprint
+        if usage := holder.get("usage") or holder.get("usageMetadata"):
+            self.counts.add(usage)
             # OpenRouter states what it charged.
             if isinstance(usage.get("cost"), int | float):
                 self.cost = usage["cost"]
         if error := holder.get("error"):
             raise Rejection.inside_response(error)
+
+
+def _name(value: object) -> str | None:
+    return storable(value[:_LONGEST_NAME]) if isinstance(value, str) else None
 
 
 def _estimated_tokens(characters: int) -> int:

@@ -38,7 +38,7 @@ function openAttempts(task, column, model) {
 }
 
 function describe(attempt, info) {
-  const { tests = [], conversation = [], rounds = [], reply } = attempt;
+  const { tests = [], conversation = [], rounds = [], steps = [], reply } = attempt;
   const answered = conversation.at(-1)?.content === reply || !reply;
   const messages = answered ? conversation : [...conversation, { role: "assistant", content: reply }];
   const passed = tests.filter((test) => test.outcome === "passed");
@@ -51,6 +51,9 @@ function describe(attempt, info) {
     program(attempt),
     folded("Spec", prose(info.spec)),
     folded("Conversation", messages.flatMap((m) => [element("h3", "", m.role), ...prose(m.content)])),
+    folded("Reasoning", [attempt.reasoning && element("pre", "", attempt.reasoning)]),
+    folded(`Steps: ${steps.length}`, steps.map(step)),
+    folded("History", [attempt.history && element("pre", "", attempt.history.join("\n"))]),
     folded("Rounds", rounds.flatMap((round, index) => [
       element("h3", "", `Round ${index + 1}${round.repair ? ", a repair" : ""}`), verdict(round), round.code && listing(round.code, PYTHON, marks(round)),
     ])),
@@ -60,6 +63,28 @@ function describe(attempt, info) {
     folded("Calibration", Object.entries(info.calibration ?? {}).flatMap(calibration)),
     causes("Tests left out", info.left_out),
   ].flat();
+}
+
+// One request of an agent's: the messages that were new in it, and what the model answered.
+function step({ messages = [], tool_calls = [], reasoning, error, model, finish, ...figures }, index) {
+  const block = (title, text) => (text ? [element("h3", "", title), element("pre", "", text)] : []);
+  const hasReply = messages.at(-1)?.role === "assistant";
+  const asked = hasReply ? messages.slice(0, -1) : messages;
+  const named = Object.entries(figures).map(([name, value]) => `${name} ${+value.toFixed(6)}`);
+  const did = error ? "error" : tool_calls.map((call) => call.name).join(", ") || "reply";
+  const details = folded(`Step ${index + 1}: ${did}`, [
+    element("p", "note", [model, finish, ...named].filter(Boolean).join(" · ")),
+    // A system prompt is long, and the same in every attempt.
+    ...asked.flatMap(({ role, content }) =>
+      ["system", "developer"].includes(role) ? [folded(role, block(role, content).slice(1))] : block(role, content)),
+    ...block("reasoning", reasoning),
+    ...block("assistant", hasReply && messages.at(-1).content),
+    ...tool_calls.flatMap((call) => block(`call of ${call.name}`, call.arguments ?? " ")),
+    ...block("error", error),
+  ]);
+  details.className = "step";
+  details.open = true;
+  return details;
 }
 
 function verdict({ outcome, reason, checks, stages }) {

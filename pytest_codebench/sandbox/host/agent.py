@@ -6,7 +6,6 @@ This runs in the controller, and `inside/agent_launcher.py` is the other side.
 import logging
 import os
 import select
-import site
 import socket
 import subprocess
 import sys
@@ -24,8 +23,8 @@ from msgspec.structs import replace
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.sandbox.host.agent_proxy import Hosts, forward, proxy
 from pytest_codebench.sandbox.host.launching import last_line, start_launcher
-from pytest_codebench.sandbox.messages import AGENT_STARTED, PRIVATE_NETWORK, AgentLaunch
-from pytest_codebench.sandbox.policy import PACKAGE, is_within, package_folders
+from pytest_codebench.sandbox.messages import AGENT_CONFINED, AGENT_STARTED, AgentLaunch
+from pytest_codebench.sandbox.policy import PACKAGE, package_folders
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +34,6 @@ _MOST_CONNECTIONS = 64
 _READ_BYTES = 1 << 16
 # How often the deadline and the order to stop are looked at.
 _TICK_MS = 100
-_ANY_PORT = 0
 
 # Serves one connection that the agent has made, in a thread of its own.
 Serve = Callable[[socket.socket], None]
@@ -47,8 +45,6 @@ class Ending(NamedTuple):
     # None if it ran out of time, or was stopped.
     exit_code: int | None
     transcript: str
-    # Whether it could reach only its hosts.
-    is_offline: bool
     # Each HOST:PORT that it asked the proxy for and was refused.
     refused: list[str]
 
@@ -60,52 +56,45 @@ def run_agent(
     hosts: Hosts | None,
     service: Serve | None,
     seconds: float,
-    stop: threading.Event,
+    must_stop: Callable[[], bool],
 ) -> Ending:
-    """Run the agent until it ends, `seconds` have passed or `stop` is set.
+    """Run the agent until it ends, `seconds` have passed or `must_stop` says so.
 
     `service` answers it on a loopback port. `environment` is called with that port's number, and
-    returns the agent's variables. With `hosts` it can reach only those, where the machine allows a
-    private network; otherwise it has the machine's network.
+    returns the agent's variables. It can reach only its `hosts`, or with None the whole network.
+    Where it cannot be confined so, it is not started, and this raises `CodebenchError`.
     """
-    packages = _readable_packages()
-    local_ports = hosts.local_ports if hosts else []
-    launch = replace(
-        launch,
-        read=[*launch.read, *packages],
-        # The last two are for the proxy and for the service.
-        ports=[*local_ports, _ANY_PORT, _ANY_PORT],
-        offline=hosts is not None,
-    )
     refused: list[str] = []
     with ExitStack() as stack:
+        if hosts:
+            canary = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            launch = replace(launch, ports=hosts.local_ports, canary_port=_port(canary))
         launcher, lifeline = _start(launch, stack)
-        network, descriptors, _, _ = socket.recv_fds(lifeline, 1, len(launch.ports))
+        said, descriptors, _, _ = socket.recv_fds(lifeline, 1, len(launch.ports) + 2)
         listeners = [stack.enter_context(socket.socket(fileno=fd)) for fd in descriptors]
-        if not network:
+        if said != AGENT_CONFINED:
             raise _fault(launcher)
-        is_offline = network == PRIVATE_NETWORK
         *for_local_ports, for_proxy, for_service = listeners
 
         servers: dict[socket.socket, Serve] = {}
         if service:
             servers[for_service] = service
-        variables = _import_variables(packages) | environment(_port(for_service))
-        if hosts and is_offline:
+        variables = environment(_port(for_service))
+        if hosts:
             for listener in for_local_ports:
                 servers[listener] = partial(forward, port=_port(listener))
             servers[for_proxy] = partial(proxy, hosts=hosts, refused=refused)
-            variables |= _proxy_variables(_port(for_proxy))
+            variables = variables | _proxy_variables(_port(for_proxy))
 
         lifeline.sendall(msgspec.json.encode(variables) + b"\n")
         if lifeline.recv(1) != AGENT_STARTED:
             raise _fault(launcher)
-        logger.debug("started an agent in %s; private network: %s", launch.root, is_offline)
-        transcript, has_ended = _attend(launcher, servers, time.monotonic() + seconds, stop)
+        logger.debug("started an agent in %s; whole network: %s", launch.root, hosts is None)
+        transcript, has_ended = _attend(launcher, servers, time.monotonic() + seconds, must_stop)
 
     exit_code = launcher.returncode if has_ended else None
     logger.debug("the agent in %s ended with exit code %s", launch.root, exit_code)
-    return Ending(exit_code, transcript, is_offline, refused=list(dict.fromkeys(refused)))
+    return Ending(exit_code, transcript, refused=list(dict.fromkeys(refused)))
 
 
 def _start(
@@ -138,23 +127,6 @@ def _fault(launcher: "subprocess.Popen[bytes]") -> CodebenchError:
 def _port(listener: socket.socket) -> int:
     _, port = listener.getsockname()
     return int(port)
-
-
-def _readable_packages() -> list[str]:
-    """This interpreter's folders of packages, but for one that holds the project as well."""
-    return [folder for folder in package_folders() if not is_within(os.getcwd(), folder)]
-
-
-def _import_variables(folders: list[str]) -> dict[str, str]:
-    """What leads the agent's `python` to those of `folders` that it would not find by itself."""
-    variables = {}
-    entries = map(os.path.realpath, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-    readable_entries = [entry for entry in entries if entry in folders]
-    if readable_entries:
-        variables["PYTHONPATH"] = os.pathsep.join(readable_entries)
-    if os.path.realpath(site.getusersitepackages()) in folders:
-        variables["PYTHONUSERBASE"] = site.getuserbase()
-    return variables
 
 
 def _proxy_variables(port: int) -> dict[str, str]:
@@ -190,7 +162,7 @@ def _attend(
     launcher: "subprocess.Popen[bytes]",
     servers: dict[socket.socket, Serve],
     deadline: float,
-    stop: threading.Event,
+    must_stop: Callable[[], bool],
 ) -> tuple[str, bool]:
     """Take connections and output. Returns the transcript, and whether the agent ended itself."""
     assert launcher.stdout
@@ -203,7 +175,7 @@ def _attend(
     free_slots = threading.Semaphore(_MOST_CONNECTIONS)
     transcript = _Transcript()
     has_ended = False
-    while not has_ended and time.monotonic() < deadline and not stop.is_set():
+    while not has_ended and time.monotonic() < deadline and not must_stop():
         for descriptor, _ in poll.poll(_TICK_MS):
             if descriptor == output:
                 chunk = os.read(output, _READ_BYTES)

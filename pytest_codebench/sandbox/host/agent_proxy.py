@@ -1,4 +1,4 @@
-"""The only way out of an agent's private network: an HTTP proxy, and forwarded local ports.
+"""An agent's only way out to its hosts: an HTTP proxy, and forwarded local ports.
 
 This runs in the controller, in a thread for each connection.
 """

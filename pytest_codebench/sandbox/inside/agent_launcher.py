@@ -10,7 +10,9 @@ import resource
 import signal
 import socket
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NoReturn
 
 import msgspec
@@ -23,13 +25,8 @@ from pytest_codebench.sandbox.inside.confinement import (
     file_access,
     read_launch,
 )
-from pytest_codebench.sandbox.messages import (
-    AGENT_STARTED,
-    OPEN_NETWORK,
-    PRIVATE_NETWORK,
-    AgentLaunch,
-)
-from pytest_codebench.sandbox.policy import Policy, is_within, readable_roots
+from pytest_codebench.sandbox.messages import AGENT_CONFINED, AGENT_STARTED, AgentLaunch
+from pytest_codebench.sandbox.policy import Policy, is_within, system_roots
 from pytest_codebench.sandbox.processes import end_descendants, kill
 
 _MOST_PROCESSES = 256
@@ -37,10 +34,8 @@ _MAX_FILE_BYTES = 1 << 30
 # Node and Bun do not start without /proc. Landlock keeps other processes' memory and files shut.
 _FOR_TOOLS = "/proc /sys/fs/cgroup /etc/alternatives /etc/gitconfig /etc/terminfo"
 _FOR_NETWORK = "/etc/resolv.conf /etc/gai.conf /etc/host.conf /etc/pki /etc/ssl/cert.pem"
-_SEATBELT_NETWORK = (
-    '(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))'
-)
-# The exit code by which a shell says that it ran, and was refused the file that it tried to read.
+_ANY_PORT = 0
+# The exit code by which a probe says that it ran, and was refused what it tried.
 _WAS_REFUSED = 7
 _FAILED = 1
 # How often the launcher looks whether the command has ended.
@@ -63,26 +58,30 @@ def main(_own_path: list[str]) -> NoReturn:
 
 
 class _AgentLauncher:
-    """The launcher's state. `_become` runs in the command's process, before it is executed."""
+    """The launcher's state. `_confine` and what follows it run in a process that it has forked."""
 
     def __init__(self, launch: AgentLaunch) -> None:
         self._launch = launch
+        self._rules = launch.rules
         self._lifeline = socket.socket(fileno=launch.lifeline)
         self._lifeline.set_inheritable(False)
         self._access = _file_access(launch)
-        without = () if launch.offline else ("namespaces",)
+        is_offline = launch.canary_port is not None
+        without = () if is_offline else ("namespaces",)
         policy = Policy(loopback=True, processes=_MOST_PROCESSES, without=without)
         self._confinement = Confinement(policy, launch.root)
-        self._confinement.choose_filter(network=True, graded=False)
+        if is_offline and not self._confinement.has_namespaces:
+            self._rules.only_ports = []
+        self._confinement.choose_filter(network=True, agent=self._rules)
 
     def run(self) -> int:
         """Hold the exchange that `AgentLaunch` describes, and run the command to its end."""
+        self._prove_confinement()
         self._send_listeners()
         with self._lifeline.makefile("rb") as reader:
             variables = msgspec.json.decode(reader.readline(), type=dict[str, str])
-        self._prove_confinement()
 
-        agent = self._spawn(["/bin/sh", "-c", self._launch.script], variables)
+        agent = self._confinement.fork(partial(self._become_agent, variables), is_server=False)
         self._lifeline.sendall(AGENT_STARTED)
         exit_code = self._wait(agent)
         kill(-agent)
@@ -93,33 +92,61 @@ class _AgentLauncher:
 
         A socket stays in the network where it was made, so the host can serve it from outside.
         """
-        ports = self._launch.ports
+        ports = [_ANY_PORT, _ANY_PORT]
+        # Without namespaces the agent reaches the machine's own ports, so none is forwarded.
         if self._confinement.has_namespaces:
-            network = PRIVATE_NETWORK
-        else:
-            network = OPEN_NETWORK
-            # The agent reaches the machine's own ports directly, so none is forwarded.
-            ports = [port for port in ports if port == 0]
+            ports = [*self._launch.ports, *ports]
         listeners = [socket.create_server(("127.0.0.1", port)) for port in ports]
-        socket.send_fds(self._lifeline, [network], [listener.fileno() for listener in listeners])
+        if self._rules.only_ports is not None:
+            self._rules.only_ports += self._launch.ports
+            self._rules.only_ports += [listener.getsockname()[1] for listener in listeners]
+        socket.send_fds(self._lifeline, [AGENT_CONFINED], [each.fileno() for each in listeners])
         for listener in listeners:
             listener.close()
 
     def _prove_confinement(self) -> None:
-        """Fail unless a process that is confined as the agent will be is refused a file."""
+        """Fail unless a process, confined as the agent will be, is refused a file and a port."""
         canary = f"{self._launch.root}/canary"
         with open(canary, "w"):
             pass
-        script = f'true <"$0" && exit {_FAILED}; exit {_WAS_REFUSED}'
-        reader = self._spawn(["/bin/sh", "-c", script, canary], {}, quiet=True)
-        if self._wait(reader) != _WAS_REFUSED:
+        if not self._is_refused(partial(os.open, canary, os.O_RDONLY)):
             raise OSError("it could read the hidden tests here; agents need Landlock or Seatbelt")
 
-    def _spawn(self, argv: list[str], variables: dict[str, str], *, quiet: bool = False) -> int:
-        """Start a confined command. With `quiet`, its error messages stay out of the transcript."""
-        return self._confinement.fork(lambda: self._become(argv, variables, quiet), is_server=False)
+        port = self._launch.canary_port
+        if port is not None and not self._is_refused(
+            lambda: socket.socket().connect(("127.0.0.1", port))
+        ):
+            raise OSError(
+                "it could look the answer up, since this machine has neither namespaces nor a "
+                "syscall broker; to allow that, add --codebench-agent-hosts=any"
+            )
+        if self._rules.private and not self._confinement.brokers:
+            raise OSError(
+                f"its own installation holds a release of the task's repository, in "
+                f"{self._rules.private[0]}, and it takes a syscall broker to keep that from a model"
+            )
 
-    def _become(self, argv: list[str], variables: dict[str, str], quiet: bool) -> NoReturn:
+    def _is_refused(self, step: Callable[[], object]) -> bool:
+        def probe() -> NoReturn:
+            self._confine()
+            try:
+                step()
+            except OSError:
+                os._exit(_WAS_REFUSED)
+            os._exit(_FAILED)
+
+        return self._wait(self._confinement.fork(probe, is_server=False)) == _WAS_REFUSED
+
+    def _confine(self) -> None:
+        access = self._access
+        if sys.platform == "darwin":
+            further = seatbelt.agent_rules(self._rules.only_ports)
+            restrict = seatbelt.seatbelt(access.read, access.write, access.secrets, further)
+        else:
+            restrict = self._confinement.restriction(access)
+        restrict()
+
+    def _become_agent(self, variables: dict[str, str]) -> NoReturn:
         os.setsid()
         os.chdir(f"{self._launch.root}/work")
         os.dup2(os.open(self._launch.stdin, os.O_RDONLY), 0)
@@ -129,18 +156,8 @@ class _AgentLauncher:
             resource.setrlimit(resource.RLIMIT_FSIZE, (_MAX_FILE_BYTES, _MAX_FILE_BYTES))
         # Python ignores this signal, and the command would inherit that.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-
-        access = self._access
-        if sys.platform == "darwin":
-            profile = seatbelt.profile(access.read, access.write, access.secrets)
-            argv = ["/usr/bin/sandbox-exec", "-p", profile + _SEATBELT_NETWORK, *argv]
-        else:
-            restrict = self._confinement.restriction(access)
-            restrict()
-
-        if quiet:
-            os.close(2)
-        os.execve(argv[0], argv, variables)
+        self._confine()
+        os.execve("/bin/sh", ["/bin/sh", "-c", self._launch.script], variables)
 
     def _wait(self, pid: int) -> int:
         """Answer the latest command's system calls until it ends, or the host goes away."""
@@ -157,9 +174,13 @@ class _AgentLauncher:
 
 
 def _file_access(launch: AgentLaunch) -> FileAccess:
-    """Unlike a sandbox, an agent is not granted a path that lies in a hidden folder."""
+    """Unlike a sandbox, an agent is not granted a path in a hidden folder just for naming it."""
+    private = launch.rules.private
     readable = []
-    for path in readable_roots([*launch.read, *_FOR_TOOLS.split(), *_FOR_NETWORK.split()]):
+    for path in system_roots([*launch.read, *_FOR_TOOLS.split(), *_FOR_NETWORK.split()]):
         if not any(is_within(path, secret) for secret in launch.hidden):
             readable.append(path)
-    return file_access(launch.root, readable, launch.hidden)
+    readable += [os.path.realpath(path) for path in launch.granted if os.path.exists(path)]
+    readable = [path for path in readable if not any(is_within(path, each) for each in private)]
+    access = file_access(launch.root, readable, [*launch.hidden, *private])
+    return access._replace(has_terminals=True)

@@ -23,7 +23,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar
 import msgspec
 
 from pytest_codebench.sandbox.inside import ruleset
-from pytest_codebench.sandbox.messages import WRITABLE_FOLDERS, AgentLaunch, Launch
+from pytest_codebench.sandbox.messages import WRITABLE_FOLDERS, AgentLaunch, AgentRules, Launch
 from pytest_codebench.sandbox.policy import PACKAGE, Policy, exposed
 
 if sys.platform == "linux":
@@ -52,6 +52,8 @@ class FileAccess(NamedTuple):
     read: list[str]
     write: list[str]
     secrets: list[str]
+    # Whether it may make pseudo-terminals.
+    has_terminals: bool = False
 
 
 def file_access(root: str, readable: list[str], hidden: Iterable[str]) -> FileAccess:
@@ -98,7 +100,7 @@ class Confinement:
         }
         return [name for name, is_used in in_use.items() if is_used]
 
-    def choose_filter(self, *, network: bool, graded: bool) -> None:
+    def choose_filter(self, *, network: bool, agent: AgentRules | None = None) -> None:
         """Set `filter`: with a broker if the kernel allows one, or else without, or else none.
 
         `seccomp.Filter` says what the arguments mean.
@@ -116,7 +118,7 @@ class Confinement:
                 continue
             try:
                 built = Filter(
-                    self.landlock_abi, network=network, with_broker=with_broker, graded=graded
+                    self.landlock_abi, network=network, with_broker=with_broker, agent=agent
                 )
             except (OSError, RuntimeError):
                 continue
@@ -181,7 +183,13 @@ class Confinement:
         """The descriptor of Landlock's rules for `access`. None where there is no Landlock."""
         if sys.platform != "linux" or not self.landlock_abi:
             return None
-        return linux.landlock(self.landlock_abi, access.read, access.write, access.secrets)
+        return linux.landlock(
+            self.landlock_abi,
+            access.read,
+            access.write,
+            access.secrets,
+            has_terminals=access.has_terminals,
+        )
 
 
 class BrokerLoop:

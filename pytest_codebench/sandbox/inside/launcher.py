@@ -81,7 +81,7 @@ class _Launcher:
             linux.drop_privileges()
         # Without namespaces, a loopback would be the machine's own.
         has_loopback = launch.policy.loopback and self._confinement.has_namespaces
-        self._confinement.choose_filter(network=has_loopback, graded=True)
+        self._confinement.choose_filter(network=has_loopback)
 
     def start_servers(self) -> None:
         """Start a fork server for each role, and tell the host."""

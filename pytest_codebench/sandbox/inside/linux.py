@@ -12,7 +12,7 @@ from functools import partial
 import landlockpy
 from landlockpy import AccessFS, AccessNet, Ruleset, Scope
 
-from pytest_codebench.sandbox.policy import DEVICES, Policy, grants
+from pytest_codebench.sandbox.policy import DEVICES, TERMINAL_DEVICES, Policy, grants
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -82,7 +82,9 @@ def _empty_ruleset(abi: int) -> Ruleset:
     )
 
 
-def landlock(abi: int, read: Iterable[str], write: Iterable[str], secrets: list[str]) -> int:
+def landlock(
+    abi: int, read: Iterable[str], write: Iterable[str], secrets: list[str], *, has_terminals: bool
+) -> int:
     """Build Landlock's rules, and return their descriptor, for `ruleset.enter`."""
     rules = _empty_ruleset(abi)
     # A set, since a root inside another has the same hundreds of entries.
@@ -97,6 +99,11 @@ def landlock(abi: int, read: Iterable[str], write: Iterable[str], secrets: list[
 
     for device in filter(os.path.exists, DEVICES):
         rules.allow_path(device, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
+
+    if has_terminals:
+        using = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE | AccessFS.IOCTL_DEV
+        for device in filter(os.path.exists, TERMINAL_DEVICES):
+            rules.allow_path(device, using & landlockpy.flags.fs_for_abi(abi))
 
     making_devices = AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK
     for folder in write:

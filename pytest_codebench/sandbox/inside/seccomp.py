@@ -15,7 +15,8 @@ import resource
 import signal
 import socket
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import pyseccomp
 from pyseccomp import EQ, ERRNO, GT, MASKED_EQ, NE, NOTIFY, Arg
@@ -29,6 +30,7 @@ from pytest_codebench.sandbox.inside.syscalls import (
     restarts,
     shared_memory,
 )
+from pytest_codebench.sandbox.messages import AgentRules
 from pytest_codebench.sandbox.processes import KILLS
 
 # Each reaches another process, or keeps state that would outlive the attempt.
@@ -70,6 +72,7 @@ _PR_SET_PDEATHSIG = 1
 _RLIMIT_RTTIME = 15
 _CLONE_THREAD = 0x10000
 _SOCKET_TYPE_MASK = 0xF
+_MSG_FASTOPEN = 0x20000000
 _INT_MASK = 0xFFFFFFFF
 
 _SET_MODE_FILTER = 1
@@ -81,14 +84,17 @@ _INSTRUCTION_BYTES = 8
 class Filter:
     """A compiled filter. A launcher builds it once, and each process that it forks installs it."""
 
-    def __init__(self, abi: int, *, network: bool, with_broker: bool, graded: bool) -> None:
+    def __init__(
+        self, abi: int, *, network: bool, with_broker: bool, agent: AgentRules | None
+    ) -> None:
         """`abi` is the version of Landlock that is in use, and `network` allows Internet sockets.
 
-        With `graded`, the broker also sees what it needs to keep the machine out of a label: who
-        sends a kill, and who handles signals.
+        Unless it is an `agent`'s, the broker also sees what it needs to keep the machine out of a
+        label: who sends a kill, and who handles signals.
         """
         self.with_broker = with_broker
         self._abi = abi
+        self._agent = agent
 
         rules = _Rules()
         _refuse_always(rules)
@@ -96,9 +102,11 @@ class Filter:
         _make_up_for_old_landlock(rules, abi)
         if with_broker:
             _refer_to_broker(rules, abi)
-            if graded:
+            if agent is None:
                 _refer_kills(rules, abi)
                 _refer_handlers(rules)
+            else:
+                _refer_for_agent(rules, agent)
         self.program = rules.compile()
 
     def is_accepted(self) -> bool:
@@ -132,7 +140,13 @@ class Filter:
         self, listener: int, ancestor: int, root: str, most_processes: int
     ) -> broker.SyscallBroker:
         """The broker that answers on a listener which `install` returned."""
-        return broker.SyscallBroker(
+        make: Callable[..., broker.SyscallBroker] = broker.SyscallBroker
+        if self._agent is not None:
+            # Imported late, since all that a sandbox's launcher loads makes its forks slower.
+            from pytest_codebench.sandbox.inside.syscalls.agent_broker import AgentBroker
+
+            make = partial(AgentBroker, rules=self._agent)
+        return make(
             listener,
             ancestor=ancestor,
             numbers={name: _number(name) for name in broker.CALLS},
@@ -260,6 +274,26 @@ def _refer_to_broker(rules: _Rules, abi: int) -> None:
         rules.refer(own_signals.SENDERS)
     if 0 < abi < linux.ABI_MOVES:
         rules.refer(moves.RENAMES)
+
+
+def _refer_for_agent(rules: _Rules, agent: AgentRules) -> None:
+    from pytest_codebench.sandbox.inside.syscalls import terminals
+
+    rules.refer(["ioctl"], _int_is(1, terminals.TIOCGPTPEER))
+    rules.refer(["open"], _has_flags(1, terminals.OPEN_FLAGS, but_not=os.O_TRUNC))
+    rules.refer(["openat"], _has_flags(2, terminals.OPEN_FLAGS, but_not=os.O_TRUNC))
+    if agent.private:
+        rules.refer(["openat"], _has_flags(2, os.O_RDONLY, but_not=os.O_ACCMODE | os.O_TRUNC))
+
+    if agent.only_ports is not None:
+        rules.refer(["connect"])
+        # Any other kind of socket can send with no `connect`, and so can TCP's fast open.
+        for kind in range(_SOCKET_TYPE_MASK + 1):
+            if kind != socket.SOCK_STREAM:
+                rules.refuse(["socket"], _socket_type_is(kind))
+        rules.refuse(["socket"], Arg(2, GT, socket.IPPROTO_TCP))
+        rules.refuse(["sendto", "sendmmsg"], _has_flags(3, _MSG_FASTOPEN))
+        rules.refuse(["sendmsg"], _has_flags(2, _MSG_FASTOPEN))
 
 
 def _refer_kills(rules: _Rules, abi: int) -> None:

@@ -15,7 +15,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from pytest_codebench.answers.patch.writing import replay
+from pytest_codebench.answers.patch.writing import make_patch, replay
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.agents.workspace import Workspace
 from pytest_codebench.models.loading import ModelLoader
@@ -26,6 +26,7 @@ from pytest_codebench.suite.discovery import load_task
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Landlock")
 
+FIX = make_patch({}, {"fix.py": "secret = 1\n"})
 FETCH = """\
 import os, sys, urllib.request
 for url in sys.argv[1:]:
@@ -68,7 +69,7 @@ def test_the_workspace_holds_only_what_a_model_may_see(run):
         "test_public.py",
         "Start",
     ]
-    assert (reply.answer, reply.flags) == ("x = 1\n", ["open_network"])
+    assert (reply.answer, reply.flags) == ("x = 1\n", [])
 
 
 def test_an_agent_can_run_the_public_tests(run, task):
@@ -144,7 +145,7 @@ def test_a_turn_is_run_once_unless_the_agent_changes_or_fails_to_start(run, tmp_
 
 def test_a_repositorys_workspace_becomes_one_patch(run, make_task):
     files = {"a.py": "a = 1\n", "old.py": "x\n", ".flake8": "x\n"}
-    task = make_task({"reference.patch": "secret"} | {f"repo/{n}": t for n, t in files.items()})
+    task = make_task({"reference.patch": FIX} | {f"repo/{n}": t for n, t in files.items()})
     command = "echo a = 2 > a.py; rm old.py; mkdir p; echo b > p/b.py; python -c 'import a'; "
     command += "echo y > .flake8; echo log > .agent.log; echo > test_public.py; git add -A"
     patch = run(command, task=task).answer
@@ -155,7 +156,7 @@ def test_a_repositorys_workspace_becomes_one_patch(run, make_task):
 
 def test_a_code_base_is_never_held_whole(run, make_task):
     files = {f"repo/data/{number}.txt": f"{number:0100}\n" * 1000 for number in range(200)}
-    task = make_task(files | {"reference.patch": "secret"})
+    task = make_task(files | {"reference.patch": FIX})
     run("true")
     tracemalloc.start()
     try:

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from pytest_codebench.models.agents.workspace import AgentWriter
+from pytest_codebench.models.agents.writer import AgentWriter
 from pytest_codebench.models.chat.prompts import Prompt
 from pytest_codebench.models.chat.scripts import Variant
 from pytest_codebench.suite.discovery import load_task

@@ -133,9 +133,9 @@ def test_the_command_line_keeps_all_but_the_values(given, expected):
     assert arguments_without_values([given], ["m", "m+mine"]) == [expected]
 
 
-def test_a_variable_before_a_command_is_not_taken_for_the_agents_name(tmp_path):
-    name, agent = read_agent("DB_PASSWORD=hunter2 true", Options(), tmp_path, may_be_named=True)
-    assert (name, agent.command) == ("true", "DB_PASSWORD=hunter2 true")
+def test_a_variable_before_a_command_is_not_taken_for_the_agents_name(connect, tmp_path):
+    agent = read_agent("DB_PASSWORD=hunter2 true", Options(), tmp_path, connect().provider)
+    assert (agent.name, agent.settings.command) == ("true", "DB_PASSWORD=hunter2 true")
 
 
 def test_the_rest_of_a_value_with_a_comma_is_not_quoted():

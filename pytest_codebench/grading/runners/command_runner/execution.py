@@ -13,7 +13,6 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from pytest_codebench.environments import virtual_envs
 from pytest_codebench.environments.building import Built
 from pytest_codebench.environments.bytecode import Bytecode
 from pytest_codebench.environments.synced_copy import SyncedCopy
@@ -28,7 +27,6 @@ from pytest_codebench.sandbox.host.watch import Budget, Exceeded, Watch
 from pytest_codebench.sandbox.messages import Role
 from pytest_codebench.sandbox.policy import PROGRAM_FOLDERS, Policy
 from pytest_codebench.suite.config import Environment
-from pytest_codebench.suite.layouts import source_folders
 from pytest_codebench.suite.trees import ChangedTree
 
 _DRIVER = "_test_driver"
@@ -188,23 +186,15 @@ class CommandSandbox:
         return execution
 
     def _write_environment(self, plan: Plan, patched: ChangedTree) -> None:
-        built, folders = plan.built, plan.built.record.source_folders
-        if not folders:
-            project = Path(plan.environment.folder)
-            prefix = "".join(f"{part}/" for part in project.parts)
-            inside = [name.removeprefix(prefix) for name in patched.base if name.startswith(prefix)]
-            folders = [prefix + folder for folder in source_folders(inside)]
+        built = plan.built
+        folders = built.source_folders(plan.environment, patched.base)
         if self._written == (built.folder, folders):
             return
         self._written = None
         scratch.empty(str(self._env))
         source = Path(driver.__file__).parent
         shutil.copytree(source, self._env / _DRIVER, ignore=shutil.ignore_patterns("__pycache__"))
-        sites = [built.packages]
-        if built.project_site:
-            sites.insert(0, shutil.copytree(built.project_site, self._env / "project"))
-        sources = [self._repo / folder for folder in folders]
-        virtual_envs.write(self._env, built.interpreter, sites, sources)
+        built.write_virtual_env(self._env, [self._repo / folder for folder in folders])
         self._written = built.folder, folders
 
     def _run_process(self, plan: Plan, word: str, laid_bytes: int) -> CommandExecution:

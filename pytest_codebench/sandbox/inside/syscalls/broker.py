@@ -38,7 +38,7 @@ NEVER_BLOCKING = (
     "prlimit64",
 )
 # Every call that the filter may refer.
-CALLS = (*NEVER_BLOCKING, "openat", "connect", "fcntl")
+CALLS = (*NEVER_BLOCKING, "open", "openat", "ioctl", "connect", "fcntl")
 
 # The targets of `kill` that are neither a process nor a group by its number.
 _OWN_GROUP = 0
@@ -88,9 +88,12 @@ class SyscallBroker:
             return
         # A connection may have to wait for a listener that is itself waiting for the broker.
         try:
-            threading.Thread(target=call.settle, args=[unix_sockets.connect], daemon=True).start()
+            threading.Thread(target=call.settle, args=[self._connect], daemon=True).start()
         except RuntimeError:
             call.settle(_try_again)
+
+    def _connect(self, call: Call) -> int:
+        return unix_sockets.connect(call)
 
     def _decide(self, call: Call) -> int | None:
         """The call's result, or None to let the kernel make it. An `OSError` refuses it."""

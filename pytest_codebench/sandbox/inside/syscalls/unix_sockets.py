@@ -38,8 +38,16 @@ def connect(call: Call) -> int:
     with call.pinned(AT_FDCWD, os.fsdecode(name)) as path, socket.socket(socket.AF_UNIX) as new:
         new.setblocking(not flags & os.O_NONBLOCK)
         new.connect(path)
-        call.give(new.fileno(), in_place_of=descriptor, flags=flags & os.O_CLOEXEC)
+        put_in_place(call, new)
     return 0
+
+
+def put_in_place(call: Call, connected: socket.socket) -> None:
+    """Give the caller of `connect` this socket in place of its own, with that one's flags."""
+    descriptor = as_int(call.args[0])
+    flags = _open_flags(call.caller, descriptor)
+    connected.setblocking(not flags & os.O_NONBLOCK)
+    call.give(connected.fileno(), in_place_of=descriptor, flags=flags & os.O_CLOEXEC)
 
 
 def _open_flags(pid: int, descriptor: int) -> int:
