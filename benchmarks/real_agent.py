@@ -111,12 +111,11 @@ def faults_of(name: str, attempt: dict, task: Task) -> list[str]:
         [] if attempt["outcome"] == "passed" else [f"{attempt['outcome']}: {attempt['reason']}"]
     )
     messages = [message for step in attempt["steps"] or () for message in step["messages"]]
-    first_line = json.dumps(task.spec.strip().splitlines()[0])[1:-1]
-    times = sum(
-        json.dumps(each["content"]).count(first_line) for each in messages if each["role"] == "user"
-    )
-    if times != json.dumps(task.spec).count(first_line):
-        faults.append(f"got the prompt {times} times")
+    first_line = task.spec.strip().splitlines()[0]
+    for step in attempt["steps"] or ():
+        asked = "".join(each["content"] for each in step["messages"] if each["role"] == "user")
+        if asked.count(first_line) > task.spec.count(first_line):
+            faults.append("got the prompt twice")
     if name == "aider":
         return faults
 

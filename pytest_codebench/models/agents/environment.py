@@ -5,7 +5,6 @@ workspace. The agent's own is what its program runs in. That is wherever the use
 if it runs on our interpreter, a view that holds only what the program imports.
 """
 
-import glob
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -21,11 +20,19 @@ from pytest_codebench.environments.interpreters import Interpreter
 from pytest_codebench.environments.supervision import BuildFailed
 from pytest_codebench.grading.jobs import Settings
 from pytest_codebench.grading.policies import Policies
-from pytest_codebench.models.agents import releases
 from pytest_codebench.models.agents.program import Program
+from pytest_codebench.models.agents.releases import Releases
 from pytest_codebench.models.providers.provider import Unavailable
 from pytest_codebench.sandbox.messages import AgentRules
-from pytest_codebench.sandbox.policy import Link, Packages, is_within, package_folders, parts_of
+from pytest_codebench.sandbox.policy import (
+    Link,
+    Packages,
+    is_below,
+    is_within,
+    package_folders,
+    parts_of,
+    system_roots,
+)
 from pytest_codebench.sandbox.view import View, system_package_folders
 from pytest_codebench.suite import layouts
 from pytest_codebench.suite.cache import cache_folder
@@ -57,9 +64,9 @@ class _Code:
     """What an environment must know of a task's code."""
 
     reference: Candidate | None
-    # The workspace's folders that the project is imported from, and its `releases.own_modules`.
+    # The workspace's folders that the project is imported from.
     sources: list[Path]
-    modules: set[str]
+    releases: Releases
 
 
 class Environments:
@@ -102,7 +109,7 @@ class Environments:
         if built and task.config.environment:
             folders = built.source_folders(task.config.environment, task.code_base)
         sources = [workspace / folder for folder in folders] if task.repository else []
-        code = _Code(reference, sources, releases.own_modules(task.code_base, folders))
+        code = _Code(reference, sources, Releases(task.code_base, folders))
 
         links: set[Link] = set()
         if built:
@@ -113,13 +120,14 @@ class Environments:
             links = self._links_of(task, code, shown)
             environment, sites = self._of_links(links, code, root / "env")
 
-        provided = {module.partition("/")[0].removesuffix(".py") for module in code.modules}
+        provided = {module.partition("/")[0] for module in code.releases.modules}
         provided.update(name.partition(".")[0] for site in sites for name in os.listdir(site))
         environment.python_for_program = str(environment.folder / "bin/python")
         if self._program.needs_our_interpreter(provided):
             self._add_own_view(environment, task, links, code, root / "own")
 
-        self._hide_other_packages(environment, sites, code)
+        self._hide_other_packages(environment, sites)
+        self._hide_releases(environment, sites, code, root)
         environment.hidden += self._later_files(task, reference)
         return environment
 
@@ -137,7 +145,7 @@ class Environments:
             variables=dict(task.config.environment.variables),
             generated={name: path for name, path in built.generated().items() if name not in later},
             granted=[str(folder), str(built.packages), *_files_of(built.interpreter)],
-            hidden=_packages_of(built.interpreter),
+            hidden=[*built.interpreter.sites],
         )
         return environment, [str(built.packages)]
 
@@ -148,7 +156,7 @@ class Environments:
         folder.mkdir()
         virtual_envs.write(folder, interpreter, map(Path, sites), code.sources)
         granted = [str(folder), *sites, *_files_of(interpreter)]
-        return Environment(folder, granted=granted, hidden=_packages_of(interpreter)), sites
+        return Environment(folder, granted=granted, hidden=[*interpreter.sites]), sites
 
     def _of_links(
         self, links: set[Link], code: _Code, folder: Path
@@ -156,7 +164,6 @@ class Environments:
         view = _built_view(folder, links, code.sources)
         granted = [str(folder), *self._targets(links), *_files_of(interpreters.own())]
         environment = Environment(Path(view.python).parents[1], granted=granted)
-        environment.hidden = _packages_of(interpreters.own())
         return environment, [view.site]
 
     def _links_of(self, task: Task, code: _Code, shown: Mapping[str, str]) -> set[Link]:
@@ -165,7 +172,7 @@ class Environments:
         tests = [text.encode() for name, text in shown.items() if _is_beside_code(name)]
         requires = requirements.parsed(task.config.requires)
         links = self._policies.visibility_of(task).of_workspace(task, requires, fixed or {}, tests)
-        own = {module.removesuffix(".py") for module in code.modules}
+        own = code.releases.modules
         return {link for link in links if top_name(link) not in own and link.name not in own}
 
     def _add_own_view(
@@ -179,22 +186,34 @@ class Environments:
         environment.python_for_program = view.python
         environment.granted += [str(folder), *self._targets(own_links)]
         environment.granted += _files_of(interpreters.own())
-        environment.hidden += _packages_of(interpreters.own())
         environment.rules.installation.append(str(folder))
-        environment.rules.private += releases.copies_in([view.site], code.modules)
+        environment.rules.private += code.releases.installed_in([view.site])
 
-    def _hide_other_packages(self, environment: Environment, sites: list[str], code: _Code) -> None:
-        """Hide all that is neither the task's nor the agent's, and the repository even there."""
+    def _hide_other_packages(self, environment: Environment, sites: list[str]) -> None:
+        """Hide every folder of packages that is neither the task's nor the agent's."""
         program = self._program
-        environment.rules.installation += program.sites
-        environment.rules.private += releases.copies_in(program.sites, code.modules)
-        copies = releases.copies_in([*sites, *program.named_folders], code.modules)
-        copies = [path for path in copies if path not in environment.rules.private]
-
         others = [*environment.hidden, *package_folders(), *system_package_folders()]
         needed = {*sites, *program.sites, *program.named_folders}
-        environment.hidden = [*({*map(os.path.realpath, others)} - needed), *copies]
+        environment.hidden = sorted({*map(os.path.realpath, others)} - needed)
         environment.granted += program.sites
+        environment.rules.installation += program.sites
+
+    def _hide_releases(
+        self, environment: Environment, sites: list[str], code: _Code, root: Path
+    ) -> None:
+        """Hide the repository's other releases. Those of the agent's own are left to it alone."""
+        program, releases = self._program, code.releases
+        private = environment.rules.private
+        private += releases.installed_in(program.sites) + releases.copies_below(program.sites)
+
+        # The turn's own folders are new each time, and hold only links and metadata.
+        granted = [path for path in environment.granted if not is_within(path, str(root))]
+        roots = _outermost(system_roots([*program.readable, *granted]))
+        found = releases.installed_in([*sites, *program.named_folders])
+        found += releases.copies_below(roots) + releases.wheels_below(roots)
+        environment.hidden += [
+            path for path in found if not any(is_within(path, each) for each in private)
+        ]
 
     def _later_files(self, task: Task, reference: Candidate | None) -> list[str]:
         """Where a checkout on this machine may have the answer or the hidden tests in it."""
@@ -233,7 +252,5 @@ def _files_of(interpreter: Interpreter) -> list[str]:
     return [interpreter.executable, f"{interpreter.prefix}/include", *parts_of(interpreter.prefix)]
 
 
-def _packages_of(interpreter: Interpreter) -> list[str]:
-    """What is installed in it, and its wheel of pip, which holds copies of other packages."""
-    wheels = glob.glob(f"{glob.escape(interpreter.prefix)}/lib/python*/ensurepip/_bundled")
-    return [*interpreter.sites, *wheels]
+def _outermost(paths: list[str]) -> list[str]:
+    return [path for path in paths if not any(is_below(path, other) for other in paths)]

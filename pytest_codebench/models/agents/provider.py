@@ -51,9 +51,9 @@ _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy"
 # The variables that every agent gets from this process.
 _INHERITED = ("LD_LIBRARY_PATH", *_CERTIFICATES, *_PROXIES)
 
-# Paths within a turn's temporary folder.
+# Paths within a turn's temporary folder. Codex wants a home that does not lie in `TMPDIR`.
 _WORKSPACE = "work"
-_TEMPORARY = "tmp"
+_TEMPORARY = "tmp/files"
 _HOME = "tmp/home"
 _SHARED_MEMORY = "shm"
 _PROMPT_FILE = "tmp/prompt.md"
@@ -197,7 +197,7 @@ class AgentProvider(Provider):
         """Lay the workspace down in the empty folder `root`, run the agent, and take its answer."""
         task = request.task
         assert task
-        for folder in (_WORKSPACE, _HOME, _SHARED_MEMORY):
+        for folder in (_WORKSPACE, _TEMPORARY, _HOME, _SHARED_MEMORY):
             (root / folder).mkdir(parents=True)
         environment = self._environments.lay_down(task, request.shown, root, root / _WORKSPACE)
         workspace = Workspace(request)

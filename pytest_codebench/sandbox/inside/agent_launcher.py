@@ -32,7 +32,7 @@ from pytest_codebench.sandbox.processes import end_descendants, kill
 _MOST_PROCESSES = 256
 _MAX_FILE_BYTES = 1 << 30
 # Node and Bun do not start without /proc. Landlock keeps other processes' memory and files shut.
-_FOR_TOOLS = "/proc /sys/fs/cgroup /etc/alternatives /etc/gitconfig /etc/terminfo"
+_FOR_TOOLS = "/proc /sys/fs/cgroup /etc/alternatives /etc/gitconfig /etc/terminfo /etc/bash.bashrc"
 _FOR_NETWORK = "/etc/resolv.conf /etc/gai.conf /etc/host.conf /etc/pki /etc/ssl/cert.pem"
 _ANY_PORT = 0
 # The exit code by which a probe says that it ran, and was refused what it tried.
@@ -83,7 +83,7 @@ class _AgentLauncher:
 
         agent = self._confinement.fork(partial(self._become_agent, variables), is_server=False)
         self._lifeline.sendall(AGENT_STARTED)
-        exit_code = self._wait(agent)
+        exit_code = self._wait(agent, with_restarts=True)
         kill(-agent)
         return exit_code
 
@@ -159,18 +159,33 @@ class _AgentLauncher:
         self._confine()
         os.execve("/bin/sh", ["/bin/sh", "-c", self._launch.script], variables)
 
-    def _wait(self, pid: int) -> int:
-        """Answer the latest command's system calls until it ends, or the host goes away."""
+    def _wait(self, pid: int, *, with_restarts: bool = False) -> int:
+        """Answer the latest command's system calls until it ends, or the host goes away.
+
+        Only the last command may be `with_restarts`, since any later one would inherit a mask of
+        signals from the restarter.
+        """
         lifeline = self._lifeline.fileno()
         latest_broker = self._confinement.brokers[-1:]
         loop = BrokerLoop(lifeline, latest_broker)
-        while True:
-            collected, status = os.waitpid(pid, os.WNOHANG)
-            if collected:
-                # An end by a signal is a negative code, which the launcher cannot exit with.
-                return os.waitstatus_to_exitcode(status) % 256
+        restarter = None
+        if with_restarts and latest_broker and self._confinement.filter:
+            restarter = self._confinement.filter.restarter(awaited=pid)
+            loop.add(restarter.descriptor, restarter.resume_all)
+
+        status = None
+        while status is None:
             if lifeline in loop.turn(_TICK_MS):
                 return _FAILED
+            # A restarter collects every process that ends.
+            status = restarter.status if restarter else _status_if_ended(pid)
+        # An end by a signal is a negative code, which the launcher cannot exit with.
+        return os.waitstatus_to_exitcode(status) % 256
+
+
+def _status_if_ended(pid: int) -> int | None:
+    collected, status = os.waitpid(pid, os.WNOHANG)
+    return status if collected else None
 
 
 def _file_access(launch: AgentLaunch) -> FileAccess:

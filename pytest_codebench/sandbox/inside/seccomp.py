@@ -90,7 +90,7 @@ class Filter:
         """`abi` is the version of Landlock that is in use, and `network` allows Internet sockets.
 
         Unless it is an `agent`'s, the broker also sees what it needs to keep the machine out of a
-        label: who sends a kill, and who handles signals.
+        label: who sends a kill.
         """
         self.with_broker = with_broker
         self._abi = abi
@@ -102,9 +102,9 @@ class Filter:
         _make_up_for_old_landlock(rules, abi)
         if with_broker:
             _refer_to_broker(rules, abi)
+            _refer_handlers(rules)
             if agent is None:
                 _refer_kills(rules, abi)
-                _refer_handlers(rules)
             else:
                 _refer_for_agent(rules, agent)
         self.program = rules.compile()
@@ -155,10 +155,15 @@ class Filter:
             abi=self._abi,
         )
 
-    def restarter(self) -> restarts.Restarter:
+    def restarter(self, awaited: int | None = None) -> restarts.Restarter:
         """What restarts the calls that a signal interrupts while they wait for a broker."""
         restarted = {_number(name) for name in broker.NEVER_BLOCKING}
-        return restarts.Restarter(restarted, openat=_number("openat"))
+        # These seldom wait for anything else, and are referred so often that some would fail.
+        if self._agent and self._agent.private:
+            restarted.add(_number("openat"))
+        if self._agent and self._agent.only_ports is not None:
+            restarted.add(_number("connect"))
+        return restarts.Restarter(restarted, _number("openat"), awaited)
 
 
 def _number(name: str) -> int:

@@ -59,8 +59,11 @@ class Restarter:
     The launcher makes one, and calls `resume_all` whenever `descriptor` is readable.
     """
 
-    def __init__(self, restarted: Collection[int], openat: int) -> None:
+    def __init__(self, restarted: Collection[int], openat: int, awaited: int | None) -> None:
         """`restarted` are the numbers of calls that never wait for anything but the broker."""
+        # The wait status of the launcher's child `awaited`, once that has ended.
+        self.status: int | None = None
+        self._awaited = awaited
         self._restarted = restarted
         self._openat = openat
         # Each stop sends the launcher SIGCHLD, which from here on arrives at `descriptor`.
@@ -68,9 +71,14 @@ class Restarter:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
         only_sigchld = _SIGNAL_SET.pack(1 << (signal.SIGCHLD - 1))
         self.descriptor = linux.checked(linux.libc.signalfd(-1, only_sigchld, os.O_CLOEXEC))
+        # A child may have ended before now.
+        self._collect()
 
     def resume_all(self) -> None:
         os.read(self.descriptor, _READ_BYTES)
+        self._collect()
+
+    def _collect(self) -> None:
         with suppress(ChildProcessError):
             while True:
                 thread, status = os.waitpid(-1, os.WNOHANG | _ALL_THREADS)
@@ -78,6 +86,8 @@ class Restarter:
                     return
                 if os.WIFSTOPPED(status):
                     self._resume(thread, status)
+                elif thread == self._awaited:
+                    self.status = status
 
     def _resume(self, thread: int, status: int) -> None:
         event = status >> _EVENT_SHIFT
