@@ -1,4 +1,5 @@
 import json
+import shutil
 import threading
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,7 +14,7 @@ from pytest_codebench.store import Store
 
 
 class Endpoint(ThreadingHTTPServer):
-    """A loopback server that speaks both APIs' wire formats, and records every request.
+    """A loopback server that speaks the APIs' wire formats, and records every request.
 
     `answer(body)` gives a reply's text or `(text, finish)`, which is streamed if the request asks
     for that. Or it gives `(status, error, headers)`, a dict or raw bytes to send with a 200, an
@@ -28,6 +29,7 @@ class Endpoint(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
         self.headers = []
+        self.paths = []
         # What Anthropic's Models API says of each model.
         self.models = {}
         self.answer = lambda body: "Hello."
@@ -46,6 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
         self.server.headers.append(self.headers)
+        self.server.paths.append(self.path)
         match self.server.answer(body):
             case None:
                 self.close_connection = True
@@ -69,7 +72,11 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(200 if model else 404, json.dumps(model).encode())
 
     def _reply(self, body, text, finish):
-        apis = {"/v1/chat/completions": (_completion, _chunks), "/v1/messages": (_message, _events)}
+        apis = {
+            "/v1/chat/completions": (_completion, _chunks),
+            "/v1/messages": (_message, _events),
+            "/v1/completions": (_continuation, lambda whole, request: iter([whole])),
+        }
         wrap, split = apis[self.path]
         if body.get("stream"):
             self._stream(split(wrap(text, finish), body))
@@ -116,6 +123,13 @@ def _completion(text, finish):
         "model": "m-2025",
         "choices": [{"index": 0, "message": message, "finish_reason": reason}],
         "usage": {"prompt_tokens": 70, "completion_tokens": 30, "total_tokens": 100},
+    }
+
+
+def _continuation(text, finish):
+    reason = {"truncated": "length"}.get(finish, finish)
+    return _completion(text, finish) | {
+        "choices": [{"index": 0, "text": text, "finish_reason": reason}]
     }
 
 
@@ -191,3 +205,45 @@ def connect(request, endpoint, store, tmp_path):
 
     connect.warnings, connect.api = [], request.param
     return connect
+
+
+@pytest.fixture
+def project(cases, tmp_path):
+    shutil.copytree(cases / "merge_ranges", tmp_path / "tasks" / "merge_ranges")
+    (tmp_path / "pyproject.toml").touch()
+    return tmp_path
+
+
+@pytest.fixture
+def task(project):
+    return project / "tasks" / "merge_ranges"
+
+
+@pytest.fixture
+def right(task):
+    return (task / "reference.py").read_text()
+
+
+def arguments(*options):
+    ours = [o if o.startswith("-") else f"--codebench-{o}" for o in options]
+    return ["-n0", "--capture=no", "--codebench-report=report.json", *ours]
+
+
+@pytest.fixture
+def run(project, monkeypatch, capsys):
+    """The attempts of a run, by model. It shares this process, which has paid for the imports."""
+    monkeypatch.chdir(project)
+
+    def run(*options, checks="hidden", plugins=(), exits=(0, 1)):
+        code = pytest.main(arguments(f"checks={checks}", *options), list(plugins))
+        run.output, path = "".join(capsys.readouterr()), project / "report.json"
+        assert code in exits, run.output
+        run.report = json.loads(path.read_text()) if path.exists() else {"models": {}}
+        attempts = run.report.get("attempts")
+        return {m: [a for a in attempts if a["model"] == m] for m in run.report["models"]}
+
+    return run
+
+
+def labels(attempts):
+    return [":".join(filter(None, [a["outcome"], a["reason"]])) for a in attempts]

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from pytest_codebench import report as reports
-from pytest_codebench.records import Attempt, Report
+from pytest_codebench.records import Attempt, Report, Step, StepMessage, ToolCall
 from pytest_codebench.report.redaction import without_tests
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -96,6 +96,22 @@ def test_an_attempt_shows_what_its_grade_lacks(run, show):
     page.click("#grid .p")
     for text in ("security: no module named yaml", "test_slow: marked skip", "reference has it"):
         assert text in page.locator("#detail").text_content()
+
+
+def test_an_agents_steps_are_shown_as_text(run, show):
+    messages = [StepMessage("user", "Mend it."), StepMessage("assistant", MARKUP)]
+    run.attempts[0].steps = [
+        Step("m", messages, [ToolCall("bash", "ls -l")], "First look.", cached_tokens=80),
+        Step("m", [StepMessage("tool", "a.py")], error="answered 429"),
+    ]
+    page = show(run)
+    page.click("#grid .p")
+    page.get_by_text("Steps: 2").click()
+    first, second = page.locator(".step").all()
+    assert first.locator("summary").inner_text() == "Step 1: bash"
+    assert first.locator("pre").all_inner_texts() == ["Mend it.", "First look.", MARKUP, "ls -l"]
+    assert "cached_tokens 80" in first.inner_text()
+    assert second.locator("pre").all_inner_texts() == ["a.py", "answered 429"]
 
 
 def open_calibration(page, cell):

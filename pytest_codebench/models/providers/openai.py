@@ -1,6 +1,7 @@
 """OpenAI's three APIs, which vLLM, Ollama, llama.cpp and OpenRouter serve too."""
 
 import re
+import warnings
 from typing import Any
 
 from msgspec.structs import replace
@@ -139,6 +140,8 @@ class CompletionsProvider(_OpenAIProvider):
     def connect(self, **options: Any) -> tuple[Any, Parameters]:
         import openai
 
+        # The SDK deprecates this API, which is the only one that vLLM and others give a base model.
+        warnings.filterwarnings("ignore", category=DeprecationWarning, module="openai")
         create = openai.OpenAI(**options).completions.with_streaming_response.create
         return create, self._streaming()
 

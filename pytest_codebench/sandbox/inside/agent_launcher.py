@@ -17,7 +17,7 @@ from typing import NoReturn
 
 import msgspec
 
-from pytest_codebench.sandbox.inside import seatbelt
+from pytest_codebench.sandbox.inside import ruleset, seatbelt
 from pytest_codebench.sandbox.inside.confinement import (
     BrokerLoop,
     Confinement,
@@ -73,6 +73,8 @@ class _AgentLauncher:
         if is_offline and not self._confinement.has_namespaces:
             self._rules.only_ports = []
         self._confinement.choose_filter(network=True, agent=self._rules)
+        # Made here, since the broker would take a process that opens these paths for the agent.
+        self._landlock_rules = self._confinement.landlock_rules(self._access)
 
     def run(self) -> int:
         """Hold the exchange that `AgentLaunch` describes, and run the command to its end."""
@@ -142,9 +144,9 @@ class _AgentLauncher:
         if sys.platform == "darwin":
             further = seatbelt.agent_rules(self._rules.only_ports)
             restrict = seatbelt.seatbelt(access.read, access.write, access.secrets, further)
+            restrict()
         else:
-            restrict = self._confinement.restriction(access)
-        restrict()
+            ruleset.enter(self._landlock_rules)
 
     def _become_agent(self, variables: dict[str, str]) -> NoReturn:
         os.setsid()

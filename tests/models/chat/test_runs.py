@@ -11,6 +11,8 @@ from contextlib import closing
 
 import pytest
 
+from ..conftest import arguments, labels
+
 WRONG = "def merge_ranges(ranges):\n    return []\n"
 # Right on the public tests alone.
 OVERFIT = "def merge_ranges(r):\n    return [(1, 6)] if (1, 3) in r else r\n"
@@ -19,48 +21,6 @@ KEY = "sk-test-0123456789abcdef"
 
 def fenced(code):
     return f"```python\n{code}```"
-
-
-@pytest.fixture
-def project(cases, tmp_path):
-    shutil.copytree(cases / "merge_ranges", tmp_path / "tasks" / "merge_ranges")
-    (tmp_path / "pyproject.toml").touch()
-    return tmp_path
-
-
-@pytest.fixture
-def task(project):
-    return project / "tasks" / "merge_ranges"
-
-
-@pytest.fixture
-def right(task):
-    return (task / "reference.py").read_text()
-
-
-def arguments(*options):
-    ours = [o if o.startswith("-") else f"--codebench-{o}" for o in options]
-    return ["-n0", "--capture=no", "--codebench-report=report.json", *ours]
-
-
-@pytest.fixture
-def run(project, monkeypatch, capsys):
-    """The attempts of a run, by model. It shares this process, which has paid for the imports."""
-    monkeypatch.chdir(project)
-
-    def run(*options, checks="hidden", plugins=(), exits=(0, 1)):
-        code = pytest.main(arguments(f"checks={checks}", *options), list(plugins))
-        run.output, path = "".join(capsys.readouterr()), project / "report.json"
-        assert code in exits, run.output
-        run.report = json.loads(path.read_text()) if path.exists() else {"models": {}}
-        attempts = run.report.get("attempts")
-        return {m: [a for a in attempts if a["model"] == m] for m in run.report["models"]}
-
-    return run
-
-
-def labels(attempts):
-    return [":".join(filter(None, [a["outcome"], a["reason"]])) for a in attempts]
 
 
 def test_stored_sources(run, cases, project, right):
