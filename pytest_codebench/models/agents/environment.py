@@ -227,7 +227,9 @@ class Environments:
         if task.config.repository:
             checkouts.append(os.path.join(task.folder, task.config.repository.url))
         paths = [f"{checkout}/{name}" for checkout in checkouts for name in names]
-        return [os.path.realpath(path) for path in paths if os.path.exists(path)]
+        found = {os.path.realpath(path) for path in paths if os.path.exists(path)}
+        # The agent's own script may happen to have one of those names.
+        return sorted(found - set(self._program.readable))
 
     def _targets(self, links: Iterable[Link]) -> list[str]:
         """Where the links lead, but for what is hidden. The cache holds a task's `requires`."""

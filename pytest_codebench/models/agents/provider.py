@@ -63,6 +63,7 @@ _LONGEST_ARGUMENT_BYTES = 120_000
 _MOST_HOSTS_WARNED_OF = 5
 # The flag of a turn that had the whole network.
 _OPEN_NETWORK = "open_network"
+_HAD_NETWORK = "an agent had the whole network, where it could find the answer"
 
 
 class AgentProvider(Provider):
@@ -171,7 +172,9 @@ class AgentProvider(Provider):
         return replace(reply, answer=self._mask.seal(reply.answer))
 
     def from_store(self, reply: Reply, request: Request) -> Reply | None:
-        if self._hosts is None and _OPEN_NETWORK not in reply.flags:
+        if _OPEN_NETWORK in reply.flags:
+            self._meter.warn(f"{_HAD_NETWORK}, in turns that were stored earlier")
+        elif self._hosts is None:
             return None
         if reply.answer:
             answer = self._mask.unseal(reply.answer)
@@ -325,15 +328,20 @@ class AgentProvider(Provider):
         return reply
 
     def _check_network(self, reply: Reply, ending: Ending) -> None:
-        """Warn of what the agent was refused. If it could not reach its model, stop the run."""
-        has_no_way_out = self._model is None and self._agent.hosts is None
-        if has_no_way_out and ending.refused and reply.finish == "crash":
+        """Warn of what the agent was refused. If that may have been its model, stop the run."""
+        may_lack_model = self._model is None and self._agent.hosts is None and not reply.answer
+        advice = (
+            "an agent has no network unless it lists its hosts, so give its model's to "
+            "--codebench-agent-hosts, or `none` if it needs none"
+        )
+        if may_lack_model and ending.refused:
             raise CodebenchError(
-                f"an agent failed after it was refused {ending.refused[0]}; an agent has no "
-                "network unless it lists its hosts, so give its model's to --codebench-agent-hosts"
+                f"an agent was refused {ending.refused[0]}, and did nothing; {advice}"
             )
+        if may_lack_model and reply.finish == "crash":
+            self._meter.warn(advice)
         if self._hosts is None:
-            self._meter.warn("an agent had the whole network, where it could find the answer")
+            self._meter.warn(_HAD_NETWORK)
         for host in ending.refused[:_MOST_HOSTS_WARNED_OF]:
             self._meter.warn(f"an agent was refused {host}, which is not among its hosts")
 

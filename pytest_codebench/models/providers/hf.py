@@ -36,6 +36,8 @@ _UNLIMITED = 2**31
 # Hexadecimal digits of a key that fit in torch's seed.
 _SEED_DIGITS = 15
 _LONGEST_ERROR = 400
+# Many CPUs are several times slower in half precision. A larger model would need over 8 GB.
+_MOST_PARAMETERS_IN_FLOAT32 = 2_000_000_000
 # transformers has renamed its cache. It takes it back under the name that it gave.
 _CACHE_NAMES = ("cache", "past_key_values")
 
@@ -167,6 +169,8 @@ class LocalProvider(Provider):
             raise ValueError("it has no chat template; leave `api` out, to ask it as a base model")
         device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
         model = transformers.AutoModelForCausalLM.from_pretrained(self._name, dtype="auto")
+        if device == "cpu" and model.num_parameters() <= _MOST_PARAMETERS_IN_FLOAT32:
+            model = model.float()
         self._served = _with_commit(self._name)
         self._model = model.to(device).eval()
 
