@@ -96,8 +96,11 @@ class AnswerKind(Protocol):
     def from_reply(self, text: str, previous: str | None) -> Answer | None:
         """The answer in a reply that has lost its reasoning. None if there is none."""
 
-    def from_workspace(self, files: Tree) -> str:
-        """The answer that an agent left in its files. Empty if they are as at the start."""
+    def from_workspace(self, files: Tree, leave_out: Callable[[str], None]) -> str:
+        """The answer that an agent left in its files. Empty if they are as at the start.
+
+        `leave_out` is called with each changed file that the answer cannot hold.
+        """
 
     def from_file(self, path: Path) -> str:
         """The answer in a file of a folder of samples."""

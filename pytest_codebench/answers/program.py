@@ -1,7 +1,7 @@
 """The answer to most tasks: one Python program, which the tests import as `solution`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -85,7 +85,7 @@ class ProgramKind:
 
         return program_from_reply(self._task, text, previous)
 
-    def from_workspace(self, files: Tree) -> str:
+    def from_workspace(self, files: Tree, leave_out: Callable[[str], None]) -> str:
         content = files.get(SOLUTION, b"")
         if content == self.workspace(None)[SOLUTION]:
             return ""

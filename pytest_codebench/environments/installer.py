@@ -38,6 +38,7 @@ _MISLEADING_NAME = re.compile(r"PYTHON\w+|VIRTUAL_ENV|CONDA_PREFIX|GIT_\w+|XDG_\
 _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "SSL_CLIENT_CERT", "REQUESTS_CA_BUNDLE")
 _FOR_COMPILERS = ("/etc/ld.so.conf", "/etc/ld.so.conf.d", "/opt/rh")
 _BUILD_SECONDS = 3600
+_OUTER_PROJECT = '[project]\nname = "outer"\nversion = "0"\n'
 _CAUSE_LINES, _CAUSE_CHARS = 12, 1200
 # Older releases of these do not run on the Pythons of today, or cannot build a wheel for uv.
 _BUILD_TOOLS = ("setuptools", "wheel", "pip")
@@ -61,6 +62,8 @@ class Installer:
         self._root = os.path.realpath(tempfile.mkdtemp(prefix=".partial-", dir=parent))
         for folder in *WRITABLE_FOLDERS, SHARED_MEMORY_FOLDER, "given":
             os.mkdir(f"{self._root}/{folder}")
+        # uv looks upward for a workspace, and would fail on a project that the cache lies in.
+        Path(self._root, "pyproject.toml").write_text(_OUTER_PROJECT, "utf-8")
         # All that a build can write, besides its temporary files.
         self.work = Path(self._root, "work")
         return self
@@ -105,7 +108,7 @@ class Installer:
             script=f"cd {shlex.quote(str(folder))} && exec {shlex.join(command)}",
             root=self._root,
             stdin=os.devnull,
-            read=[*read, f"{self._root}/given", *self._readable(environment)],
+            read=[*read, *self._readable(environment)],
             hidden=[],
         )
         try:

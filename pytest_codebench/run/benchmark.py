@@ -281,7 +281,8 @@ class Benchmark:
         self.engine.store.flush()
         if self.engine.store.trouble:
             self._warn(self.engine.store.trouble)
-        for warning in results.warnings_about(attempts):
+        agents = [storable(each.name) for each in self.models if "agent" in each.info.settings]
+        for warning in results.warnings_about(attempts, agents):
             self._warn(warning)
 
         run = self._run

@@ -5,7 +5,7 @@ import os
 import platform
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
@@ -56,10 +56,11 @@ def highest_limits(tasks: Iterable[TaskInfo]) -> dict[str, float]:
     return highest
 
 
-def warnings_about(attempts: Iterable[Attempt]) -> Iterator[str]:
+def warnings_about(attempts: Iterable[Attempt], agents: Collection[str]) -> Iterator[str]:
     """Why attempts are unscored, and which models' replies mostly held no program.
 
-    A reply without one is seldom the model's fault when it is the rule.
+    A reply without one is seldom the model's fault when it is the rule. The reply of one of
+    the `agents` is only its transcript.
     """
     replies: Counter[str] = Counter()
     without_code: Counter[str] = Counter()
@@ -71,7 +72,7 @@ def warnings_about(attempts: Iterable[Attempt]) -> Iterator[str]:
             if attempt.code is None and attempt.patch is None:
                 without_code[attempt.model] += 1
     for model, total in replies.items():
-        if 2 * without_code[model] > total:
+        if 2 * without_code[model] > total and model not in agents:
             yield (
                 f"{model}: {without_code[model]} of {total} replies hold no code outside their "
                 "reasoning; read one in the report, and check the token limit and the chat template"

@@ -93,7 +93,7 @@ class AgentLaunch(Struct):
 
     # Run by /bin/sh.
     script: str
-    # Holds `work`, `tmp` and `shm`, which are all that the agent may write.
+    # Holds `work`, `tmp` and `shm`, which are all that the agent may write. It may read the rest.
     root: str
     # The path of the file that is its standard input.
     stdin: str

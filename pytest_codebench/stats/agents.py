@@ -43,20 +43,23 @@ def pytest_codebench_stats(report: Report) -> dict[str, Any]:
     plain = [name for name in agents if not grouping.base_of(name, agents)]
     between_agents = [compare(a, b, set(groups[a])) for a, b in combinations(plain, 2)]
 
+    # On a task with no history, a variant's turn is the very one of its base.
     of_history = []
     for name in agents:
         kind = report.models[name].settings.get("history")
         base = name.removesuffix(f"+history-{kind}")
-        # On any other task, the variant's turn is the very one of its base.
-        tasks = {
-            task for task, attempts in groups[name].items() if any(a.history for a in attempts)
-        }
-        others = [base, f"{base}+history-unrelated"] if kind else []
-        of_history += [
-            compare(name, each, tasks) for each in others if each in agents and each != name
-        ]
+        control = f"{base}+history-unrelated"
+        if kind and base in agents:
+            of_history.append(compare(name, base, _with_history(groups[name])))
+        if kind == "repo" and control in agents:
+            tasks = _with_history(groups[name]) & _with_history(groups[control])
+            of_history.append(compare(name, control, tasks))
 
     for family in between_agents, of_history:
         for name in (*_EVENTS, *_MEASURES):
             paired.holm([comparison[name] for comparison in family])
     return {"agents": between_agents, "history": of_history}
+
+
+def _with_history(by_task: ByTask) -> set[str]:
+    return {task for task, attempts in by_task.items() if any(each.history for each in attempts)}

@@ -64,7 +64,11 @@ def shop():
 def shared_cache(tmp_path_factory):
     """One for all of pytest's workers, so that each environment is built once."""
     base = tmp_path_factory.getbasetemp()
-    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "environments-cache"
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "environments-cache"
+    # In CI a cache often lies in the user's project, whose files a build may not read.
+    folder.mkdir(exist_ok=True)
+    (folder / "pyproject.toml").touch()
+    return folder
 
 
 @pytest.fixture(autouse=True)

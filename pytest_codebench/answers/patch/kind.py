@@ -1,7 +1,7 @@
 """How a patch is asked for, extracted, laid down and scanned."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,7 +16,7 @@ from pytest_codebench.answers.interface import (
 )
 from pytest_codebench.answers.patch import context, protection
 from pytest_codebench.answers.patch.applying import Patched, apply
-from pytest_codebench.answers.patch.writing import as_text, make_patch, replay
+from pytest_codebench.answers.patch.writing import patch_of_file, replay
 from pytest_codebench.decoding import decode, decode_leniently
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Checks, Evidence
@@ -80,10 +80,11 @@ class PatchKind:
         code_base = self._task.code_base
         if not previous:
             return code_base
-        before = as_text(mentioned_files(code_base, previous))
+        mentioned = mentioned_files(code_base, previous)
+        before = {name: old.decode(errors="surrogateescape") for name, old in mentioned.items()}
         changes: dict[str, bytes | None] = dict.fromkeys(before)
         for name, text in replay(before, previous).items():
-            changes[name] = text.encode()
+            changes[name] = text.encode(errors="surrogateescape")
         return ChangedTree(code_base, changes)
 
     def from_reply(self, text: str, previous: str | None) -> Answer | None:
@@ -93,21 +94,18 @@ class PatchKind:
         patch = patch_from_reply(self._task.code_base, text, previous)
         return None if patch is None else Answer(patch)
 
-    def from_workspace(self, files: Tree) -> str:
+    def from_workspace(self, files: Tree, leave_out: Callable[[str], None]) -> str:
         code_base = self._task.code_base
-        old: dict[str, str] = {}
-        new: dict[str, str] = {}
-        for name in {*code_base, *files}:
-            before = {name: code_base[name]} if name in code_base else {}
-            after = {name: files[name]} if name in files else {}
-            if before == after:
-                continue
-            text_before, text_after = as_text(before), as_text(after)
-            # A patch cannot say what happens to a file that is binary before or after.
-            if len(text_before) == len(before) and len(text_after) == len(after):
-                old.update(text_before)
-                new.update(text_after)
-        return make_patch(old, new)
+        sections = []
+        for name in sorted({*code_base, *files}):
+            before, after = code_base.get(name), files.get(name)
+            if before != after:
+                section = patch_of_file(name, before, after)
+                if section is None:
+                    leave_out(name)
+                else:
+                    sections.append(section)
+        return "".join(sections)
 
     def from_file(self, path: Path) -> str:
         # A patch keeps its line ends, which are part of what it matches.

@@ -12,6 +12,7 @@ _HUNK_START = re.compile(r"^(?=@@ -\d)", re.MULTILINE)
 _HUNK_HEADER = re.compile(r"@@ -(?P<line_number>\d+)(?P<no_old_lines>,0)?.*\n")
 _HUNK_LINE = re.compile(r"^(?P<sign>[ +-])(?P<text>.*)(?P<no_newline>\n\\ .*)?", re.MULTILINE)
 _NEEDS_NO_QUOTES = re.compile(r"[\w./+@=,-]+", re.ASCII)
+_CONTEXT_LINES = 3
 
 
 def split_lines(text: str) -> list[str]:
@@ -39,6 +40,21 @@ def make_patch(old: Mapping[str, str], new: Mapping[str, str]) -> str:
         if old.get(name) != new.get(name):
             lines += _file_patch(name, old.get(name), new.get(name))
     return storable("".join(lines))
+
+
+def patch_of_file(name: str, old: bytes | None, new: bytes | None) -> str | None:
+    """One file's patch, where None is no file. None if a text cannot say what happens to it.
+
+    A file in another encoding can be patched as long as the lines in the patch are UTF-8 too.
+    """
+    if b"\0" in (old or b"") or b"\0" in (new or b""):
+        return None
+    texts = [None if each is None else each.decode(errors="surrogateescape") for each in (old, new)]
+    for context in range(_CONTEXT_LINES, 0, -1):
+        patch = "".join(_file_patch(name, texts[0], texts[1], context))
+        if storable(patch) == patch:
+            return patch
+    return None
 
 
 def replay(files: Mapping[str, str], patch: str) -> dict[str, str]:
@@ -87,7 +103,9 @@ def _replay_hunks(text: str, hunks: list[str]) -> str:
     return "".join(new + old[position:])
 
 
-def _file_patch(name: str, old: str | None, new: str | None) -> Iterator[str]:
+def _file_patch(
+    name: str, old: str | None, new: str | None, context: int = _CONTEXT_LINES
+) -> Iterator[str]:
     """The lines of one file's patch. A text is None where the file does not exist."""
     before, after = _quoted(f"a/{name}"), _quoted(f"b/{name}")
     yield f"diff --git {before} {after}\n"
@@ -100,6 +118,7 @@ def _file_patch(name: str, old: str | None, new: str | None) -> Iterator[str]:
         split_lines(new or ""),
         fromfile="/dev/null" if old is None else before,
         tofile="/dev/null" if new is None else after,
+        n=context,
     )
     for line in lines:
         if line.endswith("\n"):

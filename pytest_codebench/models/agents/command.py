@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ PLACEHOLDERS = ("prompt", "prompt_file", "conversation", "model", "base_url", "p
 _PLACEHOLDER = re.compile(rf"(?<!\$)\{{(?P<name>{'|'.join(PLACEHOLDERS)})\}}")
 _PLACEHOLDER_OR_QUOTE = re.compile(rf"""{_PLACEHOLDER.pattern}|\\["'\\]|["']""")
 _ASSIGNMENT = re.compile(r"\w+=.*", re.DOTALL)
+_PLAIN_OPTION = re.compile(r"-[uBEIOsSex]+")
 # First words that the shell knows by itself, so that there is no program to look for.
 _SHELL_WORDS = re.compile(r"[({!:.].*|cd|exit|export|for|if|while|set|exec|trap|case|until|read")
 
@@ -70,15 +72,17 @@ def located(command: str, project: Path) -> Located:
     if program is None and not is_shell_word:
         raise CodebenchError(f"the agent's program {first!r} was not found, or is not executable")
 
-    if arguments:
-        script = arguments[0]
+    # The script may follow options of its interpreter's, as in `python -u agent.py`.
+    after_options = list(dropwhile(_PLAIN_OPTION.fullmatch, arguments))
+    if after_options:
+        script = after_options[0]
         # `solution.py` means the workspace's, even if the project has a file of that name.
         if not script.startswith("solution.py") and os.path.isfile(project / script):
             absolute[script] = str(project / script)
-    # The program and the script may be spelled with this placeholder.
-    for word in words(command)[:2]:
+    # `Program` must be able to find these words, and a placeholder is filled in only by the shell.
+    for word in words(command):
         spelled_out = expanded(word, {"project": str(project)})
-        if word != spelled_out and spelled_out in absolute:
+        if word != spelled_out and os.path.isfile(spelled_out):
             command = with_word_replaced(command, word, shlex.quote(spelled_out))
     for word, path in absolute.items():
         command = with_word_replaced(command, word, shlex.quote(path))

@@ -1,5 +1,6 @@
 """Complete the reply of an agent's turn: what it spent, how it ended, and whose fault that was."""
 
+import re
 from collections.abc import Callable
 
 from pytest_codebench.models.agents.gateway import Gateway
@@ -12,6 +13,7 @@ from pytest_codebench.sandbox.host.agent import Ending
 from pytest_codebench.text import shorten, storable
 
 _LONGEST_QUOTED_LINE = 200
+_LACKS_A_FILE = re.compile("No such file|No module named|Permission denied|not found")
 
 Warn = Callable[[str], None]
 
@@ -86,6 +88,11 @@ def add_ending(reply: Reply, ending: Ending, warn: Warn) -> None:
         _, _, last_line = reply.text.strip().rpartition("\n")
         said = shorten(last_line, _LONGEST_QUOTED_LINE)
         warn(f"an agent exited with {ending.exit_code} and changed nothing: {said}")
+        if _LACKS_A_FILE.search(said):
+            warn(
+                "an agent starts in the workspace, and reads little else: name a file of the "
+                "project as {project}/FILE, and give other folders to --codebench-agent-read"
+            )
 
 
 def _count_against_model(rejection: Rejection, reply: Reply) -> bool:

@@ -127,7 +127,7 @@ class Environments:
             self._add_own_view(environment, task, links, code, root / "own")
 
         self._hide_other_packages(environment, sites)
-        self._hide_releases(environment, sites, code, root)
+        self._hide_releases(environment, sites, code)
         environment.hidden += self._later_files(task, reference)
         return environment
 
@@ -144,7 +144,7 @@ class Environments:
             folder,
             variables=dict(task.config.environment.variables),
             generated={name: path for name, path in built.generated().items() if name not in later},
-            granted=[str(folder), str(built.packages), *_files_of(built.interpreter)],
+            granted=[str(built.packages), *_files_of(built.interpreter)],
             hidden=[*built.interpreter.sites],
         )
         return environment, [str(built.packages)]
@@ -155,14 +155,14 @@ class Environments:
         interpreter, sites = interpreters.behind(python), interpreters.sites_of(python)
         folder.mkdir()
         virtual_envs.write(folder, interpreter, map(Path, sites), code.sources)
-        granted = [str(folder), *sites, *_files_of(interpreter)]
+        granted = [*sites, *_files_of(interpreter)]
         return Environment(folder, granted=granted, hidden=[*interpreter.sites]), sites
 
     def _of_links(
         self, links: set[Link], code: _Code, folder: Path
     ) -> tuple[Environment, list[str]]:
         view = _built_view(folder, links, code.sources)
-        granted = [str(folder), *self._targets(links), *_files_of(interpreters.own())]
+        granted = [*self._targets(links), *_files_of(interpreters.own())]
         environment = Environment(Path(view.python).parents[1], granted=granted)
         return environment, [view.site]
 
@@ -184,7 +184,7 @@ class Environments:
         own_links = visibility.installed.links_for([], imported)
         view = _built_view(folder, links | own_links, code.sources if links else [])
         environment.python_for_program = view.python
-        environment.granted += [str(folder), *self._targets(own_links)]
+        environment.granted += self._targets(own_links)
         environment.granted += _files_of(interpreters.own())
         environment.rules.installation.append(str(folder))
         environment.rules.private += code.releases.installed_in([view.site])
@@ -198,17 +198,13 @@ class Environments:
         environment.granted += program.sites
         environment.rules.installation += program.sites
 
-    def _hide_releases(
-        self, environment: Environment, sites: list[str], code: _Code, root: Path
-    ) -> None:
+    def _hide_releases(self, environment: Environment, sites: list[str], code: _Code) -> None:
         """Hide the repository's other releases. Those of the agent's own are left to it alone."""
         program, releases = self._program, code.releases
         private = environment.rules.private
         private += releases.installed_in(program.sites) + releases.copies_below(program.sites)
 
-        # The turn's own folders are new each time, and hold only links and metadata.
-        granted = [path for path in environment.granted if not is_within(path, str(root))]
-        roots = _outermost(system_roots([*program.readable, *granted]))
+        roots = _outermost(system_roots([*program.readable, *environment.granted]))
         found = releases.installed_in([*sites, *program.named_folders])
         found += releases.copies_below(roots) + releases.wheels_below(roots)
         environment.hidden += [

@@ -17,8 +17,9 @@ _HOSTED_SETTINGS = (
     *("web_search_options", "search_parameters", "enable_search", "search_mode"),
     *("mcp_servers", "plugins", "data_sources", "container"),
 )
+_TURNED_OFF: tuple[object, ...] = (None, False, [], {"mode": "off"})
 # Models that search whenever they see fit.
-_SEARCHING_MODEL = re.compile(r"search|sonar|compound|:online", re.IGNORECASE)
+_SEARCHING_MODEL = re.compile(r"(?<!re)search|deep-research|sonar|compound|:online", re.IGNORECASE)
 # The keys under which a part of a message names a file that the provider is to download.
 _URL_KEYS = ("url", "image_url", "file_url", "video_url", "audio_url", "file_data", "fileUri")
 _WEB_ADDRESS = re.compile(r"\s*https?:", re.IGNORECASE)
@@ -32,7 +33,7 @@ _DATA_KEYS = (
 def hosted_tool_in(request: Request, model: str | None, own_model: str) -> str | None:
     """The name of what the provider would run or fetch, if anything. `model` is the request's."""
     for name, value in request.items():
-        if name.lower() in _HOSTED_SETTINGS and value not in (None, False, []):
+        if name.lower() in _HOSTED_SETTINGS and value not in _TURNED_OFF:
             return name
     # The user chose the agent's own model, whatever that does.
     if model and model != own_model and _SEARCHING_MODEL.search(model):

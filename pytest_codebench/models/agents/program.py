@@ -19,10 +19,12 @@ from pytest_codebench.sandbox.policy import package_folders
 # The variable that names the `python` for a program that runs on our interpreter.
 PYTHON_VARIABLE = "CODEBENCH_PYTHON"
 
+_OUR_PYTHON = f'"${{{PYTHON_VARIABLE}}}"'
+
 _PYTHON = re.compile(r"python[\d.]*")
 # As the first word of a command these mean the task's, as they do anywhere else in it.
 _OF_THE_TASK = re.compile(r"(?:python|pytest|pip)[\d.]*")
-# Whatever lies here is found by its name as before, and may be one of the shell's own commands.
+# A program that lies here needs no pinning, and may be one of the shell's own commands.
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin")
 # A script's interpreter. The first form is what pip writes where the interpreter's path is long.
 _SHEBANG = re.compile(
@@ -55,24 +57,12 @@ class Program:
         self._is_ours = False
         self._first_imports: set[str] = set()
 
-        program = located.program
-        if program is None:
-            return
-        first, *arguments = words(self.command)
-        is_python = bool(_PYTHON.fullmatch(os.path.basename(program)))
-        python = program if is_python else _interpreter_of(Path(program))
-        if python and not _PYTHON.fullmatch(os.path.basename(python)):
-            python = None
-
-        if first != program and _OF_THE_TASK.fullmatch(first) and not is_python:
-            return
-        if python and os.path.dirname(python) == os.path.dirname(sys.executable):
-            self._run_on_ours(located, first, arguments, read, is_python=is_python)
-            return
-        if python:
-            self.sites = interpreters.sites_of(python)
-        if os.path.dirname(program) not in _SYSTEM_FOLDERS and not _OF_THE_TASK.fullmatch(first):
-            self.command = with_word_replaced(self.command, first, shlex.quote(program))
+        if located.program:
+            self._pin(located.program)
+        self._find_our_python(located.files)
+        self._first_imports = {name for code in self.sources for name in _imports_at_top(code)}
+        if PYTHON_VARIABLE in self.command:
+            self.sources += [file.read_bytes() for path in read for file in _modules_in(Path(path))]
 
     def needs_our_interpreter(self, provided: Collection[str]) -> bool:
         """Whether it does, on a task whose own environment has these top-level modules.
@@ -82,32 +72,58 @@ class Program:
         missing = self._first_imports - {*provided, *sys.stdlib_module_names}
         return self._is_ours or bool(missing)
 
-    def _run_on_ours(
-        self,
-        located: Located,
-        first: str,
-        arguments: list[str],
-        read: list[str],
-        *,
-        is_python: bool,
-    ) -> None:
-        assert located.program
-        python = f'"${{{PYTHON_VARIABLE}}}"'
-        scripts = [Path(file) for file in located.files if file.endswith(".py")]
-        if not is_python:
-            python += f" {shlex.quote(located.program)}"
-            scripts.append(Path(located.program))
-        self.command = with_word_replaced(self.command, first, python)
-        self._is_ours = not _PYTHON.fullmatch(first)
+    def _pin(self, program: str) -> None:
+        """Put the program's path in place of the first word, after its Python if that is ours."""
+        first = words(self.command)[0]
+        if _OF_THE_TASK.fullmatch(first):
+            return
+        python = program if _is_python(program) else _interpreter_of(Path(program))
+        pinned = shlex.quote(program)
+        if python and _is_our_python(python):
+            if python == program:
+                return
+            self._is_ours = True
+            self.sources.append(Path(program).read_bytes())
+            pinned = f"{_OUR_PYTHON} {pinned}"
+        elif python and _is_python(python):
+            self.sites = interpreters.sites_of(python)
+        elif os.path.dirname(program) in _SYSTEM_FOLDERS:
+            return
+        self.command = with_word_replaced(self.command, first, pinned)
 
-        self.sources = [script.read_bytes() for script in scripts]
-        if is_python and arguments[:1] == ["-m"] and len(arguments) > 1:
-            self.sources.append(f"import {arguments[1]}".encode())
-        self._first_imports = {name for code in self.sources for name in _imports_at_top(code)}
+    def _find_our_python(self, files: list[str]) -> None:
+        """Leave to each turn every Python that is ours by its path, or that runs a named script."""
+        all_words = words(self.command)
+        for word in dict.fromkeys(filter(_is_python, all_words)):
+            is_by_path = _is_our_python(word)
+            if "/" in word and not is_by_path:
+                continue
+            sources = _code_run_by(all_words[all_words.index(word) + 1 :], files, is_by_path)
+            if is_by_path or sources:
+                self.command = with_word_replaced(self.command, word, _OUR_PYTHON)
+                self._is_ours = self._is_ours or is_by_path
+                self.sources += sources
 
-        if is_python and arguments[:1] == ["-c"]:
-            self.sources += [code.encode() for code in arguments[1:2]]
-        self.sources += [file.read_bytes() for path in read for file in _modules_in(Path(path))]
+
+def _is_python(path: str) -> bool:
+    return bool(_PYTHON.fullmatch(os.path.basename(path)))
+
+
+def _is_our_python(path: str) -> bool:
+    return _is_python(path) and os.path.dirname(path) == os.path.dirname(sys.executable)
+
+
+def _code_run_by(arguments: list[str], files: list[str], with_inline: bool) -> list[bytes]:
+    """The code that a Python with these arguments starts with, if it is not the workspace's."""
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        if argument == "-m":
+            return [f"import {following}".encode()]
+        if argument == "-c":
+            return [os.fsencode(following)] if with_inline else []
+        if not argument.startswith("-"):
+            path = os.path.expanduser(argument)
+            return [Path(path).read_bytes()] if path in files else []
+    return []
 
 
 def _imports_at_top(code: bytes) -> Iterator[str]:
@@ -133,7 +149,8 @@ def _package_folders_in(path: str) -> list[str]:
     found = [f"{path}/src"]
     for pattern in _SITES:
         found += glob.glob(f"{glob.escape(path)}/{pattern}", include_hidden=True)
-    ours = package_folders()
+    is_our_environment = os.path.realpath(path) == os.path.realpath(sys.prefix)
+    ours = [] if is_our_environment else package_folders()
     inside = [folder for folder in map(os.path.realpath, found) if folder not in ours]
     return [folder for folder in (os.path.realpath(path), *inside) if os.path.isdir(folder)]
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -21,8 +22,8 @@ _OWN_FOLDER = ".codebench"
 # The file in the workspace that holds all the messages so far.
 CONVERSATION = f"{_OWN_FOLDER}/conversation.json"
 
-# Git would otherwise go on packing a large repository in the background.
-_GIT_SETTINGS = ("user.name=codebench", "user.email=codebench@localhost", "gc.auto=0")
+# With them the agent can commit, and git does not go on packing files in the background.
+_GIT_SETTINGS = "[user]\nname = codebench\nemail = codebench@localhost\n[gc]\nauto = 0\n"
 _MOST_FLAGS = 10
 
 _MAX_SAMPLE_BYTES = MAX_SAMPLE_MB << 20
@@ -57,7 +58,7 @@ class Workspace:
         self.files = ChangedTree(self._code, self._extras)
         # All that lies in the workspace and that a patch cannot change.
         self._beside_code = set(self._extras)
-        # The new code that the repository's rules kept out of the answer, as flags of the attempt.
+        # The agent's changes that are not in its answer, as flags of the attempt.
         self.flags: list[str] = []
 
     def write(self, folder: Path, generated: Mapping[str, str]) -> None:
@@ -78,10 +79,12 @@ class Workspace:
             self._code_base.finish_checkout(folder)
             self._beside_code.update(self._code_base.links)
 
-        settings = [word for setting in _GIT_SETTINGS for word in ("-c", setting)]
-        add = ["add", "-Af", "--", ".", f":!{_OWN_FOLDER}"]
-        for command in (["init", "-q"], add, ["commit", "-qm", "Start"]):
-            git("-C", folder, *settings, *command, GIT_CONFIG_GLOBAL=os.devnull)
+        in_folder = partial(git, "-C", folder, GIT_CONFIG_GLOBAL=os.devnull)
+        in_folder("init", "-q")
+        with open(folder / ".git/config", "a", encoding="utf-8") as settings:
+            settings.write(_GIT_SETTINGS)
+        in_folder("add", "-Af", "--", ".", f":!{_OWN_FOLDER}")
+        in_folder("commit", "-qm", "Start")
 
     def answer(self, folder: Path) -> str:
         """The program or the patch; empty if the task's code is as it was before the first turn.
@@ -95,7 +98,7 @@ class Workspace:
 
         path = folder / only_file
         content = _read(path, former_size=0) if os.path.lexists(path) else b""
-        return self._kind.from_workspace({only_file: content})
+        return self._kind.from_workspace({only_file: content}, self._leave_out)
 
     def _patch(self, folder: Path) -> str:
         original = self._kind.workspace(None)
@@ -109,7 +112,7 @@ class Workspace:
             if room < 0 or len(sizes) > _MOST_FILES:
                 raise BadWorkspace("it wrote too much")
 
-        patch = self._kind.from_workspace(_FilesOnDisk(folder, sizes))
+        patch = self._kind.from_workspace(_FilesOnDisk(folder, sizes), self._leave_out)
         if len(patch) > _MAX_SAMPLE_BYTES:
             raise BadWorkspace(f"its patch is over the limit of {MAX_SAMPLE_MB} MB")
         return patch
@@ -133,17 +136,19 @@ class Workspace:
                     if prefix.rstrip("/") in ignored:
                         ignored.add(name)
                     if is_new and name in ignored:
-                        self._flag_if_code(name, entry)
+                        self._flag(f"ignored: {name}")
                         continue
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(f"{name}/")
                     else:
                         yield name
 
-    def _flag_if_code(self, name: str, entry: os.DirEntry[str]) -> None:
-        is_package = os.path.isfile(f"{entry.path}/__init__.py")
-        if (is_package or name.endswith(".py")) and len(self.flags) < _MOST_FLAGS:
-            self.flags.append(storable(f"ignored: {name}"))
+    def _leave_out(self, name: str) -> None:
+        self._flag(f"not text: {name}")
+
+    def _flag(self, flag: str) -> None:
+        if len(self.flags) < _MOST_FLAGS:
+            self.flags.append(storable(flag))
 
 
 class _FilesOnDisk(Mapping[str, bytes]):

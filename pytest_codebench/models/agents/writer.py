@@ -34,6 +34,8 @@ class AgentWriter(Writer):
         text = f"Do this by editing {kind_of(task).edited} in the current folder."
         if is_first and task.reads_stdin:
             text += f" {READS_STDIN}"
+        if task.config.environment:
+            text += " Its environment is installed. Put scratch files in $TMPDIR, not in /tmp."
         if not is_first:
             text += f" It holds your work so far, and {CONVERSATION} the earlier messages."
         return text

@@ -14,7 +14,10 @@ from pytest_codebench.models.chat.scripts import Turn, Variant, Writer
 from pytest_codebench.suite.task import Task
 
 # Each starts a line below the function. A server gets only the first four.
-_AFTER_FUNCTION = ("\ndef ", "\nclass ", "\nif ", "\nprint", "\n#", "\n@", "\nassert ", "\n```")
+_AFTER_FUNCTION = (
+    *("\ndef ", "\nclass ", "\nif ", "\nprint"),
+    *("\n#", "\n@", "\nassert ", "\nasync def ", "\n```"),
+)
 _END_OF_BLOCK = ("\n```",)
 
 

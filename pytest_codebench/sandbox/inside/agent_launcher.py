@@ -65,7 +65,10 @@ class _AgentLauncher:
         self._rules = launch.rules
         self._lifeline = socket.socket(fileno=launch.lifeline)
         self._lifeline.set_inheritable(False)
-        self._access = _file_access(launch)
+        self._canary = f"{launch.root}/canary"
+        with open(self._canary, "w"):
+            pass
+        self._access = _file_access(launch, self._canary)
         is_offline = launch.canary_port is not None
         without = () if is_offline else ("namespaces",)
         policy = Policy(loopback=True, processes=_MOST_PROCESSES, without=without)
@@ -108,10 +111,7 @@ class _AgentLauncher:
 
     def _prove_confinement(self) -> None:
         """Fail unless a process, confined as the agent will be, is refused a file and a port."""
-        canary = f"{self._launch.root}/canary"
-        with open(canary, "w"):
-            pass
-        if not self._is_refused(partial(os.open, canary, os.O_RDONLY)):
+        if not self._is_refused(partial(os.open, self._canary, os.O_RDONLY)):
             raise OSError("it could read the hidden tests here; agents need Landlock or Seatbelt")
 
         port = self._launch.canary_port
@@ -190,7 +190,7 @@ def _status_if_ended(pid: int) -> int | None:
     return status if collected else None
 
 
-def _file_access(launch: AgentLaunch) -> FileAccess:
+def _file_access(launch: AgentLaunch, canary: str) -> FileAccess:
     """Unlike a sandbox, an agent is not granted a path in a hidden folder just for naming it."""
     private = launch.rules.private
     readable = []
@@ -199,5 +199,7 @@ def _file_access(launch: AgentLaunch) -> FileAccess:
             readable.append(path)
     readable += [os.path.realpath(path) for path in launch.granted if os.path.exists(path)]
     readable = [path for path in readable if not any(is_within(path, each) for each in private)]
-    access = file_access(launch.root, readable, [*launch.hidden, *private])
+    # pytest lists the folder that its working folder and a test in TMPDIR have in common.
+    readable.append(launch.root)
+    access = file_access(launch.root, readable, [*launch.hidden, *private, canary])
     return access._replace(has_terminals=True)

@@ -49,8 +49,34 @@ def test_the_repositorys_rules_decide_which_new_files_count(run, repository):
     command += "; git add -f forced.tmp; git config core.fsmonitor 'touch {project}/obeyed'"
     (attempt,) = run(f"model=a=agent:{command}")["a"]
     assert replay(files, attempt["patch"]) == files | dict.fromkeys(new, "1\n")
-    assert attempt["flags"] == ["ignored: src/gen"]
+    assert sorted(attempt["flags"]) == [
+        "ignored: a.tmp",
+        "ignored: out/new.txt",
+        "ignored: src/gen",
+    ]
     assert not Path("obeyed").exists()
+
+
+def test_a_file_in_another_encoding_is_patched_in_every_turn(run, repository, project):
+    repository()
+    source = project / "tasks/t/repo/src/shop/__init__.py"
+    source.write_bytes(b"# coding: latin-1\n# caf\xe9\n" + BROKEN.encode())
+    reference = "--- a/src/shop/__init__.py\n+++ b/src/shop/__init__.py\n@@ -3,2 +3,2 @@\n"
+    reference += " def total(prices):\n-    return sum(prices[1:])\n+    return sum(prices)\n"
+    (project / "tasks/t/reference.patch").write_text(reference)
+    shutil.copy(project / "tasks/t/test_hidden.py", project / "tasks/t/test_public.py")
+    # The first turn's change is wrong, and the second mends that.
+    command = r"sed -i 's/\[2:\]//; s/\[1:/[2:/' src/shop/*.py; printf '\0' > a.png"
+    (attempt,) = run(f"model=a=agent:{command}", "repair=1")["a+repair"]
+    assert [each["outcome"] for each in attempt["rounds"]] == ["failed", "passed"]
+    assert attempt["flags"] == ["not text: a.png"]
+
+
+def test_an_agent_can_commit_and_run_a_scratch_test(run):
+    command = "echo 'def test_a(): pass' > $TMPDIR/test_a.py; python -m pytest -q $TMPDIR/test_a.py"
+    reply = run(f"model=a=agent:{command}; git commit --allow-empty -m Mine")["a"][0]["reply"]
+    assert "1 passed" in reply
+    assert "] Mine" in reply
 
 
 def test_python_imports_the_workspace_and_none_of_our_packages(run, repository):
@@ -95,10 +121,19 @@ def test_a_release_that_the_agent_needs_is_for_its_own_process_alone(
     assert refusal.endswith("click/__init__.py: Permission denied")
 
 
-def test_a_script_keeps_the_packages_of_ours_that_it_imports(run, project):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "python -u agent.py",
+        "exec timeout 60 python {project}/agent.py",
+        f"cd . && {sys.executable} {{project}}/agent.py",
+    ],
+    ids=["first", "later", "by path"],
+)
+def test_a_script_keeps_the_packages_of_ours_that_it_imports(run, project, command):
     script = "import os, yaml\nprint(yaml.safe_load('1'), flush=True)\n"
     (project / "agent.py").write_text(script + "os.system('python -c \"import yaml\"')")
-    lines = run("model=a=agent:python agent.py")["a"][0]["reply"].splitlines()
+    lines = run(f"model=a=agent:{command}")["a"][0]["reply"].splitlines()
     assert (lines[0], lines[-1]) == ("1", "ModuleNotFoundError: No module named 'yaml'")
 
 
