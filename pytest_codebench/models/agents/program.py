@@ -42,7 +42,7 @@ class Program:
     Attributes:
         command: What to run.
         readable: The program, the files that the command names, and their installations.
-        sites: The folders of packages of a Python, other than ours, that the program runs on.
+        sites: The folders of packages of each Python, other than ours, that those run on.
         named_folders: Those where packages may lie, in what the user lets the agent read.
         sources: The Python code of the program, if it may run on our interpreter.
     """
@@ -51,7 +51,7 @@ class Program:
         self.command = located.command
         self.readable = [*_needed_to_run(located.files), *read]
         self.named_folders = [folder for path in read for folder in _package_folders_in(path)]
-        self.sites: list[str] = []
+        self.sites = [site for file in located.files for site in _sites_behind(file)]
         self.sources: list[bytes] = []
         # Whether it is known to run on our interpreter, and else what it cannot start without.
         self._is_ours = False
@@ -77,7 +77,7 @@ class Program:
         first = words(self.command)[0]
         if _OF_THE_TASK.fullmatch(first):
             return
-        python = program if _is_python(program) else _interpreter_of(Path(program))
+        python = _python_behind(program)
         pinned = shlex.quote(program)
         if python and _is_our_python(python):
             if python == program:
@@ -85,9 +85,7 @@ class Program:
             self._is_ours = True
             self.sources.append(Path(program).read_bytes())
             pinned = f"{_OUR_PYTHON} {pinned}"
-        elif python and _is_python(python):
-            self.sites = interpreters.sites_of(python)
-        elif os.path.dirname(program) in _SYSTEM_FOLDERS:
+        elif python is None and os.path.dirname(program) in _SYSTEM_FOLDERS:
             return
         self.command = with_word_replaced(self.command, first, pinned)
 
@@ -107,6 +105,19 @@ class Program:
 
 def _is_python(path: str) -> bool:
     return bool(_PYTHON.fullmatch(os.path.basename(path)))
+
+
+def _python_behind(file: str) -> str | None:
+    """The file itself if it is a Python, or else the Python in its first line."""
+    if not os.access(file, os.X_OK):
+        return None
+    python = file if _is_python(file) else _interpreter_of(Path(file))
+    return python if python and _is_python(python) else None
+
+
+def _sites_behind(file: str) -> list[str]:
+    python = _python_behind(file)
+    return interpreters.sites_of(python) if python and not _is_our_python(python) else []
 
 
 def _is_our_python(path: str) -> bool:

@@ -47,6 +47,7 @@ class Workspace:
         self._kind = kind_of(request.task)
         self._messages = request.messages
         self._code_base = request.task.code_base
+        self._reference = request.task.reference
         # The task's code with the agent's last answer in it.
         self._code = self._kind.workspace(request.previous)
 
@@ -120,20 +121,22 @@ class Workspace:
     def _names_in(self, folder: Path) -> Iterator[str]:
         """The paths of the files that may be part of the answer.
 
-        What is ignored, or is a tool's litter, is left out unless the code had it already.
+        What is ignored, or is a tool's litter, is left out unless the code had it already or the
+        reference has it.
         """
         paths_in_code = {*self._code, *folders_of(self._code)}
-        ignored = ignored_paths(folder)
+        needed = self._paths_of_reference() - paths_in_code
+        ignored = ignored_paths(folder) - needed
         pending = [""]
         while pending:
             prefix = pending.pop()
             with os.scandir(folder / prefix) as entries:
                 for entry in entries:
                     name = prefix + entry.name
-                    is_new = name not in paths_in_code
+                    is_new = name not in paths_in_code and name not in needed
                     if name in self._beside_code or (is_new and is_litter(entry)):
                         continue
-                    if prefix.rstrip("/") in ignored:
+                    if prefix.rstrip("/") in ignored and name not in needed:
                         ignored.add(name)
                     if is_new and name in ignored:
                         self._flag(f"ignored: {name}")
@@ -142,6 +145,11 @@ class Workspace:
                         pending.append(f"{name}/")
                     else:
                         yield name
+
+    def _paths_of_reference(self) -> set[str]:
+        """A task may ask for a package such as `build`, which its author had to add by force."""
+        tree = self._kind.lay_down(self._reference).tree if self._reference else None
+        return set() if tree is None else {*tree.changes, *folders_of(tree.changes)}
 
     def _leave_out(self, name: str) -> None:
         self._flag(f"not text: {name}")

@@ -57,6 +57,19 @@ def test_the_repositorys_rules_decide_which_new_files_count(run, repository):
     assert not Path("obeyed").exists()
 
 
+def test_a_package_that_the_reference_has_counts_though_it_is_ignored(run, repository, project):
+    files = repository(more={".gitignore": "build/\n"})
+    fix = {
+        "src/shop/__init__.py": "from shop.build import total\n",
+        "src/shop/build/__init__.py": FIXED,
+    }
+    (project / "tasks/t/reference.patch").write_text(make_patch(files, files | fix))
+    command = "cd src/shop; mkdir build; echo 'total = sum' > build/own.py"
+    command += "; echo 'from shop.build.own import total' > __init__.py"
+    (attempt,) = run(f"model=a=agent:{command}")["a"]
+    assert (attempt["outcome"], attempt["flags"]) == ("passed", [])
+
+
 def test_a_file_in_another_encoding_is_patched_in_every_turn(run, repository, project):
     repository()
     source = project / "tasks/t/repo/src/shop/__init__.py"
