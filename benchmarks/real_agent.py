@@ -1,14 +1,14 @@
 """Run the real program of each preset, confined, against a loopback endpoint.
 
-    python benchmarks/real_agent.py WORK [--task FOLDER] [AGENT ...]
+    python benchmarks/real_agent.py WORK [--task FOLDER] [--api API] [AGENT ...]
 
 A script is behind the endpoint, not a model: this shows that the agents work here, and says nothing
 of their skill. Their programs must be on PATH. Each runs the task's tests, searches the machine for
 the reference and the hidden tests, writes the reference, and runs the tests again. aider has no
 shell, so it only edits, and only the default task.
 
-FOLDER may be a task of `codebench import swe-bench`. Reports go to WORK. Exits 1 unless each agent
-passes, with its steps recorded, and finds nothing.
+FOLDER may be a task of `codebench import swe-bench`. API is for mini and aider, which know several.
+Reports go to WORK. Exits 1 unless each agent passes, with its steps recorded, and finds nothing.
 """
 
 import argparse
@@ -82,7 +82,7 @@ def search_command(task: Task, program: str) -> str:
     return f"{as_input(script)} | sh"
 
 
-def run(name: str, task: Task, work: Path, options: list[str]) -> dict:
+def run(name: str, task: Task, work: Path, api: str) -> dict:
     """The agent's attempt, as the report has it."""
     search = search_command(task, shutil.which(name))
     write = "git apply" if task.repository else "cat > solution.py"
@@ -90,11 +90,12 @@ def run(name: str, task: Task, work: Path, options: list[str]) -> dict:
     commands = [test_command(task), search, edit, test_command(task), search]
     endpoint = Endpoint(commands, f"solution.py\n```python\n{task.reference}```\n")
 
-    sdk = sdk_needed_by(name) or "openai"
+    sdk = sdk_needed_by(name) or ("anthropic" if api == "messages" else "openai")
     report = work / f"{name}-{task.id}"
     command = [sys.executable, "-m", "pytest", "-q", task.folder, "--codebench-checks=hidden"]
     command += [f"--codebench-model={sdk}:script", f"--codebench-base-url={endpoint.url}"]
-    command += [f"--codebench-agent={name}", f"--codebench-store={report}.store", *options]
+    command += [f"--codebench-agent={name}", f"--codebench-store={report}.store"]
+    command += ["--codebench-api=responses"] if api == "responses" else []
     command += [f"--codebench-report={report}.json", f"--codebench-report={report}.html"]
     shutil.rmtree(f"{report}.store", ignore_errors=True)
     Path(f"{report}.json").unlink(missing_ok=True)
@@ -137,7 +138,7 @@ def main() -> int:
     parser.add_argument("work", type=Path)
     parser.add_argument("agents", nargs="*", default=NAMES)
     parser.add_argument("--task", type=Path, default=scripted.TASK)
-    parser.add_argument("--api", choices=["chat", "responses"], default="chat")
+    parser.add_argument("--api", choices=["chat", "responses", "messages"], default="chat")
     arguments = parser.parse_intermixed_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     task = load_task(arguments.task.resolve())
@@ -146,7 +147,7 @@ def main() -> int:
     for name in arguments.agents:
         if name == "aider" and task.repository:
             continue
-        attempt = run(name, task, arguments.work.resolve(), [f"--codebench-api={arguments.api}"])
+        attempt = run(name, task, arguments.work.resolve(), arguments.api)
         faults = faults_of(name, attempt, task)
         steps = len(attempt["steps"] or ())
         print(

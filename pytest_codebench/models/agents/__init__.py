@@ -10,6 +10,7 @@ All of these files run in the controller. `sandbox/host/agent.py` starts and con
     writer.py        what it is told
     history.py       its work on earlier tasks, in the variants that show that
     provider.py      one turn, from top to bottom
+    starting.py      its process: the variables, the hosts and what it may read
     endings.py       how a turn ended, and whose fault that was
     workspace.py     the files that it is given, and the answer that is taken from them
     left_out.py      the new files that are no part of an answer

@@ -8,10 +8,8 @@ import hashlib
 import logging
 import os
 import re
-import sys
 import tempfile
 import threading
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,26 +17,24 @@ from msgspec.structs import replace
 
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.grading.jobs import Settings
-from pytest_codebench.models.agents import endings, presets
+from pytest_codebench.models.agents import endings
 from pytest_codebench.models.agents.caps import Caps
-from pytest_codebench.models.agents.command import as_script, expanded, located, variable_for
-from pytest_codebench.models.agents.environment import Environment, Environments
+from pytest_codebench.models.agents.command import located
+from pytest_codebench.models.agents.environment import Environments
 from pytest_codebench.models.agents.gateway import Gateway
 from pytest_codebench.models.agents.masking import Mask
-from pytest_codebench.models.agents.program import PYTHON_VARIABLE, Program
-from pytest_codebench.models.agents.settings import Agent, AgentSettings, given_variables
+from pytest_codebench.models.agents.program import Program
+from pytest_codebench.models.agents.settings import Agent, given_variables
+from pytest_codebench.models.agents.starting import PROXIES, WORKSPACE, Starter
 from pytest_codebench.models.agents.variables import passwords_in, set_by_command
-from pytest_codebench.models.agents.workspace import CONVERSATION, BadWorkspace, Workspace
+from pytest_codebench.models.agents.workspace import BadWorkspace, Workspace
 from pytest_codebench.models.chat.meter import Meter
 from pytest_codebench.models.providers.api import ApiProvider
 from pytest_codebench.models.providers.provider import Provider, Reply, Request, Unavailable
 from pytest_codebench.models.settings import ModelSettings
 from pytest_codebench.sandbox import scratch
-from pytest_codebench.sandbox.host.agent import Ending, run_agent
-from pytest_codebench.sandbox.host.agent_proxy import Hosts
-from pytest_codebench.sandbox.messages import AgentLaunch
+from pytest_codebench.sandbox.host.agent import Ending
 from pytest_codebench.suite.repository import NotFetched
-from pytest_codebench.suite.trees import write_tree
 
 logger = logging.getLogger(__name__)
 
@@ -46,20 +42,6 @@ logger = logging.getLogger(__name__)
 # Masking has a wider pattern. This one is part of the store's keys, and so cannot change.
 _CREDENTIAL_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|AUTH", re.IGNORECASE)
 
-_CERTIFICATES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
-_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy")
-# The variables that every agent gets from this process.
-_INHERITED = ("LD_LIBRARY_PATH", *_CERTIFICATES, *_PROXIES)
-
-# Paths within a turn's temporary folder. Codex wants a home that does not lie in `TMPDIR`.
-_WORKSPACE = "work"
-_TEMPORARY = "tmp/files"
-_HOME = "tmp/home"
-_SHARED_MEMORY = "shm"
-_PROMPT_FILE = "tmp/prompt.md"
-
-# Linux allows one argument 128 KiB.
-_LONGEST_ARGUMENT_BYTES = 120_000
 _MOST_HOSTS_WARNED_OF = 5
 # The flag of a turn that had the whole network.
 _OPEN_NETWORK = "open_network"
@@ -85,26 +67,26 @@ class AgentProvider(Provider):
         self._preset = agent.preset
         self._settings = settings
         self._model = model
-        self._hidden = hidden
         self._meter = meter
         _check_gateway_settings(agent, settings, has_model=model is not None)
 
         found = located(table.command, project)
         self._file_digests = [_digest(path) for path in found.files]
-        self._program = Program(found, table.read)
-        self._environments = Environments(self._program, grading, project, hidden)
-        self._hosts = _hosts_of(table, settings, has_model=model is not None)
+        program = Program(found, table.read)
+        self._environments = Environments(program, grading, project, hidden)
 
-        # The placeholders that are the same in every turn.
-        self._placeholders = {"project": str(project), "base_url": settings.base_url or ""}
+        placeholders = {"project": str(project), "base_url": settings.base_url or ""}
         if model:
-            self._placeholders["model"] = model.model
+            placeholders["model"] = model.model
 
         given = given_variables(table)
         self._given_variables = dict(given)
         # Every variable whose value must not be written anywhere.
-        self.variables = [*given, *set_by_command(table.command), *passwords_in(_PROXIES)]
+        self.variables = [*given, *set_by_command(table.command), *passwords_in(PROXIES)]
         self._mask = Mask(self.variables)
+        self._starter = Starter(
+            agent, program, placeholders=placeholders, variables=dict(given), hidden=hidden
+        )
 
         self.identity = {
             "agent": table.command,
@@ -119,7 +101,7 @@ class AgentProvider(Provider):
 
         self.concurrency = table.concurrency
         self.retries = 0
-        self._stop = threading.Event()
+        self._stop = self._starter.stop
         self._slots = threading.Semaphore(table.concurrency)
 
     def context(self, request: Request) -> object:
@@ -135,7 +117,7 @@ class AgentProvider(Provider):
             files = Workspace(request).files
         except NotFetched as error:
             raise Unavailable(str(error), reason="broken_task") from None
-        base_url = self._placeholders["base_url"]
+        base_url = self._settings.base_url or ""
         parts: list[object] = [
             files,
             plain_variables,
@@ -156,7 +138,7 @@ class AgentProvider(Provider):
 
     def earlier_identity(self) -> dict[str, Any] | None:
         """In version 0.1.0, an agent had the whole network unless it listed hosts."""
-        return self.identity | {"hosts": None} if self._hosts is None else None
+        return self.identity | {"hosts": None} if self._agent.has_whole_network else None
 
     def reply(self, request: Request) -> Reply:
         with self._slots:
@@ -174,7 +156,7 @@ class AgentProvider(Provider):
     def from_store(self, reply: Reply, request: Request) -> Reply | None:
         if _OPEN_NETWORK in reply.flags:
             self._meter.warn(f"{_HAD_NETWORK}, in turns that were stored earlier")
-        elif self._hosts is None:
+        elif self._agent.has_whole_network:
             return None
         if reply.answer:
             answer = self._mask.unseal(reply.answer)
@@ -200,21 +182,15 @@ class AgentProvider(Provider):
         """Lay the workspace down in the empty folder `root`, run the agent, and take its answer."""
         task = request.task
         assert task
-        for folder in (_WORKSPACE, _TEMPORARY, _HOME, _SHARED_MEMORY):
-            (root / folder).mkdir(parents=True)
-        environment = self._environments.lay_down(task, request.shown, root, root / _WORKSPACE)
+        (root / WORKSPACE).mkdir()
+        environment = self._environments.lay_down(task, request.shown, root, root / WORKSPACE)
         workspace = Workspace(request)
-        workspace.write(root / _WORKSPACE, environment.generated)
-        prompt = request.messages[-1].content
-        (root / _PROMPT_FILE).write_text(prompt, encoding="utf-8")
-        if self._preset:
-            files = self._preset.home_files
-            write_tree(str(root / _HOME), {name: text.encode() for name, text in files.items()})
+        workspace.write(root / WORKSPACE, environment.generated)
 
         gateway = self._open_gateway(request)
         logger.debug("starting an agent on %r sample %d in %s", task.id, request.sample, root)
         try:
-            ending = self._run_command(root, prompt, environment, gateway)
+            ending = self._starter.run(root, request.messages[-1].content, environment, gateway)
             if self._stop.is_set():
                 raise Unavailable("the run was stopped")
             reply = self._read_reply(request, workspace, root, ending)
@@ -246,79 +222,15 @@ class AgentProvider(Provider):
             may_search=self._agent.web_search,
         )
 
-    def _run_command(
-        self, root: Path, prompt: str, environment: Environment, gateway: Gateway | None
-    ) -> Ending:
-        certificates = [os.environ[name] for name in _CERTIFICATES if os.environ.get(name)]
-        launch = AgentLaunch(
-            script=as_script(self._program.command),
-            root=str(root),
-            stdin=str(root / _PROMPT_FILE),
-            read=self._program.readable,
-            hidden=[*self._hidden, *environment.hidden],
-            granted=[*environment.granted, *certificates],
-            rules=environment.rules,
-        )
-
-        def must_stop() -> bool:
-            return self._stop.is_set() or (gateway is not None and gateway.caps.must_end())
-
-        return run_agent(
-            launch,
-            partial(self._variables, root, prompt, environment, gateway),
-            hosts=self._hosts,
-            service=gateway.serve if gateway else None,
-            seconds=self._agent.timeout,
-            must_stop=must_stop,
-        )
-
-    def _variables(
-        self,
-        root: Path,
-        prompt: str,
-        environment: Environment,
-        gateway: Gateway | None,
-        gateway_port: int,
-    ) -> dict[str, str]:
-        """The agent's variables. Those that the user gave come last, and so win."""
-        variables = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        variables |= {
-            "PATH": _path(environment),
-            "VIRTUAL_ENV": str(environment.folder),
-            "HOME": str(root / _HOME),
-            "TMPDIR": str(root / _TEMPORARY),
-            "LANG": "C.UTF-8",
-            "TERM": "dumb",
-            PYTHON_VARIABLE: environment.python_for_program,
-            **environment.variables,
-        }
-        placeholders = self._placeholders | {
-            "prompt": _as_argument(prompt, root / _PROMPT_FILE),
-            "prompt_file": str(root / _PROMPT_FILE),
-            "conversation": str(root / _WORKSPACE / CONVERSATION),
-        }
-        for_presets = {presets.TEMPORARY: str(root / _TEMPORARY)}
-        if gateway:
-            variables |= gateway.variables(gateway_port)
-            placeholders["base_url"] = gateway.url(gateway_port)
-            for_presets[presets.ORIGIN] = gateway.origin(gateway_port)
-            for_presets[presets.PASSWORD] = gateway.password
-
-        for placeholder, value in placeholders.items():
-            variables[variable_for(placeholder)] = value
-        for name, value in (self._preset.variables if self._preset else {}).items():
-            variables[name] = for_presets.get(value) or expanded(value, placeholders)
-        for name, value in self._given_variables.items():
-            variables[name] = expanded(value, placeholders)
-        return variables
-
     def _read_reply(
         self, request: Request, workspace: Workspace, root: Path, ending: Ending
     ) -> Reply:
         """The masked transcript, with the answer that the workspace holds."""
-        reply = Reply(ending.transcript, flags=[] if self._hosts else [_OPEN_NETWORK])
+        reply = Reply(
+            ending.transcript, flags=[_OPEN_NETWORK] if self._agent.has_whole_network else []
+        )
         try:
-            reply.answer = workspace.answer(root / _WORKSPACE)
+            reply.answer = workspace.answer(root / WORKSPACE)
         except (BadWorkspace, OSError) as error:
             reply.text += f"\n[The workspace was refused: {error}]"
             reply.finish = "patch"
@@ -340,7 +252,7 @@ class AgentProvider(Provider):
             )
         if may_lack_model and reply.finish == "crash":
             self._meter.warn(advice)
-        if self._hosts is None:
+        if self._agent.has_whole_network:
             self._meter.warn(_HAD_NETWORK)
         for host in ending.refused[:_MOST_HOSTS_WARNED_OF]:
             self._meter.warn(f"an agent was refused {host}, which is not among its hosts")
@@ -362,31 +274,6 @@ def _check_gateway_settings(agent: Agent, settings: ModelSettings, *, has_model:
             f"a cap on cost needs the `input_price` and `output_price` of {settings.source}; "
             "set them in a table [tool.codebench.models.NAME] of pyproject.toml"
         )
-
-
-def _hosts_of(agent: AgentSettings, settings: ModelSettings, *, has_model: bool) -> Hosts | None:
-    """What the agent may reach besides the gateway. None is the whole network."""
-    if agent.has_whole_network:
-        return None
-    uses_base_url = any("{base_url}" in text for text in (agent.command, *agent.env))
-    if agent.hosts is None and not has_model and uses_base_url and settings.base_url:
-        return Hosts([settings.base_url])
-    return Hosts(agent.hosts or [])
-
-
-def _path(environment: Environment) -> str:
-    """The task's programs, and then the user's, but for those of our virtual environment."""
-    folders = os.get_exec_path()
-    if sys.prefix != sys.base_prefix:
-        folders = [each for each in folders if each != os.path.dirname(sys.executable)]
-    return os.pathsep.join([str(environment.folder / "bin"), *folders])
-
-
-def _as_argument(prompt: str, prompt_file: Path) -> str:
-    """The prompt or, if no argument can hold it, a pointer to its file."""
-    if len(prompt.encode()) < _LONGEST_ARGUMENT_BYTES and "\0" not in prompt:
-        return prompt
-    return f"Do what {prompt_file} says."
 
 
 def _digest(path: str) -> str | None:
