@@ -1,7 +1,6 @@
 """Complete the reply of an agent's turn: what it spent, how it ended, and whose fault that was."""
 
 import re
-from collections.abc import Callable
 
 from pytest_codebench.models.agents.gateway import Gateway
 from pytest_codebench.models.agents.masking import Mask
@@ -10,12 +9,11 @@ from pytest_codebench.models.providers.provider import Reply, Unavailable
 from pytest_codebench.models.providers.rejections import Rejection
 from pytest_codebench.models.providers.usage import stated_total
 from pytest_codebench.sandbox.host.agent import Ending
+from pytest_codebench.suite.mistakes import Warn
 from pytest_codebench.text import shorten, storable
 
 _LONGEST_QUOTED_LINE = 200
 _LACKS_A_FILE = re.compile("No such file|No module named|Permission denied|not found")
-
-Warn = Callable[[str], None]
 
 
 def add_steps(reply: Reply, gateway: Gateway, have_all_come: bool, warn: Warn) -> None:

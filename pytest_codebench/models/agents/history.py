@@ -11,6 +11,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -61,7 +62,8 @@ class History:
     ) -> tuple[list[str], Files]:
         """The ids of the tasks whose work is shown, and that work. Raises `Unavailable`."""
         related = self._earlier(task, is_related=True)
-        chosen = [other for other in related if _starts_no_later(other, task)][:_MOST_TASKS]
+        no_later = (other for other in related if _starts_no_later(other, task))
+        chosen = list(islice(no_later, _MOST_TASKS))
         if kind == "unrelated":
             wanted = len(chosen)
             chosen = self._earlier(task, is_related=False)[:wanted]
@@ -96,8 +98,9 @@ class History:
         """By URL or, for a copy in `repo/`, by having most Python files' paths in common."""
         if task.repository is None or other.repository is None:
             return False
-        if _url(task) and _url(other):
-            return _url(task) == _url(other)
+        url, other_url = _url(task), _url(other)
+        if url and other_url:
+            return url == other_url
         files, other_files = self._python_files(task.id), self._python_files(other.id)
         return 2 * len(files & other_files) > min(len(files), len(other_files))
 

@@ -12,7 +12,7 @@ from pytest_codebench.models.agents.requests import Request, as_list
 _OWN_TOOL = re.compile(
     r"function|custom|local_shell|apply_patch|(?:bash|text_editor|memory|computer|tool_search)\w*"
 )
-# Settings that turn a search on, or that name a server or a stored prompt with tools of its own.
+# Settings that turn a search on, or that name a server or a container with tools of its own.
 _HOSTED_SETTINGS = (
     *("web_search_options", "search_parameters", "enable_search", "search_mode"),
     *("mcp_servers", "plugins", "data_sources", "container"),

@@ -5,8 +5,8 @@ from msgspec import Struct
 from pytest_codebench.models.providers.api import ApiProvider
 
 NAMES = ("claude", "codex", "gemini", "mini", "aider")
-# The values of a preset's variables may hold these beside the usual placeholders: the gateway's URL
-# with no path, the password for it, and the turn's folder for temporary files.
+# A preset's variable may have one of these as its whole value: the gateway's URL with no path, the
+# password for it, and the turn's folder for temporary files.
 ORIGIN, PASSWORD, TEMPORARY = "{origin}", "{password}", "{temporary}"
 
 _CODEX_SETTINGS = (

@@ -53,13 +53,13 @@ class Program:
         self.named_folders = [folder for path in read for folder in _package_folders_in(path)]
         self.sites = [site for file in located.files for site in _sites_behind(file)]
         self.sources: list[bytes] = []
-        # Whether it is known to run on our interpreter, and else what it cannot start without.
+        # Whether it is known to run on our interpreter.
         self._is_ours = False
-        self._first_imports: set[str] = set()
 
         if located.program:
             self._pin(located.program)
         self._find_our_python(located.files)
+        # What it cannot start without.
         self._first_imports = {name for code in self.sources for name in _imports_at_top(code)}
         if PYTHON_VARIABLE in self.command:
             self.sources += [file.read_bytes() for path in read for file in _modules_in(Path(path))]

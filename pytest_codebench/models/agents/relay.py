@@ -26,7 +26,6 @@ _PASSED_HEADER = re.compile(
 )
 # What follows the host in the base URL of a server that has Gemini's API beside OpenAI's.
 _VERSION_AT_END = re.compile(r"/(?:v1beta/openai|v1beta|v1)$")
-_REFUSES_USAGE = re.compile("stream_options|include_usage")
 _CHUNK_BYTES = 1 << 16
 
 _Upstream = HTTPResponse | HTTPError
@@ -58,7 +57,7 @@ class Relay:
         if request is not None and self._lacks_usage(request):
             options = (request.get("stream_options") or {}) | {"include_usage": True}
             relayed = self._send(request | {"stream_options": options}, has_added_usage=True)
-            if not _refuses_usage(relayed.fault):
+            if not (isinstance(relayed.fault, Rejection) and relayed.fault.refuses_usage):
                 return relayed
         return self._send(request, has_added_usage=False)
 
@@ -84,7 +83,7 @@ class Relay:
             try:
                 if upstream.status != HTTPStatus.OK:
                     rejection = Rejection(_status_of(upstream), head(chunks))
-                    if not (has_added_usage and _refuses_usage(rejection)):
+                    if not (has_added_usage and rejection.refuses_usage):
                         self._relay_rejection(upstream, rejection)
                     return Relayed(response, rejection, rejection.may_be_billed)
                 self._relay_headers(upstream)
@@ -177,12 +176,6 @@ def _is_only_usage(line: bytearray) -> bool:
         return False
     event = requests.parse(bytes(line.removeprefix(b"data:"))) or {}
     return bool(event.get("usage")) and not event.get("choices")
-
-
-def _refuses_usage(fault: Exception | None) -> bool:
-    if not isinstance(fault, Rejection) or not fault.is_invalid_request:
-        return False
-    return bool(_REFUSES_USAGE.search(fault.text))
 
 
 def _status_of(upstream: _Upstream) -> int:

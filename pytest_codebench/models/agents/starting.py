@@ -15,7 +15,7 @@ from pytest_codebench.models.agents.settings import Agent, AgentSettings
 from pytest_codebench.models.agents.workspace import CONVERSATION
 from pytest_codebench.sandbox.host.agent import Ending, run_agent
 from pytest_codebench.sandbox.host.agent_proxy import Hosts
-from pytest_codebench.sandbox.messages import AgentLaunch
+from pytest_codebench.sandbox.messages import SHARED_MEMORY_FOLDER, AgentLaunch
 from pytest_codebench.suite.trees import write_tree
 
 _CERTIFICATES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
@@ -27,7 +27,6 @@ _INHERITED = ("LD_LIBRARY_PATH", *_CERTIFICATES, *PROXIES)
 WORKSPACE = "work"
 _TEMPORARY = "tmp/files"
 _HOME = "tmp/home"
-_SHARED_MEMORY = "shm"
 _PROMPT_FILE = "tmp/prompt.md"
 
 # Linux allows one argument 128 KiB.
@@ -61,7 +60,7 @@ class Starter:
         self, root: Path, prompt: str, environment: Environment, gateway: Gateway | None
     ) -> Ending:
         """Run the agent to its end. `root` holds its workspace and its environment already."""
-        for folder in (_TEMPORARY, _HOME, _SHARED_MEMORY):
+        for folder in (_TEMPORARY, _HOME, SHARED_MEMORY_FOLDER):
             (root / folder).mkdir(parents=True)
         (root / _PROMPT_FILE).write_text(prompt, encoding="utf-8")
         if self._preset:

@@ -48,9 +48,8 @@ def change_for(
 
 def _change_feature(rejection: Rejection, sent: Parameters) -> Change | None:
     """Do without streaming, a sampling setting or a setting of reasoning, if refused."""
-    if "stream_options" in sent and rejection.is_invalid_request:
-        if re.search("stream_options|include_usage", rejection.text):
-            return Change({"stream_options": None})
+    if "stream_options" in sent and rejection.refuses_usage:
+        return Change({"stream_options": None})
 
     if sent.get("stream") and rejection.refuses("stream(?:ing)?"):
         return Change({"stream": None, "stream_options": None})

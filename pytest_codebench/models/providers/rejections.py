@@ -72,6 +72,7 @@ _UNSUPPORTED = _pattern(
 )
 # Pydantic's errors quote the request, so the prompt's own words may stand in them.
 _QUOTES_REQUEST = re.compile(r"""\bloc\\*["']:""")
+_USAGE_SETTING = re.compile("stream_options|include_usage")
 _TOKEN_LIMIT = re.compile(r"max_(?:completion_|new_)?tokens")
 # In each of these patterns, every choice has one group, which holds the figure.
 _WINDOW = _pattern(
@@ -204,6 +205,11 @@ class Rejection(Exception):
         if sizes := self.overflow:
             return sizes.prompt_tokens >= sizes.window
         return self.kind == "overflow" and not self.names_token_limit
+
+    @property
+    def refuses_usage(self) -> bool:
+        """Whether the server does not know the setting that asks a stream for its usage."""
+        return self.is_invalid_request and bool(_USAGE_SETTING.search(self.text))
 
     def refuses(self, parameter: str) -> bool:
         """Whether it says that the endpoint does not take a parameter. The name is a pattern."""

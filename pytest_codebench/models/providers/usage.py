@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypedDict
 
 # Some servers send a count as a float or as a string.
 _COUNT = re.compile(r"\d{1,12}(\.0)?")
@@ -21,6 +21,16 @@ _GEMINI_NAMES = {
     "thoughtsTokenCount": "reasoning_tokens",
     "cachedContentTokenCount": "cached_tokens",
 }
+
+
+class TokenFields(TypedDict):
+    """The counts that a `Reply` and an agent's `Step` both have."""
+
+    input_tokens: int | None
+    output_tokens: int | None
+    cached_tokens: int | None
+    cache_write_tokens: int | None
+    reasoning_tokens: int | None
 
 
 class TokenCounts:
@@ -84,6 +94,15 @@ class TokenCounts:
     @property
     def reasoning_tokens(self) -> int | None:
         return self._first("reasoning_tokens")
+
+    def as_fields(self) -> TokenFields:
+        return TokenFields(
+            input_tokens=self.input_tokens,
+            output_tokens=self.output_tokens,
+            cached_tokens=self.cached_tokens,
+            cache_write_tokens=self.cache_write_tokens,
+            reasoning_tokens=self.reasoning_tokens,
+        )
 
     def _first(self, *names: str) -> int | None:
         return next((self._counts[name] for name in names if name in self._counts), None)
