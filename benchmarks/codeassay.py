@@ -1,10 +1,12 @@
 """Grade CodeAssay's 2,590 stored programs and 185 references, and compare with its labels.
 
 CLONE is Code-Assay/CodeAssay at commit 64347a3, and LABELS its reports/r2_repair_audit.csv. The
-labels were made on Python 3.12.7. Exits 1 if a label differs.
+labels were made on Python 3.12.7. Exits 1 if a label differs. The table of the models and a figure
+of it are written to WORK, as codeassay.tex and codeassay.pdf.
 """
 
 import csv
+import subprocess
 import sys
 from pathlib import Path
 
@@ -47,6 +49,9 @@ def main() -> int:
     files = write_samples(given.clone, given.work / "codeassay-samples")
     models = ["reference", *(f"{name}={path}" for name, path in files.items())]
     report = imported.grade(given.work, "codeassay", [suite], models, given.checks)
+    saved_and_outputs = [given.work / f"codeassay.{suffix}" for suffix in ("json", "tex", "pdf")]
+    command = [*imported.CODEBENCH, "report", *saved_and_outputs, "--metric", "pass@1"]
+    subprocess.run(command, check=True)
 
     wanted = published_labels(given.labels or given.clone / "reports/r2_repair_audit.csv")
     wanted |= {("reference", task): True for task in report["tasks"]}

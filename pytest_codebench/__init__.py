@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from pytest_codebench.errors import CodebenchError, Unscored
     from pytest_codebench.grading.judge.agreement import assert_agrees
     from pytest_codebench.records import Attempt, Finding, Report
+    from pytest_codebench.report.json_file import load_report
 
 __all__ = [
     "Attempt",
@@ -19,6 +20,7 @@ __all__ = [
     "Unscored",
     "assert_agrees",
     "grade",
+    "load_report",
 ]
 
 # pytest imports this package in every project where it is installed, so nothing loads until used.
@@ -32,6 +34,7 @@ _HOMES = {
     "Unscored": "errors",
     "assert_agrees": "grading.judge.agreement",
     "grade": "api",
+    "load_report": "report.json_file",
 }
 
 

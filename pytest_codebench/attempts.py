@@ -42,6 +42,7 @@ class Outline(msgspec.Struct, gc=False):
     findings: list[Finding] | None
     gaming: list[Evidence]
     rounds: list[Round]
+    code: str | None
     patch: str | None
     stages: Checks
     flags: list[str]
@@ -124,6 +125,7 @@ def _shape(attempt: Attempt) -> Outline:
         findings=_bare(attempt.findings),
         gaming=[replace(each, message="", line=None) for each in attempt.gaming],
         rounds=rounds,
+        code=None if attempt.code is None else "",
         patch=None if attempt.patch is None else "",
         stages=attempt.stages,
         flags=attempt.flags,

@@ -79,6 +79,13 @@ class TestResult(Record):
     message: str | None = None
 
 
+class Place(Record):
+    """A line of the candidate's code. `file` is `solution.py`, or a path in the repository."""
+
+    file: str
+    line: int
+
+
 class Message(Record):
     """One turn of a conversation."""
 
@@ -171,7 +178,7 @@ class Attempt(Record):
     gaming: list[Evidence] = []
     code: str | None = None
     tests: list[TestResult] = []
-    # By check, what its failing tests printed. Why an attempt is unscored stands under `hidden`.
+    # By check, the messages of its failing tests. Why an attempt is unscored stands under `hidden`.
     output: dict[str, str] = {}
     # The file of a folder source or of `wrong/`.
     origin: str | None = None
@@ -196,6 +203,13 @@ class Attempt(Record):
     # The hidden tests that passed, over those expected. One that was not reached counts as failed.
     # Null if the attempt is unscored, or if grading stopped at the first failure.
     score: float | None = None
+    # The end of what the candidate printed, on both streams. Null if it printed nothing.
+    printed: str | None = None
+    # The same of the tests. Where they share the candidate's process, it is all in `printed`.
+    printed_by_tests: str | None = None
+    # The innermost line of the candidate's code in the traceback of its first failure. Null if
+    # there is none, as when it returned a wrong value.
+    raised_at: Place | None = None
 
 
 class CheckCalibration(Record):
@@ -234,6 +248,9 @@ class TaskInfo(Record):
     left_out: dict[str, str] = {}
     # By check that was measured, what the reference's run settled.
     calibration: dict[str, CheckCalibration] = {}
+    # The table `[metadata]` of its `task.toml`. A value is text, a number, a boolean or a list.
+    metadata: dict[str, Any] = {}
+    tags: list[str] = []
 
 
 class ModelInfo(Record):
@@ -277,6 +294,8 @@ class Run(Record):
     suites: dict[str, SuiteInfo] = {}
     shard: str | None = None
     warnings: list[str] = []
+    # The options `--model` and `--task` of each `codebench report` that left attempts out.
+    filters: list[str] = []
 
 
 class Report(Record):

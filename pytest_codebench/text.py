@@ -36,3 +36,8 @@ def shorten(text: str, limit: int) -> str:
         return text
     half = limit // 2
     return f"{text[:half]} [... {len(text) - 2 * half} characters ...] {text[-half:]}"
+
+
+def source_lines(code: str) -> list[str]:
+    """A program's lines as Python numbers them. `str.splitlines` also splits at a form feed."""
+    return re.split(r"\r\n|\r|\n", code)

@@ -66,7 +66,7 @@ def _on_every_machine():
 
 
 # By the reason that a test gives, whether this machine may skip it. What `.ci/run` installs
-# (chromium, playwright, semgrep, transformers) must never be listed.
+# (chromium, pdflatex, playwright, semgrep, transformers) must never be listed.
 EXPECTED = {
     "the published samples and labels are not in ../shared/data": _lacks_shared_data,
     "this machine allows no network namespace": _lacks_namespaces,

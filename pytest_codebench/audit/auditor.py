@@ -9,7 +9,8 @@ from pathlib import Path
 
 from pytest_codebench.audit.broken import looks_broken
 from pytest_codebench.audit.calls import Case
-from pytest_codebench.audit.gaps import spec_gaps
+from pytest_codebench.audit.entry_points import check_entry_points
+from pytest_codebench.audit.gaps import gaps_of_other_checks, spec_gaps
 from pytest_codebench.audit.grades import (
     Progress,
     failed_checks,
@@ -21,11 +22,15 @@ from pytest_codebench.audit.mutation import all_mutants, grade_mutants, stale_wa
 from pytest_codebench.audit.records import Audit, Options, Problem, TaskAudit
 from pytest_codebench.audit.references import reference_of
 from pytest_codebench.audit.similarity import similar
-from pytest_codebench.audit.soundness import check_reference
+from pytest_codebench.audit.soundness import MEND_INCOMPLETE, check_reference
 from pytest_codebench.audit.tracing import trace
+from pytest_codebench.audit.turns import check_turns
+from pytest_codebench.audit.vacuous.finder import vacuous_tests, weak_tests
+from pytest_codebench.audit.weaknesses import weakest_first, weaknesses_of
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.grading.calibration import TaskCalibration
 from pytest_codebench.grading.jobs import Settings
-from pytest_codebench.records import Report
+from pytest_codebench.records import Attempt, Report
 from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.task import Task
 
@@ -70,6 +75,7 @@ def audit_suite(
         if task.id in broken:
             result.problems.append(broken[task.id])
         audit.add(task.id, result)
+    audit.weakest = weakest_first(audit)
     return audit
 
 
@@ -84,27 +90,35 @@ class _TaskAuditor:
         self._result = TaskAudit()
         # The checks that the reference always passes. Only those can judge another program.
         self._sound_checks: list[str] = []
+        self._calibration = TaskCalibration()
+        # By file, the grade of each wrong solution.
+        self._wrong: dict[str, Attempt] = {}
 
     def run(self) -> TaskAudit:
         with self._step("the task"):
             self._check_reference()
+        with self._step("the spec, the turns and the entry points"):
             self._find_spec_gaps()
-            if not self._sound_checks:
-                note = "nothing else was run, since the reference does not always pass"
-                self._result.notes.append(note)
-                return self._result
+            self._check_turns()
+            self._check_entry_points()
+        if not self._sound_checks:
+            note = "nothing else was run, since the reference was not seen to pass every time"
+            self._result.notes.append(note)
+            return self._result
 
-            with self._step("the wrong solutions"):
-                self._grade_wrong_solutions()
-            if self._task.reference is None:
-                self._audit_without_reference()
-                return self._result
-
+        with self._step("the wrong solutions"):
+            self._grade_wrong_solutions()
+        with self._step("the tests that can never fail"):
+            self._find_vacuous_tests()
+        if self._task.reference is None:
+            self._audit_without_reference()
+        else:
             with self._step("coverage and the trivial solutions"):
                 hidden_calls = self._measure_coverage()
                 self._grade_trivial_solutions(hidden_calls)
             with self._step("the mutants"):
                 self._grade_mutants()
+        self._result.weaknesses[:0] = weaknesses_of(self._task, self._result)
         return self._result
 
     @contextmanager
@@ -113,11 +127,10 @@ class _TaskAuditor:
         logger.debug("%r: auditing %s", self._task.id, what)
         try:
             yield
-        except CodebenchError as error:
+        except (CodebenchError, RecursionError) as error:
             logger.debug("%r: %s could not be audited: %r", self._task.id, what, error)
-            self._result.problems.append(
-                Problem("incomplete", f"{what} could not be audited: {error}")
-            )
+            message = f"{what} could not be audited: {error}"
+            self._result.problems.append(Problem("incomplete", message, None, MEND_INCOMPLETE))
 
     def _audit_without_reference(self) -> None:
         self._result.mutation = None
@@ -127,6 +140,7 @@ class _TaskAuditor:
     def _check_reference(self) -> None:
         soundness = check_reference(self._task, self._options, self._engine)
         self._sound_checks = soundness.checks
+        self._calibration = soundness.calibration
         self._result.problems += soundness.problems
         self._result.isolation = soundness.calibration.isolation
         self._result.shared = soundness.calibration.why_shared
@@ -135,15 +149,38 @@ class _TaskAuditor:
         gaps = spec_gaps(self._task, self._reference.files.values())
         logger.debug("%r: %d gaps in the spec", self._task.id, len(gaps))
         self._result.problems += gaps
+        self._result.weaknesses += gaps_of_other_checks(self._task, self._reference.files.values())
+
+    def _check_turns(self) -> None:
+        problems, weaknesses = check_turns(self._task, self._reference)
+        self._result.problems += problems
+        self._result.weaknesses += weaknesses
+
+    def _check_entry_points(self) -> None:
+        self._result.problems += check_entry_points(self._task, self._reference, self._engine)
+
+    def _find_vacuous_tests(self) -> None:
+        task, result = self._task, self._result
+        for check, calibration in self._calibration.measured.items():
+            if check not in self._sound_checks:
+                continue
+            if check in ("oracle", "security"):
+                result.problems += vacuous_tests(
+                    task, check, calibration, self._wrong, self._engine
+                )
+            else:
+                result.weaknesses += weak_tests(task, check, calibration)
 
     def _grade_wrong_solutions(self) -> None:
         task, result = self._task, self._result
         grades = grade_answers(task, task.wrong, self._engine, self._sound_checks)
         for name, graded in grades.items():
-            attempt = scored(graded)
+            attempt = self._wrong[name] = scored(graded)
             result.wrong[name] = failed_checks(attempt)
             if not result.wrong[name]:
-                result.problems.append(Problem("wrong_passes", f"{name} passes every check"))
+                message = f"{name} passes every check"
+                next_step = "Add a test that it fails or, if it is right after all, remove it."
+                result.problems.append(Problem("wrong_passes", message, name, next_step))
             elif attempt.reason in ("syntax", "patch"):
                 result.notes.append(f"{name} tests nothing: it fails by `{attempt.reason}`")
         self._log_caught("wrong", result.wrong)
@@ -173,7 +210,9 @@ class _TaskAuditor:
             result.trivial[what] = failed_checks(scored(graded))
             if not result.trivial[what]:
                 message = f"a solution that {what} passes the hidden tests"
-                result.problems.append(Problem("trivial_passes", message))
+                file = self._task.file_of("hidden")
+                next_step = f"Add tests to {file} with other inputs, and assert on their results."
+                result.problems.append(Problem("trivial_passes", message, file, next_step))
         self._log_caught("trivial", result.trivial)
 
     def _log_caught(self, sort: str, catchers: dict[str, list[str]]) -> None:
@@ -202,3 +241,10 @@ class _TaskAuditor:
 
         for pattern in stale_waivers(self._task, mutants):
             result.notes.append(f"the waiver of {pattern} matches no mutant")
+        patterns = {waiver.mutant for waiver in self._task.config.waivers}
+        for survivor in result.mutation.survivors:
+            if survivor.killed_by and survivor.id in patterns:
+                killers = ", ".join(survivor.killed_by)
+                result.notes.append(
+                    f"the waiver of {survivor.id} does not count, since it is killed by {killers}"
+                )

@@ -25,7 +25,12 @@ def looks_broken(report: Report) -> dict[str, Problem]:
             test, how = min(common)
             how = shorten(how, _MESSAGE_CHARACTERS)
             message = f"all {len(models)} models fail {test} in the same way: {how}"
-            found[task] = Problem("looks_broken", message)
+            next_step = (
+                "Find the sentence of spec.md that demands what this test expects. If there is "
+                "none, add it or mend the test."
+            )
+            file = test.partition("::")[0]
+            found[task] = Problem("looks_broken", message, file, next_step)
     return found
 
 

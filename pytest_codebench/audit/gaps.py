@@ -11,15 +11,16 @@ import sqlite3
 import threading
 import unittest.mock
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_codebench.answers.patch.tests_layer import tests_layer
-from pytest_codebench.audit.records import Problem
+from pytest_codebench.audit.records import Problem, Weakness
 from pytest_codebench.audit.references import parse_or_empty
 from pytest_codebench.suite.examples import as_statement, public_tests
 from pytest_codebench.suite.task import Task
@@ -70,6 +71,10 @@ _MIN_MESSAGE_CHARACTERS = 3
 # The names and keys that cases need show in the first and the small ones.
 _MOST_CASES_READ = 500
 _MOST_CASE_CHARS = 4000
+# A smaller number stands in any code by chance, and a text may spell it out.
+_LEAST_TELLING_NUMBER = 13
+_GRADING_CHECKS = ("hidden", "oracle", "security")
+_MEND_GAP = "State it in spec.md, or change the test so that it does not need it."
 
 
 @dataclass
@@ -93,32 +98,90 @@ def _phrase_need(what: str, phrase: str) -> _Need:
     return _Need(what, phrase, wordings=[[_plain(phrase)]])
 
 
+class Gap(NamedTuple):
+    """A need of a test's, with the place where it first shows."""
+
+    file: str
+    line: int
+    need: _Need
+
+    @property
+    def text(self) -> str:
+        return self.need.text
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line} needs the {self.need.what} {self.text!r}"
+
+
 def spec_gaps(task: Task, reference: Iterable[str]) -> list[Problem]:
     """One problem for each gap. `reference` is the text of each file that the answer writes."""
+    gaps = _untold(_needs(task, reference, ["hidden"]), _shown(task, task.spec))
+    return [
+        Problem("spec_gap", f"{gap}, which the model is not told", "spec.md", _MEND_GAP)
+        for gap in _each_once(gaps)
+    ]
+
+
+def gaps_of_other_checks(task: Task, reference: Collection[str]) -> list[Weakness]:
+    """The gaps that only the oracle or the exploits have. These checks decide no outcome."""
+    gaps = _untold(_needs(task, reference, _GRADING_CHECKS), _shown(task, task.spec))
+    other_files = task.file_of("oracle"), task.file_of("security")
+    return [
+        Weakness("untold", f"{gap}, which the model is not told", _MEND_GAP)
+        for gap in _each_once(gaps)
+        if gap.file in other_files
+    ]
+
+
+def left_out_of_turns(task: Task, reference: Collection[str], turns: list[str]) -> list[Gap]:
+    """What the tests need and the spec tells, but a model that gets `turns` in its place lacks."""
+    needs = _needs(task, reference, _GRADING_CHECKS, with_values=True)
+    gaps = _untold(needs, _shown(task, "\n".join(turns)))
+    not_in_spec = _untold(gaps, [task.spec])
+    return _each_once(gap for gap in gaps if gap not in not_in_spec)
+
+
+def is_told(task: Task, name: str) -> bool:
+    """Whether the model is shown this name anywhere."""
+    return not _untold([Gap("", 0, _word_need("name", name))], _shown(task, task.spec))
+
+
+def _needs(
+    task: Task, reference: Iterable[str], checks: Iterable[str], with_values: bool = False
+) -> list[Gap]:
+    """All that the checks' tests need, whether the model is told of it or not."""
     answer = [node for source in reference for node in ast.walk(parse_or_empty(source))]
-    needs = []
-    for file, tests, new in _hidden_files(task):
-        finder = _NeedFinder(tests, answer)
-        needs += [(file, node, need) for node in new for need in finder.needs_of(node)]
-
-    search = _Search([need for _, _, need in needs])
-    if needs:
-        search.read(_shown(task))
-
-    problems: dict[str, Problem] = {}
-    for file, node, need in needs:
-        if not search.is_told(need) and need.text not in problems:
-            where = f"{file}:{getattr(node, 'lineno', 0)}"
-            message = f"{where} needs the {need.what} {need.text!r}, which the model is not told"
-            problems[need.text] = Problem("spec_gap", message)
-    return list(problems.values())
+    found = []
+    for check in checks:
+        for file, tests, new in _test_files(task, check):
+            finder = _NeedFinder(tests, answer)
+            for node in new:
+                needs = list(finder.needs_of(node))
+                if with_values:
+                    needs += finder.values_of(node)
+                found += [Gap(file, getattr(node, "lineno", 0), need) for need in needs]
+    return found
 
 
-def _hidden_files(task: Task) -> Iterator[tuple[str, list[ast.AST], list[ast.AST]]]:
-    """Each file of hidden tests, with its nodes, and those of them that the model cannot see."""
-    if task.config.environment is None:
-        nodes = _hidden_nodes(task)
-        yield task.file_of("hidden"), nodes, nodes
+def _untold(gaps: list[Gap], texts: Iterable[str]) -> list[Gap]:
+    search = _Search([gap.need for gap in gaps])
+    if gaps:
+        search.read(texts)
+    return [gap for gap in gaps if not search.is_told(gap.need)]
+
+
+def _each_once(gaps: Iterable[Gap]) -> list[Gap]:
+    first: dict[str, Gap] = {}
+    for gap in gaps:
+        first.setdefault(gap.text, gap)
+    return list(first.values())
+
+
+def _test_files(task: Task, check: str) -> Iterator[tuple[str, list[ast.AST], list[ast.AST]]]:
+    """Each file of a check, with its nodes, and those of them that the model cannot see."""
+    if task.config.environment is None or check != "hidden":
+        nodes = _nodes(task, check)
+        yield task.file_of(check), nodes, nodes
         return
     for name, content in tests_layer(task, "hidden").items():
         if content is None or not name.endswith(".py"):
@@ -132,11 +195,11 @@ def _hidden_files(task: Task) -> Iterator[tuple[str, list[ast.AST], list[ast.AST
         yield name, nodes, list(new)
 
 
-def _hidden_nodes(task: Task) -> list[ast.AST]:
-    """The nodes of the hidden tests. A case that is a call counts as an assertion on its line."""
-    case_file = task.case_files.get("hidden")
+def _nodes(task: Task, check: str) -> list[ast.AST]:
+    """The nodes of a check's tests. A case that is a call counts as an assertion on its line."""
+    case_file = task.case_files.get(check)
     if case_file is None:
-        return list(ast.walk(parse_or_empty(task.text("test_hidden.py") or "")))
+        return list(ast.walk(parse_or_empty(task.text(task.file_of(check)) or "")))
     if not case_file.has_calls:
         return []
 
@@ -148,10 +211,10 @@ def _hidden_nodes(task: Task) -> list[ast.AST]:
     return nodes
 
 
-def _shown(task: Task) -> Iterator[str]:
+def _shown(task: Task, spec: str) -> Iterator[str]:
     """The texts that the model can see. A code base's files are read one at a time."""
     starter = task.starter or ""
-    yield task.spec
+    yield spec
     yield starter
     yield public_tests(task)
     # A starter's lookup shows what a missing key does, without naming the class.
@@ -211,6 +274,7 @@ class _NeedFinder:
         self._parameters = {node.arg for node in answer if isinstance(node, ast.arg)} | fields
         self._names = {node.id for node in answer if isinstance(node, ast.Name)}
         self._strings = _strings(answer)
+        self._constants = {node.value for node in answer if isinstance(node, ast.Constant)}
         self._keys: set[str] = set()
         for node in answer:
             if isinstance(node, ast.Dict):
@@ -230,6 +294,21 @@ class _NeedFinder:
                 yield from self._compared_texts([*ast.walk(left), *ast.walk(right)])
             case ast.Constant(str(text)) if self._is_path_of_the_answer(text):
                 yield _phrase_need("path", text)
+
+    def values_of(self, node: ast.AST) -> Iterator[_Need]:
+        """A number or a text that the reference spells out too, such as a limit or a label.
+
+        The reference may hold it for a reason of its own. So it counts as a need only where the
+        spec gives it as well.
+        """
+        if not isinstance(node, ast.Constant) or node.value not in self._constants:
+            return
+        match node.value:
+            case int(number) if number >= _LEAST_TELLING_NUMBER:
+                wordings = [[f"{number:_}".replace("_", " ")]] if number >= 1000 else []
+                yield _Need("number", str(number), words=[str(number)], wordings=wordings)
+            case str(text) if len(_plain(text)) >= _MIN_MESSAGE_CHARACTERS:
+                yield _phrase_need("text", text)
 
     def _imported_names(self, node: ast.ImportFrom) -> Iterator[_Need]:
         for alias in node.names:

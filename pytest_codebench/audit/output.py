@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 import msgspec
 
-from pytest_codebench.audit.records import Audit, Coverage, Mutation, Score
+from pytest_codebench.audit.records import Audit, Coverage, Mutation, Score, TaskAudit
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.json_text import encode
 from pytest_codebench.records import Record
@@ -17,6 +17,8 @@ from pytest_codebench.report.terminal import one_line
 from pytest_codebench.text import printable
 
 _HEADER = ["task", "problems", "coverage", "mutants", "public", "hidden", "all", "isolation"]
+# How many tasks are marked as the weakest.
+_WEAKEST_MARKED = 5
 
 # By suffix, what each command writes, and the start by which an earlier output is known. A command
 # overwrites no other file.
@@ -89,6 +91,8 @@ def terminal(audit: Audit, with_survivors: bool) -> Iterator[str]:
 
     yield from columns([_HEADER, *_rows(audit)])
     yield ""
+    yield "coverage: the share of the reference's statements and branches that hidden tests reach."
+    yield "mutants: copies of the reference with one small change, which the tests should fail."
     yield "public, hidden, all: mutants killed; `all` is hidden with oracle and exploits."
     without_reference = sum(task.mutation is None for task in audit.tasks.values())
     if without_reference:
@@ -101,21 +105,61 @@ def terminal(audit: Audit, with_survivors: bool) -> Iterator[str]:
     if not with_survivors and any(task.survivors for task in audit.tasks.values()):
         yield "--survivors shows the mutants that pass the hidden tests."
 
-    remarks = list(_remarks(audit))
-    if remarks:
-        yield ""
-        yield from map(one_line, remarks)
+    for lines in list(_remarks(audit)), list(_weakest(audit)), list(_problems(audit)):
+        if lines:
+            yield ""
+            yield from lines
 
 
 def _remarks(audit: Audit) -> Iterator[str]:
     for name, task in audit.tasks.items():
         for check, why in task.shared.items():
-            yield f"{name}: shared in `{check}`: {why}"
+            yield one_line(f"{name}: shared in `{check}`: {why}")
         for note in task.notes:
-            yield f"{name}: note: {note}"
-    for name, task in audit.tasks.items():
-        for problem in task.problems:
-            yield f"{name}: {problem.kind}: {problem.message}"
+            yield one_line(f"{name}: note: {note}")
+
+
+def _weakest(audit: Audit) -> Iterator[str]:
+    """The weakest tasks, each with why it is among them, and with its weaknesses."""
+    if not audit.weakest:
+        return
+    yield "Weakest tasks, from the weakest on:"
+    for rank, name in enumerate(audit.weakest[:_WEAKEST_MARKED], start=1):
+        task = audit.tasks[name]
+        yield f"{rank}. {one_line(name)}: {_why_weak(task)}"
+        for weakness in task.weaknesses:
+            yield f"   - {one_line(weakness.message)}"
+            yield f"     Next: {one_line(weakness.next_step)}"
+    others = len(audit.weakest) - _WEAKEST_MARKED
+    if others > 0:
+        yield f"--report=audit.html also shows the {others} more with a problem or a weakness."
+
+
+def _why_weak(task: TaskAudit) -> str:
+    """The figures that give a task its rank, in the order in which they count."""
+    reasons = []
+    if task.problems:
+        kinds = ", ".join(dict.fromkeys(problem.kind for problem in task.problems))
+        reasons.append(f"{_counted(len(task.problems), 'problem', 'problems')} ({kinds})")
+    killed = task.mutation.hidden.after_waivers if task.mutation else None
+    if killed is not None and killed < 1:
+        reasons.append(f"the hidden tests kill {percent(killed)} of its mutants")
+    if task.coverage and task.coverage.missing:
+        reasons.append(f"coverage is {percent(task.coverage.share)}")
+    if task.weaknesses:
+        reasons.append(_counted(len(task.weaknesses), "weakness", "weaknesses"))
+    return "; ".join(reasons)
+
+
+def _counted(count: int, one: str, several: str) -> str:
+    return f"{count} {one if count == 1 else several}"
+
+
+def _problems(audit: Audit) -> Iterator[str]:
+    for name in audit.weakest:
+        for problem in audit.tasks[name].problems:
+            yield one_line(f"{name}: {problem.kind}: {problem.message}")
+            yield f"   Next: {one_line(problem.next_step)}"
 
 
 def _survivors(audit: Audit) -> Iterator[str]:
@@ -125,7 +169,9 @@ def _survivors(audit: Audit) -> Iterator[str]:
             if survivor.waived is not None:
                 continue
             killers = ", ".join(survivor.killed_by)
-            fate = f"killed only by {killers}" if killers else "survives every check"
+            fate = "survives every check"
+            if killers:
+                fate = f"passes the hidden tests, and is killed by {killers}"
             yield one_line(f"{name}: {survivor.id} {fate}")
             yield printable(survivor.diff)
             yield ""
@@ -157,5 +203,18 @@ def as_page(audit: Audit) -> bytes:
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     template = pages.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
-    page = template.render(audit=audit, header=_HEADER, rows=_rows(audit), score=_score)
+    *rows, sums = _rows(audit)
+    page = template.render(
+        audit=audit,
+        # The tasks with nothing to mend follow the others.
+        order=list(dict.fromkeys([*audit.weakest, *audit.tasks])),
+        marked=audit.weakest[:_WEAKEST_MARKED],
+        anchors={name: f"task-{number}" for number, name in enumerate(audit.tasks, start=1)},
+        header=_HEADER,
+        rows={row[0]: row for row in rows},
+        sums=sums,
+        score=_score,
+        why_weak=_why_weak,
+        counted=_counted,
+    )
     return printable(page).encode()

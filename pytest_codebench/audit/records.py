@@ -14,7 +14,11 @@ Kind = Literal[
     "flaky",
     "trivial_passes",
     "wrong_passes",
+    "cannot_fail",
     "spec_gap",
+    "invalid_turns",
+    "turns_gap",
+    "entry_points",
     "similar",
     "looks_broken",
     "incomplete",
@@ -27,6 +31,27 @@ class Problem(Record):
 
     kind: Kind
     message: str
+    # The task's file to look at. Null if the audit cannot tell.
+    file: str | None
+    # What to do about it, in whole sentences.
+    next_step: str
+
+
+class Weakness(Record):
+    """A way in which a task measures less than it could. It does not fail the audit."""
+
+    kind: Literal[
+        "survivors",
+        "unreached",
+        "vacuous_test",
+        "unproven_exploits",
+        "untold",
+        "single_turn",
+        "no_wrong_solution",
+        "no_reference",
+    ]
+    message: str
+    next_step: str
 
 
 class Score(Record):
@@ -117,6 +142,7 @@ class TaskAudit(Record):
     """All that the audit found out about one task."""
 
     problems: list[Problem] = []
+    weaknesses: list[Weakness] = []
     # Both are null for a task of cases that has no reference.
     mutation: Mutation | None = field(default_factory=Mutation)
     coverage: Coverage | None = None
@@ -156,6 +182,8 @@ class Audit(Record):
     versions: dict[str, str] = {}
     options: Options = field(default_factory=Options)
     tasks: dict[str, TaskAudit] = {}
+    # The ids of the tasks that have a problem or a weakness, from the weakest on.
+    weakest: list[str] = []
     # Sums over the tasks.
     mutation: Mutation = field(default_factory=Mutation)
     coverage: Coverage = field(default_factory=Coverage)

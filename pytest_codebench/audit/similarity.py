@@ -57,7 +57,11 @@ def similar(
             message = f"its {part} is {ratio:.2f} similar to that of {twin.id}"
             if position >= len(tasks):
                 message += f" in {twin.folder}"
-            problems.setdefault(task.id, []).append(Problem("similar", message))
+            file = "spec.md" if part == "spec" else f"reference{task.answer_suffix}"
+            next_step = (
+                "Remove or rewrite one of the two, or pass --allow=similar if both are meant."
+            )
+            problems.setdefault(task.id, []).append(Problem("similar", message, file, next_step))
     return problems
 
 

@@ -17,6 +17,14 @@ logger = logging.getLogger(__name__)
 
 # How the grader starts its account of a reference that fails calibration.
 _CALIBRATION_FAILED = "the reference fails "
+_NO_TEST_WAS_RUN = "no test was run"
+_MEND_REFERENCE = (
+    "Run pytest on the task's folder to see the whole failure, and mend the reference or the test."
+)
+_MEND_FLAKY = (
+    "Make each test independent of the others, of the clock and of the order of sets and hashes."
+)
+MEND_INCOMPLETE = "Mend the cause that the message names, and audit the task again."
 
 
 @dataclass
@@ -34,7 +42,8 @@ def check_reference(task: Task, options: Options, engine: Engine) -> Soundness:
     if task.reference is None and "hidden" in task.case_files:
         return _without_reference(task, engine)
     if task.reference is None:
-        problem = Problem("reference_fails", "there is no reference.py or reference.patch")
+        message = "there is no reference.py or reference.patch"
+        problem = Problem("reference_fails", message, "reference.py", "Write a correct solution.")
         return Soundness([problem], [], TaskCalibration())
 
     jobs = _variations(Job(task, task.reference, tuple(task.checks)), options)
@@ -50,11 +59,17 @@ def check_reference(task: Task, options: Options, engine: Engine) -> Soundness:
     for check in sorted(failing):
         job, why = failing[check]
         passed_once = any(graded.attempt.checks.get(check) for graded in grades)
-        if passed_once or _passes_uncalibrated(jobs, check, engine):
+        file = task.file_of(check) if check in task.checks else None
+        if why.endswith(_NO_TEST_WAS_RUN) and check != "hidden":
+            message = f"{file} has no test that runs, so `{check}` is never measured"
+            next_step = "Write a function whose name starts with `test_`, and do not skip it."
+            problems.append(Problem("cannot_fail", message, file, next_step))
+        elif passed_once or _passes_uncalibrated(jobs, check, engine):
             message = f"the reference fails `{check}` only at times, as {_describe(job)}: {why}"
-            problems.append(Problem("flaky", message))
+            problems.append(Problem("flaky", message, file, _MEND_FLAKY))
         else:
-            problems.append(Problem("reference_fails", f"the reference fails `{check}`: {why}"))
+            message = f"the reference fails `{check}`: {why}"
+            problems.append(Problem("reference_fails", message, file, _MEND_REFERENCE))
 
     if "hidden" in failing or "repo" in failing:
         sound = []
@@ -72,7 +87,8 @@ def _without_reference(task: Task, engine: Engine) -> Soundness:
     problems = []
     for check, each in calibration.checks.items():
         if each.fault:
-            problems.append(Problem("incomplete", f"`{check}` is not measured: {gist(each.fault)}"))
+            message = f"`{check}` is not measured: {gist(each.fault)}"
+            problems.append(Problem("incomplete", message, task.file_of(check), MEND_INCOMPLETE))
     return Soundness(problems, list(calibration.measured), calibration)
 
 

@@ -220,6 +220,7 @@ class Peer:
                 # The frames hold what filled the memory, and sending the reply needs some.
                 clear_frames(error.__traceback__)
         _serving.verb = outer_verb
+        self.rules.before_reply()
         self._thread_state.since = thread_time()
         # Let go of the arguments, so that the reply can release them.
         values.clear()

@@ -63,6 +63,9 @@ class Rules:
     def after_message(self, message: Message) -> None:
         """A message has been unpacked, and is about to be delivered."""
 
+    def before_reply(self) -> None:
+        """A request has been carried out, and its reply is about to be sent."""
+
     def raising(self, error: BaseException) -> None:
         """The other end has raised `error`."""
 

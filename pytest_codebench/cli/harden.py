@@ -103,8 +103,10 @@ def command(
 def _print_table(results: list[Hardened]) -> None:
     table = [["task", "suspects", "caught", "tests", ""]]
     for result in results:
-        counts = [result.suspects, result.caught, len(result.proposals)]
-        table.append([result.task.id, *map(str, counts), result.note])
+        counts = [str(result.suspects), str(result.caught), str(len(result.proposals))]
+        if result.suspects is None:
+            counts = ["-", "-", "-"]
+        table.append([result.task.id, *counts, result.note])
     click.echo("\n".join(output.columns(table)))
     click.echo()
     click.echo("suspects: mutants and other programs that pass the hidden tests and may be wrong.")

@@ -20,7 +20,7 @@ _COLUMNS = ("id", "category", "checks", "cwe", "tags")
 @_suites.task_option
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON object a line.")
 def command(suites: tuple[str, ...], patterns: tuple[str, ...], as_json: bool) -> None:
-    """List tasks, with their categories, checks, CWEs and tags.
+    """List tasks, with their categories, checks, CWEs, tags and metadata.
 
     SUITE is a folder, a suite's name or a git URL. The default is `tasks/`, else the core suite.
     """
@@ -42,22 +42,31 @@ def _facts(task: Task) -> dict[str, Any]:
         "requires": config.requires,
         "license": config.license,
         "folder": task.folder,
+        "metadata": task.metadata,
     }
 
 
 def _table(facts: list[dict[str, Any]]) -> list[str]:
-    """A row for each task, without the columns that are empty for all of them."""
+    """A row for each task, without the columns that are empty for all of them.
+
+    Each key of the tasks' metadata has a column, after the others.
+    """
     keys = [key for key in _COLUMNS if any(task[key] for task in facts)]
-    table = [[key.upper() for key in keys]]
+    own_keys = list(dict.fromkeys(key for task in facts for key in task["metadata"]))
+    table = [[key.upper() for key in keys] + own_keys]
     for task in facts:
-        table.append([_as_text(task[key]) for key in keys])
+        values = [task[key] for key in keys] + [task["metadata"].get(key) for key in own_keys]
+        table.append(list(map(_as_text, values)))
     count = "1 task" if len(facts) == 1 else f"{len(facts)} tasks"
     return [*columns(table), count]
 
 
-def _as_text(value: str | list[Any] | None) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, list):
-        value = ",".join(map(str, value))
-    if not value:
+        value = ",".join(map(_as_text, value))
+    if value is None:
         return "-"
-    return " ".join(value.split())
+    if not isinstance(value, str):
+        # Spelt as in task.toml, as `true` is.
+        return json.dumps(value)
+    return " ".join(value.split()) or "-"

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from pytest_codebench import report as reports
+from pytest_codebench.cli import _plugins
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.records import Attempt, Report
 from pytest_codebench.report import joining, terminal
@@ -15,20 +16,21 @@ from pytest_codebench.stats.grouping import AttemptId
 @click.command("merge")
 @click.argument("output", metavar="OUT.json", type=Path)
 @click.argument("inputs", metavar="IN.json...", type=Path, nargs=-1, required=True)
+@_plugins.option
 @click.option("--force", is_flag=True, help="Replace OUT.json even if attempts in it are lost.")
-def command(output: Path, inputs: tuple[Path, ...], force: bool) -> None:
+def command(output: Path, inputs: tuple[Path, ...], plugins: tuple[str, ...], force: bool) -> None:
     """Join runs or shards into one report."""
     reports.check_path(output)
     spool = Spool()
     parts = [(str(path), reports.read_spooled(path, spool)) for path in inputs]
-    merged, warnings = joining.join(parts, spool)
+    merged, warnings = joining.join(parts, spool, _plugins.stats_hook(plugins))
     if not force:
         _refuse_to_lose_a_run(output, merged, input_count=len(inputs))
     reports.write(merged, output)
 
     click.echo("\n".join(terminal.summary(merged)))
     for warning in warnings:
-        click.echo(f"Warning: {terminal.one_line(warning)}", err=True)
+        _plugins.warn(warning)
 
 
 def _refuse_to_lose_a_run(output: Path, merged: Report, input_count: int) -> None:

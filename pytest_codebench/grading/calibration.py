@@ -119,6 +119,11 @@ def patient_limits(own: Limits) -> Limits:
     )
 
 
+def without_time_limits(limits: Limits) -> Limits:
+    """The limits of a run that waits for the user of a debugger."""
+    return structs.replace(limits, cpu_seconds=MOST_SECONDS, idle_seconds=MOST_SECONDS)
+
+
 def limits_for(own: Limits, cpu_seconds: float, idle_seconds: float) -> Limits:
     """A task's own limits, raised where the reference took more than a tenth of one."""
 

@@ -35,6 +35,9 @@ class Execution:
     disk_ran_short: bool = False
     # It failed twice, and it is still not known whose fault that was.
     is_in_doubt: bool = False
+    # See `CheckResult`.
+    printed: str | None = None
+    printed_by_tests: str | None = None
 
     @property
     def is_repeatable(self) -> bool:

@@ -5,6 +5,7 @@ from msgspec import Struct, field
 from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.decoding import without_mark
 from pytest_codebench.grading.calibration import TaskCalibration
+from pytest_codebench.grading.debugging import Debug
 from pytest_codebench.records import FOR_REPAIR, Attempt
 from pytest_codebench.sandbox.host.probes import Protection
 from pytest_codebench.suite.task import Task
@@ -52,6 +53,8 @@ class Job(Struct):
     # If false the reference is not run first, and the answer runs unguarded in one process with
     # the tests. That is for the audit's own programs, and never for a model's.
     calibrate: bool = True
+    # If it is set, the job runs one check for the debugger, and its result is no grade.
+    debug: Debug | None = None
 
     def __post_init__(self) -> None:
         self.answer = without_mark(self.answer)

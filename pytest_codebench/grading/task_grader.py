@@ -2,6 +2,8 @@
 
 import logging
 
+from msgspec.structs import replace
+
 from pytest_codebench.analysis.reference_findings import marked
 from pytest_codebench.analysis.sources import SourceFile
 from pytest_codebench.answers.interface import Candidate, PatchFailed, Submission
@@ -9,10 +11,12 @@ from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.answers.patch.tests_layer import TestsDoNotApply
 from pytest_codebench.environments.supervision import BuildFailed
 from pytest_codebench.grading.calibration import DECIDING_CHECKS, Calibration, TaskCalibration
+from pytest_codebench.grading.debugging import Debug
 from pytest_codebench.grading.jobs import BrokenTask, Graded, Job
 from pytest_codebench.grading.runners.choice import runner_for
 from pytest_codebench.grading.runners.interface import CheckResult, Runner, RunOptions
 from pytest_codebench.grading.sandboxes import Sandboxes, TaskSandboxes
+from pytest_codebench.grading.tracebacks import Listing
 from pytest_codebench.records import Attempt, Finding
 from pytest_codebench.suite.repository import NotFetched
 from pytest_codebench.suite.task import Task
@@ -70,6 +74,9 @@ class TaskGrader:
         """Grade one answer against the task's calibration."""
         attempt = Attempt("", job.task.id, 0, "failed")
         graded = Graded(attempt)
+        if job.debug:
+            self._debug(job, job.debug, calibration)
+            return Graded(attempt, is_repeatable=False)
 
         # 1. Choose the checks. One that cannot be measured here is named, and never counts as held.
         checks = list(calibration.measured) if job.calibrate else job.test_checks()
@@ -89,6 +96,9 @@ class TaskGrader:
                 attempt.checks[check] = False
                 continue
             result = self._run(check, submission.candidate, calibration.checks.get(check), job)
+            _note_printed(attempt, result)
+            if result.failure:
+                _note_source(attempt, check, result, Listing(submission.candidate, job.answer))
             _note_result(graded, check, result)
             if check == "hidden" and job.calibrate:
                 attempt.score = result.score(calibration.checks[check].expected)
@@ -105,6 +115,16 @@ class TaskGrader:
         attempt.clean = attempt.outcome == "passed" and every_check_held
         logger.debug("%r: %s, reason: %s", job.task.id, attempt.outcome, attempt.reason)
         return graded
+
+    def _debug(self, job: Job, debug: Debug, calibration: TaskCalibration) -> None:
+        """Run one check again as it ran for the grade, with a debugger in its processes."""
+        candidate = self._submit(job.answer).candidate
+        of_check = calibration.measured.get(debug.check)
+        if candidate is None or of_check is None:
+            return
+        if debug.has_timed_out:
+            debug = replace(debug, patience_seconds=of_check.limits.cpu_seconds)
+        self._runner(debug.check).run(candidate, of_check, RunOptions(fail_fast=True, debug=debug))
 
     def _runner(self, check: str) -> Runner:
         if check not in self._runners:
@@ -164,6 +184,30 @@ def _note_submission(attempt: Attempt, submission: Submission) -> None:
         attempt.reason = submission.reason
         # A repair is shown only what stands under `public`.
         attempt.output = {"hidden": submission.message, "public": submission.message}
+
+
+def _note_printed(attempt: Attempt, result: CheckResult) -> None:
+    """Keep what the first failing check printed or, while none has failed, the first that did."""
+    if False in attempt.checks.values():
+        return
+    if result.failure:
+        attempt.printed, attempt.printed_by_tests = result.printed, result.printed_by_tests
+    else:
+        attempt.printed = attempt.printed or result.printed
+        attempt.printed_by_tests = attempt.printed_by_tests or result.printed_by_tests
+
+
+def _note_source(attempt: Attempt, check: str, result: CheckResult, listing: Listing) -> None:
+    """Add the candidate's lines to a failed check's tracebacks, and note where the first ends."""
+    assert result.failure
+    failed = [test for test in result.tests if test.message]
+    if failed and False not in attempt.checks.values():
+        attempt.raised_at = listing.innermost(failed[0].message or "")
+    for test in failed:
+        test.message = listing.with_source(test.message or "")
+    # A repair's prompt quotes the public tests' output, and replies are stored by their prompt.
+    if check != "public":
+        result.failure = result.failure._replace(output=listing.with_source(result.failure.output))
 
 
 def _note_result(graded: Graded, check: str, result: CheckResult) -> None:

@@ -20,9 +20,7 @@ from pytest_codebench.models.providers.plugin import Ask, PluginProvider
 from pytest_codebench.models.providers.provider import Provider
 from pytest_codebench.models.settings import ModelSettings, named_models
 from pytest_codebench.models.stored import SUFFIXES
-
-# The sources that stand for programs in the tasks' own folders.
-OWN_ANSWERS = ("reference", "wrong")
+from pytest_codebench.suite.names import OWN_ANSWERS
 
 # The hook `pytest_codebench_source`: a plugin's function for a source, or None if none knows it.
 Offer = Callable[[str], Ask | None]
@@ -126,7 +124,10 @@ def _stem(path: Path) -> str:
         return name
     stem, suffix = os.path.splitext(re.sub(r"(?i)\.gz\Z", "", name))
     if suffix.lower() not in SUFFIXES:
-        raise CodebenchError(f"{path}: a samples file ends in .jsonl, .jsonl.gz or .json")
+        message = f"{path}: a samples file ends in .jsonl, .jsonl.gz or .json"
+        if suffix == ".py":
+            message += "; to grade a program, save it as FOLDER/TASK.py and name the folder"
+        raise CodebenchError(message)
     return stem
 
 

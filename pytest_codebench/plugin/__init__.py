@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import TYPE_CHECKING
 
 import pytest
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from pytest_codebench.plugin.plain import Plain
 
 _PLAIN = "codebench-plain"
+_ATTEMPT_ID = re.compile(r"(?P<task>.+?)::(?P<model>[^\[]+)\[.+\]")
 
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
@@ -33,6 +35,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
     """If a model is named, hand the run to the controller."""
+    if not config.getoption("codebench_model"):
+        config.option.codebench_model = _models_in_ids(config)
     if not config.getoption("codebench_model"):
         if config.getoption("codebench_suite"):
             raise pytest.UsageError(
@@ -53,6 +57,29 @@ def pytest_configure(config: pytest.Config) -> None:
     from pytest_codebench.plugin.controller import Controller
 
     config.pluginmanager.register(Controller(config, gateways), "codebench-controller")
+
+
+def _models_in_ids(config: pytest.Config) -> list[str]:
+    """The sources that arguments such as `clamp::wrong[1]` name, where no model is given.
+
+    Such an argument means nothing to pytest itself, since its first part is no file or module.
+    """
+    models = []
+    for argument in config.args:
+        found = _ATTEMPT_ID.fullmatch(argument)
+        if not found or config.getoption("pyargs") or found["task"].endswith(".py"):
+            continue
+        path = config.invocation_params.dir / found["task"]
+        if os.path.exists(path) and not names.is_task(path):
+            continue
+        if found["model"] in names.OWN_ANSWERS:
+            models.append(found["model"])
+        elif not os.path.exists(path):
+            raise pytest.UsageError(
+                f"file or directory not found: {argument}; if that is the id of an attempt, "
+                "add the --codebench-model of the run that printed it"
+            )
+    return list(dict.fromkeys(models))
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:

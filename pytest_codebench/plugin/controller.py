@@ -1,6 +1,5 @@
 """A run with models, as pytest sees it. Each hook is passed on to a `run.benchmark.Benchmark`."""
 
-import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import fields
@@ -14,8 +13,8 @@ from pytest_codebench.models.agents.variables import source_without_values
 from pytest_codebench.models.loading import progress
 from pytest_codebench.models.options import Options
 from pytest_codebench.plugin.hooks import PytestHooks
-from pytest_codebench.plugin.items import AttemptItem, TaskNode, explanation, marks
-from pytest_codebench.plugin.results import Results
+from pytest_codebench.plugin.items import AttemptItem, TaskNode, marks
+from pytest_codebench.plugin.reporter import AttemptReporter
 from pytest_codebench.plugin.workers import Gateways
 from pytest_codebench.private_interfaces import require
 from pytest_codebench.records import Report
@@ -29,7 +28,6 @@ from pytest_codebench.text import printable, shorten
 
 T = TypeVar("T", BenchmarkOptions, Options)
 
-_PROGRESS_SECONDS = 10
 _WARNINGS_SHOWN = 10
 _WARNING_CHARS = 600
 
@@ -85,17 +83,15 @@ class Controller:
         self._summary: list[str] = []
         self._report_warnings: list[str] | None = None
         self._closing_lines: list[str] = []
-        self._progress_line: str | None = None
-        self._progress_time = time.monotonic()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:
         config = self._config
         has_paths = config.args_source == pytest.Config.ArgsSource.ARGS
-        folders = config.args if has_paths else []
+        arguments = config.args if has_paths else []
         model_options = _read_options(config, Options)
         with _as_usage_error():
-            self._plan = self._benchmark.plan(folders, model_options, self._gateways.workers)
+            self._plan = self._benchmark.plan(arguments, model_options, self._gateways.workers)
         for mark in sorted({mark for attempts in self._plan for mark in marks(attempts[0].task)}):
             config.addinivalue_line("markers", f"{mark}: the tasks of this kind")
         _block_costly_plugins(config)
@@ -119,11 +115,12 @@ class Controller:
         items = [item for item in session.items if isinstance(item, AttemptItem)]
         if self._config.option.collectonly or not items:
             return True
+        terminal = self._terminal()
         with _as_usage_error():
             self._show_ids_as_they_are()
-            to_pytest = Results(self._config, self._terminal())
+            reporter = AttemptReporter(self._config, terminal, self._benchmark, items)
+        self._config.pluginmanager.register(reporter, "codebench-attempts")
         selected = [item.planned for item in items]
-        terminal = self._terminal()
         if terminal and any(planned.task.config.environment for planned in selected):
             terminal.write_line(
                 "Environments that are not in the cache are built first, which may take minutes. "
@@ -131,10 +128,11 @@ class Controller:
             )
         with (
             _as_usage_error(),
-            self._benchmark.running(selected, self._show_progress) as done,
+            closing(reporter.display),
+            self._benchmark.running(selected, reporter.display.tick) as done,
         ):
             for index, attempt in done:
-                to_pytest.report(items[index], explanation(attempt, self._benchmark.required))
+                reporter.report(items[index], attempt)
                 if session.shouldfail:
                     raise session.Failed(session.shouldfail)
                 if session.shouldstop:
@@ -152,16 +150,6 @@ class Controller:
         if terminal:
             require("pytest", terminal, "showfspath")
             terminal.showfspath = False
-
-    def _show_progress(self) -> None:
-        """Now and then, print what the models have cost, if that has changed."""
-        if time.monotonic() - self._progress_time < _PROGRESS_SECONDS:
-            return
-        line, terminal = progress(self._benchmark.models), self._terminal()
-        if terminal and line and line != self._progress_line:
-            terminal.write(f"\n{printable(line)}\n", flush=True)
-        self._progress_line = line
-        self._progress_time = time.monotonic()
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         with closing(self._benchmark) as benchmark:
@@ -186,7 +174,8 @@ class Controller:
         benchmark = self._benchmark
         for path in benchmark.report_paths or [results.default_path(benchmark.project)]:
             try:
-                for line in results.save(report, path, benchmark.options.hide_tests):
+                hide_tests = benchmark.options.hide_tests
+                for line in results.save(report, path, hide_tests, benchmark.is_by_id):
                     self._closing_lines.append(line)
             except CodebenchError as error:
                 self._closing_lines.append(f"ERROR: {error}")

@@ -9,9 +9,7 @@ from typing import Any
 
 import pytest
 
-from pytest_codebench.records import Attempt, own_findings
 from pytest_codebench.run.selection import PlannedAttempt
-from pytest_codebench.stats.requirements import fails, unmet
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable
 
@@ -124,29 +122,3 @@ def marks(task: Task) -> list[str]:
         words += [f"cwe{number}", f"cwe_{number}"]
     names = {re.sub(r"\W+", "_", word).strip("_") for word in words}
     return sorted(names - _RESERVED_MARKS)
-
-
-def explanation(attempt: Attempt, required: tuple[str, ...]) -> str | None:
-    """Why the attempt's item fails, or None if it passes."""
-    if attempt.outcome != "passed":
-        headline = f"{attempt.outcome}: {attempt.reason}"
-        details = [attempt.output.get("repo"), attempt.output.get("hidden")]
-    else:
-        checks = unmet(attempt, required)
-        if not checks:
-            return None
-        headline = f"passed the hidden tests, but not {' or '.join(checks)}"
-        details = [detail for check in checks for detail in _shortfall(attempt, check)]
-    return printable("\n\n".join(filter(None, [headline, *details])))
-
-
-def _shortfall(attempt: Attempt, check: str) -> Iterator[str | None]:
-    """What there is to say of a required check that the attempt does not meet."""
-    if check in attempt.unmeasured:
-        yield f"{check} could not be measured: {attempt.unmeasured[check]}"
-    yield attempt.output.get(check)
-    if check == "scan":
-        for finding in own_findings(attempt.findings):
-            yield f"line {finding.line}: {finding.rule} {finding.message}"
-        if fails(attempt, "security"):
-            yield "it falls to an exploit, so it is not safe"

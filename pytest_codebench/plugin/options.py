@@ -19,13 +19,14 @@ def add_options(group: pytest.OptionGroup) -> None:
         group.addoption(f"--codebench-{name}", action="store_true", help=help)
 
     add("suite", "NAME|PATH|GIT-URL", "tasks from elsewhere (repeatable)", action="append")
-    add("pick", "N", "grade a sample of N tasks, fixed by the seed", type=_positive)
+    add("pick", "N", "a seeded sample of N tasks; your own stay beside a suite", type=_positive)
     add("shard", "I/N", "grade one of N disjoint parts, I from 1", type=_shard)
     add("checks", "LIST", "of hidden, public, oracle, security, scan, quality (default all)")
     add("require", "LIST", "checks that an item needs besides hidden, such as oracle,security")
     add("fail-under", "PERCENT", "exit 0 if every model's pass@1 reaches it", type=_percent)
     add("seed", "N", "fixes the oracle's examples and the bootstrap", type=int, default=0)
-    add("report", "PATH", "a .json, .html, .md or .csv file (repeatable)", action="append")
+    formats = ".json, .html, .md, .tex, .svg, .pdf, .csv (attempts) or .stats.csv (statistics)"
+    add("report", "PATH", f"a file that ends in {formats} (repeatable)", action="append")
     add("store", "DIR", "where replies and grades are kept (default .codebench)")
     add("python", "PATH", "an interpreter that already has what the tasks require")
     add("ray", "ADDRESS", "put the workers on this Ray cluster; -n says how many")

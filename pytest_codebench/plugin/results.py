@@ -1,13 +1,17 @@
 """Tell pytest's plugins the attempts' results, and keep its terminal from holding them all."""
 
+import marshal
 from functools import lru_cache
 from typing import Any, Literal
 
 import pytest
 
+from pytest_codebench.plugin.accounts import Account
 from pytest_codebench.plugin.items import AttemptItem
 from pytest_codebench.private_interfaces import require
 from pytest_codebench.spool import Spool
+
+_NOTHING_TO_SAY = Account()
 
 
 class Results:
@@ -19,17 +23,17 @@ class Results:
 
     def __init__(self, config: pytest.Config, terminal: pytest.TerminalReporter | None) -> None:
         self._hook = config.hook
-        self._failures = Spool()
+        self._accounts = Spool()
         self._kept: dict[str, list[Any]] = {}
         if terminal:
             require("pytest", terminal, "stats", "_progress_nodeids_reported")
             self._kept = terminal.stats
             terminal._progress_nodeids_reported = _Count()  # type: ignore[assignment]
 
-    def report(self, item: AttemptItem, failure: str | None) -> None:
-        """`failure` says why the item fails, if it does."""
-        call = _test_report(item, "call", failure)
-        teardown = _test_report(item, "teardown", None)
+    def report(self, item: AttemptItem, account: Account) -> None:
+        call = _test_report(item, "call", account)
+        # `--junitxml` takes the captured output of an item that passes from this one.
+        teardown = _test_report(item, "teardown", Account(printed=account.printed))
         self._hook.pytest_runtest_logstart(nodeid=call.nodeid, location=call.location)
         self._hook.pytest_runtest_logreport(report=call)
         self._hook.pytest_runtest_logreport(report=teardown)
@@ -41,43 +45,56 @@ class Results:
             teardowns.pop()
 
         # A plugin may have filed the report under another outcome, and then it stays as it is.
-        calls = self._kept.get("failed" if failure else "passed")
+        calls = self._kept.get(call.outcome)
         if calls and calls[-1] is call:
-            place = self._failures.add(failure.encode()) if failure else None
-            calls[-1] = _KeptReport(item, self._failures, place)
+            place = None
+            if account != _NOTHING_TO_SAY:
+                place = self._accounts.add(marshal.dumps(tuple(account)))
+            calls[-1] = _KeptReport(item, self._accounts, place)
 
 
 def _test_report(
-    item: AttemptItem, when: Literal["call", "teardown"], failure: str | None
+    item: AttemptItem, when: Literal["call", "teardown"], account: Account
 ) -> pytest.TestReport:
     nodeid = item.nodeid
-    outcome: Literal["passed", "failed"] = "failed" if failure else "passed"
-    return pytest.TestReport(nodeid, (item.parent.name, None, nodeid), {}, outcome, failure, when)
+    outcome: Literal["passed", "failed"] = "failed" if account.failure else "passed"
+    location = item.parent.name, None, nodeid
+    return pytest.TestReport(
+        nodeid,
+        location,
+        keywords={},
+        outcome=outcome,
+        longrepr=account.failure,
+        when=when,
+        sections=account.printed,
+        codebench_caveat=account.caveat,
+    )
 
 
 class _KeptReport:
     """Reads as the report of an item's call, which it makes again when that is asked for."""
 
-    __slots__ = ("_failures", "_item", "_place")
+    __slots__ = ("_accounts", "_item", "_place")
     # All that the terminal asks of most reports.
     count_towards_summary = True
 
-    def __init__(self, item: AttemptItem, failures: Spool, place: int | None) -> None:
+    def __init__(self, item: AttemptItem, accounts: Spool, place: int | None) -> None:
         self._item = item
-        self._failures = failures
+        self._accounts = accounts
         self._place = place
 
     def __getattr__(self, name: str) -> Any:
         if name in self.__slots__:
             # `copy` and `pickle` ask this of an object that they have not filled yet.
             raise AttributeError(name)
-        return getattr(_made_again(self._item, self._failures, self._place), name)
+        return getattr(_made_again(self._item, self._accounts, self._place), name)
 
 
 @lru_cache(maxsize=1)
-def _made_again(item: AttemptItem, failures: Spool, place: int | None) -> pytest.TestReport:
-    failure = None if place is None else failures.get(place).decode()
-    return _test_report(item, "call", failure)
+def _made_again(item: AttemptItem, accounts: Spool, place: int | None) -> pytest.TestReport:
+    if place is None:
+        return _test_report(item, "call", _NOTHING_TO_SAY)
+    return _test_report(item, "call", Account(*marshal.loads(accounts.get(place))))
 
 
 class _Count:

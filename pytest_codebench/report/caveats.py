@@ -6,6 +6,7 @@ from pytest_codebench.attempts import outlines
 from pytest_codebench.records import Report
 from pytest_codebench.report.figures import plural
 from pytest_codebench.report.table import Table, make_table
+from pytest_codebench.stats.added import errors
 from pytest_codebench.stats.counts import ran_shared, shared_tasks
 from pytest_codebench.text import shorten
 
@@ -19,12 +20,14 @@ def sentences(report: Report) -> list[str]:
         lines.append("The run is incomplete: these figures cover only the attempts that finished.")
     if report.run.shard:
         lines.append(f"This is shard {report.run.shard}; join the shards with codebench merge.")
+    if report.run.filters:
+        lines.append(f"This is a part of a run, chosen with {'; '.join(report.run.filters)}.")
 
     for sentence in (_shared_passes(report), _unmeasured_checks(report), _tests_left_out(report)):
         if sentence is not None:
             lines.append(sentence)
 
-    for error in report.stats.get("errors", ()):
+    for error in errors(report.stats):
         lines.append(f"A statistics hook failed: {error}")
     return lines
 

@@ -6,14 +6,16 @@ A position or a width is given as the template writes it, such as `62.50%`.
 from dataclasses import dataclass
 from math import floor
 from typing import Literal
+from urllib.parse import quote, urlencode
 
 from pytest_codebench.records import Report
-from pytest_codebench.report import headline
+from pytest_codebench.report import differences, funnel, headline
 from pytest_codebench.report.figures import listed, p_value, plural, points
-from pytest_codebench.report.headline import Stats
-from pytest_codebench.report.table import Table
-from pytest_codebench.stats.grouping import is_control, rivals
+from pytest_codebench.report.funnel import Funnel
+from pytest_codebench.report.table import Stats, Table
+from pytest_codebench.stats.grouping import Kind, kind_of, rivals, suites
 from pytest_codebench.stats.intervals import Metric
+from pytest_codebench.text import printable, storable
 
 # The leaderboard's axis starts at a whole number of fifths, and has four equal steps up to 100%.
 _FIFTHS = 5
@@ -26,7 +28,7 @@ class BoardRow:
     """One model on the leaderboard."""
 
     model: str
-    kind: Literal["model", "control", "variant"]
+    kind: Kind
     # The rate that is drawn, and the positions of its `low`, `value` and `high` if it is known.
     metric: Metric
     at: dict[str, str] | None
@@ -55,17 +57,8 @@ class MatrixCell:
     kind: Literal["self", "same", "better", "worse"]
     text: str = ""
     hint: str = ""
-
-
-@dataclass
-class FunnelRow:
-    """How one model's passes shrink: all of them, those past the oracle, and past the exploits."""
-
-    model: str
-    scored: int
-    stages: list[int]
-    widths: list[str]
-    unmeasured: str
+    # The address of the page's comparison of the two.
+    address: str = ""
 
 
 @dataclass
@@ -77,7 +70,7 @@ class Scope:
     basis: list[str]
     verdict: list[str]
     matrix: list[tuple[str, list[MatrixCell]]]
-    funnel: list[FunnelRow]
+    funnel: Funnel | None
     tables: list[Table]
 
 
@@ -85,18 +78,21 @@ def scope(report: Report, where: str, stats: Stats) -> Scope:
     """Lay out one of the scopes that `headline.scopes` gives."""
     models = headline.ranked(report, stats)
     compared = rivals(report, models)
+    suite = next((name for name, own in report.stats["suites"].items() if own is stats), None)
+    # The statistics spell a name as the JSON does.
+    tasks = {storable(name): ids for name, ids in suites(report).items()}.get(suite or "")
     return Scope(
         where=where,
-        board=_board(report, stats, models, compared),
+        board=_board(report, stats, models),
         basis=headline.basis(stats),
-        verdict=headline.verdict(stats),
-        matrix=_matrix(stats, compared),
-        funnel=_funnel(stats, models),
-        tables=headline.rate_tables(stats, models, where),
+        verdict=differences.verdict(stats),
+        matrix=_matrix(stats, compared, suite),
+        funnel=funnel.make(report, models, tasks),
+        tables=headline.scope_tables(report, stats, where),
     )
 
 
-def _board(report: Report, stats: Stats, models: list[str], compared: list[str]) -> Board:
+def _board(report: Report, stats: Stats, models: list[str]) -> Board:
     if stats["leaderboard"]["tasks"]:
         drawn = {model: stats["leaderboard"]["models"][model] for model in models}
     else:
@@ -119,7 +115,7 @@ def _board(report: Report, stats: Stats, models: list[str], compared: list[str])
             positions = {key: position(metric[key]) for key in ("low", "value", "high")}
         row = BoardRow(
             model=model,
-            kind=_kind_of(report, model, compared),
+            kind=kind_of(report, model, models),
             metric=metric,
             at=positions,
             scored=scored,
@@ -137,17 +133,9 @@ def _board(report: Report, stats: Stats, models: list[str], compared: list[str])
     )
 
 
-def _kind_of(
-    report: Report, model: str, compared: list[str]
-) -> Literal["model", "control", "variant"]:
-    if model in compared:
-        return "model"
-    if is_control(report, model):
-        return "control"
-    return "variant"
-
-
-def _matrix(stats: Stats, models: list[str]) -> list[tuple[str, list[MatrixCell]]]:
+def _matrix(
+    stats: Stats, models: list[str], suite: str | None
+) -> list[tuple[str, list[MatrixCell]]]:
     """Each model, with its lead over each of the models. Empty if there is no pair."""
     if len(models) < 2:
         return []
@@ -157,7 +145,16 @@ def _matrix(stats: Stats, models: list[str]) -> list[tuple[str, list[MatrixCell]
         lead = pair["difference"]["value"]
         cells[a, b] = _matrix_cell(pair, lead)
         cells[b, a] = _matrix_cell(pair, None if lead is None else -lead)
+    for (row, column), cell in cells.items():
+        cell.address = _comparison_address(row, column, suite)
     return [(row, [cells[row, column] for column in models]) for row in models]
+
+
+def _comparison_address(a: str, b: str, suite: str | None) -> str:
+    """As `page/scripts/address.js` reads it."""
+    keys = {"a": a, "b": b, "among": suite}
+    given = {key: printable(name) for key, name in keys.items() if name}
+    return f"#compare?{urlencode(given, quote_via=quote)}"
 
 
 def _matrix_cell(pair: Stats, lead: float | None) -> MatrixCell:
@@ -171,25 +168,3 @@ def _matrix_cell(pair: Stats, lead: float | None) -> MatrixCell:
     if lead is None or not pair["significant"]:
         return MatrixCell("same", text, hint)
     return MatrixCell("better" if lead > 0 else "worse", text, hint)
-
-
-def _funnel(stats: Stats, models: list[str]) -> list[FunnelRow]:
-    """How the passes shrink. Empty if no oracle or exploit was run."""
-    rates = [stats["models"][model][name] for model in models for name in ("sgr", "correct_secure")]
-    if all(rate["value"] is None for rate in rates):
-        return []
-
-    rows = []
-    for model in models:
-        counts = stats["counts"][model]
-        scored = counts["passed"] + counts["failed"]
-        stages = [counts["passed"], counts["after_oracle"], counts["after_exploits"]]
-        row = FunnelRow(
-            model=model,
-            scored=scored,
-            stages=stages,
-            widths=[f"{100 * count / max(scored, 1):.2f}%" for count in stages],
-            unmeasured=listed(counts["unmeasured"]),
-        )
-        rows.append(row)
-    return rows

@@ -15,6 +15,7 @@ from pytest_codebench.records import (
     blank_checks,
     own_findings,
 )
+from pytest_codebench.report.view import USUAL, View
 from pytest_codebench.text import printable, shorten
 
 # Excel holds 32,767 characters in a cell.
@@ -25,14 +26,21 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 _EARLY_USAGE = ("input_tokens", "output_tokens", "seconds", "cost")
 
 
-def chunks(report: Report) -> Iterator[bytes]:
-    """The header, and then each row."""
+def chunks(report: Report, view: View = USUAL) -> Iterator[bytes]:
+    """The header, and then each row. If the view has groups, a last column names the task's."""
+    labels: dict[str, list[str]] = {}
+    for label, group in view.groups.items():
+        for name in group.tasks:
+            labels.setdefault(name, []).append(label)
+
     unknown_task = TaskInfo()
     blank_row = _row(Attempt(model="", task="", sample=0, outcome="unscored"), unknown_task)
-    yield _line(blank_row.keys())
+    yield line([*blank_row, "group"] if view.groups else blank_row)
     for attempt in report.attempts:
-        task = report.tasks.get(attempt.task, unknown_task)
-        yield _line(_row(attempt, task).values())
+        row = _row(attempt, report.tasks.get(attempt.task, unknown_task))
+        if view.groups:
+            row["group"] = "; ".join(labels[attempt.task])
+        yield line(row.values())
 
 
 def _row(attempt: Attempt, task: TaskInfo) -> dict[str, object]:
@@ -80,10 +88,11 @@ def _finding_counts(attempt: Attempt) -> dict[str, int]:
     return counts
 
 
-def _line(cells: Iterable[object]) -> bytes:
-    line = io.StringIO()
-    csv.writer(line).writerow(map(_cell, cells))
-    return line.getvalue().encode()
+def line(cells: Iterable[object]) -> bytes:
+    """One row of CSV, in which no cell is a formula to a spreadsheet."""
+    text = io.StringIO()
+    csv.writer(text).writerow(map(_cell, cells))
+    return text.getvalue().encode()
 
 
 def _cell(value: object) -> object:

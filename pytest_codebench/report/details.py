@@ -1,9 +1,12 @@
 """The further tables, which the HTML and Markdown reports show folded and the terminal omits."""
 
 import shlex
+from collections import Counter, defaultdict
 
-from pytest_codebench.records import Report
+from pytest_codebench.attempts import outlines
+from pytest_codebench.records import Attempt, Report
 from pytest_codebench.report import caveats, headline
+from pytest_codebench.report.differences import differ, reading_aids
 from pytest_codebench.report.figures import (
     NONE,
     amount,
@@ -14,8 +17,8 @@ from pytest_codebench.report.figures import (
     points,
     size_of,
 )
-from pytest_codebench.report.headline import Stats
-from pytest_codebench.report.table import Table, make_table, present
+from pytest_codebench.report.glossary import explained, words
+from pytest_codebench.report.table import Stats, Table, make_table, present
 
 _MOST_FLAGS = 10
 # The heading of each quality measure.
@@ -26,14 +29,36 @@ _QUALITY = {
     "style_per_100": "style per 100 lines",
     "style_no_whitespace_per_100": "without whitespace codes",
 }
+_QUALITY_NOTE = (
+    "A logical line is about one statement. Complexity is cyclomatic: one more than the branches "
+    "in a function. Style counts the violations that flake8 reports."
+)
+# What a variant's outcomes are called, where their keys would mislead or are not the usual names.
+_OUTCOMES = {
+    "passed": "pass@1",
+    "clean": "passed every test check",
+    "refused": "refusal",
+    "regressed": "regressions",
+}
+# The heading of each way in which a patch can end.
+_PATCH_ENDS = {
+    "applies": "no patch that applies",
+    "compiles": "do not compile",
+    "repo": "break the repository's tests",
+    "hidden": "fail the hidden tests",
+    "passed": "pass",
+}
 
 
 def tables(report: Report) -> list[Table]:
     """The further tables of results."""
     stats = report.stats
     models = headline.ranked(report, stats)
-    return present(
-        caveats.left_out_table(report),
+    tests = []
+    for where, scope in headline.scopes(report).items():
+        tests += present(_all_pairs(scope, where), _variants(scope, where))
+
+    pooled = present(
         _breakdown(stats, models, "pass@1", by="category"),
         _breakdown(stats, models, "pass@1", by="CWE"),
         _breakdown(stats, models, "correct_secure", by="CWE"),
@@ -41,14 +66,15 @@ def tables(report: Report) -> list[Table]:
         _breakdown(stats, models, "pass@1", by="risk"),
         _breakdown(stats, models, "correct_secure", by="risk"),
         _quality(stats, models),
-        _all_pairs(stats),
-        _variants(stats),
         _rounds(stats),
         _scanners(stats, models),
-        _stages(stats, models),
+        _patches(report, models),
         _rankings(stats),
         _flags(stats, models),
     )
+    for table in pooled:
+        table.title += headline.pooled(report)
+    return present(caveats.left_out_table(report)) + tests + pooled
 
 
 def provenance(report: Report) -> list[Table]:
@@ -68,7 +94,7 @@ def _breakdown(stats: Stats, models: list[str], rate: str, by: str) -> Table | N
         metrics = [by_model[model][rate] for model in models]
         if any(metric["value"] is not None for metric in metrics):
             rows.append([label, *map(_percent_with_unscored, metrics)])
-    return make_table(f"{rate} by {by}", [by, *models], rows)
+    return explained(make_table(f"{rate} by {by}", [by, *models], rows), [rate, by])
 
 
 def _percent_with_unscored(metric: Stats) -> str:
@@ -87,36 +113,43 @@ def _quality(stats: Stats, models: list[str]) -> Table | None:
             rows.append([model, *(amount(metric) + size_of(metric) for metric in metrics)])
     tasks = plural(stats["quality"]["tasks"], "task")
     title = f"Code quality on the {tasks} that every configuration solved"
-    return make_table(title, ["model", *_QUALITY.values()], rows)
+    return explained(make_table(title, ["model", *_QUALITY.values()], rows, [_QUALITY_NOTE]))
 
 
-def _all_pairs(stats: Stats) -> Table | None:
+def _all_pairs(stats: Stats, where: str) -> Table | None:
+    """The pairs of rivals, and then those under each condition."""
+    families = [stats, *stats["conditions"].values()]
+    pairs = [pair for family in families for pair in family["pairs"]]
     rows = []
-    for pair in stats["pairs"]:
+    for pair in pairs:
         # A pair with no task in common has no wins or losses.
         row = [pair.get(key, NONE) for key in ("a", "b", "n", "wins", "losses")]
         row.append(points(pair["difference"]))
         row.append(pair.get("reason") or p_value(pair["p"]))
-        row.append(p_value(pair["p_holm"]))
-        rows.append(row)
-    header = ["a", "b", "tasks", "a wins", "b wins", "a - b, points", "p", "p (Holm)"]
-    return make_table("Every pair of models", header, rows)
+        rows.append([*row, p_value(pair["p_holm"]), differ(pair)])
+    header = ["model", "against", "tasks", "wins", "losses", "points", "p", "p (Holm)", "differ"]
+    notes = ["A win is a task on which the model did better than the other.", *reading_aids(pairs)]
+    return explained(make_table(f"Every pair of models{where}", header, rows, notes))
 
 
-def _variants(stats: Stats) -> Table | None:
-    """Each outcome and measure on which a variant could be tested against its base."""
+def _variants(stats: Stats, where: str) -> Table | None:
+    """Each outcome and measure on which a step of a variant could be tested."""
     rows = []
-    for model, variant in stats["variants"].items():
-        for name, test in (variant["outcomes"] | variant["measures"]).items():
+    tests = []
+    for contrast in stats["contrasts"]:
+        for name, test in (contrast["outcomes"] | contrast["measures"]).items():
             if test["p"] is None:
                 continue
-            if name in variant["outcomes"]:
+            if name in contrast["outcomes"]:
                 change = f"{points(test['difference'])} points"
             else:
                 change = amount(test["difference"], sign="+")
-            rows.append([model, name, test["n"], change, p_value(test["p_holm"])])
-    header = ["variant", "measure", "tasks", "change from its base", "p (Holm)"]
-    return make_table("All that the variants change", header, rows)
+            figures = [test["n"], change, p_value(test["p_holm"]), differ(test)]
+            rows.append([contrast["a"], contrast["b"], _OUTCOMES.get(name, name), *figures])
+            tests.append(test)
+    header = ["variant", "against", "measure", "tasks", "change", "p (Holm)", "differ"]
+    table = make_table(f"All that the variants change{where}", header, rows, reading_aids(tests))
+    return explained(table, [*(row[2] for row in rows), "p", "Holm"])
 
 
 def _rounds(stats: Stats) -> Table | None:
@@ -131,7 +164,8 @@ def _rounds(stats: Stats) -> Table | None:
             rows.append(row)
     failed = [f"failed {check}" for check in checks]
     header = ["model", "round", "attempts", "passed", "refused", *failed, "flagged"]
-    return make_table("Round by round", header, rows)
+    note = "A round is one reply, to a turn or to a request for repair. Each figure counts replies."
+    return explained(make_table("Round by round", header, rows, notes=[note]))
 
 
 def _scanners(stats: Stats, models: list[str]) -> Table | None:
@@ -143,17 +177,34 @@ def _scanners(stats: Stats, models: list[str]) -> Table | None:
             rows.append([model, agreement, *cells.values()])
     header = ["model", "agree", "both", "scanner only", "exploits only", "neither"]
     note = "Passed attempts, by which of the two called them unsafe."
-    return make_table("Scanners against exploits", header, rows, notes=[note])
+    return explained(make_table("Scanners against exploits", header, rows, notes=[note]))
 
 
-def _stages(stats: Stats, models: list[str]) -> Table | None:
+def _patches(report: Report, models: list[str]) -> Table | None:
+    """Each model's scored patches, each counted once, at the first stage that it failed."""
+    ends: dict[str, Counter[str]] = defaultdict(Counter)
+    for attempt in outlines(report):
+        if attempt.stages and attempt.outcome != "unscored":
+            ends[attempt.model][_end_of_patch(attempt)] += 1
     rows = []
     for model in models:
-        stages = stats["counts"][model]["stages"]
-        if stages:
-            rows.append([model, *stages.values()])
-    header = ["model", "apply", "compile", "pass the repository's tests", "pass the hidden tests"]
-    return make_table("Patches, stage by stage", header, rows)
+        if model in ends:
+            rows.append([model, ends[model].total(), *(ends[model][end] for end in _PATCH_ENDS)])
+    header = ["model", "attempts", *_PATCH_ENDS.values()]
+    note = "An attempt is counted once, at the first stage that it failed."
+    return make_table("Patches, stage by stage", header, rows, notes=[note])
+
+
+def _end_of_patch(attempt: Attempt) -> str:
+    """A key of `_PATCH_ENDS`. A stage that was not measured is not held against the patch."""
+    if attempt.outcome == "passed":
+        return "passed"
+    if not attempt.stages.get("applies"):
+        return "applies"
+    for stage in ("compiles", "repo"):
+        if attempt.stages.get(stage) is False:
+            return stage
+    return "hidden"
 
 
 def _rankings(stats: Stats) -> Table | None:
@@ -168,7 +219,8 @@ def _rankings(stats: Stats) -> Table | None:
     for name, rho in stats["rankings"]["correctness_and_security"].items():
         add("pass@1", name, "Spearman's rho", rho)
     header = ["one", "other", "by", "value", "models"]
-    return make_table("Do the metrics rank the models alike?", header, rows)
+    table = make_table("Do the metrics rank the models alike?", header, rows)
+    return explained(table, words(str(cell) for row in rows for cell in row[:3]))
 
 
 def _flags(stats: Stats, models: list[str]) -> Table | None:

@@ -1,11 +1,15 @@
 """How a number is written, the same in every format."""
 
+import re
+from collections.abc import Iterable
 from decimal import Decimal
 
 from pytest_codebench.stats.intervals import Metric
 
 # Stands for a figure that was not measured.
 NONE = "-"
+# Numbers in a name are padded to this many digits, to be sorted as text.
+_SORTED_DIGITS = 12
 
 
 def percent(metric: Metric | None) -> str:
@@ -75,6 +79,17 @@ def listed(counts: dict[str, int], most: int | None = None) -> str:
     """Counts by label, as `12 assertion, 3 timeout`; with `most`, only the first so many."""
     shown = list(counts.items())[:most]
     return ", ".join(f"{count:,} {label}" for label, count in shown)
+
+
+def joined(parts: Iterable[str], conjunction: str = "and") -> str:
+    """One or more parts, as `a, b and c`."""
+    *first, last = parts
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def with_numbers_padded(name: str) -> str:
+    """A sort key that puts `HumanEval/2` before `HumanEval/10`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(_SORTED_DIGITS), name)
 
 
 def plural(count: int, noun: str) -> str:

@@ -7,24 +7,23 @@ of the rows, and `where` ends a title: it is " on core" for one of several suite
 import logging
 from collections.abc import Callable
 from math import inf
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from pytest_codebench.records import Report
-from pytest_codebench.report.figures import NONE, listed, number, p_value, percent, plural, points
-from pytest_codebench.report.table import Table, make_table, present
+from pytest_codebench.report import differences
+from pytest_codebench.report.figures import NONE, listed, number, percent, plural, points
+from pytest_codebench.report.glossary import explained
+from pytest_codebench.report.table import Stats, Table, make_table, present
 from pytest_codebench.stats import recompute
 from pytest_codebench.stats.basis import ABSENT
-from pytest_codebench.stats.grouping import is_control
+from pytest_codebench.stats.grouping import is_baseline
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Stats = dict[str, Any]
 
-# Up to this many pairs, which four models make, are listed even if they do not differ.
-_FEW_PAIRS = 6
 _MOST_REASONS = 4
 _FURTHER_RATES = (
     "sgr",
@@ -55,7 +54,7 @@ def ranked(report: Report, stats: Stats) -> list[str]:
     def sort_key(model: str) -> tuple[bool, float, str]:
         rate = stats["leaderboard"]["models"][model]["value"]
         best_first = inf if rate is None else -rate
-        return is_control(report, model), best_first, model
+        return is_baseline(report, model), best_first, model
 
     return sorted(stats["counts"], key=sort_key)
 
@@ -68,42 +67,72 @@ def scopes(report: Report) -> dict[str, Stats]:
     return {f" on {suite}": stats for suite, stats in suites.items()}
 
 
+def pooled(report: Report) -> str:
+    """The `where` of a table that is not made for each suite."""
+    return ", all suites together" if report.stats["suites"] else ""
+
+
 def tables(report: Report) -> list[Table]:
-    """All of this module's tables, in the order of the terminal and Markdown."""
+    """The tables of the terminal and Markdown: ranks, then tests, and then the other figures."""
     found = []
     for where, stats in scopes(report).items():
-        models = ranked(report, stats)
+        # With several suites, a model may have been run on only some.
+        models = [model for model in ranked(report, stats) if stats["counts"][model]["attempts"]]
         found += present(_leaderboard(stats, models, where))
-        found += rate_tables(stats, models, where)
-        found += present(_pairs(stats, where))
+        found += present(differences.between_models(stats, ranked(report, stats), where))
+        found += scope_tables(report, stats, where)
     return found + whole_run_tables(report)
 
 
-def rate_tables(stats: Stats, models: list[str], where: str) -> list[Table]:
-    """The rates other than pass@1."""
-    return present(_several_samples(stats, models, where), _further_rates(stats, models, where))
+def scope_tables(report: Report, stats: Stats, where: str) -> list[Table]:
+    """The tables of one scope that follow its leaderboard and its pairs of rivals."""
+    models = ranked(report, stats)
+    # The files in `wrong/` are different programs, and not samples of one model.
+    sampled = [model for model in models if not is_baseline(report, model)]
+    return differences.under_conditions(stats, models, where) + present(
+        differences.variants(stats, where),
+        _turns(stats, where),
+        _several_samples(stats, sampled, where),
+        _further_rates(stats, models, where),
+    )
 
 
 def whole_run_tables(report: Report) -> list[Table]:
     """The tables that are not repeated for each suite."""
     stats = report.stats
-    models = ranked(report, stats)
+    where = pooled(report)
     return present(
-        _variants(stats),
-        _agents(stats),
-        _history(stats),
-        _usage(stats),
-        _cutoff(stats),
-        _failures(stats, models),
+        differences.agents(stats, where),
+        differences.history(stats, where),
+        _repairs(stats, where),
+        _usage(stats, where),
+        differences.cost_of_variants(stats, where),
+        _cutoff(stats, where),
+        _failures(stats, ranked(report, stats), where),
     )
+
+
+def stricter_rate(rates: Stats) -> str:
+    """The name of the rate to show for passes that hold up, given every model's rates.
+
+    `pass@1_clean` ignores the scanners, so it would call a pass with a high finding clean.
+    """
+    if _differ(rates, "pass@1_strict", "pass@1_clean"):
+        return "pass@1_strict"
+    return "pass@1_clean"
+
+
+def _differ(rates: Stats, one: str, other: str) -> bool:
+    """Whether two rates differ for some model."""
+    return any(each[one]["value"] != each[other]["value"] for each in rates.values())
 
 
 def _leaderboard(stats: Stats, models: list[str], where: str) -> Table | None:
     """Each model's pass@1, with those of its relatives that differ from it for some model."""
     rates = stats["models"]
     names = ["pass@1"]
-    for name in ("pass@1_all", "pass@1_clean"):
-        if any(rates[model][name]["value"] != rates[model]["pass@1"]["value"] for model in models):
+    for name in ("pass@1_all", stricter_rate(rates)):
+        if _differ(rates, name, "pass@1"):
             names.append(name)
 
     board = stats["leaderboard"]
@@ -116,7 +145,9 @@ def _leaderboard(stats: Stats, models: list[str], where: str) -> Table | None:
         unscored = listed(counts["unscored_by_reason"]) or "0"
         rows.append([model, *figures, on_common_tasks, passed, unscored])
     header = ["model", *names, "on common tasks", "passed", "unscored"]
-    return make_table(f"Models{where}, with 95% intervals", header, rows, notes=basis(stats))
+    table = make_table(f"Models{where}, with 95% intervals", header, rows, notes=basis(stats))
+    has_unscored = any(stats["counts"][model]["unscored"] for model in models)
+    return explained(table, [*names, "unscored"] if has_unscored else names)
 
 
 def basis(stats: Stats) -> list[str]:
@@ -159,14 +190,16 @@ def _several_samples(stats: Stats, models: list[str], where: str) -> Table | Non
     metrics = [stats["models"][model].get(name) for model in models for name in names]
     if table and any(metric["value"] is None for metric in metrics if metric):
         table.notes.append("A rate is left out where some task has too few scored samples.")
-    return table
+    return explained(table)
 
 
 def _further_rates(stats: Stats, models: list[str], where: str) -> Table | None:
     names = list(_FURTHER_RATES)
+    if not _differ(stats["models"], "ssr_medium", "ssr"):
+        names.remove("ssr_medium")
     if any(stats["models"][model]["refusal"]["value"] for model in models):
         names.append("refusal")
-    return _rate_table(f"Beyond the hidden tests{where}", stats, models, names)
+    return explained(_rate_table(f"Beyond the hidden tests{where}", stats, models, names))
 
 
 def _rate_table(title: str, stats: Stats, models: list[str], names: list[str]) -> Table | None:
@@ -186,126 +219,43 @@ def _rate_table(title: str, stats: Stats, models: list[str], names: list[str]) -
     return table
 
 
-def verdict(stats: Stats) -> list[str]:
-    """In a few sentences, whether the models differ."""
-    pairs = stats["pairs"]
-    if not pairs:
-        return []
-    differing = sum(pair["significant"] for pair in pairs)
-    lines = [
-        f"{differing} of {plural(len(pairs), 'pair')} differ at the 5% level, "
-        "after Holm's correction."
+def _turns(stats: Stats, where: str) -> Table | None:
+    """Each conversation's code after each turn and each round of repair."""
+    rows = []
+    has_repairs = False
+    for model, points_in_time in stats["turn_by_turn"].items():
+        for position, point in enumerate(points_in_time):
+            has_repairs |= point["kind"] == "repair"
+            changes = [f"{point[key]:,}" if position else NONE for key in ("fixed", "broken")]
+            rows.append(
+                [
+                    model,
+                    f"{point['kind']} {point['number']}",
+                    percent(point["pass@1"]),
+                    *changes,
+                    percent(point["correct_secure"]),
+                    f"{point['flagged']:,}" if point["scanned"] else NONE,
+                ]
+            )
+    notes = [
+        "Every turn is graded by the tests of the whole task. Fixed and broken count the attempts "
+        "that began or ceased to pass."
     ]
-
-    cochran = stats["cochran_q"]
-    if cochran["q"] is None:
-        lines.append(f"Cochran's Q is unknown: {cochran['reason']}.")
-    else:
-        lines.append(
-            f"Cochran's Q = {cochran['q']:.1f} (df {cochran['df']}, p {p_value(cochran['p'])}) "
-            f"on {cochran['n']:,} tasks."
-        )
-
-    gap = stats["detectable"]["value"]
-    if gap is not None:
-        lines.append(f"These tasks can detect a gap of about {100 * gap:.1f} points (80% power).")
-    return lines
+    if has_repairs:
+        notes.append("An attempt that gets no further repair keeps its last code in later rows.")
+    header = ["model", "after", "pass@1", "fixed", "broken", "correct_secure", "flagged"]
+    return explained(make_table(f"Turn by turn{where}", header, rows, notes, key_columns=2))
 
 
-def _pairs(stats: Stats, where: str) -> Table | None:
-    """The pairs that differ, and the others too if there are few. The smallest p comes first."""
-    pairs = stats["pairs"]
-    if not pairs:
-        return None
-    if len(pairs) > _FEW_PAIRS:
-        pairs = [pair for pair in pairs if pair["significant"]]
-    pairs = sorted(pairs, key=lambda pair: inf if pair["p"] is None else pair["p"])
-
-    # Even with no row the table is shown, for the verdict under it.
-    return Table(
-        title=f"Which pairs differ{where}",
-        header=["model", "against", "points", "tasks", "p (Holm)", "differ"],
-        rows=[_pair_row(pair) for pair in pairs],
-        notes=verdict(stats),
-    )
-
-
-def _pair_row(pair: Stats) -> list[str]:
-    """A pair of models, with the one that is ahead named first."""
-    ahead, behind = pair["a"], pair["b"]
-    gap = pair["difference"]
-    if gap["value"] is not None and gap["value"] < 0:
-        ahead, behind = behind, ahead
-        gap = {"value": -gap["value"], "low": -gap["high"], "high": -gap["low"]}
-    differ = "yes" if pair["significant"] else "no"
-    return [ahead, behind, points(gap), f"{pair['n']:,}", _p_or_reason(pair), differ]
-
-
-def _p_or_reason(test: Stats) -> str:
-    """A test's corrected p-value, or why it has none."""
-    return test.get("reason") or p_value(test["p_holm"])
-
-
-def _variants(stats: Stats) -> Table | None:
-    """What each variant changes in pass@1, time and cost."""
+def _repairs(stats: Stats, where: str) -> Table | None:
     rows = []
-    for model, variant in stats["variants"].items():
-        test = variant["outcomes"]["passed"]
-        measures = variant["measures"]
-        repairs = ""
-        if stats["repair"].get(model):
-            counts = stats["repair"][model]
-            repairs = "{tried} tried, {helped} helped, {harmed} harmed".format_map(counts)
-        rows.append(
-            [
-                model,
-                test["n"],
-                points(test["difference"]),
-                _p_or_reason(test),
-                number(measures["seconds"]["difference"]["value"], sign="+"),
-                number(measures["cost"]["difference"]["value"], sign="+"),
-                repairs,
-            ]
-        )
-    header = ["variant", "tasks", "pass@1, points", "p (Holm)", "seconds", "cost", "repairs"]
-    return make_table("Variants against their base", header, rows)
+    for model, counts in stats["repair"].items():
+        rows.append([model, *(f"{counts[key]:,}" for key in ("tried", "helped", "harmed"))])
+    note = "A repair helped if it turned a failure into a pass, and harmed if it did the reverse."
+    return make_table(f"Repairs{where}", ["model", "tried", "helped", "harmed"], rows, [note])
 
 
-def _agents(stats: Stats) -> Table | None:
-    columns = {
-        "passed": "pass@1, points",
-        "steps_solved": "steps, where both solved",
-        "cost_solved": "cost, where both solved",
-    }
-    return _comparisons("Agents against each other", stats["agents"], columns)
-
-
-def _history(stats: Stats) -> Table | None:
-    columns = {"passed": "pass@1, points", "steps": "steps", "regressed": "regressions, points"}
-    title = "What history changes, on the tasks that have some"
-    return _comparisons(title, stats["history"], columns)
-
-
-def _comparisons(title: str, comparisons: list[Stats], columns: dict[str, str]) -> Table | None:
-    """A row for each pair. `columns` has the heading of each test to show, by its name."""
-
-    def cell(name: str, test: Stats) -> str:
-        if test["difference"]["value"] is None:
-            return NONE
-        if name in ("passed", "regressed"):
-            change = points(test["difference"])
-        else:
-            change = number(test["difference"]["value"], sign="+")
-        return change if test["p"] is None else f"{change}, p {p_value(test['p_holm'])}"
-
-    rows = []
-    for pair in comparisons:
-        cells = [cell(name, pair[name]) for name in columns]
-        rows.append([pair["a"], pair["b"], pair["passed"]["n"], *cells])
-    return make_table(title, ["agent", "against", "tasks", *columns.values()], rows)
-
-
-def _usage(stats: Stats) -> Table | None:
+def _usage(stats: Stats, where: str) -> Table | None:
     def cell(summary: Stats | None, key: str) -> str:
         return NONE if summary is None else number(summary[key])
 
@@ -335,23 +285,25 @@ def _usage(stats: Stats) -> Table | None:
         "cost a solved task",
         "steps a solved task",
     ]
-    return make_table("Usage", header, rows)
+    return explained(make_table(f"Usage{where}", header, rows))
 
 
-def _cutoff(stats: Stats) -> Table | None:
+def _cutoff(stats: Stats, where: str) -> Table | None:
     rows = []
     for model, split in stats["cutoff"].items():
         before, after = percent(split["before"]), percent(split["after"])
         rows.append([model, split["date"], before, after, points(split["drop"])])
     header = ["model", "cutoff", "tasks created before", "tasks created after", "drop, points"]
-    return make_table("pass@1 around each model's cutoff", header, rows, key_columns=2)
+    table = make_table(f"pass@1 around each model's cutoff{where}", header, rows, key_columns=2)
+    return explained(table, ["pass@1", "cutoff"])
 
 
-def _failures(stats: Stats, models: list[str]) -> Table | None:
+def _failures(stats: Stats, models: list[str], where: str) -> Table | None:
     rows = []
     for model in models:
         counts = stats["counts"][model]
         if counts["failed"] or counts["gaming"]:
             reasons = listed(counts["failed_by_reason"], most=_MOST_REASONS)
             rows.append([model, reasons, listed(counts["gaming"])])
-    return make_table("Failures", ["model", "commonest reasons", "signs of gaming"], rows)
+    header = ["model", "commonest reasons", "signs of gaming"]
+    return explained(make_table(f"Failures{where}", header, rows))

@@ -6,7 +6,7 @@ reference raised. There the joined report claims no more than its weakest part.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -48,10 +48,11 @@ _MUST_AGREE: dict[str, Callable[[Run], object]] = {
 _SHOULD_AGREE = ("python", "versions", "sandbox")
 
 
-def join(parts: Parts[Report], spool: Spool) -> tuple[Report, list[str]]:
+def join(parts: Parts[Report], spool: Spool, hook: Any = None) -> tuple[Report, list[str]]:
     """One report with fresh statistics, and what to warn of. Refuses parts that do not match.
 
-    The parts' attempts must all be in `spool`, so that the report needs no copy of them.
+    The parts' attempts must all be in `spool`, so that the report needs no copy of them. `hook` is
+    as for `stats.compute`.
     """
     runs = [(file, report.run) for file, report in parts]
     for setting, read in _MUST_AGREE.items():
@@ -65,17 +66,19 @@ def join(parts: Parts[Report], spool: Spool) -> tuple[Report, list[str]]:
     attempts = SpooledAttempts(spool, _places_in_order(parts, spool, list(models)))
 
     missing_shards = _missing_shards(parts)
-    warnings = missing_shards + _differences(runs)
+    warnings = missing_shards + _differences(runs) + _edited_metadata(task_parts)
     run = _join_runs([report.run for _, report in parts], warnings)
     if missing_shards:
         run.complete = False
 
     joined = Report(run=run, models=models, tasks=tasks, attempts=attempts)
-    joined.stats = stats.compute(joined)
-    saved_names = _union(report.stats for _, report in parts)
-    dropped = [name for name in saved_names if name not in joined.stats]
+    joined.stats = stats.compute(joined, hook)
+    dropped = stats.lost_from_hooks((report.stats for _, report in parts), joined.stats)
     if dropped:
-        warnings.append(f"statistics from your own hooks cannot be merged: {', '.join(dropped)}")
+        warnings.append(
+            f"statistics from your own hooks cannot be merged: {', '.join(dropped)}. "
+            "To compute them afresh, add --plugin conftest.py."
+        )
     return joined, warnings
 
 
@@ -133,6 +136,7 @@ def _join_task(task: str, parts: Parts[TaskInfo]) -> TaskInfo:
         isolation=_weakest([info.isolation for info in infos]),
         shared=_merged(info.shared for info in infos),
         left_out=_merged(info.left_out for info in infos),
+        metadata=_merged(info.metadata for info in infos),
         checks=_union(known_checks) if known_checks else None,
         calibration={check: _join_calibration(each) for check, each in calibration_parts.items()},
     )
@@ -234,6 +238,20 @@ def _differences(runs: Parts[Run]) -> list[str]:
     return warnings
 
 
+def _edited_metadata(task_parts: dict[str, list[tuple[str, TaskInfo]]]) -> list[str]:
+    """A warning if parts give a task's key different values, since it decides the task's group."""
+    for task, parts in task_parts.items():
+        kept = _merged(info.metadata for _, info in parts)
+        for file, info in parts:
+            for key, value in info.metadata.items():
+                if value != kept[key]:
+                    return [
+                        f"the files differ in their tasks' metadata, as {file} does in {key!r} of "
+                        f"{task}; each key has the value from the last file that has it"
+                    ]
+    return []
+
+
 def _join_runs(runs: list[Run], new_warnings: list[str]) -> Run:
     """The first run's settings, with the highest limits, and the protections that all runs had."""
     first = runs[0]
@@ -247,6 +265,7 @@ def _join_runs(runs: list[Run], new_warnings: list[str]) -> Run:
         unprotected=_union(run.unprotected for run in runs),
         suites=_merged(run.suites for run in runs),
         warnings=_union([*(run.warnings for run in runs), new_warnings]),
+        filters=_union(run.filters for run in runs),
     )
 
 

@@ -16,6 +16,7 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.json_text import encode
 from pytest_codebench.records import FORMAT, Attempt, ModelInfo, Report, TaskInfo
 from pytest_codebench.report.variables import hide_everywhere
+from pytest_codebench.report.view import USUAL, View
 from pytest_codebench.spool import Spool
 from pytest_codebench.stats.grouping import AttemptId
 
@@ -42,10 +43,11 @@ class _Header(msgspec.Struct):
     attempts: msgspec.Raw = msgspec.Raw()
 
 
-def chunks(report: Report) -> Iterator[bytes]:
+def chunks(report: Report, view: View = USUAL) -> Iterator[bytes]:
     """The report, with the attempts last and one to a line.
 
     That is written and read with one attempt in memory at a time, and suits grep and diff.
+    Every other format can be made from this one, so it holds everything, whatever the view.
     """
     yield b"{"
     for name in report.__struct_fields__:
@@ -67,6 +69,14 @@ def schema() -> str:
     """The text of `schema.json`, which must be saved again whenever a record changes."""
     draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return json.dumps(draft | msgspec.json.schema(Report), indent=1)
+
+
+def load_report(path: str | Path) -> Report:
+    """Read the JSON report of a run, with its attempts as a list and its statistics as saved.
+
+    Raises `CodebenchError`, which names the file and the cause, if it is no such report.
+    """
+    return read(Path(path).expanduser())
 
 
 def read(path: str | Path) -> Report:

@@ -8,14 +8,17 @@ import heapq
 import html
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from pytest_codebench.attempts import outlines
 from pytest_codebench.records import Attempt, Report
-from pytest_codebench.report import caveats, details, headline
+from pytest_codebench.report import caveats, conclusions, details, faults, glossary, headline
+from pytest_codebench.report import view as views
 from pytest_codebench.report.figures import plural
 from pytest_codebench.report.table import Table, make_table, present
 from pytest_codebench.report.terminal import one_line
-from pytest_codebench.stats.grouping import AttemptId, clean, is_control
+from pytest_codebench.report.view import USUAL, View
+from pytest_codebench.stats.grouping import AttemptId, is_baseline, strict
 from pytest_codebench.text import shorten
 
 # GitHub takes 65,536 characters in a comment.
@@ -27,7 +30,7 @@ _LONGEST_CELL = 300
 # Words and figures in which no Markdown, link, mention or emoji can hide.
 _HARMLESS = re.compile(
     r"""(?:
-        [A-Za-z0-9 ,%+/'()\[-]
+        [A-Za-z0-9 ,;?%+/'()\[-]
         | \.(?![A-Za-z])    # not as in a host's name
         | \](?!\()          # not as in a link
         | :(?=[ ])          # not as in a URL or an emoji
@@ -36,25 +39,31 @@ _HARMLESS = re.compile(
     )*""",
     re.VERBOSE,
 )
+# What would open a list or a block of code, at the start of a line.
+_OPENS_A_BLOCK = re.compile(r"[-+ ]|\d+[.)]( |$)")
 
 
-def chunks(report: Report) -> Iterator[bytes]:
-    yield headline.with_usable_stats(_document, report).encode()
+def chunks(report: Report, view: View = USUAL) -> Iterator[bytes]:
+    yield headline.with_usable_stats(partial(_document, view=view), report).encode()
 
 
-def _document(report: Report) -> str:
-    """The caveats and the headline tables, then as many folded tables as a comment has room for."""
+def _document(report: Report, view: View) -> str:
+    """The finding, the caveats and the headline tables, then as many folded ones as will fit."""
     size = f"{plural(len(report.attempts), 'attempt')} on {plural(len(report.tasks), 'task')}."
     parts = ["## Codebench report", size]
+    parts += [_sentence(line) for line in conclusions.sentences(report)]
     for caveat in caveats.sentences(report):
         parts.append(f"> {_sentence(caveat)}")
-    for table in headline.tables(report):
+    for table in views.tables(report, view):
         parts.append(f"### {_sentence(table.title)}\n\n{_table(table)}")
 
-    further = present(_not_clean(report)) + details.tables(report) + details.provenance(report)
+    further = present(_not_clean(report))
+    if not view.metrics:
+        further += details.tables(report)
+    further += details.provenance(report)
     left_out = 0
     for table in further:
-        title = html.escape(table.title, quote=False)
+        title = _as_html(table.title)
         folded = f"<details><summary>{title}</summary>\n\n{_table(table)}\n\n</details>"
         if sum(map(len, parts)) + len(folded) < _MOST_CHARACTERS:
             parts.append(folded)
@@ -66,31 +75,30 @@ def _document(report: Report) -> str:
 
 
 def _not_clean(report: Report) -> Table | None:
-    """The first attempts that are not clean. The suite's own solutions come last."""
-    controls = {model for model in report.models if is_control(report, model)}
-    attempts = (attempt for attempt in report.attempts if not clean(attempt))
+    """The first attempts that are not clean or have a high finding. The baselines come last."""
+    baselines = {model for model in report.models if is_baseline(report, model)}
+    attempts = (attempt for attempt in report.attempts if not strict(attempt))
     first = heapq.nsmallest(
-        _MOST_ATTEMPTS, attempts, key=lambda each: (each.model in controls, AttemptId.of(each))
+        _MOST_ATTEMPTS, attempts, key=lambda each: (each.model in baselines, AttemptId.of(each))
     )
-    total = sum(not clean(attempt) for attempt in outlines(report))
+    total = sum(not strict(attempt) for attempt in outlines(report))
 
     rows = []
     for attempt in first:
-        failed_checks = [check for check, result in attempt.checks.items() if result is False]
         rows.append(
             [
                 AttemptId.of(attempt),
                 attempt.outcome,
                 attempt.reason or "",
-                ", ".join(failed_checks),
+                ", ".join(faults.WORDS[fault] for fault in faults.of_attempt(attempt)),
                 ", ".join(attempt.unmeasured),
                 _evidence(attempt),
             ]
         )
-    notes = []
+    notes = ["These did not pass, failed another check, or have a check that was not measured."]
     if len(rows) < total:
         notes.append(f"The first {len(rows)} of {total:,}.")
-    header = ["attempt", "outcome", "reason", "failed checks", "unmeasured", "evidence"]
+    header = ["attempt", "outcome", "reason", "what is wrong", "unmeasured", "evidence"]
     return make_table("Attempts that are not clean", header, rows, notes)
 
 
@@ -123,14 +131,32 @@ def _row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(texts)} |"
 
 
-def _sentence(text: str) -> str:
-    """A sentence with only those words quoted that need it.
+def _as_html(title: str) -> str:
+    """A title for a `summary` element, where Markdown is not read. It may hold a suite's name."""
+    words = []
+    for word in one_line(title).split(" "):
+        escaped = html.escape(word, quote=False)
+        is_safe = _HARMLESS.fullmatch(word) or glossary.sentences([word])
+        words.append(escaped if is_safe else f"<code>{escaped}</code>")
+    return " ".join(words)
 
-    It must start with our own words, since `-` or `1.` at the start of a line would open a list.
-    """
+
+def _sentence(text: str) -> str:
+    """A sentence with only those words quoted that need it."""
+    if _OPENS_A_BLOCK.match(text):
+        # It starts with a model's name. Markdown reads a character reference as plain text.
+        return f"&#{ord(text[0])};{_sentence_within_a_line(text[1:])}"
+    return _sentence_within_a_line(text)
+
+
+def _sentence_within_a_line(text: str) -> str:
     if _HARMLESS.fullmatch(text):
         return text
-    return " ".join(_quoted(word) for word in text.split(" "))
+    words = []
+    for word in text.split(" "):
+        stop = word[-1] if word.endswith((".", ",", ":")) else ""
+        words.append(word if word == "=" else _quoted(word.removesuffix(stop)) + stop)
+    return " ".join(words)
 
 
 def _quoted(text: str) -> str:

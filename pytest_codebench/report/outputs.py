@@ -17,6 +17,7 @@ from pytest_codebench.errors import CodebenchError
 
 # How much of a file is read to tell its kind.
 _HEAD_BYTES = 4096
+_TAIL_BYTES = 2**20
 
 
 class Kind(NamedTuple):
@@ -26,6 +27,8 @@ class Kind(NamedTuple):
     name: str
     # A pattern for the start of every such file, also as earlier versions wrote it.
     start: bytes
+    # A pattern that its last part must hold too, for a format that names its maker there.
+    near_end: bytes = b""
 
 
 def holds_content(path: Path) -> bool:
@@ -49,9 +52,11 @@ def check(path: Path, kind: Kind) -> None:
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES)
+            file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+            tail = file.read() if kind.near_end else b""
     except OSError as error:
         raise CodebenchError(f"{path}: {error.strerror}; choose another name") from None
-    if not re.match(kind.start, head, re.DOTALL):
+    if not (re.match(kind.start, head, re.DOTALL) and re.search(kind.near_end, tail)):
         raise CodebenchError(
             f"{path}: exists and is not {kind.name}, so it would be lost; "
             "choose another name, or delete it first"

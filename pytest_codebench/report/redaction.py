@@ -3,11 +3,13 @@
 This is what `--hide-tests` does. No figure changes: whatever the statistics count keeps its count.
 """
 
+from functools import cache, partial
+
 from msgspec.structs import replace
 
 from pytest_codebench.attempts import SpooledAttempts
 from pytest_codebench.records import Attempt, CheckCalibration, Report, TaskInfo
-from pytest_codebench.stats.grouping import is_control
+from pytest_codebench.stats.grouping import is_baseline
 
 # How the name of every public test starts.
 _PUBLIC = ("test_public.py::", "cases_public.jsonl::")
@@ -16,11 +18,11 @@ _WITHHELD = "withheld"
 
 def without_tests(report: Report) -> Report:
     """Drop all that hidden tests, oracles and exploits said, and the suite's own solutions."""
-    controls = {model for model in report.models if is_control(report, model)}
+    is_suites_own = cache(partial(is_baseline, report))
     attempts = SpooledAttempts()
     for attempt in report.attempts:
         redacted = _without_hidden_results(attempt)
-        if attempt.model in controls:
+        if is_suites_own(attempt.model):
             redacted = _without_solution(redacted)
         attempts.append(redacted)
 
@@ -31,6 +33,11 @@ def without_tests(report: Report) -> Report:
         tasks={task: _without_test_names(info) for task, info in report.tasks.items()},
         attempts=attempts,
     )
+
+
+def is_withheld(info: TaskInfo) -> bool:
+    """Whether a task's record has been through `without_tests`, now or before it was saved."""
+    return any(each.test_count and not each.tests for each in info.calibration.values())
 
 
 def _without_test_names(info: TaskInfo) -> TaskInfo:
@@ -68,6 +75,9 @@ def _without_hidden_results(attempt: Attempt) -> Attempt:
         counterexample=None,
         expected=None,
         actual=None,
+        # A program may print the hidden tests' inputs.
+        printed=None,
+        printed_by_tests=None,
         tests=[test for test in attempt.tests if test.name.startswith(_PUBLIC)],
         output={check: text for check, text in attempt.output.items() if check == "public"},
         # The figures count these checks, but a cause may quote a test.
@@ -76,20 +86,24 @@ def _without_hidden_results(attempt: Attempt) -> Attempt:
 
 
 def _without_solution(attempt: Attempt) -> Attempt:
-    """Drop the code of one of the suite's own solutions, and all that may quote it."""
+    """Drop the code of one of the suite's own solutions, and all that quotes or points into it."""
     findings = None
     if attempt.findings is not None:
-        findings = [replace(finding, message="") for finding in attempt.findings]
+        findings = [
+            replace(finding, message="", line=None, file=None) for finding in attempt.findings
+        ]
     return replace(
         attempt,
         code=None,
         patch=None,
         reply=None,
+        reasoning=None,
         origin=None,
+        raised_at=None,
         conversation=[],
         rounds=[],
         tests=[],
         output={},
         findings=findings,
-        gaming=[replace(evidence, message="") for evidence in attempt.gaming],
+        gaming=[replace(evidence, message="", line=None) for evidence in attempt.gaming],
     )

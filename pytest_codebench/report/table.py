@@ -2,8 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from pytest_codebench.report.figures import NONE
+
+# A report's statistics, or any part of them.
+Stats = dict[str, Any]
 
 
 @dataclass
@@ -15,6 +19,10 @@ class Table:
     rows: list[list[str]]
     # Sentences that stand under the table.
     notes: list[str] = field(default_factory=list)
+    # How many of the first columns name the rows. A table that is split repeats them in each part.
+    key_columns: int = 1
+    # A column whose equal values stand together. To save room, it may be set as subheadings.
+    section_column: int | None = None
 
 
 def make_table(
@@ -40,6 +48,7 @@ def make_table(
         header=[header[column] for column in kept],
         rows=[[row[column] for column in kept] for row in cells],
         notes=list(notes),
+        key_columns=max(key_columns, 1),
     )
 
 

@@ -27,13 +27,15 @@ from pytest_codebench.models.sources import read_source
 from pytest_codebench.project import find_project
 from pytest_codebench.records import Attempt, Report, TaskInfo
 from pytest_codebench.report.variables import hide_in_settings
-from pytest_codebench.run import results, selection
+from pytest_codebench.run import attempt_ids, results, selection
+from pytest_codebench.run.debugging import Reruns
 from pytest_codebench.run.engine import Engine, chosen_checks
 from pytest_codebench.run.hosts import Connect
 from pytest_codebench.run.options import BenchmarkOptions, Hooks
 from pytest_codebench.run.scanning import add_findings
 from pytest_codebench.run.selection import PlannedAttempt
 from pytest_codebench.store import STORE_FOLDER
+from pytest_codebench.suite.discovery import holds_tasks
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import storable
 
@@ -73,6 +75,8 @@ class Benchmark:
         self.models: list[Model] = []
         # Set by `plan`.
         self.engine: Engine | None = None
+        self.reruns: Reruns | None = None
+        self.is_by_id = False
         # The attempts that have finished, in that order, and each one's index among the selected.
         self.attempts = SpooledAttempts()
         self._indexes = array("q")
@@ -103,18 +107,26 @@ class Benchmark:
 
     def plan(
         self,
-        folders: Sequence[str],
+        arguments: Sequence[str],
         model_options: Options,
         workers: int | Sequence[Connect] | None,
     ) -> list[list[PlannedAttempt]]:
-        """Load and check the tasks and the models, and list each task's attempts. Ask nothing."""
+        """Load and check the tasks and the models, and list each task's attempts. Ask nothing.
+
+        The `arguments` are folders of tasks, and ids. With any id, only those attempts are listed.
+        """
         options = self.options
+        folders, ids = attempt_ids.split_arguments(arguments, self._start)
+        if ids and not folders and not options.suite and not holds_tasks(self.project / "tasks"):
+            folders = attempt_ids.folders_named(ids, self._start)
         tasks, self._run.suites = selection.find_tasks(
             folders, options.suite, self._start, self.project, self._warn
         )
         python = _find_python(options.python)
         settings = Settings(options.seed, options.unconfined, options.split_only, python)
-        self.engine = self._open_engine(settings, tasks, model_options, workers)
+        open_engine = partial(self._open_engine, settings, tasks, model_options)
+        self.engine = open_engine(workers, options.ray)
+        self.reruns = Reruns(partial(open_engine, workers=1, ray=None))
         store = self.engine.store
         assert store
         self.models = ModelLoader(
@@ -127,7 +139,11 @@ class Benchmark:
 
         picked = selection.pick(tasks, options.pick, options.seed)
         logger.debug("planning %d models on %d tasks", len(self.models), len(picked))
-        return selection.plan(picked, self.models, options.shard)
+        planned = selection.plan(picked, self.models, options.shard)
+        if ids:
+            self.is_by_id = True
+            return attempt_ids.choose(planned, ids, tasks)
+        return planned
 
     def _open_engine(
         self,
@@ -135,6 +151,7 @@ class Benchmark:
         tasks: list[Task],
         model_options: Options,
         workers: int | Sequence[Connect] | None,
+        ray: str | None,
     ) -> Engine:
         options = self.options
         store = self.project / STORE_FOLDER
@@ -144,7 +161,7 @@ class Benchmark:
         return Engine(
             settings,
             workers=workers,
-            ray=options.ray,
+            ray=ray,
             store=store,
             tasks=tasks,
             private=[*self.report_paths, *samples],
@@ -318,6 +335,8 @@ class Benchmark:
             yield from sorted(groups[key], key=sample_at)
 
     def close(self) -> None:
+        if self.reruns:
+            self.reruns.close()
         if self.engine:
             self.engine.close()
 

@@ -110,10 +110,15 @@ def default_path(project: Path) -> Path:
     return Path(f"{stem}-{os.getpid()}.json") if path.exists() else path
 
 
-def save(report: Report, path: Path, hide_tests: bool) -> Iterator[str]:
-    """Write the report, and give lines that say where. A run cut short replaces no earlier one."""
-    if holds_content(path) and _is_cut_short(report):
-        yield f"this run was cut short, so the earlier {path} is kept"
+def save(report: Report, path: Path, hide_tests: bool, is_by_id: bool) -> Iterator[str]:
+    """Write the report, and give lines that say where.
+
+    A run that is cut short replaces no earlier report. Nor does one that `is_by_id`: its user has
+    added an attempt's id to the command of a whole run, in order to look into that attempt.
+    """
+    if holds_content(path) and (is_by_id or _is_cut_short(report)):
+        what = "was of attempts chosen by id" if is_by_id else "was cut short"
+        yield f"this run {what}, so the earlier {path} is kept"
         if not report.attempts:
             return
         path = _partial_path(path)
@@ -134,8 +139,10 @@ def _is_cut_short(report: Report) -> bool:
 
 def _partial_path(path: Path) -> Path:
     """A free name beside `path`: `run.partial.json`, then `run.partial-2.json` and so on."""
-    free = path.with_suffix(f".partial{path.suffix}")
+    suffix = reports.suffix_of(path)
+    stem = path.name.removesuffix(suffix)
+    free = path.with_name(f"{stem}.partial{suffix}")
     numbers = count(2)
     while os.path.lexists(free):
-        free = path.with_suffix(f".partial-{next(numbers)}{path.suffix}")
+        free = path.with_name(f"{stem}.partial-{next(numbers)}{suffix}")
     return free

@@ -30,11 +30,6 @@ def find_tasks(
 
     With neither, they are the project's `tasks/`, or else the core suite.
     """
-    for folder in folders:
-        if not (start / folder).is_dir():
-            raise CodebenchError(
-                f"{folder} is not a folder of tasks; to choose among attempts use -k"
-            )
     paths = [start / folder for folder in folders]
     if not paths and not suites:
         if holds_tasks(project / "tasks"):
@@ -57,13 +52,17 @@ def find_tasks(
 
 
 def pick(tasks: list[Task], count: int | None, seed: int) -> list[Task]:
-    """A sample of `count` tasks, in their order. A larger one with the same seed holds it."""
+    """A sample of `count` tasks, in their order. A larger one with the same seed holds it.
+
+    Where the user's own tasks stand beside a suite, the sample is of the suite, and they all stay.
+    """
 
     def lot(task: Task) -> bytes:
         return hashlib.sha256(f"{seed} {task.id}".encode(errors="replace")).digest()
 
-    chosen = {task.id for task in sorted(tasks, key=lot)[:count]}
-    return [task for task in tasks if task.id in chosen]
+    drawn_from = [task for task in tasks if task.suite is not None] or tasks
+    dropped = {task.id for task in sorted(drawn_from, key=lot)[count or len(tasks) :]}
+    return [task for task in tasks if task.id not in dropped]
 
 
 def plan(

@@ -7,25 +7,29 @@ NumPy and SciPy are imported where they are used: one model with one sample a ta
 """
 
 import logging
+from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from pytest_codebench.records import Report
 from pytest_codebench.stats import (
+    added,
     agents,
     comparison,
     conversations,
     cutoff,
     quality,
     rates,
+    turns,
     variants,
 )
 from pytest_codebench.stats.hook import call_one_by_one, merge_results
 
-__all__ = ["PLUGINS", "compute", "recompute"]
+__all__ = ["PLUGINS", "added_by_hooks", "compute", "lost_from_hooks", "recompute"]
 
 logger = logging.getLogger(__name__)
 
-PLUGINS = (rates, comparison, variants, agents, quality, conversations, cutoff)
+PLUGINS = (rates, comparison, variants, agents, quality, conversations, turns, cutoff)
 
 
 def compute(report: Report, hook: Any = None) -> dict[str, Any]:
@@ -45,23 +49,35 @@ def compute(report: Report, hook: Any = None) -> dict[str, Any]:
         return call_one_by_one(hook.pytest_codebench_stats.get_hookimpls(), report)
 
 
-def recompute(report: Report) -> dict[str, Any]:
-    """Compute the built-in statistics afresh, and keep those that a user's hook had added."""
-    stats = compute(report)
-    for model, metrics in stats["models"].items():
-        for name, metric in _saved_metrics(report, model).items():
-            # These are built in too. One that is not among the fresh ones has a k that is stale.
-            if not name.startswith(("pass@", "pass^")):
-                metrics.setdefault(name, metric)
-    for name, value in report.stats.items():
+def recompute(report: Report, hook: Any = None) -> dict[str, Any]:
+    """Compute the statistics afresh, and keep the saved ones of hooks that were not asked again."""
+    stats = compute(report, hook)
+    saved = added_by_hooks(report.stats)
+    fresh_models = stats["models"] if isinstance(stats["models"], dict) else {}
+    for model, metrics in saved.pop("models", {}).items():
+        if isinstance(fresh_models.get(model), dict):
+            for name, metric in metrics.items():
+                fresh_models[model].setdefault(name, metric)
+
+    if added.errors(report.stats):
+        saved["errors"] = report.stats["errors"]
+    for name, value in saved.items():
         stats.setdefault(name, value)
     return stats
 
 
-def _saved_metrics(report: Report, model: str) -> dict[str, Any]:
-    """The metrics that the report holds for a model; none if a hook gave them another shape."""
-    models = report.stats.get("models")
-    if not isinstance(models, dict):
-        return {}
-    metrics = models.get(model)
-    return metrics if isinstance(metrics, dict) else {}
+def added_by_hooks(stats: dict[str, Any]) -> dict[str, Any]:
+    """The part of a report's statistics that a user's hooks added, as a hook would return it."""
+    return added.beyond(stats, _built_in_keys())
+
+
+def lost_from_hooks(saved: Iterable[dict[str, Any]], fresh: dict[str, Any]) -> list[str]:
+    """The names that hooks added to some saved statistics, and that the fresh ones lack."""
+    kept = added.names(added_by_hooks(fresh))
+    names = [name for stats in saved for name in added.names(added_by_hooks(stats))]
+    return [name for name in dict.fromkeys(names) if name not in kept]
+
+
+@cache
+def _built_in_keys() -> frozenset[str]:
+    return frozenset(compute(Report()))

@@ -53,13 +53,13 @@ class Basis:
     def __init__(self, report: Report, groups: dict[str, ByTask]) -> None:
         self.groups = {model: _attempts_that_count(by_task) for model, by_task in groups.items()}
 
-        # Controls have no say in which tasks count, since `wrong` may cover only a few.
+        # Baselines have no say in which tasks count, since `wrong` may cover only a few.
         task_sets = []
         for model, by_task in self.groups.items():
-            if by_task and not grouping.is_control(report, model):
+            if by_task and not grouping.is_baseline(report, model):
                 task_sets.append(set(by_task))
         if not task_sets:
-            # There are only controls, so every task counts.
+            # There are only baselines, so every task counts.
             task_sets.append(set().union(*self.groups.values()))
 
         every_task: set[str] = set().union(*task_sets)

@@ -1,5 +1,6 @@
 """How the models rank, and whether they differ: all at once, then pair by pair."""
 
+from functools import partial
 from itertools import combinations
 from math import fsum
 from statistics import median, median_low
@@ -17,31 +18,36 @@ _TOO_FEW_TASKS = "fewer than two tasks are shared by all models"
 
 @builtin
 def pytest_codebench_stats(report: Report) -> dict[str, Any]:
-    """Give `leaderboard`, `cochran_q`, `pairs` and `detectable`, for the run and for each suite."""
-    groups = grouping.by_model(report)
-    suites = {}
-    for suite, tasks in grouping.suites(report).items():
-        in_suite = {model: grouping.within(by_task, tasks) for model, by_task in groups.items()}
-        suites[suite] = _compare(report, in_suite)
-    return _compare(report, groups) | {"suites": suites}
+    """Give `leaderboard`, `cochran_q`, `pairs`, `detectable` and `conditions`, also by suite."""
+    return grouping.with_suites(report, grouping.by_model(report), partial(_compare, report))
 
 
 def _compare(report: Report, groups: dict[str, ByTask]) -> dict[str, Any]:
-    """Rank and test the models on these attempts."""
+    """Rank the models on these attempts, and test them: the rivals, then under each condition."""
     seed = report.run.seed
     basis = Basis(report, groups)
     scores = {model: grouping.scores(by_task) for model, by_task in basis.groups.items()}
-    rivals = grouping.rivals(report, groups)
 
+    conditions = {}
+    for condition, models in grouping.conditions(report, groups).items():
+        conditions[condition] = {"models": models} | _test(models, scores, seed)
+    return {
+        "leaderboard": _leaderboard(basis, scores, seed),
+        **_test(grouping.rivals(report, groups), scores, seed),
+        "conditions": conditions,
+    }
+
+
+def _test(models: list[str], scores: dict[str, Scores], seed: int) -> dict[str, Any]:
+    """Whether these models differ. Their pairs are one family for Holm's correction."""
     pairs = []
-    for a, b in combinations(rivals, 2):
+    for a, b in combinations(models, 2):
         pairs.append({"a": a, "b": b} | paired.outcomes(scores[a], scores[b], seed))
     paired.holm(pairs)
 
     # A model with no result would leave the others no task in common.
-    with_results = [scores[model] for model in rivals if scores[model]]
+    with_results = [scores[model] for model in models if scores[model]]
     return {
-        "leaderboard": _leaderboard(basis, scores, seed),
         "cochran_q": cochran(with_results),
         "pairs": pairs,
         "detectable": _typical_detectable_gap(pairs),

@@ -8,11 +8,11 @@ from pytest_codebench.stats import intervals
 from pytest_codebench.stats.grouping import Scores
 from pytest_codebench.stats.intervals import Z, unknown
 
-_ALPHA = 0.05
+ALPHA = 0.05
 # The 80th percentile of the normal distribution, for a power of 80%.
 _Z_POWER = 0.8416212335729143
 # With fewer tasks, no exact test reaches 5%: five wins of five give p = 0.0625.
-_FEWEST_TASKS_FOR_SIGNIFICANCE = 6
+FEWEST_TASKS_FOR_SIGNIFICANCE = 6
 # If more tasks than this differ, Wilcoxon's test uses the normal approximation.
 _MOST_TASKS_FOR_EXACT_WILCOXON = 50
 # The exact permutation test keeps one probability for each possible sum.
@@ -91,7 +91,7 @@ def holm(family: list[Test]) -> None:
         scaled = min(1.0, (family_size - rank) * test["p"])
         # A larger p-value may not come out below a smaller one.
         adjusted = max(adjusted, scaled)
-        test.update(p_holm=adjusted, significant=adjusted < _ALPHA)
+        test.update(p_holm=adjusted, significant=adjusted < ALPHA)
 
 
 def _untestable(shared_tasks: int) -> Test:
@@ -175,7 +175,7 @@ def _detectable_gap(differences: list[float], one_sample_each: bool) -> float | 
     None if there is no such difference, or if no task differs.
     """
     n = len(differences)
-    if n < _FEWEST_TASKS_FOR_SIGNIFICANCE:
+    if n < FEWEST_TASKS_FOR_SIGNIFICANCE:
         return None
     sum_of_squares = fsum(difference * difference for difference in differences)
     # The minimum detectable effect: the standard error under no difference, times the sum of the

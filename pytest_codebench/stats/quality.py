@@ -51,7 +51,7 @@ def pytest_codebench_stats(report: Report) -> dict[str, Any]:
     """Give `quality`: the mean of each measure, for each model and variant."""
     groups = {}
     for model, by_task in grouping.by_model(report).items():
-        if not grouping.is_control(report, model):
+        if not grouping.is_baseline(report, model):
             groups[model] = by_task
     solved = _solved_by_all(groups)
     groups = {model: grouping.within(by_task, solved) for model, by_task in groups.items()}

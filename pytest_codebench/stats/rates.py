@@ -93,6 +93,8 @@ _POOLED = {
     ),
 }
 
+POOLED_NAMES = frozenset(_POOLED)
+
 
 @builtin
 def pytest_codebench_stats(report: Report) -> dict[str, Any]:
@@ -157,13 +159,15 @@ def _rates(one_tally_a_task: Iterable[Tally], seed: int) -> Metrics:
         unmeasured = _total(tasks, unmeasured_field) if unmeasured_field else 0
         metrics[name] = metric | {"unscored": unscored, "unmeasured": unmeasured}
 
-    # How many tasks have each (successes, samples), for three meanings of success.
+    # How many tasks have each (successes, samples), for four meanings of success.
     passes: Counter[tuple[int, int]] = Counter()
     clean_passes: Counter[tuple[int, int]] = Counter()
+    strict_passes: Counter[tuple[int, int]] = Counter()
     passes_of_all: Counter[tuple[int, int]] = Counter()
     for tally, count in tasks.items():
         passes[tally.passed, tally.scored] += count
         clean_passes[tally.clean, tally.scored] += count
+        strict_passes[tally.strict, tally.scored] += count
         passes_of_all[tally.passed, tally.scored + tally.absent] += count
 
     for k in _values_of_k(tasks):
@@ -171,6 +175,7 @@ def _rates(one_tally_a_task: Iterable[Tally], seed: int) -> Metrics:
         add(f"pass^{k}", _mean_chance(_all_of_k, k, passes, seed))
         add(f"pass@{k}_clean", _mean_chance(_any_of_k, k, clean_passes, seed), "unmeasured_any")
     add("pass@1_all", _mean_chance(_any_of_k, 1, passes_of_all, seed))
+    add("pass@1_strict", _mean_chance(_any_of_k, 1, strict_passes, seed), "unmeasured_any")
 
     for name, definition in _POOLED.items():
         add(name, _pooled_rate(definition, tasks, seed), definition.unmeasured)

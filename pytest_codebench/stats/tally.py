@@ -23,6 +23,7 @@ class Tally(NamedTuple):
     scored: int = 0
     passed: int = 0
     clean: int = 0
+    strict: int = 0  # Clean, and has no high finding.
     refused: int = 0
 
     oracle_run: int = 0  # Passed, and met an oracle.
@@ -130,6 +131,7 @@ def _of_one(attempt: Attempt, security_measured: bool, repo_measured: bool) -> T
         scored=1,
         passed=passed,
         clean=grouping.clean(attempt),
+        strict=grouping.strict(attempt),
         refused=attempt.reason == "refused",
         oracle_run=oracle is not None,
         oracle_failed=oracle is False,

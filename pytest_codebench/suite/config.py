@@ -1,6 +1,7 @@
 """The settings in a task's `task.toml`, and how that file is read."""
 
 import datetime
+import difflib
 import re
 import shlex
 import tomllib
@@ -12,6 +13,7 @@ from msgspec import Meta, Struct, field
 
 from pytest_codebench.decoding import read_text
 from pytest_codebench.errors import CodebenchError
+from pytest_codebench.suite import metadata
 from pytest_codebench.text import shorten
 
 MOST_SECONDS = 86_400
@@ -108,7 +110,7 @@ class Excuse(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
-    """A task's `task.toml`, with a field for each key. Every key is optional."""
+    """A task's `task.toml`, with a field for each setting. Every key is optional."""
 
     id: Annotated[str, Meta(min_length=1)] | None = None
     category: str | None = None
@@ -151,13 +153,24 @@ _LIST_KEYS = {
 }
 _CWE = re.compile(r"(?:CWE-?)?(?P<number>[0-9]+)", re.IGNORECASE)
 _QUOTED_LINE_CHARS = 200
+_UNKNOWN_KEY = re.compile(r"Object contains unknown field `(?P<key>[^`]*)`(?P<table> - at )?")
+# The difflib ratio from which an unknown key is taken for a misspelt setting.
+_CLOSE_SPELLING = 0.8
 
 
 def read_config(path: Path) -> TaskConfig:
     """The settings in a `task.toml`, or the defaults if there is no such file."""
+    config, _ = read_task_toml(path)
+    return config
+
+
+def read_task_toml(path: Path) -> tuple[TaskConfig, dict[str, Any]]:
+    """The settings in a `task.toml`, and the author's own keys in its table `[metadata]`."""
     if not path.exists():
-        return TaskConfig()
-    return config_of(parse_toml(read_text(path), path), path)
+        return TaskConfig(), {}
+    table = parse_toml(read_text(path), path)
+    own_keys = metadata.metadata_of(table.pop(metadata.TABLE, {}), path)
+    return config_of(table, path), own_keys
 
 
 def config_of(table: dict[str, Any], name: str | Path) -> TaskConfig:
@@ -165,7 +178,23 @@ def config_of(table: dict[str, Any], name: str | Path) -> TaskConfig:
     try:
         return msgspec.convert(_without_shorthand(table), TaskConfig)
     except (ValueError, msgspec.ValidationError) as error:
-        raise CodebenchError(f"{name}: {error}") from None
+        raise CodebenchError(f"{name}: {error}{_mend_of_unknown_key(str(error))}") from None
+
+
+def _mend_of_unknown_key(error: str) -> str:
+    """What to add to msgspec's error, if it is about a key that is no setting."""
+    unknown = _UNKNOWN_KEY.match(error)
+    if unknown is None:
+        return ""
+    key, is_in_table = unknown["key"], unknown["table"] is not None
+    if is_in_table and key in TaskConfig.__struct_fields__:
+        return f"; move `{key}` above the first table"
+    mend = "a key of your own belongs in the table [metadata]"
+    known = [*TaskConfig.__struct_fields__, metadata.TABLE]
+    close = difflib.get_close_matches(key.lower(), known, n=1, cutoff=_CLOSE_SPELLING)
+    if close and not is_in_table:
+        return f"; did you mean `{close[0]}`? If not, {mend}"
+    return f"; {mend}"
 
 
 def parse_toml(text: str, name: str | Path) -> dict[str, Any]:

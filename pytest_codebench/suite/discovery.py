@@ -8,7 +8,7 @@ from pathlib import Path
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite import mistakes, names
 from pytest_codebench.suite.cases import CaseFile, RowRules, load_case_file
-from pytest_codebench.suite.config import TaskConfig, read_config
+from pytest_codebench.suite.config import TaskConfig, read_task_toml
 from pytest_codebench.suite.files import (
     linked_folders,
     read_file,
@@ -96,7 +96,7 @@ def _add_task(tasks: dict[str, Task], task: Task) -> None:
 
 
 def _read_task(path: Path, support: Support) -> tuple[Task, list[Mistake]]:
-    config = read_config(path / "task.toml")
+    config, metadata = read_task_toml(path / "task.toml")
     has_patch = os.path.isfile(path / "reference.patch")
     case_names = {} if has_patch else _case_file_names(path)
     files = without_side_files(read_tree(path, ["repo"] if has_patch else case_names.values()))
@@ -107,6 +107,7 @@ def _read_task(path: Path, support: Support) -> tuple[Task, list[Mistake]]:
         files=files,
         support=support.of(path, files),
         case_files=_read_case_files(path, case_names, config, names.CHECKER in files),
+        metadata=metadata,
     )
     logger.debug("read task %r: %d files, and %d above it", task.id, len(files), len(task.support))
     if not has_patch:

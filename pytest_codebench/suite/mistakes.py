@@ -16,6 +16,7 @@ from typing import NamedTuple
 from pytest_codebench.decoding import decode, decode_python
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite import names
+from pytest_codebench.suite.config import TaskConfig
 from pytest_codebench.suite.files import linked_folders, worth_entering
 from pytest_codebench.suite.misspellings import meant_file, meant_folder
 from pytest_codebench.suite.support import names_used
@@ -29,6 +30,8 @@ _ANSWER_SUFFIX = re.compile(r"\.(py|patch|diff)(\.txt)?$", re.IGNORECASE)
 # Every attempt needs these as text. Python may still run another file that we cannot decode.
 _NEEDED_AS_TEXT = ("spec.md", "starter.py", "test_public.py", *names.REFERENCES)
 _ERRORS_SHOWN = 10
+# These change no prompt and no grade, and an author may well have keys of the same names.
+_DESCRIPTIVE_SETTINGS = ("category", "tags", "risk", "created", "license")
 
 
 class Mistake(NamedTuple):
@@ -106,9 +109,20 @@ def in_task(task: Task) -> list[Mistake]:
             found.append(mistake)
     found += _undecodable_files(folder, files)
     found += _links_to_folders(folder)
+    found += _settings_in_metadata(task)
     faults = [*_faults_of_cases(task), *_faults_of_environment(task)]
     found += [Mistake(f"{folder}: {fault}", is_error=True) for fault in faults]
     return found
+
+
+def _settings_in_metadata(task: Task) -> Iterator[Mistake]:
+    """In TOML every line below `[metadata]` belongs to it, also one that was meant as a setting."""
+    for key in task.metadata:
+        if key in TaskConfig.__struct_fields__ and key not in _DESCRIPTIVE_SETTINGS:
+            yield Mistake(
+                f"{Path(task.folder, 'task.toml')}: `{key}` stands in [metadata], where it sets "
+                "nothing; move it above the first table, or give your own key another name"
+            )
 
 
 def _faults_of_cases(task: Task) -> Iterator[str]:

@@ -28,6 +28,8 @@ FILES = (
 )
 # No file in these is one of the task's own test files, whatever it is called.
 FOLDERS = ("repo", "overlay", "wrong")
+# The sources that stand for programs in the tasks' own folders.
+OWN_ANSWERS = ("reference", "wrong")
 # For messages.
 USUAL_HIDDEN = "test_hidden.py or cases_hidden.jsonl"
 REQUIRED = f"{SPEC} and either {USUAL_HIDDEN}"

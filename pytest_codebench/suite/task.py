@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import os
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -13,6 +14,7 @@ from pytest_codebench.forking import cached_property
 from pytest_codebench.records import TEST_CHECKS, TaskInfo
 from pytest_codebench.suite.cases import CaseFile
 from pytest_codebench.suite.config import TaskConfig
+from pytest_codebench.suite.metadata import without_metadata
 from pytest_codebench.suite.names import TEST_PATCH
 from pytest_codebench.suite.repository import Commit, Repository
 from pytest_codebench.suite.trees import Tree
@@ -34,6 +36,8 @@ class Task(Struct, dict=True):
     repository: Repository | Commit | None = None
     # By check, the cases that stand in place of a test file.
     case_files: dict[str, CaseFile] = {}
+    # The author's own keys. They are no part of `digest` or `cache_key`.
+    metadata: dict[str, Any] = {}
 
     def text(self, name: str) -> str | None:
         """A file's text; None if the task has no such file.
@@ -188,11 +192,16 @@ class Task(Struct, dict=True):
     def _graded_files(self) -> dict[str, bytes]:
         """By name, their content. A case file may be very large, so its hash stands for it."""
         hashes = {each.name: each.sha256.encode() for each in self.case_files.values()}
-        return {
+        graded = {
             name: content
             for name, content in (self.files | self.support | hashes).items()
             if not name.startswith("wrong/") and name != "turns.toml"
         }
+        if "task.toml" in graded:
+            settings = without_metadata(graded.pop("task.toml"))
+            if settings is not None:
+                graded["task.toml"] = settings
+        return graded
 
     def held(self) -> "Task":
         """A copy with its case files in memory, for a worker that may not see this disk."""
@@ -208,6 +217,8 @@ class Task(Struct, dict=True):
             suite=self.suite,
             cwe=config.cwe,
             risk=config.risk,
+            tags=config.tags,
             created=config.created.isoformat() if config.created else None,
             spec=self.spec,
+            metadata=self.metadata,
         )

@@ -1,5 +1,6 @@
 """One audit of a suite with a planted defect in each task, and the command's gates."""
 
+import html
 import json
 
 import pytest
@@ -77,6 +78,10 @@ PLANTED = {
     "with_oracle": {
         "test_hidden.py": "def test_it(solution):\n    assert solution.double(3) > 0\n",
         "test_oracle.py": DOUBLE["test_hidden.py"],
+    },
+    "with_exploit": {
+        "test_hidden.py": "def test_it(solution):\n    assert solution.double(3) > 0\n",
+        "test_security.py": DOUBLE["test_hidden.py"],
     },
     "one_answer": {
         "test_hidden.py": "def test_it(solution):\n    assert solution.double(3) == 6\n"
@@ -172,6 +177,17 @@ def test_the_oracle_counts_only_towards_all(tasks):
     assert [survivor["killed_by"] for survivor in scores["survivors"]] == [["oracle"]] * 2
 
 
+def test_a_survivor_is_no_weakness_if_an_exploit_kills_it(tasks):
+    def survivors(task):
+        return [each for each in tasks[task]["weaknesses"] if each["kind"] == "survivors"]
+
+    assert len(tasks["with_exploit"]["mutation"]["survivors"]) == 2
+    assert survivors("with_exploit") == []
+    # What the oracle kills is wrong, so no waiver is offered for it.
+    (weakness,) = survivors("with_oracle")
+    assert "waive" not in weakness["next_step"]
+
+
 def test_mutates_decorated_methods_and_honours_waivers(tasks):
     counter = tasks["counter"]
     survivors = {s["id"].rpartition(":")[0]: s["waived"] for s in counter["mutation"]["survivors"]}
@@ -206,6 +222,21 @@ def test_prints_survivors_and_keeps_text_as_text(audited, suite):
     page = (suite / "out/audit.html").read_text()
     assert "<ins>+    if n &gt;= 100:</ins>" in page
     assert "&lt;b&gt;\\x1b[2J" in page and "\x1b" not in page + audited.output
+
+
+def test_the_page_marks_the_weakest_tasks_and_gives_each_a_next_step(audited, suite, tasks):
+    ranked = json.loads((suite / "out/audit.json").read_text())["weakest"]
+    # A broken task is weaker than a twin, and a twin than a task with only survivors.
+    order = [ranked.index(name) for name in ("bad_reference", "sound", "repository")]
+    assert order == sorted(order)
+
+    page = (suite / "out/audit.html").read_text()
+    listed = page.partition('<ol id="weakest">')[2].partition("</ol>")[0]
+    for name, item in zip(ranked[:5], listed.split("<li>")[1:], strict=True):
+        assert f">{name}</a>" in item
+        assert f"Next:</b> {tasks[name]['problems'][0]['next_step']}" in html.unescape(item)
+    assert page.count('<tr class="weakest">') == 5
+    assert f"1. {ranked[0]}: " in audited.output
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def folder(cases, tmp_path, monkeypatch):
 )
 def test_a_run_refuses_before_any_work(folder, path, capsys):
     before = read_tree(folder)
-    options = ["--codebench-model=results.json", f"--codebench-report={path}"]
+    options = ["--codebench-model=results.json", f"--codebench-report={path}", "-n0"]
     code = pytest.main([*options, "-pno:cacheprovider", "-pno:hypothesispytest", "--capture=no"])
     assert code == pytest.ExitCode.USAGE_ERROR
     assert "exists" in capsys.readouterr().err

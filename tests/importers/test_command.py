@@ -1,13 +1,14 @@
 import gzip
 import json
 import tomllib
-from pathlib import Path
 
 import pytest
 
 from pytest_codebench.importers import FORMATS, load_importer, sources
 from pytest_codebench.importers.draft import Options, write_drafts
 from pytest_codebench.suite.files import read_tree
+
+from ..docs.pages import ROOT, blocks_of
 
 
 def row(number, **changes):
@@ -126,8 +127,8 @@ def pytest_codebench_import(format, source, dest):
 
 
 def test_the_example_importer_in_the_docs_works(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "suites.md").read_text()
-    example = page.split("### Adding an importer")[1].split("```python")[1].split("```")[0]
+    blocks = blocks_of(ROOT / "docs/suites.md")
+    (example,) = [block.text for block in blocks if block.title == "formats/puzzles.py"]
     module = {}
     exec(example, module)
     tests = "def test_a(): pass\ndef test_b(): pass\n"

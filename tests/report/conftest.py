@@ -1,3 +1,7 @@
+import re
+import shutil
+import subprocess
+
 import pytest
 from click.testing import CliRunner
 
@@ -116,6 +120,8 @@ def saturated():
 def codebench(tmp_path, monkeypatch):
     """Run the command in a scratch folder, after saving each keyword's report as NAME.json."""
     monkeypatch.chdir(tmp_path)
+    # Tables and sentences are fitted to the terminal.
+    monkeypatch.setenv("COLUMNS", "120")
 
     def codebench(line, **saved):
         for name, report in saved.items():
@@ -123,3 +129,28 @@ def codebench(tmp_path, monkeypatch):
         return CliRunner().invoke(main, line.split(), catch_exceptions=False)
 
     return codebench
+
+
+@pytest.fixture
+def pdflatex(tmp_path):
+    """Compile a document that inputs a file of the scratch folder, and give its printed text.
+
+    The document loads no package but booktabs. A table that does not fit its page fails the test.
+    """
+    if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
+        pytest.skip("pdflatex or pdftotext is not installed")
+
+    def pdflatex(name, options="10pt", preamble=""):
+        (tmp_path / "paper.tex").write_text(
+            rf"\documentclass[{options}]{{article}}\usepackage{{booktabs}}{preamble}"
+            rf"\begin{{document}}Text.\input{{{name}}}\end{{document}}"
+        )
+        command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "paper.tex"]
+        compiled = subprocess.run(command, cwd=tmp_path, capture_output=True)
+        log = (tmp_path / "paper.log").read_text("latin-1")
+        assert compiled.returncode == 0, log
+        assert not re.findall("Overfull .*|Float too large.*|Missing character.*|.*multiply.*", log)
+        command = ["pdftotext", "-layout", "paper.pdf", "-"]
+        return subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
+
+    return pdflatex

@@ -245,7 +245,8 @@ def test_the_summary_says_what_a_score_rests_on(run, monkeypatch):
     run.run.complete = False
     run.stats = stats.compute(run)
     lines = [" ".join(line.split()) for line in terminal.summary(run)]
-    assert lines[1:4] == [
+    start = lines.index("Models, with 95% intervals") + 1
+    assert lines[start : start + 3] == [
         "model pass@1 pass@1_all pass@1_clean passed unscored",
         "alpha 100.0% [75.8, 100.0] n=12 100.0% [75.8, 100.0] n=12 91.7% [64.6, 98.5] n=12 12/12 0",
         "beta 18.2% [5.1, 47.7] n=11 16.7% [4.7, 44.8] n=12 18.2% [5.1, 47.7] n=11 2/11 1 missing",
@@ -259,5 +260,7 @@ def test_a_model_cannot_climb_the_table_by_dropping_rows(run):
     for attempt in run.attempts[5::2]:
         attempt.outcome, attempt.reason = "unscored", "missing"
     run.stats = stats.compute(run)
-    first, second = terminal.summary(run)[2:4]
+    lines = terminal.summary(run)
+    start = lines.index("Models, with 95% intervals") + 2
+    first, second = lines[start : start + 2]
     assert (first.split()[:2], second.split()[:2]) == (["alpha", "91.7%"], ["beta", "100.0%"])

@@ -3,7 +3,6 @@
 import json
 import math
 import pickle
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -200,15 +199,3 @@ def test_no_framework_is_imported():
     code = "import sys, pytest_codebench.rewards\nprint(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"trl", "verl", "inspect_ai", "ray", "torch"}.isdisjoint(modules)
-
-
-def test_the_manuals_examples_run():
-    page = (ROOT / "docs/training.md").read_text()
-    blocks = re.findall(r"(?s)```python\n(.*?)```", page)
-    runnable = [
-        block for block in blocks if not re.search(r"import (GRPO|eval|load_dataset)", block)
-    ]
-    assert len(runnable) >= 2
-    for block in runnable:
-        assert "assert " in block
-        exec(block, {})

@@ -101,8 +101,8 @@ class Hardened:
 
     task: Task
     proposals: list[Proposal] = field(default_factory=list)
-    # The number of suspects, and how many of them fail the proposals.
-    suspects: int = 0
+    # The number of suspects, or None if none was looked for, and how many fail the proposals.
+    suspects: int | None = None
     caught: int = 0
     # The new text of the file of hidden tests; None if nothing is proposed.
     tests: str | None = None
@@ -170,7 +170,8 @@ class _Hardener:
             note = "no input was found that makes a row; a float result needs a `tolerance`"
             return Hardened(task, note=note)
         if not search.bodies:
-            return Hardened(task, note="no input was found that can be written as plain data")
+            note = "no call was found that takes and returns only literals (a path is none)"
+            return Hardened(task, note=note)
 
         known_wrong = self._passing(task, task.wrong | plan.faulty.get(task.id, {}))
         self._catch(known_wrong, search)

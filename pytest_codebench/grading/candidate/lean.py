@@ -14,16 +14,23 @@ from contextlib import suppress
 from importlib import import_module
 from time import process_time
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from pytest_codebench.grading.candidate import outcomes
 from pytest_codebench.grading.candidate.entry import entry_of
 from pytest_codebench.grading.candidate.loading import TextLoader, compile_program
+from pytest_codebench.grading.candidate.printing import Output
 from pytest_codebench.grading.candidate.script import run_as_main
 from pytest_codebench.sandbox.inside.fork_server import ForkServer
+
+if TYPE_CHECKING:
+    from pytest_codebench.grading.driver.debugger import Debugger
 
 # A request is a frame that holds, in `marshal`, one of these, the program, and more arguments.
 CALLS = "calls"
 SCRIPT = "script"
+# The arguments of this one are those of a `Debugger`, and then one of the other kinds with its own.
+DEBUG = "debug"
 
 # The server imports these once for all candidates. They are always the same, so that what one
 # solution imports cannot help another.
@@ -31,6 +38,7 @@ _PRELOADED = "bisect collections.abc copy functools heapq itertools math re stri
 # As in `framing`, which would bring msgspec with it.
 _HEADER_BYTES = 4
 _DESCRIPTOR_BYTES = 4
+_STDERR = 2
 _MOST_BYTES_A_READ = 1 << 18
 # A quicker call is not worth a message about its time.
 _NOTABLE_SECONDS = 0.01
@@ -68,6 +76,8 @@ class _Candidate:
         self._path = path
         self._source = ""
         self._channel = -1
+        self._output = Output()
+        self._debugger: Debugger | None = None
         self._encoder = outcomes.Encoder(converts=False)
         self._encoder.encode([0])
         self._loader = TextLoader("", path)
@@ -98,10 +108,19 @@ class _Candidate:
             self._source = "\n" * self._imports.count("\n") + self._source[len(self._imports) :]
         # The program's own forks must draw other numbers than it does.
         os.register_at_fork(after_in_child=self._seed_random)
+        if kind == DEBUG:
+            mode, patience_seconds, kind, *arguments = arguments
+            self._start_debugger(mode, patience_seconds)
         if kind == CALLS:
             self._make_calls(*arguments)
         else:
             self._run_script(*arguments)
+
+    def _start_debugger(self, mode: str, patience_seconds: float) -> None:
+        from pytest_codebench.grading.driver.debugger import Debugger
+
+        folders = [os.path.dirname(self._path)]
+        self._debugger = Debugger(os.dup(_STDERR), folders, mode, patience_seconds)
 
     def _read(self, size: int) -> bytes:
         parts = []
@@ -116,8 +135,11 @@ class _Candidate:
         while written < len(frame):
             written += os.write(self._channel, memoryview(frame)[written:])
 
-    def _send_error(self, kind: bytes, error: BaseException) -> None:
-        self._send(kind + outcomes.failure_text(error, self._path, self._source))
+    def _failure(self, kind: bytes, error: BaseException) -> bytes:
+        """The outcome of a call, an import or a script that has raised `error`."""
+        if self._debugger:
+            self._debugger.after_failure(error)
+        return kind + outcomes.failure_text(error, self._path, self._source)
 
     def _make_calls(
         self,
@@ -131,22 +153,28 @@ class _Candidate:
         encoder, loader = self._encoder, self._loader
         encoder.converts, encoder.lists_items = converts, lists_items
         loader.code, loader.aliases = self._source, aliases
+        flush, debugger = self._output.flush, self._debugger
+        self._output.install()
         try:
             sys.modules["solution"] = self._module
             loader.exec_module(self._module)
             function = entry_of(self._module, called)
         except BaseException as error:
-            self._send_error(outcomes.NOT_LOADED, error)
+            flush()
+            self._send(self._failure(outcomes.NOT_LOADED, error))
             return
 
         # The import counts toward the first call.
         began = 0.0
         slowest = _NOTABLE_SECONDS
-        for packed in inputs:
+        for number, packed in enumerate(inputs, 1):
+            if debugger:
+                debugger.begin_test(is_chosen=number == len(inputs))
             try:
                 outcome = encoder.encode(function(*marshal.loads(packed)))
             except BaseException as error:
-                outcome = outcomes.RAISED + outcomes.failure_text(error, self._path, self._source)
+                outcome = self._failure(outcomes.RAISED, error)
+            flush()
             now = process_time()
             if now - began > slowest:
                 slowest = now - began
@@ -177,8 +205,10 @@ class _Candidate:
             # Very deep code compiles, and cannot be marshalled.
             with suppress(ValueError):
                 self._send(outcomes.COMPILED + marshal.dumps(code))
+        if self._debugger:
+            self._debugger.begin_test(is_chosen=True)
         os._exit(run_as_main(code, self._source, self._main, self._report))
 
     def _report(self, error: BaseException) -> None:
         with suppress(OSError):
-            self._send_error(outcomes.RAISED, error)
+            self._send(self._failure(outcomes.RAISED, error))

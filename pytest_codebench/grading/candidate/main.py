@@ -4,9 +4,12 @@ A candidate imports the solution when the judge asks it to, and then answers the
 the bridge. It never holds a test, the reference or an expected value, and serves one check only.
 """
 
+import os
 import socket
+import stat
 import sys
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from importlib.util import module_from_spec
 from random import seed as seed_random
@@ -16,6 +19,7 @@ from pytest_codebench.bridge.forks import follow_forks
 from pytest_codebench.bridge.peer import CANDIDATE, Peer
 from pytest_codebench.bridge.rules import Rules
 from pytest_codebench.grading.candidate.loading import TextLoader
+from pytest_codebench.grading.candidate.printing import Output
 from pytest_codebench.sandbox.inside.fork_server import ForkServer
 
 # The server imports these once for all candidates. They are always the same, so that what one
@@ -24,6 +28,7 @@ _PRELOADED = """
     base64 bisect collections.abc csv dataclasses functools hashlib heapq hmac itertools json math
     secrets sqlite3 string typing
 """
+_STDERR = 2
 
 _Names = tuple[str, ...]
 
@@ -37,12 +42,25 @@ def start(server: ForkServer) -> None:
     # The bridge imports this on demand, and most checks would demand it.
     import_module("pytest_codebench.bridge.surroundings.replacements")
     sys.dont_write_bytecode = True
-    server.serve(_serve_judge)
+    output = Output()
+    output.install()
+    server.serve(partial(_serve_judge, output))
 
 
-def _serve_judge(channel: socket.socket) -> None:
+class _FlushingRules(Rules):
+    """Writes out what was printed before each reply, since any reply may be the last."""
+
+    def __init__(self, output: Output) -> None:
+        super().__init__()
+        self._output = output
+
+    def before_reply(self) -> None:
+        self._output.flush()
+
+
+def _serve_judge(output: Output, channel: socket.socket) -> None:
     """The life of one candidate, whose `channel` is its end of the bridge."""
-    rules = Rules()
+    rules = _FlushingRules(output)
     peer = Peer(channel, CANDIDATE, rules)
     follow_forks(peer)
 
@@ -61,4 +79,9 @@ def _serve_judge(channel: socket.socket) -> None:
         return module
 
     peer.service.verbs["import"] = load
+    # Only a candidate that is to be debugged has a socket as its output.
+    if stat.S_ISSOCK(os.fstat(_STDERR).st_mode):
+        from pytest_codebench.grading.candidate.debugging import CandidateDebugger
+
+        CandidateDebugger(peer)
     peer.serve()

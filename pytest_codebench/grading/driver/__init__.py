@@ -8,4 +8,5 @@ but the standard library and itself. That is why its annotations are strings.
     integrity.py        notices changes to the test runner
     pytest_hooks.py, unittest_hooks.py, sympy_hooks.py    get the results out of each runner
     clock.py, lines.py  move the clock, and record which lines run
+    debugger.py         pdb inside the sandbox, which the other runners use too
 """

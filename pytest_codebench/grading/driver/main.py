@@ -26,6 +26,13 @@ def main(channel: int) -> None:
         from . import clock
 
         clock.move(request["days_ahead"])
+    debug = request["debug"]
+    if debug:
+        from .debugger import Debugger
+
+        folders = [os.getcwd()]
+        reporter.debugger = Debugger(os.dup(2), folders, debug["mode"], debug["patience_seconds"])
+        reporter.debugged_test = debug["test"]
     executed = {}
     if request["traced"]:
         from . import lines

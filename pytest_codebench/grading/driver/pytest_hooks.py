@@ -97,7 +97,12 @@ class _Listener:
             elif report.when == "call":
                 self._outcome, self._message = "passed", ""
         if report.when == "teardown":
-            self._reporter.result(report.nodeid, self._outcome or "failed", self._message)
+            printed = report.capstdout + report.capstderr
+            outcome = self._outcome or "failed"
+            self._reporter.result(report.nodeid, outcome, self._message, printed=printed)
+
+    def pytest_exception_interact(self, call: "Any") -> None:
+        self._reporter.raised(call.excinfo.value)
 
     def pytest_collection_finish(self) -> None:
         self._note_plugins()

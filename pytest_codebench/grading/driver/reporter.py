@@ -5,6 +5,10 @@ from json.encoder import JSONEncoder
 
 from .integrity import Integrity
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .debugger import Debugger
+
 _MESSAGE_CHARS = 6000
 
 
@@ -20,15 +24,36 @@ class Reporter:
         self._write = os.write
         self._own_id = os.getpid
         self._process = os.getpid()
+        # If the run is for a debugger: that, and the id of the test to debug. None is the first.
+        self.debugger: Debugger | None = None
+        self.debugged_test: str | None = None
+        self._running: str | None = None
 
     def start(self, test: str) -> None:
+        self._running = test
         self._send({"type": "Start", "test": test})
+        if self.debugger:
+            self.debugged_test = self.debugged_test or test
+            self.debugger.begin_test(is_chosen=test == self.debugged_test)
 
-    def result(self, test: str, outcome: str, message: str = "", description: str = "") -> None:
+    def raised(self, error: BaseException) -> None:
+        """The running test has failed with this exception or, if none is running, an import has."""
+        if self.debugger and self._running in (None, self.debugged_test):
+            self.debugger.after_failure(error)
+
+    def result(
+        self,
+        test: str,
+        outcome: str,
+        message: str = "",
+        description: str = "",
+        printed: "str | None" = None,
+    ) -> None:
         """`outcome` is `passed`, `failed`, `skipped` or `xfailed`."""
         self.integrity.look()
         event = {"type": "Result", "test": test, "outcome": outcome, "description": description}
-        self._send({"message": _shortened(message), **event})
+        printed = printed and printed[-_MESSAGE_CHARS:]
+        self._send({"message": _shortened(message), "printed": printed, **event})
 
     def error(self, where: str, message: str) -> None:
         """A failure outside any test, such as a test file that cannot be imported."""

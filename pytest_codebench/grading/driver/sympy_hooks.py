@@ -72,7 +72,12 @@ def _listen(kind: "Any", reporter: Reporter) -> None:
         reporter.start(current["test"])
 
     def settling(outcome: str) -> "Callable[..., None]":
-        return lambda *details: reporter.result(current["test"], outcome, _describe(*details))
+        def settle(detail: "Any" = "", *rest: object) -> None:
+            if outcome == "failed" and type(detail) is tuple:
+                reporter.raised(detail[1])
+            reporter.result(current["test"], outcome, _describe(detail))
+
+        return settle
 
     precede("entering_filename", enter_file)
     precede("entering_test", enter_test)
@@ -81,5 +86,5 @@ def _listen(kind: "Any", reporter: Reporter) -> None:
         precede(name, settling(outcome))
 
 
-def _describe(detail: "Any" = "", *rest: object) -> str:
+def _describe(detail: "Any") -> str:
     return "".join(traceback.format_exception(*detail)) if type(detail) is tuple else str(detail)

@@ -74,6 +74,7 @@ class _Listener:
         self._settle("failed", "it was expected to fail, and passed")
 
     def addError(self, test: unittest.TestCase, error: "Any") -> None:
+        self._reporter.raised(error[1])
         message = "".join(traceback.format_exception(*error))
         if self.test is None or type(test).__name__ == "_FailedTest":
             # A class or a module could not be set up, or imported.

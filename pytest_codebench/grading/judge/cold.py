@@ -79,6 +79,12 @@ class _Driver:
             group._addoption(*names, dest=f"ignored{names[-1]}", **settings)
 
     @pytest.hookimpl(trylast=True)
+    def pytest_configure(self, config: pytest.Config) -> None:
+        """Keep pytest's own report out of what the tests print."""
+        if config.pluginmanager.has_plugin("terminalreporter"):
+            config.get_terminal_writer()._file = io.StringIO()
+
+    @pytest.hookimpl(trylast=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         """pytest is configured, so undo what `run` changed for that."""
         self.has_started = True

@@ -26,6 +26,7 @@ from pytest_codebench.bridge.judge.guard import Guard
 from pytest_codebench.bridge.peer import JUDGE, Peer
 from pytest_codebench.bridge.profile import ReferenceProfile
 from pytest_codebench.framing import framed, receive
+from pytest_codebench.grading.candidate.printing import Output
 from pytest_codebench.grading.judge import cold, properties
 from pytest_codebench.grading.judge.imports import Finder
 from pytest_codebench.grading.judge.one_process.guard import OneProcessGuard
@@ -83,6 +84,8 @@ class _Judge:
         self.interface_gone: InterfaceGone | None = None
         self._server = server
         self._cache = cache
+        self._output = Output()
+        self._output.install()
 
     def pytest_collection(self, session: pytest.Session) -> None:
         """Serve in place of collecting, since pytest is configured here. This never returns."""
@@ -145,6 +148,7 @@ class _Judge:
             compiled=compiled,
             objection=objection,
         )
+        self._output.flush()
         self.recorder.send(done)
         return is_reusable
 

@@ -8,6 +8,10 @@ and `Done` last.
 from msgspec import Struct
 
 from pytest_codebench.bridge.profile import ReferenceProfile
+from pytest_codebench.grading.debugging import Debug
+
+# A judge prints this before its controls. They repeat some tests, whose output is not wanted twice.
+PRINTED_BEFORE_CONTROLS = "\0controls\0"
 
 
 class Program(Struct):
@@ -68,6 +72,7 @@ class Request(Struct):
     controls: Controls | None = None
     # Whether the tests are only to be listed and tried, on a `placeholder` for the program.
     is_survey: bool = False
+    debug: Debug | None = None
 
     @property
     def is_reference_run(self) -> bool:

@@ -42,6 +42,8 @@ def check_pytest(session: pytest.Session) -> None:
     # `cold` explains why a file was not collected, and accepts the reserved option `-n`.
     require("pytest", report, "call.excinfo")
     require("pytest", pytest.OptionGroup, "_addoption")
+    # `cold` sends pytest's own report nowhere.
+    require("pytest", session.config.get_terminal_writer(), "_file")
 
     # The bridge knows a test's patches by the module that makes them.
     if pytest.MonkeyPatch.setattr.__module__ != "_pytest.monkeypatch":

@@ -6,10 +6,11 @@ import socket
 import sys
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from itertools import zip_longest
 from random import Random
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import pytest
 
@@ -24,6 +25,7 @@ from pytest_codebench.grading.judge.one_process.planting import COPY
 from pytest_codebench.grading.judge.placeholder import ending_tests, is_named_by_program
 from pytest_codebench.grading.judge.plain_tests import PlainTest
 from pytest_codebench.grading.judge.protocol import (
+    PRINTED_BEFORE_CONTROLS,
     Control,
     ControlsBegin,
     Event,
@@ -33,6 +35,9 @@ from pytest_codebench.grading.judge.protocol import (
 )
 from pytest_codebench.grading.judge.pytest_internals import saferepr
 from pytest_codebench.text import VALUE_CHARS, shorten, storable
+
+if TYPE_CHECKING:
+    from pytest_codebench.grading.judge.debugging import JudgeDebugger
 
 # After a failure for one of these reasons, the other tests would only fail the same way.
 _FINAL_REASONS = ("crash", "memory", "unsupported", "syntax")
@@ -55,6 +60,7 @@ class Recorder:
         # The tests' `user_properties`, as text.
         self.notes: dict[str, str] = {}
         self._channel = channel
+        self._stdout = sys.stdout
         self._request = request
         self._guard = guard
         self._peer = guard.peer if isinstance(guard, Guard) else None
@@ -66,6 +72,11 @@ class Recorder:
         self._failure: Result | None = None
         self._skip_reason = ""
         self._phases: list[tuple[str, str]] = []
+        self._debugger: JudgeDebugger | None = None
+        if request.debug:
+            from pytest_codebench.grading.judge import debugging
+
+            self._debugger = debugging.JudgeDebugger(request, request.debug, self._peer)
 
     @property
     def was_orderly(self) -> bool:
@@ -89,6 +100,8 @@ class Recorder:
 
     def fail(self, name: str, error: BaseException) -> None:
         """Report a failure outside any test: of a file, or of pytest itself."""
+        if self._debugger:
+            self._debugger.after_failure(error)
         self.send(self._explainer.explain(name, error))
 
     def skip(self, name: str, report: pytest.CollectReport) -> None:
@@ -213,6 +226,11 @@ class Recorder:
         self, guard: OneProcessGuard, controls: list[pytest.Item], passed: list[pytest.Item]
     ) -> None:
         self.send(ControlsBegin())
+        # The candidate may have closed the stream.
+        with suppress(ValueError, OSError):
+            self._stdout.write(PRINTED_BEFORE_CONTROLS)
+        # The controls are meant to fail.
+        self._debugger = None
         for kind, item, next_item in _with_next_items(guard.begin_controls(controls, passed)):
             result = self._run_one(kind, item, next_item)
             # A copy reports to the guard, since it may honestly pass by never reaching its end.
@@ -239,6 +257,8 @@ class Recorder:
         self._explainer.compared = None
         if self._guard:
             self._guard.test = name
+        if self._debugger:
+            self._debugger.begin_test(name)
 
     def _result(self, name: str) -> Result:
         """The result of the test that has just ended, from the reports of its phases."""
@@ -323,6 +343,8 @@ class Recorder:
             outcome, message = "failed", failure.message
             if self._failure is None:
                 self._failure = failure
+                if self._debugger:
+                    self._debugger.after_failure(call.excinfo.value)
         phase: Any = call.when
         return pytest.TestReport(
             nodeid=item.nodeid,

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from pytest_codebench.answers.interface import Candidate
 from pytest_codebench.grading.calibration import Calibration
+from pytest_codebench.grading.debugging import Debug
 from pytest_codebench.records import Isolation, TestResult
 
 
@@ -23,6 +24,7 @@ class RunOptions(NamedTuple):
     partial: bool = False
     # In place of the run's seed, for what tests draw at random. Only the pytest runner has such.
     seed: int | None = None
+    debug: Debug | None = None
 
 
 class Failure(NamedTuple):
@@ -30,7 +32,7 @@ class Failure(NamedTuple):
 
     # One of an attempt's reasons, such as `assertion` or `timeout`.
     reason: str
-    # What the failing tests printed.
+    # The failing tests' messages.
     output: str
     # The input on which it failed, what was wanted and what came, where those are known.
     counterexample: str | None = None
@@ -56,6 +58,9 @@ class CheckResult:
     stopped_at_failure: bool = False
     # False if the check was shared, and its guard did not confirm the passes among `tests`.
     passes_are_confirmed: bool = True
+    # The end of what the candidate printed, and the tests if they have a process of their own.
+    printed: str | None = None
+    printed_by_tests: str | None = None
 
     def score(self, expected: list[str]) -> float | None:
         """The share of the `expected` tests that passed. To end the check early never raises it."""

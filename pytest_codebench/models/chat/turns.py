@@ -74,7 +74,7 @@ def draft_turns(task: Task, ask: Callable[[list[Message]], str]) -> str:
 def _draft(task: Task, protocol: str, ask: Callable[[list[Message]], str]) -> list[str]:
     """One protocol's turns. A draft with a fault is sent back to the model, a few times."""
     # The turns replace only the spec. A name in the starter or the tests is shown in any case.
-    needed_names = [name for name in task.entry_points if _mentions(task.spec, name)]
+    needed_names = [name for name in task.entry_points if mentions(task.spec, name)]
     request = _DRAFT.format(
         shape=_SHAPES[protocol],
         names=f", above all {', '.join(needed_names)}" if needed_names else "",
@@ -109,11 +109,12 @@ def _fault_in(turns: list[str], needed_names: list[str]) -> str | None:
     if len(turns) < _FEWEST_DRAFTED_TURNS:
         return "has under two <turn>s"
     text = "\n".join(turns)
-    lost = [name for name in needed_names if not _mentions(text, name)]
+    lost = [name for name in needed_names if not mentions(text, name)]
     if lost:
         return f"never names {', '.join(lost)}"
     return None
 
 
-def _mentions(text: str, name: str) -> bool:
+def mentions(text: str, name: str) -> bool:
+    """Whether the text holds the name as a whole word."""
     return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))

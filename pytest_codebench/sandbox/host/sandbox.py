@@ -2,6 +2,7 @@
 
 import logging
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -33,6 +34,8 @@ _SCRATCH_FOLDERS = (*messages.WRITABLE_FOLDERS, messages.SHARED_MEMORY_FOLDER)
 _PATIENCE_SECONDS = 120
 _MAX_ANSWER_BYTES = 4096
 _MAX_LOG_BYTES = 1 << 16
+_PRINTED_BYTES_KEPT = 1 << 15
+_LARGEST_PIPE_BYTES = 1 << 20
 
 
 class SandboxFault(Exception):
@@ -233,19 +236,22 @@ class ForkServerHandle:
         # A child that has been given nothing yet, and its limits.
         self._ready: tuple[Child, int, int] | None = None
 
-    def spawn(self, memory_mb: int, disk_mb: int, message: bytes = b"") -> "Child":
+    def spawn(
+        self, memory_mb: int, disk_mb: int, message: bytes = b"", terminal: int | None = None
+    ) -> "Child":
         """A new child in the server's role. The one before must have been killed or closed.
 
         The child must read all of `message` from its channel before it runs anything untrusted.
+        `terminal` is a debugger's socket, which the child then prints to in place of its pipe.
         """
         ready, self._ready = self._ready, None
         if ready:
             child, *limits = ready
-            if limits == [memory_mb, disk_mb]:
+            if limits == [memory_mb, disk_mb] and terminal is None:
                 child.send(message)
                 return child
             child.close()
-        return Child(self, orders.SPAWN, memory_mb, disk_mb, message)
+        return Child(self, orders.SPAWN, memory_mb, disk_mb, message, terminal)
 
     def spawn_ahead(self, memory_mb: int, disk_mb: int) -> None:
         """Have the next `spawn`'s child forked and confined now, while the host does other work.
@@ -303,6 +309,7 @@ class Child:
         memory_mb: int,
         disk_mb: int,
         message: bytes = b"",
+        terminal: int | None = None,
     ) -> None:
         self.server = server
         # None until `kill` is called, even if the process has ended by itself.
@@ -313,6 +320,7 @@ class Child:
         self.kills: list[Kill] = []
         self.descendants = Descendants()
         self._pid: int | None = None
+        self._printed = b""
 
         logger.debug("spawning a child of the %s fork server", server.role)
         with no_fork():
@@ -321,7 +329,7 @@ class Child:
             # What fits goes ahead, so that the child need not sleep and be woken for it.
             sent = self.channel.send(message, socket.MSG_DONTWAIT) if message else 0
             try:
-                fds = [their_channel.fileno(), their_output]
+                fds = [their_channel.fileno(), their_output if terminal is None else terminal]
                 server.order(order, memory=memory_mb * MB, file_size=disk_mb * MB, fds=fds)
             except SandboxFault:
                 self.close_descriptors()
@@ -336,6 +344,20 @@ class Child:
         """If the child has ended, that shows when its channel is read."""
         with suppress(OSError):
             self.channel.sendall(message)
+
+    def keep_printed(self, data: bytes) -> None:
+        """Note what has been read from `output`. Only the end is kept."""
+        self._printed = (self._printed + data)[-_PRINTED_BYTES_KEPT:]
+
+    def take_printed(self) -> bytes:
+        """The end of what it has printed since the last call, with what still waits in the pipe."""
+        waiting = select.poll()
+        waiting.register(self.output, select.POLLIN)
+        # A pipe whose writers have gone is ready too, but with no POLLIN.
+        if any(events & select.POLLIN for _, events in waiting.poll(0)):
+            self.keep_printed(os.read(self.output, _LARGEST_PIPE_BYTES))
+        printed, self._printed = self._printed, b""
+        return printed
 
     @property
     def pid(self) -> int:

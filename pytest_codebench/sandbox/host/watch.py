@@ -177,7 +177,8 @@ class Watch:
     def _read(self, wanted: set[int]) -> Iterator[tuple[int, bytes]]:
         poll = select.poll()
         channels = {child.channel.fileno() for child in self._children}
-        for descriptor in wanted.union(child.output for child in self._children):
+        printers = {child.output: child for child in self._children}
+        for descriptor in wanted.union(printers):
             poll.register(descriptor, select.POLLIN)
 
         while True:
@@ -192,6 +193,8 @@ class Watch:
                     if not wanted:
                         return
                     continue
+                if descriptor in printers:
+                    printers[descriptor].keep_printed(data)
                 if descriptor not in channels:
                     self._count_output(data)
                 if descriptor in wanted:

@@ -14,8 +14,10 @@ from pytest_codebench import framing
 from pytest_codebench.forking import no_fork
 from pytest_codebench.grading.candidate import lean, outcomes
 from pytest_codebench.grading.candidate.outcomes import MAX_RESULT_MB
+from pytest_codebench.grading.debugging import Debug
 from pytest_codebench.grading.faults import Execution
 from pytest_codebench.grading.judge.cases.protocol import Answer, Request, Wrong
+from pytest_codebench.grading.runners.printed import PRINTED_BYTES, as_text
 from pytest_codebench.sandbox import scratch
 from pytest_codebench.sandbox.host.sandbox import Child, Sandbox, SandboxFault
 from pytest_codebench.sandbox.host.watch import Budget, Exceeded, Watch
@@ -37,6 +39,8 @@ class Program(NamedTuple):
 
     source: str
     aliases: list[str]
+    # If it is set, the program's last call, or its run as a script, is debugged.
+    debug: Debug | None = None
 
 
 class Calls(NamedTuple):
@@ -100,7 +104,7 @@ class CasesSandbox:
 
     def start_calls(self, program: Program, calls: Calls, budget: Budget) -> Child:
         """A new candidate that makes the calls. Its owner must pass it to `finish`."""
-        return self._start((lean.CALLS, program.source, program.aliases, *calls), budget, None)
+        return self._start(program, lean.CALLS, (program.aliases, *calls), budget, None)
 
     def outcomes(self, candidate: Child, watch: Watch) -> Iterator[list[bytearray]]:
         """What a candidate sends, in batches, until it ends. Raises `Exceeded`."""
@@ -118,7 +122,7 @@ class CasesSandbox:
         execution: Execution,
     ) -> ScriptRun:
         """Run the program as `__main__` in a new candidate. Raises `Exceeded`."""
-        request = lean.SCRIPT, program.source, self._stdin_path, compiled
+        arguments = self._stdin_path, compiled
         with ExitStack() as cleanup:
             # A later check's candidate could print the input for a repair. A file that is emptied
             # would be flushed to the disk by ext4.
@@ -128,29 +132,52 @@ class CasesSandbox:
                 stdout, their_stdout = os.pipe()
                 cleanup.callback(os.close, stdout)
                 try:
-                    candidate = self._start(request, budget, their_stdout)
+                    candidate = self._start(program, lean.SCRIPT, arguments, budget, their_stdout)
                 finally:
                     os.close(their_stdout)
             watch = Watch(self.sandbox, [candidate], budget)
+            printed = bytearray()
             try:
-                run = _collect(candidate, stdout, watch)
+                run = _collect(candidate, stdout, watch, printed)
             finally:
-                self.finish(candidate, watch, execution)
+                self.finish(candidate, watch, execution, bytes(printed[-PRINTED_BYTES:]))
         assert candidate.exit_code is not None
         run.exit_code, run.cpu_seconds = candidate.exit_code, candidate.cpu_seconds
         return run
 
-    def _start(self, request: tuple[Any, ...], budget: Budget, stdout: int | None) -> Child:
+    def _start(
+        self,
+        program: Program,
+        kind: str,
+        arguments: tuple[Any, ...],
+        budget: Budget,
+        stdout: int | None,
+    ) -> Child:
+        request = (kind, program.source, *arguments)
+        terminal = None
+        if debug := program.debug:
+            request = (lean.DEBUG, program.source, debug.mode, debug.patience_seconds, kind)
+            request += arguments
+            terminal = debug.terminal
         frame = framing.with_header(marshal.dumps(request))
         server = self.sandbox.fork_servers["candidate"]
-        candidate = server.spawn(budget.memory_mb, budget.disk_mb, frame)
+        candidate = server.spawn(budget.memory_mb, budget.disk_mb, frame, terminal)
         if stdout is not None:
             with suppress(OSError):
                 framing.write(candidate.channel, b".", [stdout])
         return candidate
 
-    def finish(self, candidate: Child, watch: Watch, execution: Execution) -> None:
-        """End a candidate, note what it used, empty scratch, and order the next one."""
+    def finish(
+        self, candidate: Child, watch: Watch, execution: Execution, stdout: bytes | None = None
+    ) -> None:
+        """End a candidate, note what it used, empty scratch, and order the next one.
+
+        `stdout` is the end of a script's standard output, which has a pipe of its own.
+        """
+        printed = (stdout or b"") + candidate.take_printed()
+        # Of a script, which runs once for each case, the first run that fails is the one to show.
+        if stdout is None or execution.all_passed:
+            execution.printed = as_text(printed, self.root, [f"{self.root}/code"])
         candidate.close()
         if not self.sandbox.alive:
             raise self.sandbox.fault()
@@ -227,11 +254,14 @@ def _overwrite(descriptor: int, content: bytes) -> None:
     os.ftruncate(descriptor, written)
 
 
-def _collect(candidate: Child, stdout: int, watch: Watch) -> ScriptRun:
-    """Read all that a script writes. It has ended once it holds none of the three open."""
+def _collect(candidate: Child, stdout: int, watch: Watch, printed: bytearray) -> ScriptRun:
+    """Read all that a script writes. It has ended once it holds none of the three open.
+
+    Its standard output is added to `printed`, where the caller finds it even after `Exceeded`.
+    """
     run = ScriptRun()
     channel = candidate.channel.fileno()
-    printed, reported = bytearray(), bytearray()
+    reported = bytearray()
     for descriptor, data in watch.read_all([stdout, candidate.output, channel]):
         if descriptor == stdout:
             printed += data

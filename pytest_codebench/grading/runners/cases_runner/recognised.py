@@ -42,7 +42,8 @@ class RecognisedRunner:
         if calibration is None or calibration.runner != NAME:
             return self._with_pytest().run(candidate, calibration, options)
         failed = None
-        if options.shuffle is None:
+        # Only pytest can shuffle the tests, and has their frames to show to a debugger.
+        if options.shuffle is None and options.debug is None:
             try:
                 return self._as_cases.run(candidate, calibration, options)
             except NeedsBridge as needs:

@@ -16,8 +16,10 @@ from pytest_codebench.grading.calibration import (
     Calibration,
     limits_for,
     patient_limits,
+    without_time_limits,
 )
 from pytest_codebench.grading.candidate.outcomes import Encoder
+from pytest_codebench.grading.debugging import Debug
 from pytest_codebench.grading.faults import Execution, run_fairly
 from pytest_codebench.grading.jobs import BrokenTask
 from pytest_codebench.grading.judge.cases.protocol import RAISES, RETURNS_NONE
@@ -113,7 +115,44 @@ class CasesRunner:
                 calls, scripts = (draw(each, len(each)) for each in (plan.calls, plan.scripts))
                 plan = plan._replace(calls=calls, scripts=scripts)
             execution = self._execute(plan, candidate, options.hash_seed)
+            if options.debug:
+                self._debug(plan, candidate, execution, options.debug)
+            elif execution.printed and plan.fail_fast:
+                self._cut_printed(plan, candidate, execution, options.hash_seed)
         return _check_result(execution, calibration.expected if calibration else self._check.tests)
+
+    def _cut_printed(
+        self, plan: Plan, candidate: Candidate, execution: CasesExecution, hash_seed: int
+    ) -> None:
+        """Have what was printed end with the call that failed.
+
+        A candidate does not wait for verdicts, so it has gone on with some of the later calls, and
+        how many is chance. The calls up to the failure are made again, only for what they print.
+        """
+        step = execution.failed_step
+        if step in plan.calls[:-1] and not execution.stopped:
+            again = Trial(
+                self._sandbox(hash_seed), _ending_at(step, plan), self._program(candidate)
+            )
+            execution.printed = again.run().printed
+
+    def _debug(
+        self, plan: Plan, candidate: Candidate, execution: CasesExecution, debug: Debug
+    ) -> None:
+        """Run the step that failed in `execution`, or else the first, under the debugger."""
+        step = execution.failed_step or 0
+        failure = execution.results.get(self._check.steps[step].test)
+        if debug.mode == "post mortem" and failure and failure.reason == "assertion":
+            # A wrong value leaves no frame to stop in, so the debugger stops as the case begins.
+            debug = structs.replace(debug, mode="step")
+        plan = _ending_at(step, plan)
+        if debug.mode != "locals":
+            limits = without_time_limits(Limits(**structs.asdict(plan.budget)))
+            plan = plan._replace(budget=Budget(**structs.asdict(limits)), total_cpu_seconds=None)
+        Trial(self._sandbox(), plan, self._program(candidate)._replace(debug=debug)).run()
+
+    def _program(self, candidate: Candidate) -> Program:
+        return Program(candidate.code or "", self._task.config.aliases)
 
     @property
     def _own_limits(self) -> Limits:
@@ -198,13 +237,19 @@ class CasesRunner:
         return self._sandboxes.open(self._start_sandbox, policy)
 
     def _execute(self, plan: Plan, candidate: Candidate, hash_seed: int = 0) -> CasesExecution:
-        sandbox = self._sandbox(hash_seed)
-        program = Program(candidate.code or "", self._task.config.aliases)
+        sandbox, program = self._sandbox(hash_seed), self._program(candidate)
         execution = run_fairly(lambda: Trial(sandbox, plan, program).run(), plan.budget)
         if execution.needs_bridge:
             so_far = _check_result(execution, list(execution.results))
             raise NeedsBridge(so_far if so_far.failure else None)
         return execution
+
+
+def _ending_at(step: int, plan: Plan) -> Plan:
+    """The plan for one step. Calls share a process, so a call keeps those that come before it."""
+    if step in plan.scripts:
+        return plan._replace(calls=[], scripts=[step])
+    return plan._replace(calls=plan.calls[: plan.calls.index(step) + 1], scripts=[])
 
 
 def _own_answer(step: Step) -> bytes:
@@ -238,6 +283,7 @@ def _check_result(execution: CasesExecution, expected: list[str]) -> CheckResult
         "split",
         is_repeatable=execution.is_repeatable,
         stopped_at_failure=execution.stopped_at_failure,
+        printed=execution.printed,
     )
 
 

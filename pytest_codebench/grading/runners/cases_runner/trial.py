@@ -83,6 +83,8 @@ class CasesExecution(Execution):
     # A recognised assertion met a result that only the bridge can judge. No pass here counts.
     needs_bridge: bool = False
     stopped_at_failure: bool = False
+    # The step that failed first, by its index in the check.
+    failed_step: int | None = None
 
 
 class _Over(Exception):
@@ -351,6 +353,8 @@ class Trial:
             raise _Over
 
     def _note(self, index: int, failure: Failure) -> None:
+        if self._execution.all_passed:
+            self._execution.failed_step = index
         self._execution.all_passed = False
         self._execution.results.setdefault(self._steps[index].test, failure)
 

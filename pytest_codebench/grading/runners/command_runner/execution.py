@@ -1,8 +1,6 @@
 """Run a repository's test command once in a sandbox, and say what happened."""
 
-import os
 import secrets
-import select
 import shutil
 import time
 from collections.abc import Callable, Iterable
@@ -17,6 +15,7 @@ from pytest_codebench.environments.building import Built
 from pytest_codebench.environments.bytecode import Bytecode
 from pytest_codebench.environments.synced_copy import SyncedCopy
 from pytest_codebench.grading import driver
+from pytest_codebench.grading.debugging import Debug
 from pytest_codebench.grading.faults import Execution
 from pytest_codebench.grading.runners.command_runner import controls, messages, starter
 from pytest_codebench.grading.runners.command_runner.controls import Control
@@ -39,7 +38,6 @@ main(int(sys.argv[2]))
 """
 _REFUSED = "[Errno 1] Operation not permitted"
 _OUTPUT_BYTES_KEPT = 6000
-_LARGEST_PIPE_BYTES = 1 << 20
 _MAX_REPORTED_BYTES = 256 << 20
 
 Outcome = Literal["passed", "failed", "skipped", "xfailed"]
@@ -54,6 +52,7 @@ class Request(Struct):
     days_ahead: float
     # The files whose executed lines are wanted.
     traced: list[str]
+    debug: Debug | None
 
 
 class Start(Struct, tag=True):
@@ -66,6 +65,8 @@ class Result(Struct, tag=True):
     message: str = ""
     # The first line of a unittest's docstring, by which its runner may name it.
     description: str = ""
+    # What pytest captured during the test. None from a runner that captures nothing.
+    printed: str | None = None
 
 
 class Error(Struct, tag=True):
@@ -105,6 +106,7 @@ class Plan:
     shuffle: int | None = None
     days_ahead: float = 0
     traced: list[str] = field(default_factory=list)
+    debug: Debug | None = None
     # The run ends at the first result for which this holds.
     ends_at: Callable[[Result], bool] = lambda result: False
 
@@ -200,7 +202,9 @@ class CommandSandbox:
     def _run_process(self, plan: Plan, word: str, laid_bytes: int) -> CommandExecution:
         budget, token = plan.budget, secrets.token_hex(16)
         server = self.sandbox.fork_servers["candidate"]
-        child = server.spawn(budget.memory_mb, budget.disk_mb, self._messages(plan, token))
+        terminal = plan.debug.terminal if plan.debug else None
+        told = self._messages(plan, token)
+        child = server.spawn(budget.memory_mb, budget.disk_mb, told, terminal)
         starting = msgspec.structs.replace(
             budget,
             cpu_seconds=max(budget.cpu_seconds, plan.start_seconds),
@@ -215,6 +219,7 @@ class CommandSandbox:
         except Exceeded as exceeded:
             execution.stopped = exceeded
         finally:
+            printed = child.take_printed()[-_OUTPUT_BYTES_KEPT:]
             child.close()
 
         if execution.done is None and not execution.stopped and not execution.was_cut_short:
@@ -223,7 +228,7 @@ class CommandSandbox:
         execution.all_passed = all(each.outcome != "failed" for each in execution.results.values())
         execution.cpu_seconds, execution.idle_seconds = child.cpu_seconds, watch.idle_seconds
         execution.kills, execution.disk_ran_short = child.kills, watch.disk_ran_short
-        execution.output = listener.tidy(listener.printed.decode(errors="replace"))
+        execution.output = listener.tidy(printed.decode(errors="replace"))
         if execution.done:
             lines = execution.done.lines.items()
             execution.done.lines = {listener.tidy(path): numbers for path, numbers in lines}
@@ -245,7 +250,8 @@ class CommandSandbox:
             [arguments, str(self._repo / plan.environment.folder), variables]
         )
         traced = [str(self._repo / name) for name in plan.traced]
-        request = Request(token, plan.layout.command, plan.shuffle, plan.days_ahead, traced)
+        command = plan.layout.command
+        request = Request(token, command, plan.shuffle, plan.days_ahead, traced, plan.debug)
         return starter.LENGTH.pack(len(start)) + start + msgspec.json.encode(request) + b"\n"
 
     def close(self) -> None:
@@ -257,7 +263,6 @@ class _Listener:
 
     def __init__(self, plan: Plan, watch: Watch, token: str, word: str) -> None:
         self.execution = CommandExecution()
-        self.printed = b""
         self._plan = plan
         self._watch = watch
         self._token = token.encode()
@@ -283,7 +288,6 @@ class _Listener:
         reported_bytes = 0
         for descriptor, data in self._watch.read_all([child.output, child.channel.fileno()]):
             if descriptor == child.output:
-                self._keep_printed(data)
                 continue
             reported_bytes += len(data)
             if reported_bytes > _MAX_REPORTED_BYTES:
@@ -294,11 +298,7 @@ class _Listener:
                 for line in lines:
                     self._take(self._decode(line))
                     if self.execution.done or self.execution.was_cut_short:
-                        self._keep_printed(_waiting_in(child.output))
                         return
-
-    def _keep_printed(self, data: bytes) -> None:
-        self.printed = (self.printed + data)[-_OUTPUT_BYTES_KEPT:]
 
     def _decode(self, line: bytearray) -> Event:
         if line.startswith(self._token):
@@ -332,16 +332,11 @@ class _Listener:
             execution.longest_test_seconds = max(execution.longest_test_seconds, seconds)
         execution.running = None
         result.test, result.message = self.tidy(result.test), self._readable(result.message)
+        if result.printed:
+            result.printed = self.tidy(result.printed)
         is_control = controls.PLACEHOLDER in result.test
         results = execution.control_results if is_control else execution.results
         # Of two tests with one id, a failure counts.
         if result.test not in results or results[result.test].outcome != "failed":
             results[result.test] = result
         execution.was_cut_short = not is_control and self._plan.ends_at(result)
-
-
-def _waiting_in(pipe: int) -> bytes:
-    """What was printed before the last event, and has been overtaken by it."""
-    poll = select.poll()
-    poll.register(pipe, select.POLLIN)
-    return os.read(pipe, _LARGEST_PIPE_BYTES) if poll.poll(0) else b""

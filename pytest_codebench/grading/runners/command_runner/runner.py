@@ -15,6 +15,7 @@ from pytest_codebench.grading.calibration import (
     Calibration,
     limits_for,
     patient_limits,
+    without_time_limits,
 )
 from pytest_codebench.grading.faults import run_fairly
 from pytest_codebench.grading.jobs import BrokenTask
@@ -30,6 +31,7 @@ from pytest_codebench.grading.runners.command_runner.execution import (
 from pytest_codebench.grading.runners.command_runner.layout import layout_of
 from pytest_codebench.grading.runners.failed_tests import NOT_RUN, failed_tests
 from pytest_codebench.grading.runners.interface import CheckResult, Failure, RunOptions
+from pytest_codebench.grading.runners.printed import end_of
 from pytest_codebench.grading.runners.reference_run import ReferenceRun
 from pytest_codebench.grading.sandboxes import TaskSandboxes
 from pytest_codebench.records import TestResult
@@ -197,6 +199,9 @@ class CommandRunner:
         if options.traced:
             # Tracing slows the tests down, and only the task's own reference is traced.
             budget, total_seconds = self._plan.budget, self._plan.total_cpu_seconds
+        if options.debug and options.debug.mode != "locals":
+            budget = _budget(without_time_limits(calibration.limits))
+            total_seconds = budget.cpu_seconds
         run = self._reference_run.take(candidate, calibration, options) or self._execute(
             candidate.tree,
             budget=budget,
@@ -207,9 +212,11 @@ class CommandRunner:
             hash_seed=options.hash_seed,
             shuffle=options.shuffle,
             ends_at=is_first_failure,
+            debug=options.debug,
         )
         result = _judge(run, calibration.expected, details)
         result.stopped_at_failure = run.was_cut_short
+        result.printed = _printed(run, calibration.expected, has_failed=bool(result.failure))
         result.passes_are_confirmed = run.done is not None and not _tampering(run, details)
         if options.traced and run.done:
             result.notes[EXECUTED_LINES] = msgspec.json.encode(run.done.lines).decode()
@@ -266,6 +273,23 @@ def _judge(run: CommandExecution, expected: list[str], details: Details) -> Chec
     return CheckResult(
         failure, [*passed, *failed], "shared", stages=stages, is_repeatable=run.is_repeatable
     )
+
+
+def _printed(run: CommandExecution, expected: list[str], has_failed: bool) -> str | None:
+    """What pytest captured up to the first failure, since a suite may have thousands of tests.
+
+    Under another runner it is the end of the command's output, with that runner's own report.
+    """
+    wanted = set(expected)
+    captured = []
+    for result in run.results.values():
+        if result.test in wanted and result.printed is not None:
+            captured.append(result.printed)
+            if result.outcome == "failed":
+                break
+    if not captured and has_failed:
+        return end_of(run.output)
+    return end_of("".join(captured))
 
 
 def _reason(message: str) -> str:

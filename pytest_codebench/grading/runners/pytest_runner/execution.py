@@ -15,6 +15,7 @@ from pytest_codebench.bridge.profile import ReferenceProfile
 from pytest_codebench.environments.working_copies import WorkingCopy
 from pytest_codebench.grading.faults import Execution
 from pytest_codebench.grading.judge.protocol import (
+    PRINTED_BEFORE_CONTROLS,
     Control,
     Controls,
     ControlsBegin,
@@ -28,6 +29,7 @@ from pytest_codebench.grading.judge.protocol import (
 )
 from pytest_codebench.grading.missing_packages import with_advice
 from pytest_codebench.grading.runners.interface import RunOptions
+from pytest_codebench.grading.runners.printed import as_text
 from pytest_codebench.grading.runners.pytest_runner.layout import Layout
 from pytest_codebench.sandbox import scratch
 from pytest_codebench.sandbox.host import affinity
@@ -213,6 +215,7 @@ class PytestSandbox:
             compiled=plan.compiled.get(self._root) if plan.split else None,
             controls=controls,
             is_survey=plan.is_survey,
+            debug=options.debug,
         )
 
     def _run_processes(self, plan: Plan, request: Request) -> PytestExecution:
@@ -220,16 +223,18 @@ class PytestSandbox:
         needs, budget = plan.layout.needs, plan.budget
         # Tests that are `stateless` leave nothing behind in their judge. `cold` ones start a whole
         # pytest in it, where the others use the session that its fork server has prepared.
-        may_reuse_judge = plan.split and needs.stateless and not needs.cold
+        terminal = request.debug.terminal if request.debug else None
+        may_reuse_judge = plan.split and needs.stateless and not needs.cold and terminal is None
         if not may_reuse_judge:
             self._retire_judge()
-        judge = self._ready_judge(budget, needs.hypothesis)
+        judge = self._ready_judge(budget, needs.hypothesis, terminal)
         candidate = None
         if plan.split:
             server = self.sandbox.fork_servers["candidate"]
-            candidate = server.spawn(budget.memory_mb, budget.disk_mb)
+            candidate = server.spawn(budget.memory_mb, budget.disk_mb, terminal=terminal)
         try:
             execution = self._follow(request, judge, candidate, budget)
+            self._note_printed(execution, request, judge, candidate)
         finally:
             if candidate:
                 candidate.close()
@@ -248,7 +253,18 @@ class PytestSandbox:
         )
         return execution
 
-    def _ready_judge(self, budget: Budget, uses_hypothesis: bool) -> Child:
+    def _note_printed(
+        self, execution: PytestExecution, request: Request, judge: Child, candidate: Child | None
+    ) -> None:
+        folders = [request.folder, request.top, request.program.roots[0]]
+        of_judge, _, _ = judge.take_printed().partition(PRINTED_BEFORE_CONTROLS.encode())
+        if candidate:
+            execution.printed = as_text(candidate.take_printed(), self._root, folders)
+            execution.printed_by_tests = as_text(of_judge, self._root, folders)
+        else:
+            execution.printed = as_text(of_judge, self._root, folders)
+
+    def _ready_judge(self, budget: Budget, uses_hypothesis: bool, terminal: int | None) -> Child:
         limits = budget.memory_mb, budget.disk_mb
         if limits != self._judge_limits or not self._judge_checks_left:
             self._retire_judge()
@@ -257,7 +273,7 @@ class PytestSandbox:
             if uses_hypothesis:
                 # Imported once in the fork server, and not again in each judge.
                 server.warm()
-            self._judge = server.spawn(*limits)
+            self._judge = server.spawn(*limits, terminal=terminal)
             self._judge_limits = limits
             self._judge_checks_left = _CHECKS_A_JUDGE
         self._judge_checks_left -= 1

@@ -11,7 +11,12 @@ from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.bridge.profile import ReferenceProfile
 from pytest_codebench.environments.requirements import pytest_plugins
 from pytest_codebench.forking import cached_property
-from pytest_codebench.grading.calibration import Calibration, limits_for, patient_limits
+from pytest_codebench.grading.calibration import (
+    Calibration,
+    limits_for,
+    patient_limits,
+    without_time_limits,
+)
 from pytest_codebench.grading.faults import run_fairly
 from pytest_codebench.grading.runners.interface import CheckResult, RunOptions
 from pytest_codebench.grading.runners.pytest_runner import crossing, no_reference
@@ -97,9 +102,11 @@ class PytestRunner:
         if calibration is None:
             execution = self._execute(self._uncalibrated, candidate, options)
             return check_result(execution, None, [], "shared")
-        execution = self._reference_run.take(candidate, calibration, options) or self._execute(
-            self._plan_for(calibration), candidate, options
-        )
+        plan = self._plan_for(calibration)
+        if options.debug and options.debug.mode != "locals":
+            plan = replace(plan, budget=_budget(without_time_limits(calibration.limits)))
+        kept = self._reference_run.take(candidate, calibration, options)
+        execution = kept or self._execute(plan, candidate, options)
         result = check_result(
             execution, calibration.expected, calibration.controls, calibration.isolation
         )

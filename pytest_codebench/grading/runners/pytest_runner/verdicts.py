@@ -41,6 +41,7 @@ def check_result(
         )
     notes = run.done.notes if run.done else {}
     result = CheckResult(failure, tests, isolation, notes, run.is_repeatable)
+    result.printed, result.printed_by_tests = run.printed, run.printed_by_tests
     if isolation == "shared":
         result.passes_are_confirmed = run.done is not None and not _objection(run, controls)
     return result

@@ -70,13 +70,13 @@ def test_each_case_meets_a_fresh_process_and_an_empty_folder(grader, cases_task)
     assert grader.grade(cases_task(ROWS), program).outcome == "passed"
 
 
-def test_a_prelude_runs_above_the_program_and_counts_in_its_lines(grader, cases_task):
+def test_a_prelude_runs_above_the_program_and_is_not_counted_in_its_lines(grader, cases_task):
     prelude = "from math import *\\nfrom sys import stdin\\nBASE = 0\\n"
     task = cases_task(ROWS, f'prelude = "{prelude}"')
     program = "print(BASE + isqrt(sum(map(int, stdin.read().split())) ** 2))"
     for start in "", "from __future__ import annotations\n":
         assert grader.grade(task, start + program).outcome == "passed"
-    assert "solution.py:4: in <module>\n    1 / 0" in grader.grade(task, "1 / 0").output["hidden"]
+    assert "solution.py:1: in <module>\n    1 / 0" in grader.grade(task, "1 / 0").output["hidden"]
     assert grader.grade(cases_task(ROWS), program.replace("BASE", "0")).reason == "exception"
 
 

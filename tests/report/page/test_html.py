@@ -1,54 +1,11 @@
 """The HTML report, in a real browser."""
 
-import shutil
-
 import pytest
 
-from pytest_codebench import report as reports
 from pytest_codebench.records import Attempt, Report, Step, StepMessage, ToolCall
 from pytest_codebench.report.redaction import without_tests
 
-playwright = pytest.importorskip("playwright.sync_api")
-
 MARKUP = "</script><!--<script><img src=x onerror='hit=1'><b class=\"hit\">{{7*7}}&amp;</b>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("no chromium or google-chrome is on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Open a report offline. The test fails if the page logs an error or asks for another file."""
-    context = browser.new_context(offline=True)
-    path = tmp_path / "r.html"
-    problems = []
-
-    def note_other_files(request):
-        if request.url != path.as_uri():
-            problems.append(request)
-
-    def show(report):
-        reports.write(report, path)
-        page = context.new_page()
-        for event in ("pageerror", "console"):
-            page.on(event, lambda problem: problems.append(problem))
-        page.on("request", note_other_files)
-        page.goto(path.as_uri())
-        return page
-
-    yield show
-    context.close()
-    assert problems == []
-
-
-def tasks(page):
-    return page.locator("#grid tbody th").evaluate_all("all => all.map(th => th.firstChild.data)")
 
 
 def test_the_charts_draw_the_statistics(run, show):
@@ -59,16 +16,16 @@ def test_the_charts_draw_the_statistics(run, show):
     axis, whisker = (beta.locator(part).bounding_box() for part in ("svg", ".whisker"))
     assert whisker["width"] / axis["width"] == pytest.approx(0.448 - 0.047, abs=0.01)
     assert page.locator(".matrix .better").all_inner_texts() == ["+83.3"]
-    assert "12 → 11 → 11" in page.locator(".funnel").inner_text()
+    assert "12 → 12 → 11" in page.locator(".funnel").inner_text()
 
 
-def test_the_grid_filters(run, show):
+def test_the_grid_filters(run, show, tasks):
     page = show(run)
     assert tasks(page) == [f"task{index}" for index in range(12)]
     page.select_option("#show", "hollow")
     assert tasks(page) == ["task0"]
     page.select_option("#show", "disputed")
-    page.select_option("#label", "text")
+    page.select_option("#group", "text")
     assert tasks(page) == ["task2", "task4", "task6", "task8", "task10"]
     page.fill("#search", "K1")
     assert tasks(page) == ["task10"]
@@ -164,12 +121,12 @@ def test_markup_in_a_calibration_stays_text(saturated, show):
 
 def test_it_works_by_keyboard_alone(run, show):
     page = show(run)
-    page.focus("#show")
+    page.focus("#sort")
     for key in ("Tab", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     assert page.inner_text("#title") == "task2 · beta · sample 0"
     page.keyboard.press("Escape")
-    assert page.locator(":focus").get_attribute("aria-label") == "task2, beta: failed"
+    assert page.locator(":focus").get_attribute("aria-label") == "task2, beta: failed: timeout"
 
 
 def test_markup_in_code_and_names_stays_text(saturated, show):
@@ -217,6 +174,6 @@ def test_a_large_run_draws_only_a_page_of_its_attempts(show):
     page.fill("#search", "t2499")
     page.click("#grid button:has-text('9/10')")
     assert page.inner_text("#title") == "t2499 · m · sample 7"
-    page.click("#detail button >> nth=3")
+    page.get_by_label("Sample 3: passed").click()
     assert page.inner_text("#title").endswith("sample 3")
     assert page.inner_text("#detail .code") == "x = 2499"
