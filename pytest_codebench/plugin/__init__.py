@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from typing import TYPE_CHECKING
 
 import pytest
@@ -115,6 +116,19 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if file_path.name not in names.CASE_FILES.values() or not names.is_task(file_path.parent):
         return None
     return _plain(parent.config).case_file(file_path, parent)
+
+
+def pytest_report_collectionfinish(config: pytest.Config) -> list[str]:
+    """A failure names the file of a wrong solution. For such an argument, give the attempt's id."""
+    hints = []
+    for argument in config.args:
+        file = config.invocation_params.dir / argument
+        task = file.parent.parent
+        if file.parent.name == "wrong" and os.path.isfile(file) and names.is_task(task):
+            folder = os.path.relpath(task, config.invocation_params.dir)
+            attempt = shlex.quote(f"{folder}::wrong[{file.stem}]")
+            hints.append(f"{argument} is a wrong solution; to grade it, run: pytest {attempt}")
+    return hints
 
 
 def _plain(config: pytest.Config) -> Plain:

@@ -11,6 +11,7 @@ from pytest_codebench.run.debugging import Reruns, failed_checks
 # Each costs a second run, and many projects have `-l` among their `addopts`.
 _MOST_WITH_LOCALS = 20
 _MOST_LOCALS_CHARS = 20_000
+_NO_FRAME = "No frame of the program or of a test is left to show. Use --pdb or --trace."
 _QUIT = ("q", "quit", "exit")
 
 
@@ -40,10 +41,12 @@ class Debugging:
             return None
         if not self._locals_left:
             return f"They are shown for the first {_MOST_WITH_LOCALS} failures of a run."
+        if not (attempt.code or attempt.patch):
+            return None
         self._locals_left -= 1
         transcript = _Transcript()
         self._reruns.debug(item.planned.task, attempt, "locals", transcript)
-        return transcript.text or None
+        return transcript.text or _NO_FRAME
 
     def interact(self, item: AttemptItem, attempt: Attempt, account: str) -> None:
         """Under `--pdb` or `--trace`, print the `account` of the attempt and open the debugger."""

@@ -57,7 +57,7 @@ class AttemptReporter:
         self._caveat_count = 0
         self._caveats: list[tuple[str, Account]] = []
         self._explains_all = is_verbose or (terminal is not None and terminal.hasopt("P"))
-        self._first_to_debug: str | None = None
+        self._first_failure: str | None = None
 
     def report(self, item: AttemptItem, attempt: Attempt) -> None:
         self._progress.add(attempt)
@@ -72,8 +72,8 @@ class AttemptReporter:
             self._caveat_count += 1
             if self._explains_all or len(self._caveats) < _CAVEATS_SHOWN:
                 self._caveats.append((item.nodeid, account))
-        if self._first_to_debug is None and (attempt.outcome == "failed" or account.caveat):
-            self._first_to_debug = item.nodeid
+        if self._first_failure is None and attempt.outcome == "failed":
+            self._first_failure = item.nodeid
         if self._debugging.is_interactive:
             parts = [account.failure or account.why_caveat or "passed", _printed(account)]
             self._debugging.interact(item, attempt, "\n".join(filter(None, parts)))
@@ -107,10 +107,13 @@ class AttemptReporter:
         unshown = self._caveat_count - len(self._caveats)
         if unshown:
             terminalreporter.line(f"\n{unshown} more are in the report; -v explains them all.")
-        if self._first_to_debug and self._progress.total > 1:
+        example = self._first_failure
+        if example is None and self._caveats:
+            example, _ = self._caveats[0]
+        if example and self._progress.total > 1:
             terminalreporter.line(
                 "\nTo rerun one attempt, add its id to the command, with -l or --pdb if you like: "
-                + shlex.quote(self._first_to_debug)
+                + shlex.quote(example)
             )
 
 

@@ -189,6 +189,30 @@ def test_a_pass_that_fails_its_oracle_says_so_with_the_counterexample(whole, run
         assert "Counterexample: values=[0, 1]\n      expected: 0.5\n           got: 0\n" in shown
 
 
+def test_l_says_so_where_a_wrong_value_leaves_no_frame(whole):
+    assert "No frame of the program or of a test is left" in whole.parts["cases::wrong[1]"]
+    assert "No frame" not in whole.parts["cases::wrong[0]"]
+
+
+def test_the_hint_to_rerun_names_a_failure_before_a_pass(run):
+    done = run("-n0", "split::wrong[1]", "split::wrong[2]")
+    assert "if you like: 'split::wrong[2]'" in done.stdout
+
+
+def test_the_prints_of_an_oracle_end_with_the_counterexample(grader, write_task):
+    chatty = ROUNDS_DOWN.replace("    return", "    print(values)\n    return")
+    attempt = grader.grade(write_task(RIGHT, TESTS, {"test_oracle.py": ORACLE}), chatty)
+    assert attempt.counterexample == "values=[0, 1]"
+    assert attempt.printed.endswith("\n[0, 1]\n")
+
+
+def test_the_file_of_a_wrong_solution_leads_to_its_attempt(run):
+    done = run("-q", "tasks/split/wrong/c_sums.py")
+    assert "to grade it, run: pytest 'tasks/split::wrong[c_sums]'" in done.stdout
+    listed = run("--collect-only", "-q", "tasks/split::wrong[c_sums]")
+    assert listed.stdout.startswith("split::wrong[2]\n")
+
+
 def test_a_wrong_solution_can_be_chosen_by_its_name(run):
     done = run("--collect-only", "-q", "split::wrong[c_sums]", "split::wrong[a_raises.py]")
     assert done.stdout.split()[:3] == ["split::wrong[0]", "split::wrong[2]", "2"]
