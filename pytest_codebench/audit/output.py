@@ -105,10 +105,20 @@ def terminal(audit: Audit, with_survivors: bool) -> Iterator[str]:
     if not with_survivors and any(task.survivors for task in audit.tasks.values()):
         yield "--survivors shows the mutants that pass the hidden tests."
 
-    for lines in list(_remarks(audit)), list(_weakest(audit)), list(_problems(audit)):
-        if lines:
+    for part in _wrong_solutions, _remarks, _weakest, _problems:
+        if lines := list(part(audit)):
             yield ""
             yield from lines
+
+
+def _wrong_solutions(audit: Audit) -> Iterator[str]:
+    """For an audit of one task, the checks that catch each wrong solution."""
+    if len(audit.tasks) != 1:
+        return
+    (task,) = audit.tasks.values()
+    for name, checks in task.wrong.items():
+        if checks:
+            yield one_line(f"{name} is caught by {', '.join(checks)}")
 
 
 def _remarks(audit: Audit) -> Iterator[str]:
