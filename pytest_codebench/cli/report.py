@@ -109,6 +109,8 @@ def command(
     for output in outputs:
         reports.write(report, output, hide_tests, view)
     click.echo("\n".join(terminal.summary(report, view)))
+    if outputs:
+        click.echo(terminal.one_line(f"Wrote {', '.join(map(str, outputs))}"))
 
 
 def _warn_of_missing_figures(saved: dict[str, Any], fresh: dict[str, Any], hook_ran: bool) -> None:

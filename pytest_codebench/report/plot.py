@@ -278,19 +278,31 @@ def _draw_frame(axes: Axes, columns: list[Column]) -> None:
             values += [_scale(column) * end for end in ends if is_number(end)]
 
     if columns[0].kind == "rate":
-        # Dots, unlike bars, need no axis from zero. It starts at a round number below them all.
-        axes.set_xlim(min(min(values, default=0) // 10 * 10, 90), 100)
+        ticks = _rate_ticks(min(values, default=0))
+        axes.set(xticks=ticks, xlim=(ticks[0], 100))
     elif values:
         axes.update_datalim([(min(values), 0), (max(values), 0)])
         axes.autoscale_view()
+        axes.xaxis.set_major_locator(MaxNLocator(nbins=4, steps=[1, 2, 2.5, 5, 10]))
     else:
         axes.set_xticks([])
-    if values:
-        axes.xaxis.set_major_locator(MaxNLocator(nbins=4, steps=[1, 2, 2.5, 5, 10]))
     axes.grid(axis="x", color="0.85", linewidth=0.4)
     axes.set_axisbelow(True)
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.tick_params(axis="y", length=0, pad=5)
+
+
+def _rate_ticks(lowest: float) -> range:
+    """At most five round percentages, from one at or below `lowest` up to 100.
+
+    Dots, unlike bars, need no axis from zero. But the axis starts at a labelled tick, so that
+    nobody takes its left end for zero.
+    """
+    for step in 5, 10, 20:
+        ticks = range(min(int(lowest // step) * step, 90), 101, step)
+        if len(ticks) <= 5:
+            return ticks
+    return range(0, 101, 25)
 
 
 def _draw_key(figure: Figure, kinds: list[str], panels: list[_Panel]) -> None:

@@ -145,7 +145,7 @@ def test_hide_tests_leaves_out_the_suites_secrets_and_keeps_the_figures(run, cod
     public = codebench(f"report r.json public.{suffix} --hide-tests")
     with open(f"full.{suffix}") as before, open(f"public.{suffix}") as after:
         assert "SECRET" in before.read() and "SECRET" not in after.read()
-    assert public.output == full.output
+    assert public.output == full.output.replace("Wrote full.", "Wrote public.")
 
 
 def test_hide_tests_keeps_a_calibrations_figures_and_none_of_its_words(run, codebench):

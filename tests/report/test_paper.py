@@ -170,6 +170,20 @@ def test_a_figure_puts_each_dot_and_interval_at_its_value(codebench, run):
     assert ends == approx([75.8, 100, 5.1, 47.7], abs=0.1)
 
 
+@pytest.mark.parametrize(("passes", "first"), [(8, "0"), (20, "20"), (32, "60"), (40, "90")])
+def test_the_axis_of_a_rate_starts_at_a_labelled_tick(codebench, passes, first):
+    run = r.Report()
+    for task in range(40):
+        run.tasks[f"t{task}"] = r.TaskInfo("text")
+        run.attempts.append(r.Attempt("m", f"t{task}", 0, "passed" if task < passes else "failed"))
+    assert "Wrote f.svg" in codebench("report run.json f.svg", run=run).stdout
+
+    axes = ElementTree.parse("f.svg").find(".//*[@id='axes_1']")
+    tick = axes.find(".//{*}text")
+    left_edge = re.search(r"M ([\d.]+)", axes.find(".//{*}path").get("d"))[1]
+    assert (tick.text, float(tick.get("x"))) == (first, approx(float(left_edge)))
+
+
 @pytest.mark.filterwarnings("error")
 def test_any_name_stays_text_in_a_figure_and_a_spreadsheet(codebench):
     assert (
