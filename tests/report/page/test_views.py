@@ -102,8 +102,11 @@ def test_the_two_programs_stand_side_by_side_with_the_cause(mixed, show):
     assert page.inner_text("#title") == "only_a · b · sample 1"
     page.keyboard.press("Escape")
     assert page.inner_text("#title") == "only_a · b against a"
+    # The address changes with the key, and not in some later event.
+    page.evaluate("addEventListener('keydown', () => { window.atKey = location.hash; })")
     page.keyboard.press("Escape")
-    assert not page.is_visible("dialog") and "pair" not in page.url
+    assert not page.is_visible("dialog")
+    assert page.evaluate("atKey") == "#compare?a=b&b=a"
 
 
 def test_the_suites_own_solutions_count_in_no_order_or_filter(mixed, show, tasks):

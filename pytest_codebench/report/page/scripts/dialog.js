@@ -26,12 +26,14 @@ function leaveDialog() {
 }
 
 byId("close").onclick = leaveDialog;
-dialog.oncancel = (event) => {
-  // The browser does not let every Escape be cancelled. It then closes the dialog itself.
-  if (!event.cancelable) return;
+// Left to the browser, Escape closes the dialog at once and tells the page only later, so the address
+// would lag behind the screen.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || !dialog.open) return;
   event.preventDefault();
   leaveDialog();
-};
+});
+// The browser has other ways to close it, such as a phone's back gesture.
 dialog.onclose = () => {
   if (!dialog.open) leaveDialog();
 };
