@@ -124,6 +124,8 @@ def spec_gaps(task: Task, reference: Iterable[str]) -> list[Problem]:
 
 def gaps_of_other_checks(task: Task, reference: Collection[str]) -> list[Weakness]:
     """The gaps that only the oracle or the exploits have. These checks decide no outcome."""
+    if "oracle" not in task.checks and "security" not in task.checks:
+        return []
     gaps = _untold(_needs(task, reference, _GRADING_CHECKS), _shown(task, task.spec))
     other_files = task.file_of("oracle"), task.file_of("security")
     return [
