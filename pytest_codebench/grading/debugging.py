@@ -22,3 +22,8 @@ class Debug(Struct, frozen=True):
     has_timed_out: bool = False
     # After how long such a program is interrupted. The task's grader sets it from the limits.
     patience_seconds: float = 0.0
+
+    @property
+    def waits_for_user(self) -> bool:
+        """Whether the run stops at a prompt, so that no limit on time may end it."""
+        return self.mode != "locals"

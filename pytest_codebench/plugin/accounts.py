@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pytest_codebench.models.agents.variables import source_without_values
 from pytest_codebench.records import Attempt, own_findings
-from pytest_codebench.run.debugging import failed_checks
+from pytest_codebench.run.debugging import failed_checks, first_failed_test
 from pytest_codebench.run.selection import PlannedAttempt
 from pytest_codebench.stats.requirements import fails, unmet
 from pytest_codebench.suite.task import Task
@@ -118,11 +118,9 @@ def _shortfall(attempt: Attempt, check: str) -> Iterator[str | None]:
     if check in attempt.unmeasured:
         yield f"{check} could not be measured: {attempt.unmeasured[check]}"
     output = attempt.output.get(check)
-    if output and check == "public":
+    if check == "public" and (test := first_failed_test(attempt, check)):
         # It is kept as a repair's prompt quotes it. Only a test's message has the answer's lines.
-        name, _, _ = output.partition("\n")
-        messages = (f"{name}\n{test.message}" for test in attempt.tests if test.name == name)
-        output = next(messages, output)
+        output = f"{test.name}\n{test.message}"
     yield output
     if check == "oracle" and attempt.counterexample:
         values = [

@@ -7,6 +7,7 @@ from pytest_codebench.report import glossary
 from pytest_codebench.report.figures import NONE, number, p_value, percent, plural, points
 from pytest_codebench.report.glossary import explained
 from pytest_codebench.report.table import Stats, Table, make_table, present
+from pytest_codebench.stats.intervals import negated
 from pytest_codebench.stats.paired import ALPHA
 
 # Up to this many pairs, which four models make, are listed even if they do not differ.
@@ -156,7 +157,7 @@ def _pair_row(pair: Stats) -> list[str]:
     gap = pair["difference"]
     if gap["value"] is not None and gap["value"] < 0:
         ahead, behind = behind, ahead
-        gap = {"value": -gap["value"], "low": -gap["high"], "high": -gap["low"]}
+        gap = negated(gap)
     return [ahead, behind, points(gap), f"{pair['n']:,}", _p_or_reason(pair), differ(pair)]
 
 

@@ -112,14 +112,14 @@ def whole_run_tables(report: Report) -> list[Table]:
     )
 
 
-def stricter_rate(rates: Stats) -> str:
-    """The name of the rate to show for passes that hold up, given every model's rates.
-
-    `pass@1_clean` ignores the scanners, so it would call a pass with a high finding clean.
-    """
+def pass_rates(rates: Stats) -> list[str]:
+    """The names of pass@1 and of its relatives that differ from it, given every model's rates."""
+    # `pass@1_clean` ignores the scanners, so it would call a pass with a high finding clean.
+    stricter = "pass@1_clean"
     if _differ(rates, "pass@1_strict", "pass@1_clean"):
-        return "pass@1_strict"
-    return "pass@1_clean"
+        stricter = "pass@1_strict"
+    relatives = [name for name in ("pass@1_all", stricter) if _differ(rates, name, "pass@1")]
+    return ["pass@1", *relatives]
 
 
 def _differ(rates: Stats, one: str, other: str) -> bool:
@@ -130,10 +130,7 @@ def _differ(rates: Stats, one: str, other: str) -> bool:
 def _leaderboard(stats: Stats, models: list[str], where: str) -> Table | None:
     """Each model's pass@1, with those of its relatives that differ from it for some model."""
     rates = stats["models"]
-    names = ["pass@1"]
-    for name in ("pass@1_all", stricter_rate(rates)):
-        if _differ(rates, name, "pass@1"):
-            names.append(name)
+    names = pass_rates(rates)
 
     board = stats["leaderboard"]
     rows = []

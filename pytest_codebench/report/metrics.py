@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeGuard
 
 from pytest_codebench.report.figures import NONE, amount, number, percent, size_of
-from pytest_codebench.report.headline import stricter_rate
+from pytest_codebench.report.headline import pass_rates
 from pytest_codebench.report.table import Stats
 from pytest_codebench.stats import added_by_hooks
 from pytest_codebench.stats.added import is_built_in_rate
@@ -109,10 +109,7 @@ def usual_rates(stats: Stats) -> list[Column]:
     if "pass@1" not in available:
         return []
     first = available["pass@1"]
-    chosen = [first]
-    for name in ("pass@1_all", stricter_rate(stats["models"])):
-        if any(available[name].value(model) != first.value(model) for model in first.by_model):
-            chosen.append(available[name])
+    chosen = [available[name] for name in pass_rates(stats["models"])]
 
     rates = [name for name, column in available.items() if column.kind == "rate"]
     values_of_k = sorted(int(name.removeprefix("pass^")) for name in rates if "^" in name)

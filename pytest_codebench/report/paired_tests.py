@@ -7,6 +7,7 @@ from pytest_codebench.records import Report
 from pytest_codebench.report import headline, metrics
 from pytest_codebench.report.table import Stats
 from pytest_codebench.report.view import View
+from pytest_codebench.stats.intervals import negated
 
 # By a test's key in the statistics, the name of the rate that it compares.
 _RATES = {"passed": "pass@1", "clean": "pass@1_clean", "refused": "refusal"}
@@ -73,7 +74,5 @@ def _better_first(family: Family, pair: Stats, ranks: dict[str, int]) -> Compari
     test = dict(pair)
     gap = pair["difference"]
     if gap["value"] is not None:
-        # Subtracting from zero, unlike negating, leaves no negative zero.
-        turned = {"value": 0 - gap["value"], "low": 0 - gap["high"], "high": 0 - gap["low"]}
-        test |= {"difference": gap | turned, "wins": pair["losses"], "losses": pair["wins"]}
+        test |= {"difference": negated(gap), "wins": pair["losses"], "losses": pair["wins"]}
     return Comparison(family, pair["b"], pair["a"], test)

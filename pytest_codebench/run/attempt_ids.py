@@ -16,7 +16,7 @@ from pytest_codebench.text import printable
 _NAMES_SHOWN = 8
 
 
-class AttemptId(NamedTuple):
+class IdArgument(NamedTuple):
     """One argument. Without a sample it stands for all of them, and likewise without a model."""
 
     # The task's id, or its folder as it was typed.
@@ -31,7 +31,7 @@ class AttemptId(NamedTuple):
         return printable(task.id) == self.task
 
 
-def split_arguments(arguments: Sequence[str], start: Path) -> tuple[list[str], list[AttemptId]]:
+def split_arguments(arguments: Sequence[str], start: Path) -> tuple[list[str], list[IdArgument]]:
     """The folders to load tasks from, which are relative to `start`, and the ids."""
     folders, ids = [], []
     for argument in arguments:
@@ -45,20 +45,20 @@ def split_arguments(arguments: Sequence[str], start: Path) -> tuple[list[str], l
             )
         elif is_task(start / task):
             folders.append(task)
-            ids.append(AttemptId(task, attempt, start / task))
+            ids.append(IdArgument(task, attempt, start / task))
         else:
-            ids.append(AttemptId(task, attempt))
+            ids.append(IdArgument(task, attempt))
     return folders, ids
 
 
-def folders_named(ids: list[AttemptId], start: Path) -> list[str]:
+def folders_named(ids: list[IdArgument], start: Path) -> list[str]:
     """The task folders below `start` that have the ids' names, for a project with no `tasks/`."""
     wanted = {each.task for each in ids}
     return [str(folder) for folder in task_folders(start) if folder.name in wanted]
 
 
 def choose(
-    plan: list[list[PlannedAttempt]], ids: list[AttemptId], tasks: list[Task]
+    plan: list[list[PlannedAttempt]], ids: list[IdArgument], tasks: list[Task]
 ) -> list[list[PlannedAttempt]]:
     """The part of the plan that the ids name. Each must name something among `tasks`."""
     chosen: set[int] = set()
@@ -91,7 +91,7 @@ def _no_such_task(name: str, tasks: list[Task]) -> str:
     return f"{message}; give an id together with the folder or the suite that holds its task"
 
 
-def _no_such_attempt(wanted: AttemptId, of_task: list[PlannedAttempt]) -> str:
+def _no_such_attempt(wanted: IdArgument, of_task: list[PlannedAttempt]) -> str:
     if not of_task:
         return f"this run has no attempt at {wanted.task}; check its models, pick and shard"
     names = [_names_of(each)[0] for each in of_task]

@@ -12,7 +12,7 @@ from typing import BinaryIO, Protocol
 from pytest_codebench.grading.debugging import Debug, Mode
 from pytest_codebench.grading.driver.debugger import ASKS, CLOSES, OPENS
 from pytest_codebench.grading.jobs import Job
-from pytest_codebench.records import Attempt
+from pytest_codebench.records import Attempt, TestResult
 from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.task import Task
 from pytest_codebench.text import printable
@@ -35,6 +35,12 @@ def failed_checks(attempt: Attempt) -> list[str]:
     return [check for check in _CHECKS if attempt.checks.get(check) is False]
 
 
+def first_failed_test(attempt: Attempt, check: str) -> TestResult | None:
+    """The test that a check failed first. The check's output begins with that test's name."""
+    name, _, _ = attempt.output.get(check, "").partition("\n")
+    return next((test for test in attempt.tests if test.name == name), None)
+
+
 class Reruns:
     """Reruns attempts one at a time. It has a worker of its own, always on this machine."""
 
@@ -51,6 +57,7 @@ class Reruns:
         if not answer:
             return False
         check, *_ = [*failed_checks(attempt), "hidden"]
+        failed = first_failed_test(attempt, check)
         self._engine = self._engine or self._open_engine()
         ours, theirs = socket.socketpair()
 
@@ -61,7 +68,7 @@ class Reruns:
         debug = Debug(
             mode=mode,
             check=check,
-            test=_first_failed_test(attempt, check),
+            test=failed.name if failed else None,
             terminal=theirs.fileno(),
             has_timed_out=attempt.reason == "timeout",
         )
@@ -81,12 +88,6 @@ class Reruns:
         engine, self._engine = self._engine, None
         if engine:
             engine.close()
-
-
-def _first_failed_test(attempt: Attempt, check: str) -> str | None:
-    """A check's output begins with that test's name."""
-    name, _, _ = attempt.output.get(check, "").partition("\n")
-    return name if any(test.name == name for test in attempt.tests) else None
 
 
 def _relay(lines: BinaryIO, replies: socket.socket, console: Console) -> bool:

@@ -31,6 +31,13 @@ class _Group(NamedTuple):
     tasks: float
 
 
+def negated(difference: Metric) -> Metric:
+    """A known difference with its interval, as seen from the other side."""
+    # Subtracting from zero, unlike negating, leaves no negative zero.
+    value, low, high = (0 - difference[key] for key in ("value", "high", "low"))
+    return difference | {"value": value, "low": low, "high": high}
+
+
 def unknown(reason: str) -> Metric:
     """A figure that cannot be computed, and why."""
     return {"value": None, "reason": reason}

@@ -1,13 +1,12 @@
 """The docs' links lead somewhere, and the source files that they name exist."""
 
 import re
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from .pages import PAGES, ROOT
+
 PACKAGE = ROOT / "pytest_codebench"
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def prose(page):

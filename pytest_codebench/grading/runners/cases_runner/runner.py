@@ -146,7 +146,7 @@ class CasesRunner:
             # A wrong value leaves no frame to stop in, so the debugger stops as the case begins.
             debug = structs.replace(debug, mode="step")
         plan = _ending_at(step, plan)
-        if debug.mode != "locals":
+        if debug.waits_for_user:
             limits = without_time_limits(Limits(**structs.asdict(plan.budget)))
             plan = plan._replace(budget=Budget(**structs.asdict(limits)), total_cpu_seconds=None)
         Trial(self._sandbox(), plan, self._program(candidate)._replace(debug=debug)).run()

@@ -199,7 +199,7 @@ class CommandRunner:
         if options.traced:
             # Tracing slows the tests down, and only the task's own reference is traced.
             budget, total_seconds = self._plan.budget, self._plan.total_cpu_seconds
-        if options.debug and options.debug.mode != "locals":
+        if options.debug and options.debug.waits_for_user:
             budget = _budget(without_time_limits(calibration.limits))
             total_seconds = budget.cpu_seconds
         run = self._reference_run.take(candidate, calibration, options) or self._execute(

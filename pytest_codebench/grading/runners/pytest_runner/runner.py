@@ -103,7 +103,7 @@ class PytestRunner:
             execution = self._execute(self._uncalibrated, candidate, options)
             return check_result(execution, None, [], "shared")
         plan = self._plan_for(calibration)
-        if options.debug and options.debug.mode != "locals":
+        if options.debug and options.debug.waits_for_user:
             plan = replace(plan, budget=_budget(without_time_limits(calibration.limits)))
         kept = self._reference_run.take(candidate, calibration, options)
         execution = kept or self._execute(plan, candidate, options)
