@@ -18,7 +18,7 @@ from pytest_codebench.mining.history import Change, History, NoTask
 from pytest_codebench.mining.specs import Ask, write_spec
 from pytest_codebench.mining.verification import Verifier
 from pytest_codebench.run.engine import Engine
-from pytest_codebench.suite.config import Limits, RemoteRepository, TaskConfig
+from pytest_codebench.suite.config import Limits, RepositorySource, TaskConfig
 from pytest_codebench.suite.files import MAX_TASK_MB
 from pytest_codebench.suite.git import without_credentials
 from pytest_codebench.suite.names import is_task
@@ -117,7 +117,7 @@ class Miner:
         copy = _copy_of(change) if copies_repository else None
         if copy is None:
             config = replace(
-                config, repository=RemoteRepository(self._url(folder), change.parents[0])
+                config, repository=RepositorySource(self._url(folder), change.parents[0])
             )
         add_files({"task.toml": as_toml(config).encode(), **files, **(copy or {})}, folder)
         warnings = [*spec.warnings, *(gap.message for gap in gaps)]

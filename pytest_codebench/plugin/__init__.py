@@ -36,6 +36,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
     """If a model is named, hand the run to the controller."""
+    config.addinivalue_line("markers", "turn(number): the first turn that a task's test grades")
     if not config.getoption("codebench_model"):
         config.option.codebench_model = _models_in_ids(config)
     if not config.getoption("codebench_model"):
@@ -85,6 +86,8 @@ def _models_in_ids(config: pytest.Config) -> list[str]:
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
     if collection_path.name in names.FOLDERS and names.is_task(collection_path.parent):
+        return True
+    if names.is_separate(collection_path):
         return True
     # False would overrule every other plugin, and `--ignore`.
     return None

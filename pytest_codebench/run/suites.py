@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.importers.published import PUBLISHED, published_suite
 from pytest_codebench.records import SuiteInfo
-from pytest_codebench.suite.discovery import CORE, holds_tasks, load_tasks
+from pytest_codebench.suite.discovery import BUNDLED, holds_tasks, load_tasks
 from pytest_codebench.suite.git import checkout, without_credentials
 from pytest_codebench.suite.mistakes import Warn, ignore
 from pytest_codebench.suite.names import REQUIRED
@@ -58,14 +58,14 @@ class Suite(Struct, frozen=True):
 def resolve_suite(text: str) -> Suite:
     """The suite that `text` names, which is downloaded or cloned if need be.
 
-    In order, it may be a folder of tasks, `core`, an installed package's suite, a published
-    benchmark, or a git address. A folder with no task does not hide a suite of the same name.
+    In order, it may be a folder of tasks, a bundled suite, an installed package's suite, a
+    published benchmark, or a git address. A folder with no task does not hide a suite of its name.
     """
     path = Path(os.path.abspath(os.path.expanduser(text)))
     if text and holds_tasks(path):
         return Suite(path.name, path, SuiteInfo(text))
-    if text == "core":
-        return Suite(text, CORE, SuiteInfo(text))
+    if text in BUNDLED:
+        return Suite(text, BUNDLED[text], SuiteInfo(text))
     offered = entry_points(group=ENTRY_POINTS)
     if text in offered.names:
         return _installed(offered[text])
@@ -79,7 +79,7 @@ def resolve_suite(text: str) -> Suite:
         raise _no_tasks(text)
     if path.is_file():
         raise CodebenchError(f"{text} is a file; make a suite of it with `codebench import`")
-    names = ", ".join(["core", *PUBLISHED, *sorted(offered.names)])
+    names = ", ".join([*BUNDLED, *PUBLISHED, *sorted(offered.names)])
     raise CodebenchError(f"the suite {text!r} is not a folder, a git URL or one of: {names}")
 
 

@@ -34,11 +34,19 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     processes: Count = 64
 
 
-class RemoteRepository(Struct, frozen=True, forbid_unknown_fields=True):
-    """A repository task's code base, when it is not in `repo/`."""
+class RepositorySource(Struct, frozen=True, forbid_unknown_fields=True):
+    """Where a repository task's code base is, when it is not in `repo/`."""
 
-    url: str
-    commit: str
+    url: str = ""
+    commit: str = ""
+    # A folder, from the task's own, that several tasks can share.
+    path: str = ""
+
+    def __post_init__(self) -> None:
+        is_commit = self.url and self.commit and not self.path
+        is_folder = self.path and not self.url and not self.commit
+        if not (is_commit or is_folder):
+            raise ValueError("give either both `url` and `commit`, or `path` alone")
 
 
 class Environment(Struct, frozen=True, forbid_unknown_fields=True):
@@ -130,11 +138,15 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     gaming_vectors: list[str] = []
     created: datetime.date | None = None
     requires: list[str] = []
+    # Modules and programs that would do the task for the candidate, and that it may not use.
+    withheld: list[Line] = []
+    # How a chat model or an agent is asked, unless the run names a protocol.
+    protocol: Literal["single", "expansion", "editing", "refactor"] = "single"
     isolation: Literal["auto", "split", "shared"] = "auto"
     network: Literal["none", "loopback"] = "none"
     limits: Limits = field(default_factory=Limits)
     license: str | None = None
-    repository: RemoteRepository | None = None
+    repository: RepositorySource | None = None
     environment: Environment | None = None
     tests: Tests | None = None
     # The repository's files that a chat model's prompt holds.
@@ -147,7 +159,7 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
 
 # By table, with the empty name for the top level.
 _LIST_KEYS = {
-    "": ("tags", "entry_points", "cwe", "gaming_vectors", "requires", "context"),
+    "": ("tags", "entry_points", "cwe", "gaming_vectors", "requires", "withheld", "context"),
     "environment": ("install", "build_with"),
     "tests": ("files", "fail_to_pass", "pass_to_pass"),
 }

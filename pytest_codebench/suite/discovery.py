@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the core suite inside the package; a checkout holds it beside.
 CORE = _PACKAGE / "core" if (_PACKAGE / "core").is_dir() else _PACKAGE.parent / "tasks"
+BUNDLED = {"core": CORE, "hard": CORE / "hard"}
 
 
 def task_folders(root: Path) -> Iterator[Path]:
@@ -138,13 +139,15 @@ def _read_case_files(
 def _locate_repository(task: Task) -> tuple[Repository | Commit, list[Mistake]]:
     """The code base in `repo/`, or else the one that `task.toml` names.
 
-    That is checked out, unless the task has an environment. The mistakes are the checkout's links
-    to folders, which a code base leaves out.
+    A commit is checked out, unless the task has an environment. The mistakes are the links to
+    folders, which a code base leaves out.
     """
     local = Repository.at(Path(task.folder, "repo"), task.files["reference.patch"])
     remote = task.config.repository
     if remote is None or not local.is_empty:
         return local, []
+    if remote.path:
+        return _shared_repository(task, remote.path)
     # Imported late, since most suites need no git.
     from pytest_codebench.suite.git import FULL_COMMIT_ID, checkout, locate
 
@@ -154,11 +157,26 @@ def _locate_repository(task: Task) -> tuple[Repository | Commit, list[Mistake]]:
         is_pinned = FULL_COMMIT_ID.fullmatch(remote.commit)
         return Commit(url, remote.commit if is_pinned else locate(url, remote.commit)[1]), []
     folder, _ = checkout(remote.url, remote.commit)
-    lost_links = [
+    return Repository.at(folder), _lost_links(task, folder)
+
+
+def _shared_repository(task: Task, path: str) -> tuple[Repository, list[Mistake]]:
+    """The code base in the folder that `task.toml` names as its `path`."""
+    folder = Path(os.path.realpath(os.path.join(task.folder, path)))
+    where = f"{task.folder}/task.toml: the repository's `path`, {path!r},"
+    if not folder.is_dir():
+        raise CodebenchError(f"{where} is not a folder")
+    # Models are shown the code base, so a task inside it would give its answer away.
+    if inner := next(task_folders(folder), None):
+        raise CodebenchError(f"{where} holds the task {inner}, whose answer models would see")
+    return Repository.at(folder, task.files["reference.patch"]), _lost_links(task, folder)
+
+
+def _lost_links(task: Task, repository: Path) -> list[Mistake]:
+    return [
         Mistake(f"{task.folder}: in its repository, {mistakes.link_left_out(link)}")
-        for link in linked_folders(folder)
+        for link in linked_folders(repository)
     ]
-    return Repository.at(folder), lost_links
 
 
 def _survey(root: Path, warn: Warn) -> tuple[list[Path], list[Mistake]]:
@@ -221,4 +239,8 @@ def _walk(root: Path, warn: Warn) -> Iterator[tuple[Path, list[str]]]:
         if is_task(folder):
             children.clear()
         else:
-            children[:] = sorted(c for c in children if worth_entering(os.path.join(folder, c)))
+            children[:] = sorted(c for c in children if _is_searched(os.path.join(folder, c)))
+
+
+def _is_searched(folder: str) -> bool:
+    return worth_entering(folder) and not names.is_separate(folder)

@@ -30,6 +30,8 @@ FILES = (
 FOLDERS = ("repo", "overlay", "wrong")
 # The sources that stand for programs in the tasks' own folders.
 OWN_ANSWERS = ("reference", "wrong")
+# A folder that holds this file is left out of a search from above it.
+SEPARATE = ".codebench-separate"
 # For messages.
 USUAL_HIDDEN = "test_hidden.py or cases_hidden.jsonl"
 REQUIRED = f"{SPEC} and either {USUAL_HIDDEN}"
@@ -40,3 +42,8 @@ def is_task(folder: str | os.PathLike[str]) -> bool:
     if not os.path.isfile(f"{folder}/{SPEC}"):
         return False
     return any(os.path.isfile(f"{folder}/{name}") for name in HIDDEN)
+
+
+def is_separate(folder: str | os.PathLike[str]) -> bool:
+    """Whether a folder counts only where it, or something in it, is named."""
+    return os.path.isfile(f"{folder}/{SEPARATE}")

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib import import_module
@@ -98,6 +99,8 @@ def _make(name: str, peer: Peer) -> Facet:
         return Environment(peer.is_judge)
     if name == "given_environment":
         return GivenEnvironment(peer.is_judge)
+    if name == "time_zone":
+        return TimeZone(peer.is_judge)
     if name == "decimal":
         return _decimal_context(peer.is_judge)
     return Setting(*_SETTINGS[name])
@@ -236,6 +239,28 @@ class GivenEnvironment(Environment):
         if not self._is_judge or self._variables == self._known:
             return None
         return super().changes() or None
+
+
+class TimeZone:
+    """A test's call of `time.tzset` is repeated in the candidate's process.
+
+    Facets are applied in the order of their names, so the variable TZ has arrived by then.
+    """
+
+    def __init__(self, is_judge: bool) -> None:
+        self._is_judge = is_judge
+        # Each call of `tzset` makes this tuple anew. The first report covers calls before it.
+        self._known: tuple[str, str] | None = None
+
+    def changes(self) -> bool | None:
+        if not self._is_judge or time.tzname is self._known:
+            return None
+        self._known = time.tzname
+        return True
+
+    def apply(self, change: Any) -> None:
+        if not self._is_judge:
+            time.tzset()
 
 
 class Descriptors:

@@ -15,7 +15,7 @@ from pytest_codebench.errors import CodebenchError
 from pytest_codebench.importers.draft import Draft, Options
 from pytest_codebench.importers.formats import swe_bench_environments
 from pytest_codebench.importers.sources import from_rows
-from pytest_codebench.suite.config import Environment, Limits, RemoteRepository, TaskConfig, Tests
+from pytest_codebench.suite.config import Environment, Limits, RepositorySource, TaskConfig, Tests
 from pytest_codebench.suite.names import TEST_PATCH
 from pytest_codebench.suite.patches import files_of
 
@@ -64,7 +64,7 @@ def _draft(row: Row) -> Draft:
         tags=[row.difficulty] if row.difficulty else [],
         created=created,
         limits=_LIMITS,
-        repository=RemoteRepository(f"https://github.com/{row.repo}", row.base_commit),
+        repository=RepositorySource(f"https://github.com/{row.repo}", row.base_commit),
         environment=environment,
         tests=Tests(files, fail_to_pass, pass_to_pass),
         # The benchmark's "oracle" setting: a chat model is shown the files that the fix changes.

@@ -220,8 +220,8 @@ class Environments:
             names.update(tests_layer(task, "hidden"))
         names.update([f"{os.path.dirname(name)}/__pycache__".lstrip("/") for name in names])
         checkouts = [str(self._project)]
-        if task.config.repository:
-            checkouts.append(os.path.join(task.folder, task.config.repository.url))
+        if source := task.config.repository:
+            checkouts.append(os.path.join(task.folder, source.url or source.path))
         paths = [f"{checkout}/{name}" for checkout in checkouts for name in names]
         found = {os.path.realpath(path) for path in paths if os.path.exists(path)}
         # The agent's own script may happen to have one of those names.

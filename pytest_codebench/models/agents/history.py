@@ -157,8 +157,8 @@ def _as_files(turn: Turn, reply: Reply) -> Files:
 
 
 def _url(task: Task) -> str | None:
-    """The task's repository, spelled in one way."""
-    if task.config.repository is None:
+    """The task's repository, spelled in one way. None if its code is in a plain folder."""
+    if task.config.repository is None or task.config.repository.path:
         return None
     url = task.config.repository.url
     if url.startswith((".", "/")):
@@ -188,7 +188,9 @@ def _commit_of(task: Task) -> tuple[Path, str] | None:
     if isinstance(task.repository, Commit):
         return _located(task.repository.url, task.repository.digest)
     remote = task.config.repository
-    if remote is None or task.repository is None or Path(task.repository.folder).name == "repo":
+    if remote is None or remote.path or task.repository is None:
+        return None
+    if Path(task.repository.folder).name == "repo":
         return None
     return _located(remote.url, Path(task.repository.folder).name)
 

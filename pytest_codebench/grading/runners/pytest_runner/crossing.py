@@ -75,6 +75,7 @@ _FOLLOWED = {
         pytest.MonkeyPatch sys.stderr sys.stdin sys.stdout unittest.mock.patch""",
     "random": "random.getstate random.seed random.setstate",
     "switch_interval": "sys.getswitchinterval sys.setswitchinterval",
+    "time_zone": "time.tzset",
     "umask": "os.umask",
     "warnings": """pytest.deprecated_call pytest.mark.filterwarnings pytest.warns
         warnings.catch_warnings warnings.filterwarnings warnings.resetwarnings
