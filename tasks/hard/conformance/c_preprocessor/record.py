@@ -1,0 +1,178 @@
+"""Records the cases from GCC 12.2. Run `PYTHONPATH=.. python record.py` in this folder."""
+
+import re
+import subprocess
+
+from case_recording import OUTSIDE, record
+
+SIGNATURES = {"F": ["x", "x", "x,y"], "G": ["x,y", "x", ""], "V": ["...", "x,...", "x,r..."]}
+NAMES = ["A", "B", "AB", "F", "G", "V"]
+OUTPUT_TOKEN = re.compile(
+    r"""[A-Za-z_]\w*|\.?\d(?:[eEpP][-+]|[\w.])*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+    r"|<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||[-+<>=!]=|\S"
+)
+# What the spec promises never to happen: a directive among arguments, and a malformed condition.
+RULED_OUT = re.compile(
+    "embedding a directive|missing|not valid in|no (left|right) operand|invalid suffix|no expr"
+)
+
+
+class Macros:
+    def __init__(self, rng):
+        self.rng, self.strings = rng, rng.random() < 0.55
+        self.signatures = {name: rng.choice(choices) for name, choices in SIGNATURES.items()}
+        self.names = rng.sample(["F", "G", "V"], rng.choice([2, 2, 3])) + rng.sample(
+            NAMES[:3], rng.choice([1, 2])
+        )
+
+    def item(self, parameters, depth):
+        rng, roll = self.rng, self.rng.random()
+        if roll < 0.3 and depth:
+            return self.call(parameters, depth - 1)
+        if roll < 0.58 and parameters:
+            return rng.choice(parameters)
+        if roll < 0.8:
+            return rng.choice(self.names)
+        return rng.choice(
+            [
+                "a",
+                "1",
+                "+",
+                "-",
+                "()",
+                "(a)",
+                "(,)",
+                "1e",
+                "<",
+                "=",
+                '"\\n"',
+                "'\"'",
+                "A",
+                "B",
+                "b",
+                *["__COUNTER__"] * 4,
+            ]
+        )
+
+    def call(self, parameters, depth):
+        rng = self.rng
+        name = rng.choice([name for name in self.names if name in SIGNATURES])
+        count = (
+            self.signatures[name].count(",") + 1 + (rng.choice([-1, 0, 0, 1]) if name == "V" else 0)
+        )
+        sizes = [rng.choice([0, 1, 1, 1, 2]) if self.signatures[name] else 0 for _ in range(count)]
+        arguments = [
+            self.glue([self.item(parameters, depth) for _ in range(size)]) for size in sizes
+        ]
+        head = rng.choice([name] * 8 + [name + " ", name + " " + self.names[-1], *parameters])
+        return head + "(" + rng.choice([",", ", "]).join(arguments) + ")"
+
+    def glue(self, items):
+        text = ""
+        for item in items:
+            touching = re.fullmatch(r"\w\w|e[-+]", text[-1:] + item[0])
+            text += self.rng.choice([" "] * 9 + ["/**/"] if touching else ["", " "]) + item
+        return text.strip()
+
+    def define(self, name):
+        rng, signature = self.rng, self.signatures.get(name)
+        parameters = [p.rstrip(".") or "__VA_ARGS__" for p in (signature or "").split(",") if p]
+        items = []
+        for _ in range(rng.choice([0, 1, 1, 1, 2, 2, 3] if signature is None else [1, 2, 2, 3])):
+            roll = rng.random()
+            if roll < 0.17:
+                operands = parameters * 3 + ["A", "B", "1"]
+                items.append(
+                    rng.choice(["##", " ## "]).join(rng.choices(operands, k=rng.choice([2, 2, 3])))
+                )
+            elif roll < 0.27 and parameters and self.strings:
+                items.append("#" + rng.choice(parameters))
+            elif roll < 0.5 and name == "V":
+                choices = ["a", "1", ",", "x##x", *parameters, self.item(parameters, 1)]
+                inner = self.glue(rng.choices(choices, k=rng.randint(0, 2)))
+                shape = rng.choice(["{}", "{}", "A##{}", "{}##B", "x##{}##1"])
+                optional = shape.format(f"__VA_OPT__({inner})")
+                items.append(
+                    f"a,##{parameters[-1]} b" if self.strings or rng.random() < 0.2 else optional
+                )
+            elif roll > 0.94:
+                items.append(rng.choice([",", ",", "(", ")", self.names[0] + "("]))
+            else:
+                items.append(self.item(parameters, 1))
+        return f"#define {name}{'' if signature is None else f'({signature})'} {self.glue(items)}"
+
+    def source(self, deep):
+        rng = self.rng
+        lines = [self.define(name) for name in self.names]
+        text = self.glue(
+            [self.call([], 1 + deep), *(self.item([], 2) for _ in range(rng.randint(0, 2)))]
+        )
+        if rng.random() < 0.15:
+            text = text.replace(" ", rng.choice(["\n", " //A\n", "/*\n*/", "\\\n "]), 1)
+        if self.strings and rng.random() < 0.6:
+            lines += ["#define S(s...)#s", "#define X(s...)S(s)"]
+            text = f"X({text})"
+        lines.append(text)
+        if deep and rng.random() < 0.2:
+            lines += [
+                rng.choice(["#undef " + self.names[0], self.define(self.names[-1])]),
+                "()" + self.call([], 1),
+            ]
+        return "\n".join(lines) + "\n"
+
+
+def expression(rng, depth, plain=False):
+    roll = rng.random()
+    if not depth or roll < 0.1:
+        atoms = "0 0 1 2 7 -1 -5 0u 1u 3ul 2l 010 63 64 0x1f 'a' "
+        atoms += "0xffffffffffffffff 9223372036854775807 A B"
+        return rng.choice(
+            atoms.split() + ([] if plain else ["defined A", "defined(B)", "F(A)", "F(-2)"])
+        )
+    a, b, c = (expression(rng, depth - 1, plain) for _ in range(3))
+    if roll < 0.2:
+        return f"{rng.choice('-~!+')}({a})"
+    if roll < 0.35:
+        return rng.choice(["({}?{}:{})", "{}?{}:{}"]).format(
+            a, b, expression(rng, 0, plain) if depth > 1 else c
+        )
+    symbol = rng.choice("* / % / + - << >> < > <= >= == != & ^ | && ||".split())
+    return rng.choice(["({} {} {})", "{} {} {}"]).format(a, symbol, b)
+
+
+def conditional(rng, depth):
+    def test():
+        return rng.choice(["({})<0", "({})&2", "{}", "({})>1"]).format(expression(rng, 2))
+
+    def group():
+        if depth and rng.random() < 0.3:
+            return conditional(rng, depth - 1)
+        return [rng.choice([*"abcdefgh", "A", "B", "#undef A", "#define B 1u", "#error"])]
+
+    lines = [rng.choice(["#if " + test()] * 6 + ["#ifdef A", " # ifndef B"]), *group()]
+    if rng.random() < 0.5:
+        lines += ["#elif " + test(), *group()]
+    return lines + (["#else", *group()] if rng.random() < 0.6 else []) + ["#endif"]
+
+
+def generate(rng, deep):
+    if rng.random() < 0.78:
+        return [Macros(rng).source(deep)]
+    lines = [
+        f"#define A {expression(rng, 1, True)}",
+        "#define F(x) x*x",
+        *conditional(rng, int(deep)),
+    ]
+    return ["\n".join(lines) + "\n"]
+
+
+def answer(source):
+    command = ["gcc", "-E", "-P", "-undef", "-nostdinc", "-pedantic", "-"]
+    done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
+    if RULED_OUT.search(done.stderr) or len(done.stdout) > 80:
+        return OUTSIDE
+    return None if done.returncode else OUTPUT_TOKEN.findall(done.stdout)
+
+
+if __name__ == "__main__":
+    record(__file__, generate, lambda calls: [answer(*args) for args in calls])

@@ -1,0 +1,30 @@
+"""Writes a task's case files from the answers of a real implementation. Each record.py uses it."""
+
+import json
+import random
+from pathlib import Path
+
+OUTSIDE = object()  # The answer for an input that the spec rules out.
+FILES = [("cases_hidden.jsonl", 1200, False), ("cases_oracle.jsonl", 800, True)]
+
+
+def record(script, generate, answer_all, error_share=0.08):
+    """Record beside `script`.
+
+    `generate(rng, deep)` gives the arguments of one call, and `answer_all(calls)` the real answers.
+    None is the answer for an error, and at most `error_share` of the rows have it.
+    """
+    folder, seen = Path(script).parent, set()
+    for name, count, deep in FILES:
+        rng, rows, errors = random.Random(name), [], 0
+        while len(rows) < count:
+            calls = [generate(rng, deep) for _ in range(100)]
+            for args, expected in zip(calls, answer_all(calls), strict=True):
+                if expected is OUTSIDE or repr(args) in seen:
+                    continue
+                if expected is None and errors >= error_share * len(rows):
+                    continue
+                seen.add(repr(args))
+                errors += expected is None
+                rows.append(json.dumps({"args": args, "expected": expected}, separators=(",", ":")))
+        (folder / name).write_text("\n".join(sorted(rows[:count], key=len)) + "\n")
