@@ -36,7 +36,7 @@ from pytest_codebench.text import printable
 @click.argument("name", metavar="TASK")
 @click.option("--suite", multiple=True, help="Where TASK is an id. Default: tasks/, else core.")
 @click.option("--prompt", default="standard", help="standard, secure or a template file.")
-@click.option("--protocol", type=click.Choice(PROTOCOLS), default="single")
+@click.option("--protocol", type=click.Choice(PROTOCOLS), help="Default: the task's own.")
 @click.option("--reply-format", type=click.Choice(REPLY_FORMATS), default="whole")
 @click.option("--policy", type=click.Choice(PLACEMENTS), help="Where the security policy goes.")
 @click.option("--policy-file", metavar="PATH", help="The text of that policy.")
@@ -53,7 +53,7 @@ def command(
     name: str,
     suite: tuple[str, ...],
     prompt: str,
-    protocol: str,
+    protocol: str | None,
     reply_format: str,
     policy: str | None,
     policy_file: str | None,
@@ -70,6 +70,7 @@ def command(
         _show_calibration(task, as_json)
         return
     template = Prompt(prompt, read_policy(policy_file), context_chars)
+    protocol = protocol or task.config.protocol
     script = Writer(tasks).script(task, Variant(template, protocol, reply_format, policy))
     if script is None:
         raise CodebenchError(f"{task.id} has no [{protocol}] in a turns.toml")

@@ -74,7 +74,7 @@ class Policies:
             packages=packages,
             secrets=self._exposed_secrets(task.folder, self._outside_roots(packages)),
             loopback=config.network == "loopback",
-            processes=config.limits.processes,
+            processes=1 if config.withheld else config.limits.processes,
             without=settings.without,
             landlock_abi=settings.landlock_abi,
         )

@@ -88,6 +88,8 @@ class Options:
             if protocol == "single" and place in ("last", "every"):
                 place = "first"
             variant = Variant(prompt, protocol, policy=place, repair=repair, history=history)
+            # Beside a protocol that is named, the plain model is the single turn to compare with.
+            variant = replace(variant, follows_tasks=not self.protocols)
 
             # The format matters only where the model revises an answer of its own.
             if repair or protocol not in ("single", "control"):

@@ -197,7 +197,7 @@ class Engine:
         """Keep what the report must say of how a grade was reached."""
         task_id = job.task.id
         with self._lock:
-            if graded.calibration.checks and task_id in self._described:
+            if graded.calibration.checks and task_id in self._described and not job.task.turn:
                 # Jobs may differ in their checks, as when only repairs run the public tests.
                 known = self.task_calibrations.setdefault(task_id, TaskCalibration())
                 known.include(graded.calibration)

@@ -156,6 +156,10 @@ class TaskConfig(Struct, frozen=True, forbid_unknown_fields=True):
     # Why no attempt at it can be scored, if that is known.
     broken: Annotated[str, Meta(min_length=1)] | None = None
 
+    def __post_init__(self) -> None:
+        if self.withheld and self.environment:
+            raise ValueError("`withheld` cannot be enforced in a task with an [environment]")
+
 
 # By table, with the empty name for the top level.
 _LIST_KEYS = {

@@ -8,6 +8,7 @@ search for gaps in a spec read it too, as they read a test file.
 """
 
 import math
+import re
 from typing import Any
 
 from pytest_codebench.suite.cases import Case
@@ -27,7 +28,9 @@ def public_tests(task: Task, budget: int = PROMPT_CHARS) -> str:
     """The text of `test_public.py`, or else as many public cases as fit in `budget` characters."""
     case_file = task.case_files.get("public")
     if case_file is None:
-        return task.text("test_public.py") or ""
+        source = task.text("test_public.py") or ""
+        # The tests of later turns have left their lines empty.
+        return re.sub(r"\n{4,}", "\n\n\n", source) if task.turn else source
 
     statements = []
     left_out = 0

@@ -38,6 +38,8 @@ class Task(Struct, dict=True):
     case_files: dict[str, CaseFile] = {}
     # The author's own keys. They are no part of `digest` or `cache_key`.
     metadata: dict[str, Any] = {}
+    # Set in a copy that holds only what a conversation has asked for by this turn.
+    turn: int | None = None
 
     def text(self, name: str) -> str | None:
         """A file's text; None if the task has no such file.

@@ -62,6 +62,11 @@ CASES = {
         "def f(): os.environ['B'] = os.environ['A']",
         "def f(): os.environ['B'] = '2'",
     ),
+    "the time zone": (
+        "monkeypatch.setenv('TZ', 'JST-9'); time.tzset(); assert solution.f() == 0",
+        "def f(): return time.gmtime(0).tm_hour",
+        "def f(): return time.localtime(0).tm_hour",
+    ),
     "the working folder": (
         "monkeypatch.chdir(tmp_path); solution.f(); assert os.path.exists('a/b')",
         "def f(): os.makedirs('a/b')",

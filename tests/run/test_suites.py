@@ -42,8 +42,8 @@ def test_a_package_called_core_does_not_hide_the_core_suite(tmp_path, write, mon
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("humanevl", "one of: core, humaneval,"), ("", "not a folder"), ("empty", "holds no task"),
-     ("empty/rows.jsonl", "codebench import")],
+    [("humanevl", "one of: core, hard, humaneval,"), ("", "not a folder"),
+     ("empty", "holds no task"), ("empty/rows.jsonl", "codebench import")],
 )  # fmt: skip
 def test_a_mistaken_suite_gets_its_cause(tmp_path, write, monkeypatch, text, message):
     monkeypatch.chdir(write(tmp_path, {"empty/rows.jsonl": ""}))

@@ -21,12 +21,14 @@ from pytest_codebench.grading.candidate.entry import entry_of
 from pytest_codebench.grading.candidate.loading import TextLoader, compile_program
 from pytest_codebench.grading.candidate.printing import Output
 from pytest_codebench.grading.candidate.script import run_as_main
+from pytest_codebench.grading.candidate.withholding import withhold
 from pytest_codebench.sandbox.inside.fork_server import ForkServer
 
 if TYPE_CHECKING:
     from pytest_codebench.grading.driver.debugger import Debugger
 
-# A request is a frame that holds, in `marshal`, one of these, the program, and more arguments.
+# A request is a frame that holds, in `marshal`, one of these, the program, what its task
+# withholds, and more arguments.
 CALLS = "calls"
 SCRIPT = "script"
 # The arguments of this one are those of a `Debugger`, and then one of the other kinds with its own.
@@ -102,7 +104,7 @@ class _Candidate:
         """The life of one candidate."""
         self._channel = channel
         size = int.from_bytes(self._read(_HEADER_BYTES))
-        kind, self._source, *arguments = marshal.loads(self._read(size))
+        kind, self._source, withheld, *arguments = marshal.loads(self._read(size))
         if self._imports and self._source.startswith(self._imports):
             # They have been run. Empty lines keep the numbers of the others.
             self._source = "\n" * self._imports.count("\n") + self._source[len(self._imports) :]
@@ -111,6 +113,7 @@ class _Candidate:
         if kind == DEBUG:
             mode, patience_seconds, kind, *arguments = arguments
             self._start_debugger(mode, patience_seconds)
+        withhold(withheld)
         if kind == CALLS:
             self._make_calls(*arguments)
         else:

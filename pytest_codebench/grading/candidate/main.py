@@ -20,6 +20,7 @@ from pytest_codebench.bridge.peer import CANDIDATE, Peer
 from pytest_codebench.bridge.rules import Rules
 from pytest_codebench.grading.candidate.loading import TextLoader
 from pytest_codebench.grading.candidate.printing import Output
+from pytest_codebench.grading.candidate.withholding import withhold
 from pytest_codebench.sandbox.inside.fork_server import ForkServer
 
 # The server imports these once for all candidates. They are always the same, so that what one
@@ -64,13 +65,16 @@ def _serve_judge(output: Output, channel: socket.socket) -> None:
     peer = Peer(channel, CANDIDATE, rules)
     follow_forks(peer)
 
-    def load(name: str, code: str | None, roots: _Names, aliases: _Names, seed: int) -> ModuleType:
+    def load(
+        name: str, code: str | None, roots: _Names, aliases: _Names, withheld: _Names, seed: int
+    ) -> ModuleType:
         """Import a module for the judge: from `code`, or else from a repository under `roots`."""
         is_first_import = rules.code_folder != roots[0]
         if is_first_import:
             rules.code_folder = roots[0]
             sys.path[:0] = roots
             seed_random(seed)
+            withhold(withheld)
         if code is None:
             return import_module(name)
         loader = TextLoader(code, f"{roots[0]}/{name}.py", aliases)

@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_codebench.bridge.peer import Peer
 from pytest_codebench.grading.candidate.loading import TextLoader
+from pytest_codebench.grading.candidate.withholding import withhold
 from pytest_codebench.grading.judge.placeholder import PlaceholderLoader
 from pytest_codebench.grading.judge.protocol import Request
 from pytest_codebench.suite.layouts import is_test_module
@@ -49,6 +50,8 @@ class Finder:
         # A repository's copy must shadow a package that this process has already imported.
         self._forget_modules()
         sys.meta_path.insert(0, self)
+        if self._peer is None:
+            withhold(self._request.program.withheld)
 
     def __exit__(self, *error: object) -> None:
         # Only a split judge is used again. In any other, the candidate may have changed anything.
@@ -103,8 +106,9 @@ class Finder:
         program = self._request.program
         code = program.code if spec.name == "solution" else None
         roots, aliases = tuple(program.roots), tuple(program.aliases)
+        setup = tuple(program.withheld), self._request.seed
         try:
-            return self._peer.request("import", spec.name, code, roots, aliases, self._request.seed)
+            return self._peer.request("import", spec.name, code, roots, aliases, *setup)
         except BaseException as error:
             self._failures[spec.name] = error
             raise

@@ -25,6 +25,8 @@ class Program(Struct):
     folder: str | None = None
     # Other names by which `code` can be imported.
     aliases: list[str] = []
+    # As in `task.toml`.
+    withheld: list[str] = []
 
 
 class Controls(Struct):

@@ -34,6 +34,9 @@ class CompletionWriter(Writer):
     def suits(self, variant: Variant) -> bool:
         return variant == Variant(variant.prompt)
 
+    def protocol(self, task: Task, variant: Variant) -> str:
+        return "single"
+
     def turn(self, task: Task, variant: Variant, specs: list[str], *, is_last: bool) -> Turn:
         stop: Sequence[str]
         if variant.prompt.name == "standard" and _is_told_by_open_function(task):

@@ -97,7 +97,7 @@ class Conversation:
             logger.debug("%r sample %d: no answer: %s", self._task.id, self._sample, answer.reason)
         else:
             self._previous = answer.code
-        grade = graded(self._task, answer, self._grade)
+        grade = graded(turn.task, answer, self._grade)
 
         # An agent whose provider failed under it may have done the work by then. If it has not,
         # the failure is not the agent's.
@@ -126,7 +126,7 @@ class Conversation:
         if turn.opening is not None:
             return _continued(turn, reply.text)
         if reply.answer is None:
-            return extract(self._task, reply.text, self._previous)
+            return extract(turn.task, reply.text, self._previous)
         # An agent's answer comes from its workspace, and needs no extraction.
         if not reply.answer.strip():
             return Answer(None, "no_code")

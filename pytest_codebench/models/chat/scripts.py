@@ -7,7 +7,7 @@ tasks, which shows what a long conversation costs a model by its length alone.
 
 import heapq
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from pytest_codebench.models.chat.turns import read_turns
 from pytest_codebench.store import content_key
 from pytest_codebench.suite.discovery import CORE, load_tasks
 from pytest_codebench.suite.task import Task
+from pytest_codebench.suite.turn_marks import has_turn_marks, up_to_turn
 
 PROTOCOLS = ("single", "expansion", "editing", "refactor", "control")
 REPLY_FORMATS = ("whole", "diff")
@@ -42,12 +43,15 @@ class Variant:
     repair: int = 0
     # Whose earlier tasks an agent may read its work on: one of `HISTORIES`.
     history: str | None = None
+    # Whether a task's own `protocol` takes the place of this one, as in a run that names none.
+    follows_tasks: bool = field(default=False, compare=False)
 
 
 class Turn(NamedTuple):
     """One message of the user's."""
 
-    # What it asks for. In the protocol `control`, the earlier turns ask for other tasks.
+    # What it asks for. In the protocol `control`, the earlier turns ask for other tasks. Where
+    # tests are marked by turn, they ask for a part of the task.
     task: Task
     text: str
     # By name, the files that an agent is given beside the code.
@@ -108,7 +112,8 @@ class Writer:
     def turn(self, task: Task, variant: Variant, specs: list[str], *, is_last: bool) -> Turn:
         """The turn that asks for the last of `specs`, of which the others were asked for before.
 
-        The public tests would give away what later turns ask for, so they come with the last.
+        The public tests would give away what later turns ask for. So they come only with a turn
+        that `is_last`, which means that it completes `task`.
         """
         is_first = len(specs) == 1
         instruction = self.instruction(task, variant, is_first=is_first)
@@ -117,17 +122,27 @@ class Writer:
         )
         return Turn(task, text)
 
+    def protocol(self, task: Task, variant: Variant) -> str:
+        """The protocol by which the task is told."""
+        return task.config.protocol if variant.follows_tasks else variant.protocol
+
     def _turns(self, task: Task, variant: Variant) -> list[Turn]:
-        if variant.protocol == "single":
+        protocol = self.protocol(task, variant)
+        if protocol == "single":
             return [self.turn(task, variant, [task.spec], is_last=True)]
-        if variant.protocol == "control":
+        if protocol == "control":
             tasks = [*self._unrelated_tasks(task), task]
             return [self.turn(each, variant, [each.spec], is_last=True) for each in tasks]
 
-        specs = read_turns(task).get(variant.protocol, [])
+        specs = read_turns(task).get(protocol, [])
+        is_graded_in_parts = protocol == "expansion" and has_turn_marks(task)
         turns = []
         for count in range(1, len(specs) + 1):
-            turns.append(self.turn(task, variant, specs[:count], is_last=count == len(specs)))
+            is_last = count == len(specs)
+            asked = task
+            if is_graded_in_parts and not is_last:
+                asked, is_last = up_to_turn(task, specs, count), True
+            turns.append(self.turn(asked, variant, specs[:count], is_last=is_last))
         return turns
 
     def _unrelated_tasks(self, task: Task) -> list[Task]:

@@ -62,6 +62,10 @@ def read_turns(task: Task) -> dict[str, list[str]]:
         tables = msgspec.structs.asdict(msgspec.convert(document, _TurnsFile))
     except msgspec.ValidationError as error:
         raise CodebenchError(f"{path}: {error}") from None
+    if task.config.protocol != "single" and tables[task.config.protocol] is None:
+        raise CodebenchError(
+            f"{path} has no [{task.config.protocol}], which task.toml names as its `protocol`"
+        )
     return {protocol: table.turns for protocol, table in tables.items() if table}
 
 

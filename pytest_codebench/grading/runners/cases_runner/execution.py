@@ -35,10 +35,11 @@ _decode_answer = msgspec.msgpack.Decoder(Answer).decode
 
 
 class Program(NamedTuple):
-    """A candidate's code, and the other names under which it can import itself."""
+    """A candidate's code, the other names under which it can import itself, and what it may not."""
 
     source: str
     aliases: list[str]
+    withheld: list[str]
     # If it is set, the program's last call, or its run as a script, is debugged.
     debug: Debug | None = None
 
@@ -153,12 +154,11 @@ class CasesSandbox:
         budget: Budget,
         stdout: int | None,
     ) -> Child:
-        request = (kind, program.source, *arguments)
         terminal = None
         if debug := program.debug:
-            request = (lean.DEBUG, program.source, debug.mode, debug.patience_seconds, kind)
-            request += arguments
-            terminal = debug.terminal
+            arguments = (debug.mode, debug.patience_seconds, kind, *arguments)
+            kind, terminal = lean.DEBUG, debug.terminal
+        request: tuple[Any, ...] = (kind, program.source, program.withheld, *arguments)
         frame = framing.with_header(marshal.dumps(request))
         server = self.sandbox.fork_servers["candidate"]
         candidate = server.spawn(budget.memory_mb, budget.disk_mb, frame, terminal)

@@ -152,7 +152,8 @@ class CasesRunner:
         Trial(self._sandbox(), plan, self._program(candidate)._replace(debug=debug)).run()
 
     def _program(self, candidate: Candidate) -> Program:
-        return Program(candidate.code or "", self._task.config.aliases)
+        config = self._task.config
+        return Program(candidate.code or "", config.aliases, config.withheld)
 
     @property
     def _own_limits(self) -> Limits:

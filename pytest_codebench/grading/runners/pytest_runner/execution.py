@@ -67,6 +67,8 @@ class Plan:
     packages: list[str]
     plugins: list[str]
     aliases: list[str]
+    # As in `task.toml`.
+    withheld: list[str]
     split: bool = False
     # Whether a shared run has controls planted in it.
     guarded: bool = False
@@ -164,7 +166,8 @@ class PytestSandbox:
         descriptor = os.open(f"{self._root}/code/solution.py", os.O_WRONLY | os.O_CREAT, 0o644)
         with open(descriptor, "wb") as file:
             file.truncate(file.write(code.encode()))
-        return top, Program([f"{self._root}/code"], code, aliases=plan.aliases)
+        roots = [f"{self._root}/code"]
+        return top, Program(roots, code, aliases=plan.aliases, withheld=plan.withheld)
 
     def _lend_code_base(
         self, plan: Plan, candidate: Candidate, copies: ExitStack
@@ -187,7 +190,7 @@ class PytestSandbox:
         copy = f"{work}/{layout.folder}"
         copies.enter_context(self._candidates_copy.lent(copy, patched))
         roots = [os.path.normpath(f"{copy}/{folder}") for folder in candidate.source_folders]
-        return top, Program(roots, packages=plan.packages, folder=copy)
+        return top, Program(roots, packages=plan.packages, folder=copy, withheld=plan.withheld)
 
     def _request(self, plan: Plan, top: str, program: Program, options: RunOptions) -> Request:
         layout = plan.layout

@@ -68,6 +68,7 @@ class PytestRunner:
             packages=reference.packages if reference else [],
             plugins=pytest_plugins(task.config.requires, sandboxes.policy.libraries),
             aliases=task.config.aliases,
+            withheld=task.config.withheld,
         )
         # The latest calibration that was used, with the plan that follows from it.
         self._calibrated: tuple[Calibration, Plan] | None = None
