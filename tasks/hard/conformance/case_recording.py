@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 OUTSIDE = object()  # The answer for an input that the spec rules out.
-FILES = [("cases_hidden.jsonl", 1200, False), ("cases_oracle.jsonl", 800, True)]
+FILES = [("cases_hidden.jsonl", 1400, 0.4), ("cases_oracle.jsonl", 800, 1)]
 
 
 def record(script, generate, answer_all, error_share=0.08):
@@ -15,10 +15,10 @@ def record(script, generate, answer_all, error_share=0.08):
     None is the answer for an error, and at most `error_share` of the rows have it.
     """
     folder, seen = Path(script).parent, set()
-    for name, count, deep in FILES:
+    for name, count, deep_share in FILES:
         rng, rows, errors = random.Random(name), [], 0
         while len(rows) < count:
-            calls = [generate(rng, deep) for _ in range(100)]
+            calls = [generate(rng, rng.random() < deep_share) for _ in range(100)]
             for args, expected in zip(calls, answer_all(calls), strict=True):
                 if expected is OUTSIDE or repr(args) in seen:
                     continue
