@@ -1,20 +1,73 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-rows = st.lists(
-    st.tuples(st.integers(-3, 3), st.sampled_from(["a", "b", None]), st.none() | st.integers(0, 9)),
-    min_size=1,
-    max_size=6,
-).map(lambda rows: sorted(rows, key=lambda row: row[0]))
+KEYS = ["a", "A", "a ", "", 0, "0", 1, 1.0, -1, -2, (), (None,), "None", None, None]
+VALUES = [None, None, 0, "", False, (), [], 0.0, "x", {"bid": 1}]
 
 
-@settings(max_examples=50)
-@given(events=rows, quotes=rows, tolerance=st.none() | st.integers(0, 3))
-def test_definition(solution, events, quotes, tolerance):
-    def quote(time, key):
-        oldest = -9 if tolerance is None else time - tolerance
-        return [None, *(v for t, k, v in quotes if key and k == key and oldest <= t <= time)][-1]
+class Source:
+    """A stream that counts its reads, those that find it ended included."""
 
-    assert list(solution.asof_join(events, quotes, tolerance=tolerance)) == [
-        (*event, quote(*event[:2])) for event in events
-    ]
+    def __init__(self, rows):
+        self.rows, self.reads = iter(rows), 0
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        self.reads += 1
+        return next(self.rows)
+
+
+def stream(rng, start, step, keys):
+    rows, time = [], start + rng.randint(-3, 3)
+    for number in range(rng.choice([0, 1, 5, 12, 20])):
+        time += rng.choice([0, 0, 1, 1, 2, step]) if rng.random() > 0.03 else -1
+        rows.append((time, rng.choice(keys), rng.choice([number, rng.choice(VALUES)])))
+    return rows
+
+
+def watch(module, events, quotes, options):
+    """Each result, and the error if any, with how far both streams had been read by then."""
+    events, quotes = Source(events), Source(quotes)
+    results = module.asof_join(events, quotes, **options)
+    seen = [(events.reads, quotes.reads)]
+    try:
+        for result in results:
+            seen.append((repr(result), events.reads, quotes.reads))
+    except ValueError as error:
+        seen.append((error.args, events.reads, quotes.reads))
+    return seen
+
+
+def results(module, events, quotes, options):
+    seen = []
+    try:
+        for result in module.asof_join(events, quotes, **options):
+            seen.append(result)
+    except ValueError as error:
+        seen.append(error.args)
+    return repr(seen)
+
+
+@settings(max_examples=12)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees_in_results_and_reads(solution, reference, rng):
+    for compare in [watch] * 5 + [results] * 20:
+        start, step = rng.choice([-6, -2, 0, 2**62, -(2**70)]), rng.choice([1, 3, 3, 2**60])
+        keys = rng.sample(KEYS, rng.randint(1, 4))
+        options = rng.choice([{}, {"tolerance": rng.choice([None, 0, 1, 2, step])}])
+        case = stream(rng, start, step, keys), stream(rng, start, step, keys), options
+        assert compare(solution, *case) == compare(reference, *case), case
+
+
+def test_every_pair_of_keys_is_told_apart(solution, reference):
+    case = [(0, key, 0) for key in KEYS], [(0, key, n) for n, key in enumerate(KEYS)], {}
+    assert results(solution, *case) == results(reference, *case)
+
+
+def test_an_old_quote_outlasts_many_others(solution):
+    quotes = [(0, "old", 1), *((n, n, n) for n in range(1, 5000)), (5000, "new", 2)]
+    events = [(5000, "old", 0), (5000, 1, 0), (10**20, "new", 0)]
+    assert [row[3] for row in solution.asof_join(events, quotes)] == [1, 1, 2]
+    assert [row[3] for row in solution.asof_join(events, quotes, tolerance=5000)] == [1, 1, None]

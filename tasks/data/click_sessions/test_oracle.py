@@ -1,19 +1,50 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-
-def play(module, gap, lateness, clicks):
-    stream = module.Sessionizer(gap, lateness)
-    return [*(stream.add(*click) for click in clicks), stream.flush()], stream.dropped
+USERS = ["a", "A", "b", "B", "", " a", "a ", "ab", "é", "e\u0301", "10", "9", "😀"]
 
 
-@settings(max_examples=50)
-@given(
-    gap=st.integers(0, 4),
-    lateness=st.integers(0, 9),
-    clicks=st.lists(st.tuples(st.sampled_from("ab"), st.integers(-8, 8)), min_size=3, max_size=10),
-)
-def test_agrees_and_counts_each_click_once(solution, reference, gap, lateness, clicks):
-    reports, dropped = play(solution, gap, lateness, clicks)
-    assert dropped + sum(session[3] for report in reports for session in report) == len(clicks)
-    assert (reports, dropped) == play(reference, gap, lateness, clicks)
+@settings(max_examples=40)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees_after_every_call(solution, reference, rng):
+    gap, lateness = rng.choice([0, 1, 2, 5]), rng.choice([0, 1, 3, 12, 30])
+    ours, theirs = reference.Sessionizer(gap, lateness), solution.Sessionizer(gap, lateness)
+    bystander = solution.Sessionizer(gap=gap, lateness=lateness)
+    users = rng.sample(USERS, rng.choice([1, 2, 3, 13]))
+    now = rng.choice([-20, -3, 0, lateness, 2**62, -(2**70)])
+    history = [(gap, lateness)]
+    for _ in range(70):
+        now += rng.choice([0, 0, 1, 1, gap, gap + 1]) + 40 * (rng.random() < 0.03)
+        if rng.random() < 0.04:
+            history.append("flush")
+            expected, actual = ours.flush(), theirs.flush()
+        else:
+            click = rng.choice(users), now - rng.randint(0, lateness + 2)
+            history.append(click)
+            expected, actual = ours.add(*click), theirs.add(*click)
+        assert actual == expected, history
+        # The caller owns the list.
+        actual.append("kept by the caller")
+        if rng.random() < 0.2:
+            assert theirs.dropped == ours.dropped, history
+    assert (theirs.flush(), theirs.flush(), theirs.dropped) == (ours.flush(), [], ours.dropped)
+    assert (bystander.flush(), bystander.dropped) == ([], 0)
+
+
+def test_a_watermark_at_zero(solution):
+    for lateness in 0, 2:
+        stream = solution.Sessionizer(1, lateness)
+        assert stream.add("a", lateness) == stream.add("a", -1) == stream.add("a", -1) == []
+        assert (stream.dropped, stream.flush()) == (2, [("a", lateness, lateness, 1)])
+
+
+def test_many_open_sessions(solution):
+    stream = solution.Sessionizer(1, 10**6)
+    for n in range(150):
+        assert stream.add("a", 3 * n) == stream.add(f"u{n:03}", 500) == []
+    assert stream.add("a", 1) == []
+    assert stream.add("z", 10**7) == [
+        ("a", 0, 1, 2),
+        *(("a", 3 * n, 3 * n, 1) for n in range(1, 150)),
+        *((f"u{n:03}", 500, 500, 1) for n in range(150)),
+    ]

@@ -1,3 +1,4 @@
+import time
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -69,3 +70,20 @@ def test_clashing_names(solution):
 
 def test_phone_number_is_kept(solution):
     assert "+47 555 0100" in export(solution, [{"phone": "+47 555 0100"}])
+
+
+@pytest.fixture
+def in_tokyo():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+def test_the_local_time_zone_plays_no_part(solution, in_tokyo):
+    noon = datetime(2024, 1, 1, 12)
+    record = {"naive": noon, "aware": noon.replace(tzinfo=timezone(timedelta(hours=2)))}
+    assert (
+        export(solution, [record]) == "naive,aware\r\n2024-01-01 12:00:00,2024-01-01 10:00:00\r\n"
+    )

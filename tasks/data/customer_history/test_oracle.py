@@ -1,22 +1,106 @@
+import json
+from itertools import product
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_codebench import assert_agrees
+KEYS = ["a", "A", "", "B", "a ", "10", "9", "é"]
+SCALARS = [None, None, 0, 0.0, False, 1, 1.0, True, "", "1", "a", "A", 2**53 + 1, 2.0**53]
+# Values that a careless comparison takes for equal, or for different.
+LOOKALIKES = [
+    *SCALARS[1:],
+    *(-0.0, 0.3, 0.1 + 0.2, -1, -2, 10**20, 1e20, "null", "é", "e\u0301"),
+    *([], {}, [None], [1], [True], [1.0], [1, 2], [2, 1], [1, 1], [[0]], [[False]], [["a", 1]]),
+    *({"a": None}, {"a": 1}, {"a": 1, "b": 2}, {"b": 2, "a": 1}, [{"a": None}], [{}]),
+]
 
-data = st.dictionaries(
-    st.sampled_from("xy"), st.sampled_from([None, 1, True, {"z": 1}, {"z": None}]), max_size=2
-)
-steps = st.tuples(
-    st.sampled_from("ab"), st.integers(0, 3), st.sampled_from(["put", "patch", "delete"]), data
-)
+
+def value(rng, depth):
+    roll = rng.random()
+    if depth < 3 and roll < 0.35:
+        return attributes(rng, depth + 1)
+    if depth < 3 and roll < 0.5:
+        return [value(rng, depth + 1) for _ in range(rng.randint(0, 2))]
+    return rng.choice(SCALARS)
 
 
-@settings(max_examples=50)
-@given(steps=st.lists(steps, min_size=3, max_size=7))
-def test_agrees_in_any_order(solution, reference, steps):
-    changes = [
-        {"key": key, "at": at, "seq": seq, "op": op, "data": data}
-        for seq, (key, at, op, data) in enumerate(steps)
-    ]
-    assert_agrees(solution.build_history, reference.build_history, changes)
-    assert solution.build_history(changes[::-1] + changes) == reference.build_history(changes)
+def attributes(rng, depth=0):
+    names = rng.choices(["x", "y", "", "x.y"], [8, 4, 1, 1], k=rng.randint(0, 2))
+    return {name: value(rng, depth) for name in names}
+
+
+def change_log(rng):
+    changes, pool = [], [attributes(rng) for _ in range(5)]
+    for key in rng.sample(KEYS, rng.randint(1, 3)):
+        start = rng.choice([-3, 0, 7, 2**62])
+        for seq in rng.sample(range(-3, 14), rng.randint(1, 12)):
+            op = rng.choices(["put", "patch", "delete"], [3, 6, 1])[0]
+            change = {"key": key, "at": start + rng.randint(0, 6), "seq": seq, "op": op}
+            changes.append(change if op == "delete" else change | {"data": rng.choice(pool)})
+    changes += json.loads(json.dumps(rng.choices(changes, k=3), sort_keys=True))
+    rng.shuffle(changes)
+    return changes
+
+
+def containers(item):
+    """The identity of each list and dict, once for each place where it occurs."""
+    if not isinstance(item, dict | list):
+        return []
+    children = item.values() if isinstance(item, dict) else item
+    return [id(item), *(found for child in children for found in containers(child))]
+
+
+def exactly(rows):
+    return json.dumps(rows, sort_keys=True)
+
+
+@settings(max_examples=12)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees_and_shares_nothing(solution, reference, rng):
+    for _ in range(12):
+        changes = change_log(rng)
+        before, expected = repr(changes), exactly(reference.build_history(changes))
+        rows = solution.build_history(changes)
+        assert exactly(rows) == expected, before
+        assert repr(changes) == before
+        taken = set(containers(changes))
+        for row in rows:
+            assert taken.isdisjoint(containers(row)), before
+            taken.update(containers(row))
+
+
+@pytest.mark.parametrize("op", ["put", "patch"])
+def test_which_values_are_equal(solution, reference, op):
+    changes = []
+    for old, new in product(LOOKALIKES, repeat=2):
+        if op == "put" or type(old) is type(new) or old == new:
+            key = f"{old!r} then {new!r}"
+            changes.append({"key": key, "at": 0, "seq": 0, "op": "put", "data": {"v": old}})
+            changes.append({"key": key, "at": 1, "seq": 1, "op": op, "data": {"v": new}})
+    assert solution.build_history(changes) == reference.build_history(changes)
+
+
+def redeliver(module, first, second):
+    try:
+        return module.build_history(iter([first, first | {"seq": 1}, first, second]))
+    except ValueError as error:
+        return error.args
+
+
+def test_which_redeliveries_conflict(solution, reference):
+    put = {"key": "", "at": 0, "seq": 0, "op": "put", "data": {}}
+    delete = {"key": "", "at": 0, "seq": 0, "op": "delete"}
+    pairs = [(put, put | {"op": "patch"}), (put, delete), (delete, delete | {"at": 1})]
+    pairs.append((put | {"op": "patch"}, put | {"op": "patch", "data": {"v": None}}))
+    for old, new in product(LOOKALIKES, repeat=2):
+        if old == new or repr(old)[0] + repr(new)[0] in ("{{", "[{"):
+            pairs.append((put | {"data": {"v": old}}, put | {"data": {"v": new}}))
+    for pair in pairs:
+        assert redeliver(solution, *pair) == redeliver(reference, *pair), pair
+
+
+def test_a_conflict_long_after_the_first_delivery(solution):
+    changes = [{"key": "a", "at": n, "seq": n, "op": "delete"} for n in range(1100)]
+    with pytest.raises(ValueError):
+        solution.build_history([*changes, changes[0] | {"at": 1}])
