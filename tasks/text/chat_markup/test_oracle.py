@@ -1,27 +1,56 @@
+import html
 import re
+from itertools import product
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_codebench import assert_agrees
-
-pieces = ["*", "`", "\\", "\n", "a", " ", "<", "&", "[x](/y)", "[*`](https://example.org/*)"]
-messages = st.lists(st.sampled_from(pieces), min_size=3, max_size=14).map("".join)
-
-
-@settings(max_examples=50)
-@given(text=messages)
-def test_agrees(solution, reference, text):
-    assert_agrees(solution.render, reference.render, text)
+MARKS = [*"**``\\\\[]()\n a", "\\*", "\\`", "\\[", "\\]", "](/a)"]
+TEXT = [*"ab <>&\"'_\t\r\0\x01\x0b\x85\u2028\ue000é😀", "&amp;", "<b>", "<br>", "  ", "e\u0301"]
+STARTS = ["/", "/Rooms/7", "http://example.org/", "hTTpS://Example.org:8/", "MailTo:A@example.org"]
+PATH = [*"aZ*`[]&'\"<>?#=:.é\xa0", "%20", "%", "&amp;", "&copy", "a//b", "http:"]
+LINK = re.compile(r"(?=\[[^\[\]\n]+\]\(([^() \n]+)\))")
+ALLOWED = re.compile(r"(?i)(/(?!/)|https?://example|mailto:a)[^\\\x00-\x1f\x85\u2028]*")
 
 
-@settings(max_examples=50)
-@given(text=messages)
-def test_tags_nest(solution, text):
-    opened = []
-    for closing, tag in re.findall(r"<(/?)(a|b|code)\b", solution.render(text)):
-        if closing:
-            assert opened.pop() == tag
-        else:
-            opened.append(tag)
-    assert not opened
+def is_specified(message):
+    """The spec leaves open what becomes of a link to any other kind of address."""
+    return all(ALLOWED.fullmatch(target) for target in LINK.findall(message))
+
+
+def piece(rng):
+    inside = "".join(rng.choices(TEXT + MARKS, k=rng.randint(0, 3)))
+    target = rng.choice(STARTS) + "".join(rng.choices(PATH, k=rng.randint(0, 3)))
+    target += rng.choice(["", "", "", "", "", " ", "(a)", "\n"])
+    return rng.choice([*rng.sample(MARKS, 3), inside, f"`{inside}`", f"[{inside}]({target})"])
+
+
+def page(module, message):
+    """The HTML, with one spelling for the characters of an address."""
+
+    def respell(found):
+        return f'<a href="{html.escape(html.unescape(found[1]))}">'
+
+    return re.sub(r'<a href="([^"]*)">', respell, module.render(message))
+
+
+@settings(max_examples=15)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees(solution, reference, rng):
+    for _ in range(70):
+        message = "".join(piece(rng) for _ in range(rng.randint(1, 9)))
+        if is_specified(message):
+            assert page(solution, message) == page(reference, message), message
+
+
+def test_every_short_message(solution, reference):
+    for parts in product(["*", "`", "\\", "\n", "[a](/b)"], repeat=4):
+        message = "".join(parts)
+        assert page(solution, message) == page(reference, message), message
+
+
+def test_long_messages(solution, reference):
+    long = "a" * 5000
+    for message in "*`a`[b](/c)\\*" * 1101, "*a*\n" * 1100, f"*`{long}`[{long}](/{long})*":
+        same = page(solution, message) == page(reference, message)
+        assert same, message[:40]

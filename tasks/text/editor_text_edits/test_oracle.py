@@ -1,19 +1,60 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_codebench import assert_agrees
+ALPHABETS = [
+    "\r\na",
+    "ab😀\r\n",
+    [*"aé \t\0\x0b\f\x1c\x85\u2028\ufeff\u0301日\uffff\U00010000\r\n"],
+]
 
-texts = st.text("a😀\r\n\x85", max_size=7)
-positions = st.tuples(st.integers(0, 2), st.integers(0, 4))
+
+def outcome(function, text, edits):
+    given = list(edits)
+    try:
+        result = function(text, given)
+    except ValueError as error:
+        assert error.args == (edits,)
+        result = None
+    assert given == edits
+    return result
 
 
-@settings(max_examples=50)
-@given(
-    text=texts,
-    points=st.lists(positions, min_size=4, max_size=4).map(sorted),
-    first=texts,
-    second=texts,
-)
-def test_agrees(solution, reference, text, points, first, second):
-    edits = [(*points[2:], first), (*points[:2], second)]
-    assert_agrees(solution.apply_edits, reference.apply_edits, text, edits)
+def check(solution, reference, text, edits):
+    expected = outcome(reference.apply_edits, text, edits)
+    assert outcome(solution.apply_edits, text, edits) == expected, (text, edits)
+    undo = outcome(solution.undo_edits, text, edits)
+    assert (undo is None) == (expected is None), (text, edits)
+    if expected is not None:
+        assert reference.apply_edits(expected[0], undo)[0] == text, (text, edits)
+        removed = len(text) + sum(len(edit[2]) for edit in edits) - len(expected[0])
+        assert sum(len(edit[2]) for edit in undo) <= removed + 2 * len(edits), (text, edits)
+
+
+@settings(max_examples=15)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees_and_undoes(solution, reference, rng):
+    for _ in range(30):
+        alphabet = rng.choice(ALPHABETS)
+        text = "".join(rng.choices(alphabet, k=rng.choice([0, 3, 8, 20])))
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").count("\n") + 1
+        places = [
+            (rng.randint(0, lines), rng.choice([0, 0, 1, 1, 2, 3, 4, 5, 2**32]))
+            for _ in range(rng.randint(1, 7))
+        ]
+        ends = sorted(rng.choices(places, k=2 * rng.randint(0, 5)))
+        if ends and rng.random() < 0.3:
+            ends[rng.randrange(len(ends))] = rng.choice(places)
+        edits = [
+            (start, end, "".join(rng.choices(alphabet, k=rng.randint(0, 3))))
+            for start, end in zip(ends[::2], ends[1::2], strict=True)
+        ]
+        edits += edits[: rng.random() < 0.15]
+        rng.shuffle(edits)
+        check(solution, reference, text, edits)
+
+
+def test_a_long_document(solution, reference):
+    text = "a😀b\r\n" * 300 + "😀" * 1100
+    edits = [((n, 1), (n, 3), "é\n") for n in range(0, 300, 3)]
+    edits += [((1, 0), (1, 0), str(n)) for n in range(30)] + [((300, 2101), (10**9, 0), "")]
+    check(solution, reference, text, edits[::-1])

@@ -1,29 +1,67 @@
-import re
-
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+ALPHABETS = ["ab", "ab", "abc", "a\n\r", "a\n", "aA \t", "*.\\[", "é😀e\u0301\0", "a\n\x85\u2028"]
+MASKS = [(), ("",), ("#",), ("a",), ("ab",), ("\\1",), ("\n",)]
 
-@settings(max_examples=50)
-@given(
-    secrets=st.lists(st.text("ab", min_size=1, max_size=4), min_size=1, max_size=3),
-    chunks=st.lists(st.text("abc", max_size=4), min_size=2, max_size=5),
-)
-def test_definition(solution, secrets, chunks):
-    def render(text, end):
-        hidden = {
-            i + k
-            for s in secrets
-            for i in range(len(text))
-            if text.startswith(s, i)
-            for k in range(len(s))
-        }
-        return re.sub("#+", "#", "".join("#" if i in hidden else text[i] for i in range(end)))
 
-    redactor, text, shown = solution.Redactor(secrets, "#"), "", ""
-    for chunk in chunks:
-        text += chunk
-        shown += redactor.feed(chunk)
-        tail = max(size for s in secrets for size in range(len(s)) if text.endswith(s[:size]))
-        assert shown == render(text, len(text) - tail)
-    assert shown + redactor.close() == render(text, len(text))
+@settings(max_examples=15)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees_after_every_chunk(solution, reference, rng):
+    for alphabet in ALPHABETS:
+        secrets = [
+            "".join(rng.choices(alphabet, k=rng.randint(0, 6))) for _ in range(rng.randint(1, 4))
+        ]
+        mask, given = rng.choice(MASKS), list(secrets)
+        ours = reference.Redactor(secrets, *mask)
+        theirs = solution.Redactor(rng.choice([given, given, iter(given)]), *mask)
+        assert given == secrets
+        pieces = [
+            *secrets,
+            *(secret[:-1] for secret in secrets),
+            *(secret[1:] for secret in secrets),
+        ]
+        pieces += [secret.replace("\n", "\r\n", rng.randint(1, 3)) for secret in secrets]
+        pieces += [secret.replace("\r", "") for secret in secrets]
+        text = "".join(rng.choices([*pieces, *alphabet, "-", "\r"], k=12))
+        cuts = sorted(rng.choices(range(len(text) + 1), k=rng.choice([0, 4, 20])))
+        chunks = []
+        for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True):
+            chunks.append(text[start:end])
+            assert theirs.feed(chunks[-1]) == ours.feed(chunks[-1]), (secrets, mask, chunks)
+        assert (theirs.close(), theirs.close()) == (ours.close(), ""), (secrets, mask, chunks)
+
+
+def test_feeding_after_the_end(solution):
+    for secrets in [], [""], ["ab"]:
+        redactor = solution.Redactor(secrets)
+        assert redactor.close() == ""
+        for chunk in "", "a":
+            with pytest.raises(ValueError) as caught:
+                redactor.feed(chunk)
+            assert caught.value.args == (chunk,)
+        assert redactor.close() == ""
+
+
+def test_streams_are_apart(solution):
+    first, second = solution.Redactor(["ab"]), solution.Redactor(["ab"], mask="#")
+    assert [first.feed("a"), second.feed("b"), second.feed("ab"), first.feed("b")] == [
+        "",
+        "b",
+        "#",
+        "***",
+    ]
+
+
+def test_a_long_key_is_held_back_whole(solution):
+    key = "".join(f"{n:02}{'k' * 82}\n" for n in range(50)).replace("00", "--", 1)
+    written = key.replace("\n", "\r\n")
+    redactor = solution.Redactor([key])
+    assert [redactor.feed(written[:-1]), redactor.feed("\n!")] == ["", "***!"]
+
+
+def test_many_secrets_and_a_long_chunk(solution):
+    redactor = solution.Redactor(f"<{n}>" for n in range(300))
+    assert redactor.feed("<0> <150> <299> <300>") == "*** *** *** <300>"
+    assert solution.Redactor(["abcd"]).feed("abcd " * 1700) == "*** " * 1700
