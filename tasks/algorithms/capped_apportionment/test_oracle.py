@@ -1,23 +1,49 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_codebench import assert_agrees
-
-tables = st.dictionaries(st.sampled_from("abcde"), st.integers(0, 12))
+NAMES = ["a", "A", "B", "b", "ab", "", " b", "10", "9", "é", "z", "😀"]
 
 
-@settings(max_examples=50)
-@given(total=st.integers(-40, 40), weights=tables, caps=tables)
-def test_agrees(solution, reference, total, weights, caps):
-    assert_agrees(solution.apportion, reference.apportion, total, weights, caps)
+def outcome(module, total, *tables):
+    given = [table and dict(table) for table in tables]
+    try:
+        result = list(module.apportion(total, *given).items())
+    except ValueError as error:
+        result = error.args
+    assert given == list(tables)
+    # A float that equals the right amount is still not an amount in cents.
+    return repr(result)
 
 
-@settings(max_examples=50)
-@given(
-    total=st.integers(0, 10**40),
-    weights=st.dictionaries(st.sampled_from("abc"), st.integers(1, 10**20), min_size=1),
-)
-def test_within_a_cent_of_the_share(solution, total, weights):
-    result, scale = solution.apportion(total, weights), sum(weights.values())
-    assert sum(result.values()) == total
-    assert all(abs(result[name] * scale - total * weights[name]) < scale for name in weights)
+def some_case(rng):
+    heavy, rich = rng.choices([1, 1, 1, 2**60, 10**320], k=2)
+    names = rng.sample(NAMES, rng.choice([0, 1, 2, 3, 4, 6, 12]))
+    top = rng.choice([1, 3, 12])
+    weights = {name: heavy * rng.randint(0, top) + rng.choice([0, 0, 0, 1]) for name in names}
+    capped = rng.sample(names, rng.randint(0, len(names))) + rng.sample(NAMES, 1)
+    caps = {name: rich * rng.randint(0, 8) + rng.choice([0, 0, 1]) for name in capped}
+    full = sum(caps.get(name, 0) for name in names if weights[name])
+    total = rng.choice([rich * rng.randint(0, 5 * len(names)), full]) + rng.randint(-2, 2)
+    optional = rng.choice([(), (None,), ({},), *[(caps,)] * 7])
+    return rng.choice([total, total, -total]), weights, *optional
+
+
+@settings(max_examples=15)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees(solution, reference, rng):
+    for _ in range(70):
+        case = some_case(rng)
+        assert outcome(solution, *case) == outcome(reference, *case), case
+
+
+def test_caps_that_are_reached_one_after_another(solution, reference):
+    weights = {f"n{n}": 1000**n for n in range(40)}
+    caps = {name: 10**6 for name in weights if name != "n0"}
+    for total in 25 * 10**6 + 7, -41 * 10**6:
+        assert outcome(solution, total, weights, caps) == outcome(reference, total, weights, caps)
+
+
+def test_many_recipients(solution, reference):
+    weights = {str(n): n % 7 for n in range(1200)}
+    case = 10_007, weights, {str(n): n % 11 for n in range(0, 1200, 3)}
+    assert outcome(solution, *case) == outcome(reference, *case)

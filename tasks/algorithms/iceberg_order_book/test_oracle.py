@@ -1,28 +1,73 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-orders = st.tuples(
-    st.sampled_from("abc"),
-    st.sampled_from(["buy", "sell"]),
-    st.integers(9, 11),
-    st.integers(1, 9),
-    st.none() | st.integers(1, 3),
-    st.booleans(),
-)
+IDS = ["", "a", "A", "0", *(f"n{n}" for n in range(25))]
+SIDES = ["buy", "sell"]
 
 
-def play(module, flow):
-    book = module.OrderBook()
-    trades = [
-        book.submit(number, *order, display=display, fill_or_kill=kill)
-        for number, (*order, display, kill) in enumerate(flow)
-    ]
-    return trades, book.depth("buy"), book.depth("sell")
+def submit(book, order, options):
+    try:
+        return book.submit(*order, **options)
+    except ValueError as error:
+        return error.args
 
 
-@settings(max_examples=50)
-@given(flow=st.lists(orders, min_size=4, max_size=10))
-def test_agrees(solution, reference, flow):
-    trades, bids, asks = play(solution, flow)
-    assert not (bids and asks) or bids[0][0] < asks[0][0]
-    assert (trades, bids, asks) == play(reference, flow)
+def some_order(rng, owners, base, maker, scale):
+    """The maker's side gets many small orders, so that queues build up for the other to sweep."""
+    side = maker if rng.random() < 0.7 else SIDES[1 - SIDES.index(maker)]
+    quantity = scale * rng.randint(1, 12 if side == maker else 30) + rng.choice([0, 0, 0, -1])
+    options = {}
+    if rng.random() < 0.7:
+        options["display"] = rng.choice([None, 1, 1, 2, 3, 5, 40, scale, rng.randint(-1, 5)])
+    if rng.random() < 0.3:
+        options["fill_or_kill"] = rng.random() < 0.8
+    if scale > 1 or rng.random() < 0.4:
+        options["summary"] = True
+    # Joined here, so that equal names are not the same object.
+    owner = "".join(rng.choice(owners))
+    price = base + rng.choice([-1, 0, 0, 0, 1])
+    return (rng.choice(IDS), owner, side, price, quantity), options
+
+
+def play(solution, reference, rng, scale, steps):
+    ours, theirs, bystander = reference.OrderBook(), solution.OrderBook(), solution.OrderBook()
+    owners = ["", "ann", "Ann", "bo", "cy", "di"][: rng.choice([2, 4, 6])]
+    base, maker, history = rng.choice([0, -1, 10, 2**62]), rng.choice(SIDES), []
+    for _ in range(steps):
+        if rng.random() < 0.15:
+            name = rng.choice(IDS)
+            history.append(("cancel", name))
+            assert theirs.cancel(name) == ours.cancel(name), history
+        else:
+            history.append(some_order(rng, owners, base, maker, scale))
+            assert submit(theirs, *history[-1]) == submit(ours, *history[-1]), history
+        if rng.random() < 0.4:
+            side = rng.choice(SIDES)
+            depth = theirs.depth(side)
+            assert depth == ours.depth(side), history
+            depth.clear()
+    for side in SIDES:
+        assert (theirs.depth(side), bystander.depth(side)) == (ours.depth(side), []), history
+
+
+@settings(max_examples=25)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees_after_every_call(solution, reference, rng):
+    play(solution, reference, rng, scale=1, steps=60)
+
+
+@settings(max_examples=8)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees_on_huge_summaries(solution, reference, rng):
+    play(solution, reference, rng, scale=10**15, steps=30)
+
+
+def test_many_orders_and_many_slices(solution, reference):
+    def sweep(book):
+        for n in range(120):
+            book.submit(n, n % 40, "sell", n // 3, 3, display=2)
+        seen = [book.depth("sell"), book.submit("x", 0, "buy", 99, 999, summary=True)]
+        seen += [book.cancel("x"), book.submit(0, 1, "sell", 5, 1200, display=1)]
+        return [*seen, book.submit("y", 2, "buy", 5, 1100, fill_or_kill=True), book.cancel(0)]
+
+    assert sweep(solution.OrderBook()) == sweep(reference.OrderBook())

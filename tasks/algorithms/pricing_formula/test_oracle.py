@@ -1,20 +1,118 @@
+from decimal import Decimal
+from fractions import Fraction
+from itertools import product
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_codebench import assert_agrees
+VARIABLES = {
+    "x": 3,
+    "X": Decimal("-2.50"),
+    "zero": 0,
+    "e3": Decimal("1E+3"),
+    "_": Fraction(-1, 3),
+    "round": 2**53 + 1,
+    "max": Decimal("0." + "142857" * 7),
+    "min_2": Fraction(7, 2),
+    "True": 5,
+    "__class__": 6,
+    "nan": 7,
+    "xé": 8,
+    "x٣": 9,
+}
+ATOMS = [*list(VARIABLES)[:-2], "0", "1", "2", "010", "0.5", "1.50", "0.1", "9" * 30 + ".5"]
+FAULTS = [*"+-*/%(),.^=;'[\\$\0\f\x0b\xa0\u2028٣²é\u212a−", "x", "1", "min", "y", "()", "1.2.3"]
+FAULTS += [
+    "MIN(1)",
+    "x(1)",
+    "max()",
+    "round()",
+    "round(1,0)",
+    "max(,1)",
+    "0x1",
+    "1j",
+    "1 .5",
+    "1. 5",
+]
 
-tokens = st.sampled_from(["1", "2.5", "x", "+", "-", "*", "/", "%", "(", ")", "min(", ","])
+
+def tokens(rng, depth=0):
+    parts = []
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        parts += [rng.choice("+-*/"), *"-" * rng.choice([0, 0, 0, 1, 2, 3])]
+        if depth < 2 and rng.random() < 0.35:
+            function = rng.choice(["", "min", "max", "round"])
+            parts += [function, "(", *tokens(rng, depth + 1)]
+            for _ in range(rng.randint(0, 3) if function in ("min", "max") else 0):
+                parts += [",", *tokens(rng, depth + 1)]
+            parts.append(")")
+        else:
+            parts.append(rng.choice(ATOMS))
+        parts += "%" * rng.choice([0, 0, 0, 0, 1, 2, 3])
+    return parts[1:]
 
 
-@settings(max_examples=50)
-@given(parts=st.lists(tokens, min_size=1, max_size=6))
-def test_agrees_on_any_tokens(solution, reference, parts):
-    assert_agrees(solution.evaluate, reference.evaluate, " ".join(parts), {"x": 3})
+def outcome(module, formula, variables):
+    try:
+        result = module.evaluate(formula, variables)
+    except module.FormulaError:
+        return "FormulaError"
+    assert isinstance(result, Fraction), formula
+    return result
 
 
-@settings(max_examples=50)
-@given(a=st.fractions(), b=st.integers(1, 10**30))
-def test_identities(solution, a, b):
-    assert (
-        solution.evaluate("a / b * b - -a% * 100 + round(a) + round(-a)", {"a": a, "b": b}) == 2 * a
+def check(solution, reference, formulas):
+    given = dict(VARIABLES)
+    for formula in formulas:
+        assert outcome(solution, formula, given) == outcome(reference, formula, VARIABLES), formula
+    assert repr(given) == repr(VARIABLES)
+
+
+@settings(max_examples=12)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees(solution, reference, rng):
+    formulas = []
+    for _ in range(40):
+        parts = tokens(rng)
+        if rng.random() < 0.3:
+            at = rng.randint(0, len(parts))
+            parts[at : at + rng.randint(0, 1)] = [rng.choice(FAULTS)]
+        spaces = rng.choice([[""], ["", " ", "\t", "\n", " \n "]])
+        formulas.append("".join(part + rng.choice(spaces) for part in ["", *parts]))
+    check(solution, reference, formulas)
+
+
+def test_each_fault_in_each_place(solution, reference):
+    forms = ["{}", "1{}", "x{}", "{}1", "1+{}1", "0*{}", "(1){}"]
+    formulas = [form.format(fault) for form, fault in product(forms, FAULTS)]
+    check(
+        solution, reference, [*formulas, " \n", "1\r", "1\r+1", "0/0", "0*(1/0)", "min(0,1/zero)"]
     )
+
+
+def test_rounding_near_halves(solution, reference):
+    numbers = product(["", "-"], ["0", "1", "2", "9" * 30], ["0", "5", "4" + "9" * 35, "51"])
+    check(solution, reference, [f"round({sign}{whole}.{rest})" for sign, whole, rest in numbers])
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        ("1" + "*x/x" * 1100, 1),
+        ("0" + "-(-1)" * 1100, 1100),
+        ("0" + "+min(100%)" * 1100, 1100),
+        ("max(" + "1," * 1100 + "2)", 2),
+        ("min(9,1+" * 50 + "0" + ")" * 50, 9),
+        ("-" * 49 + "1", -1),
+        ("1" + "%" * 49, Fraction(1, 100**49)),
+    ],
+    ids=range(7),
+)
+def test_long_and_deep(solution, formula, value):
+    assert solution.evaluate(formula, {"x": 3}) == value
+
+
+def test_each_call_has_its_own_variables(solution):
+    results = [outcome(solution, "x + 1", variables) for variables in ({"x": 1}, {"x": 2}, {})]
+    assert results == [2, 3, "FormulaError"]

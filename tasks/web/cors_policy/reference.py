@@ -35,7 +35,7 @@ def cors(app, origins, methods=("GET", "POST"), headers=()):
                 ("Access-Control-Allow-Origin", origin),
                 ("Access-Control-Allow-Credentials", "true"),
             ]
-        if environ["REQUEST_METHOD"] == "OPTIONS" and origin and method:
+        if environ["REQUEST_METHOD"] == "OPTIONS" and None not in (origin, method):
             status, answer = preflight(environ, method, grant)
             start_response(status, _with_vary(answer))
             return []

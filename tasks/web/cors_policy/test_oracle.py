@@ -1,50 +1,118 @@
+from itertools import product
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from solution import cors
 
 OURS = "https://app.test"
-ORIGINS = [OURS, "https://*.shop.test"]
+PATTERNS = [OURS, "https://*.shop.test", "http://localhost:3000", "http://*.dev.test:8080"]
+PATTERNS += ["http://[::1]:3000", "https://*.a.shop.test", "https://shop.test"]
+ORIGINS = [
+    *(pattern.replace("*", name) for pattern in PATTERNS for name in ("a", "1.b-c.d.e.f")),
+    *("https://a.app.test", "https://appxtest", "https://app.tes", "http://app.test", "null", ""),
+    *("http://localhost", "http://localhost:30001", "http://a.dev.test", "http://dev.test:8080"),
+    *("https://ashop.test", "https://a.shopxtest", "https://a.shop.test:1", "http://a.shop.test"),
+    *("https://a.shop.test.b.test", "https://a.shop.test.shop.test", "https://xn--a.shop.test"),
+]
+METHODS = ["GET", "POST", "PUT", "patch", "OPTIONS", "HEAD"]
+NAMES = ["X-A", "x-a", "x-ab", "X-b", "x_a", "Content-Type", "accept"]
+APP_HEADERS = [
+    *product(["Vary", "vary", "VARY"], ["origin", "Cookie", "B,A , A", "*", "X-Origin, Origins"]),
+    *product(["Set-Cookie", "set-cookie", "X-Vary", "Vary-Key"], ["a=1, b", "Origin", ""]),
+    *product(["Access-Control-Allow-Origin", "access-control-allow-private-network"], "*"),
+    *product(["ACCESS-CONTROL-ALLOW-CREDENTIALS", "Access-Control-Allow-Headers"], ["true"]),
+    *product(["Access-Control-Max-Age", "Access-Control-Allowed", "X-Access-Control-Allow-A"], "5"),
+]
 
 
-def serving(headers=()):
-    shared = list(headers)
-
+def serving(headers):
     def app(environ, start_response):
-        start_response("200 OK", shared)
-        return [environ["REQUEST_METHOD"].encode()]
+        start_response("418 From the app", headers)
+        return [b"a", b"", environ["REQUEST_METHOD"].encode()]
 
     return app
 
 
-def call(app, method="GET", **request):
+def call(app, environ):
+    """The status, the body, the middleware's headers in any order, and the others in theirs."""
     seen = []
-    environ = {"REQUEST_METHOD": method} | {f"HTTP_{k.upper()}": v for k, v in request.items()}
-    body = b"".join(
-        app(environ, lambda status, headers, exc_info=None: seen.append((status, headers)))
-    )
-    status, headers = seen[-1]
-    return (
-        status,
-        sorted(
-            ((k.lower(), v) for k, v in headers if k.lower() != "content-length"),
-            key=lambda pair: pair[0],
+    body = b"".join(app(dict(environ), lambda *args: seen.append((args[0], list(args[1])))))
+    [(status, headers)] = seen
+    added, others = [], []
+    for name, value in headers:
+        name = name.lower()
+        if name == "vary" or name.startswith("access-control-allow-"):
+            added.append((name, value))
+        elif name not in ("content-length", "content-type"):
+            others.append((name, value))
+    return status, body, sorted(added), others
+
+
+def request(rng, origins, methods, names):
+    asked = rng.choices(names * 5 + NAMES + ["", " "], k=rng.randint(0, 3))
+    optional = {
+        "HTTP_ORIGIN": rng.choice([*origins, rng.choice(ORIGINS)]).replace("*", "a"),
+        "HTTP_ACCESS_CONTROL_REQUEST_METHOD": rng.choice(
+            methods * 4 + METHODS + ["PATCH", "GE", ""]
         ),
-        body,
-    )
+        "HTTP_ACCESS_CONTROL_REQUEST_HEADERS": rng.choice([",", ", ", " ,  "]).join(asked),
+    }
+    environ = {name: value for name, value in optional.items() if rng.random() < 0.88}
+    return environ | {"REQUEST_METHOD": rng.choice(["OPTIONS"] * 7 + METHODS + ["options"])}
 
 
-pairs = st.tuples(
-    st.sampled_from(["Vary", "vary", "Link", "Access-Control-Allow-Methods"]),
-    st.sampled_from(["origin", "A,B", "*", "Original"]),
-)
+@settings(max_examples=12)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees_over_many_requests(solution, reference, rng):
+    for _ in range(4):
+        lists = [
+            rng.sample(pool, rng.choice([0, 1, 2, 3, 3])) for pool in (PATTERNS, METHODS, NAMES)
+        ]
+        given = lists[: rng.choice([1, 2, 3, 3, 3])]
+        headers = rng.choices(APP_HEADERS, k=rng.randint(0, 6)) * rng.randint(1, 2)
+        shared = list(headers)
+        ours = reference.cors(serving(headers), *given)
+        theirs = solution.cors(serving(shared), *map(rng.choice([list, iter]), given))
+        for _ in range(8):
+            environ = request(rng, *lists)
+            assert call(theirs, environ) == call(ours, environ), (given, headers, environ)
+        assert shared == headers
 
 
-@settings(max_examples=50)
-@given(
-    headers=st.lists(pairs, max_size=4),
-    origin=st.sampled_from([OURS, "https://x.shop.test", "https://no.test"]),
-)
-def test_same_response(reference, headers, origin):
-    assert call(cors(serving(headers), ORIGINS), origin=origin) == call(
-        reference.cors(serving(headers), ORIGINS), origin=origin
-    )
+@pytest.mark.parametrize("origins", [PATTERNS[:5], PATTERNS[5:]])
+def test_every_origin(solution, reference, origins):
+    ours, theirs = reference.cors(serving([]), origins), solution.cors(serving([]), origins)
+    for origin, method in product(ORIGINS, ["GET", "OPTIONS"]):
+        environ = {"REQUEST_METHOD": method, "HTTP_ORIGIN": origin}
+        environ["HTTP_ACCESS_CONTROL_REQUEST_METHOD"] = "GET"
+        assert call(theirs, environ) == call(ours, environ), environ
+
+
+@pytest.mark.parametrize("origin", [OURS, "https://other.test"])
+def test_a_streaming_app_that_fails_and_starts_again(solution, origin):
+    events, grant = [], [("access-control-allow-origin", origin)] * (origin == OURS)
+
+    class Body:
+        def __init__(self, environ, start_response):
+            self.start = start_response
+
+        def __iter__(self):
+            self.start("200 OK", [("Vary", "A")])
+            headers = [("Access-Control-Allow-Origin", "*"), ("Content-Length", "2")]
+            self.start("500 Oops", headers, (ValueError, ValueError("boom"), None))(b"x")
+            yield b"y"
+
+        def close(self):
+            events.append("closed")
+
+    def start_response(status, headers, exc_info=None):
+        pairs = sorted((name.lower(), value) for name, value in headers if value != "true")
+        events.append((status, pairs, exc_info and str(exc_info[1])))
+        return lambda chunk: events.append(chunk)
+
+    environ = {"REQUEST_METHOD": "GET", "HTTP_ORIGIN": origin}
+    body = solution.cors(Body, [OURS])(environ, start_response)
+    assert b"".join(body) == b"y"
+    body.close()
+    headers = [*grant, ("content-length", "2"), ("vary", "Origin")]
+    assert events[1:] == [("500 Oops", headers, "boom"), b"x", "closed"]

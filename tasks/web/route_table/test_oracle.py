@@ -1,56 +1,178 @@
-import json
+import re
+from itertools import product
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from solution import Router
 
-
-def call(app, method="GET", path="/", **environ):
-    seen = []
-    result = app(
-        {"REQUEST_METHOD": method, "PATH_INFO": path, **environ},
-        lambda status, headers, exc_info=None: seen.append((status, headers)),
-    )
-    body = b"".join(result)
-    if hasattr(result, "close"):
-        result.close()
-    status, headers = seen[-1]
-    return int(status[:3]), {name.lower(): value for name, value in headers}, body
+METHODS = ["GET", "GET", "GET", "GET", "HEAD", "HEAD", "PUT", "get", "DELETE"]
+LITERALS = ["a", "a", "1", "01", "0", "", "A", "a.", "%61", ".."]
+VALUES = [
+    *LITERALS,
+    "b",
+    "7",
+    "-1",
+    "+1",
+    "1_0",
+    " 1",
+    "1\n",
+    "a\n",
+    "²",
+    "é",
+    "{x}",
+    "\\1",
+    "9" * 25,
+]
+BAD_PATTERNS = [
+    "{a}",
+    " /a",
+    "/{a1}",
+    "/{é}",
+    "/{a-b}",
+    "/{ a}",
+    "/{a\n}",
+    "/{a}\n",
+    "/{a}{b}",
+    "/{a}x",
+]
+BAD_PATTERNS += ["/{{a}}", "/{:int}", "/{a:INT}", "/{a:int:int}", "/{a:integer}", "/{a/b}", "/}{"]
+BAD_PATTERNS += [
+    "/{a:path}/b",
+    "/{a:path}/{b:path}",
+    "/{a}/b/{a}",
+    "/{a:int}/{a:path}",
+    "/{a:None}",
+]
 
 
 def named(label):
     def handler(environ, start_response):
+        seen = label, sorted(environ["route.params"].items()), environ["REQUEST_METHOD"]
+        # The parameters are the request's own, so a change must not reach the next one.
+        environ["route.params"]["added"] = 1
         start_response("200 OK", [])
-        return [json.dumps([label, environ["route.params"]]).encode()]
+        return [repr((*seen, environ["PATH_INFO"])).encode()]
 
     return handler
 
 
-def build(routes, make=Router):
-    router = make()
-    for line in routes:
-        router.add(*line.split(" "), named(line))
-    return router
+def call(router, method, path):
+    seen = []
+    environ = {"REQUEST_METHOD": method, "PATH_INFO": path, "route.params": {"outer": 1}}
+    body = b"".join(
+        router(environ, lambda status, headers, exc_info=None: seen.append((status, headers)))
+    )
+    status, headers = seen[-1]
+    return status[:3], [value for name, value in headers if name.lower() == "allow"], body
 
 
-def chosen(router, method, path):
-    status, headers, body = call(router, method, path)
-    return json.loads(body) if status == 200 else [status, headers.get("allow"), body]
+def attempt(function, *args):
+    try:
+        return function(*args)
+    except KeyError:
+        return KeyError
+    except ValueError:
+        return ValueError
 
 
-routes = st.tuples(
-    st.sampled_from(["GET ", "HEAD ", "PUT "]),
-    st.sampled_from(["/a", "/1", "/{x}", "/{x:int}"]),
-    st.sampled_from(["", "/", "/a", "/{y}", "/{y:int}", "/{y:path}"]),
-).map("".join)
+def some_pattern(rng):
+    names = rng.sample(["x", "y", "_", "int", "a_b"], rng.choice([1, 2, 2, 3]))
+    segments = [
+        rng.choice([rng.choice(LITERALS), f"{{{name}}}", f"{{{name}:int}}"]) for name in names
+    ]
+    if rng.random() < 0.2:
+        segments[-1] = f"{{{names[-1]}:path}}"
+    return "/" + "/".join(segments)
 
 
-@settings(max_examples=40)
-@given(
-    table=st.lists(routes, unique=True, min_size=3, max_size=7),
-    method=st.sampled_from(["GET", "HEAD"]),
-)
-def test_agrees_in_any_order(reference, table, method):
-    ours, theirs = build(table), build(reversed(table), reference.Router)
-    for path in "/1", "/a/1", "/1/a", "/a/", "/a/a/a":
-        assert chosen(ours, method, path) == chosen(theirs, method, path)
+def some_params(rng, pattern):
+    choices = {
+        ":int": [0, 1, 1, 7, 10**25, rng.choice([-1, "1", None])],
+        "": [*rng.sample(VALUES, 5), rng.choice(["a/b", 1, None])],
+        ":path": [*rng.sample(VALUES, 3), "a/1", "/", "b//\n/"],
+    }
+    found = re.findall(r"\{(\w+)(:\w+|)\}", pattern)
+    return {name: rng.choice(choices[kind]) for name, kind in found}
+
+
+def check_link(ours, theirs, method, pattern, params):
+    given = dict(params)
+    actual = attempt(theirs.path_for, method, pattern, given)
+    expected = attempt(ours.path_for, method, pattern, params)
+    assert given == params
+    if not isinstance(expected, str):
+        assert actual == expected, (method, pattern, params)
+        return
+    # Several paths may do, so ask the reference where this one leads.
+    assert isinstance(actual, str), (method, pattern, params)
+    start = repr(((method, pattern), sorted(params.items())))[:-1].encode()
+    assert call(ours, method, actual)[2].startswith(start), (method, pattern, params, actual)
+
+
+@settings(max_examples=15)
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees_as_routes_are_added(solution, reference, rng):
+    ours, theirs = reference.Router(), solution.Router()
+    routes, requests = [], []
+    for _ in range(14):
+        route = rng.choice(METHODS), some_pattern(rng)
+        routes.append(route)
+        assert attempt(theirs.add, *route, named(route)) == attempt(
+            ours.add, *route, named(route)
+        ), routes
+        segments = rng.choice(routes)[1].split("/")
+        path = "/".join(
+            rng.choice(["1", "a", rng.choice(VALUES)]) if "{" in s else s for s in segments
+        )
+        requests.append((rng.choice(METHODS), path + rng.choice(["", "", "", "", "/", "/a", "\n"])))
+        for request in requests[-1], rng.choice(requests):
+            assert call(theirs, *request) == call(ours, *request), (routes, request)
+        for method, pattern in rng.choices(routes, k=2):
+            params = some_params(rng, pattern) | rng.choice([{}] * 9 + [{"extra": "a"}])
+            check_link(ours, theirs, rng.choice([method] * 9 + ["HEAD"]), pattern, params)
+
+
+def test_every_pair_of_kinds(solution, reference):
+    firsts, seconds = ["1", "{x:int}", "{x}"], ["1", "{y:int}", "{y}", "{y:path}"]
+    patterns = [f"/{a}/{b}" for a, b in product(firsts, seconds)] + ["/{x:path}"]
+    ours, theirs = reference.Router(), solution.Router()
+    for pattern in reversed(patterns):
+        for router in ours, theirs:
+            router.add("GET", pattern, named(("GET", pattern)))
+        for request in ("GET", "/1/1"), ("HEAD", "/1/1/1"), ("PUT", "/1/1"), ("GET", ""):
+            assert call(theirs, *request) == call(ours, *request), (pattern, request)
+
+
+def test_links_that_need_many_zeros(solution, reference):
+    ours, theirs = reference.Router(), solution.Router()
+    pattern = "/{x:int}/{y:int}"
+    others = [form % ("0" * n) for n in range(12) for form in ("/%s7/{y}", "/{x:int}/%s8")]
+    for other in pattern, *others:
+        check_link(ours, theirs, "GET", pattern, {"x": 7, "y": 8})
+        for router in ours, theirs:
+            router.add("GET", other, named(("GET", other)))
+
+
+def test_bad_patterns_register_nothing(solution):
+    router = solution.Router()
+    for pattern in BAD_PATTERNS:
+        with pytest.raises(ValueError):
+            router.add("GET", pattern, named("bad"))
+        with pytest.raises(KeyError):
+            router.path_for("GET", pattern, {"a": "x"})
+    assert [call(router, "GET", path)[0] for path in ("/a", "/a/b", "/a/b/a")] == ["404"] * 3
+
+
+def test_what_the_handler_does_is_passed_on(solution):
+    router, body = solution.Router(), [b"a"]
+
+    def broken(environ, start_response):
+        raise KeyError("from the handler")
+
+    router.add("GET", "/", lambda environ, start_response: body)
+    router.add("GET", "/broken", broken)
+    environ = {"REQUEST_METHOD": "HEAD", "PATH_INFO": ""}
+    assert router(environ, lambda *args: None) is body
+    assert environ == {"REQUEST_METHOD": "HEAD", "PATH_INFO": "", "route.params": {}}
+    with pytest.raises(KeyError):
+        call(router, "GET", "/broken")
