@@ -37,7 +37,7 @@ def _respond(root: Path, environ: dict) -> tuple[int, dict[str, str], bytes]:
         return 404, {}, b""
     etag, size = f'"{hashlib.sha256(content).hexdigest()}"', len(content)
     known = {tag.strip().removeprefix("W/") for tag in environ["HTTP_IF_NONE_MATCH"].split(",")}
-    if known & {"*", etag}:
+    if etag in known or environ["HTTP_IF_NONE_MATCH"].strip() == "*":
         return 304, {ETAG: etag}, b""
     headers = {ETAG: etag, ACCEPT_RANGES: "bytes", LENGTH: str(size)}
     part = _selection(environ["HTTP_RANGE"], size)
