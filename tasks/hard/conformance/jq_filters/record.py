@@ -1,0 +1,208 @@
+"""Records the cases from jq 1.7.1. Run `PYTHONPATH=.. python record.py` in this folder."""
+
+import json
+import re
+import subprocess
+from typing import NamedTuple
+
+from case_recording import OUTSIDE, record
+
+# Hides the wording of jq's own errors, as the spec says.
+HIDE_MESSAGE = 'catch (if type == "string" or (.__jq? // false) then "E" end | '
+
+
+class Context(NamedTuple):
+    variables: tuple = ()
+    filters: tuple = ()
+    labels: tuple = ()
+
+
+class Programs:
+    def __init__(self, rng):
+        self.rng = rng
+
+    def pick(self, choices):
+        return self.rng.choice(choices.split())
+
+    def fill(self, template, depth, context):
+        """Replace each capital letter: Expression, Term, Path, Key, Condition, Source, Number."""
+        makers = {"E": self.expression, "T": self.term, "P": self.path, "C": self.condition}
+        makers |= {"K": self.key, "S": self.source, "N": lambda *_: self.pick("0 1 1 2 2 3 1,2")}
+        return "".join(
+            makers[c](self.rng.randint(depth - 1, depth), context) if c in makers else c
+            for c in template
+        )
+
+    def key(self, *_):
+        return self.pick('0 0 1 -1 2 -2 0,1 1,0 "a","b" 1: :1 :-1 1:2 -2: 2:1 (0,1):(1,2) 0,"a"')
+
+    def source(self, depth, context):
+        return self.fill(
+            self.pick(".[] .[] .[]? (..) range(N) range(1;4) (T,T) (P) range(N;0;-1)"),
+            depth - 1,
+            context,
+        )
+
+    def condition(self, depth, context):
+        shapes = (
+            '. .>1 .<2 .==1 .!=null type=="array" type=="number" length>1 .a? '
+            ".[]? T>T T==T T<=T T>=T true,false"
+        )
+        return self.fill(
+            self.rng.choice([*shapes.split(), "T and T", "T or T", "T|not"]), depth - 1, context
+        )
+
+    def path(self, depth, context):
+        if depth <= 0:
+            shapes = (
+                ".a .b .c .[] .[] .[]? .[K] .[K] .[K]? .a[K] .a[] .[][]? "
+                ".[].a? .b.a .a? .. .[K][K] .[][K]?"
+            )
+            return self.fill(self.pick(shapes), 0, context)
+        shapes = (
+            "P,P P,P P|P P|select(C) ..|select(C) (P)//(P) first(P) "
+            "limit(N;P) (P)? (P)[K]? .[]|select(C)"
+        )
+        shapes = [
+            *shapes.split(),
+            "if C then P else P end",
+            'getpath(["a",1],["b"])',
+            "S as $x|P",
+            "def p:P;p|p?",
+        ]
+        return "(" + self.fill(self.rng.choice(shapes), depth - 1, context) + ")"
+
+    def term(self, depth, context):
+        rng = self.rng
+        if depth > 0:
+            return f"({self.expression(depth, context)})"
+        if context.labels and rng.random() < 0.2:
+            return f"(.,break {rng.choice(context.labels)})"
+        if (context.variables or context.filters) and rng.random() < 0.55:
+            return rng.choice(context.variables + context.filters)
+        if rng.random() < 0.3:
+            return f"({self.path(0, context)})".replace("(.a)", ".a").replace("(.[])", ".[]")
+        atoms = (
+            '. . . . 1 2 0 (-1) "a" null false [] [1] [.] {} {a:.} '
+            "(1,2) (null,3) empty error length"
+        )
+        return self.pick(atoms + " type keys add tojson tostring flatten to_entries paths")
+
+    def binding(self, depth, context):
+        rng = self.rng
+        pattern = self.pick("$x $x $x $y $y [$x,$y] {a:$x,$b} {a:[$y]}")
+        if rng.random() < 0.5:
+            pattern = "?//".join(
+                rng.sample(["$x", "$y", "[$x]", "[$y,$x]", "{a:$y}", "{$b}"], rng.choice([2, 2, 3]))
+            )
+        names = tuple(name for name in ("$x", "$y", "$b") if name in pattern)
+        inner = context._replace(variables=context.variables + names)
+        head = f"{self.source(depth, context)} as {pattern}"
+        if rng.random() < 0.45:
+            body = self.fill(
+                rng.choice(["E", "{" + names[0] + ",a:T}", "[E]", names[-1]]), depth, inner
+            )
+            around = self.pick("@ @ (@)|E first(@) [limit(2;@)] (@)?|T T+(@)")
+            return self.fill(around, 0, context).replace("@", f"{head}|{body}")
+        start, step = rng.choice(
+            [("0", ".+T"), ("[]", ".+[E]"), (".", "E"), ("null", "E"), ("0", ".+1,E")]
+        )
+        word, extract = rng.choice(
+            [("reduce", ""), ("reduce", ""), ("foreach", ""), ("foreach", ";[.,E]")]
+        )
+        return f"{word} {head} ({start};{self.fill(step + extract, depth, inner)})"
+
+    def definition(self, depth, context):
+        head, variables, filters, call = self.rng.choice(
+            [
+                ("f", (), (), "f"),
+                ("f(g)", (), ("g",), "f(E)"),
+                ("f(g)", (), ("g", "(g|g)"), "f(P)"),
+                ("f($x;g)", ("$x",), ("g", "x"), "f(E;E)"),
+                ("f($x;$y)", ("$x", "$y"), (), "f(E;E)"),
+            ]
+        )
+        visible = tuple(name for name in context.filters if name != "f")
+        inner = context._replace(variables=context.variables + variables, filters=visible + filters)
+        body = self.expression(depth, inner)
+        if head == "f(g)" and self.rng.random() < 0.3:
+            body = self.fill('if type=="array" then .[]|f([g]) else E end', depth, inner)
+        rest = self.rng.choice(["{}", "T as $x|{}", "[{}]", "P|{}", "def g:T;{}"]).format(call)
+        outer = context._replace(filters=tuple(name for name in visible if "g" not in name))
+        return f"def {head}:{body};{self.fill(rest, depth, outer)}"
+
+    def expression(self, depth, context):
+        rng, roll = self.rng, self.rng.random()
+        if depth <= 0:
+            return self.term(0, context)
+        depth -= 1
+        if roll < 0.22:
+            symbol = self.pick("|= |= |= |= = = += -= *= //=")
+            return self.fill(f"P{symbol} T", depth + (rng.random() < 0.3), context)
+        if roll < 0.4:
+            return self.binding(depth, context)
+        if roll < 0.47:
+            return self.definition(depth, context)
+        if roll < 0.56:
+            shapes = [
+                "try T",
+                "T?",
+                "try (E,error(E)) catch (E)",
+                "try T catch ([.])",
+                "(try T catch (0))|T",
+            ]
+            return self.fill(rng.choice(shapes), depth, context)
+        if roll < 0.6:
+            name = self.pick("$l $m")
+            inner = context._replace(labels=(*context.labels, name))
+            return f"label {name}|" + self.fill(
+                f"S|if C then E,break {name} else E end", depth, inner
+            )
+        shapes = """E|E E|E P|E E,E T+T T+T T-T T*T T%T T//T T//T,T//T T+T*T [E] {a:T,b:T}
+            {(S|tojson):T} {b,a:T} "\\(E)-\\(E)" del(P) del(P) del(P,P) [path(P)] path(P) pick(P)
+            map(E) map_values(E) walk(E) sort_by(E) group_by(C) unique_by(E) min_by(E) max_by(C)
+            first(E) last(E) limit(N;E) isempty(E) any(S;C) all(S;C) has("a",0) setpath(path(P);E)
+            delpaths([paths][N:]) [limit(3;recurse(P))] select(C) C T[K]?"""
+        conditionals = ["if C then E end", "if C then E elif C then E else E end"]
+        return self.fill(rng.choice(shapes.split() + conditionals), depth, context)
+
+    def value(self, depth):
+        rng, roll = self.rng, self.rng.random()
+        if depth == 0 or (depth == 1 and roll < 0.4):
+            return rng.choice(
+                [0, 1, 1, 2, 3, -2, None, False, True, "a", "bc", [], [1, 2], {"a": 1}]
+            )
+        if roll < 0.7 - 0.2 * (depth == 2):
+            return [self.value(depth - 1) for _ in range(rng.randint(2, 3))]
+        return {key: self.value(depth - 1) for key in rng.sample("ab", 2)}
+
+
+def generate(rng, deep):
+    programs = Programs(rng)
+    return [
+        programs.expression(2 + deep, Context()),
+        json.dumps(programs.value(2), separators=(",", ":")),
+    ]
+
+
+def answer(program, text):
+    if not 30 < len(program) < 150:
+        return OUTSIDE
+    if "?//" in program and re.search(r"\|=|walk|map_values", program):
+        return OUTSIDE
+    command = ["jq", "-c", program.replace("catch (", HIDE_MESSAGE)]
+    try:
+        done = subprocess.run(
+            command, input=text, capture_output=True, text=True, check=False, timeout=1
+        )
+    except subprocess.TimeoutExpired:
+        return OUTSIDE
+    if done.returncode not in (0, 5) or len(done.stdout) > 90 or "-0" in done.stdout:
+        return OUTSIDE
+    lines = done.stdout.splitlines() + ["error"] * bool(done.returncode)
+    dull = lines in ([], ["error"], ["null"], [text])
+    return OUTSIDE if dull and len(program + text) % 17 else lines
+
+
+if __name__ == "__main__":
+    record(__file__, generate, lambda calls: [answer(*args) for args in calls])
