@@ -177,8 +177,50 @@ class Programs:
         return {key: self.value(depth - 1) for key in rng.sample("ab", 2)}
 
 
+def operations(programs):
+    """Apply operators to all pairs of a few values, since random programs seldom fit the types."""
+    rng = programs.rng
+    kinds = [
+        "0 3 5 -7 -2 2",
+        '"ab" "" 2 0 -1',
+        "[1,2,1] [1] [true] [[1]] []",
+        "null false true 1 0",
+    ]
+    kinds.append('{"a":{"b":1}} {"a":{"a":2,"b":0}} {"b":1,"a":2} {"a":2,"b":1} {"a":null} {}')
+    values = rng.sample(rng.choice(kinds).split(), 2) + rng.sample(rng.choice(kinds).split(), 1)
+    symbol = programs.pick("+ - * * % % < <= == != >= //")
+    shapes = [
+        "[(.[0],.[2]) as $x|.[1]|($x@.)?,(.@$x)?]",
+        "[.[:2][] as $x|.[]|try ($x@.) catch (.)]",
+    ]
+    shapes += [
+        '[.[]|(has(0,-1)?,has("a")?,length?,false@null)]?',
+        "(.[0]@.[1]),(.[1]@.[0]),sort_by(.)[0]",
+    ]
+    return [rng.choice(shapes).replace("@", symbol), "[" + ",".join(values) + "]"]
+
+
+def late_errors(programs):
+    """Put producers that handle errors in front of consumers that raise them."""
+    producers = ["(T)?", "try (T,T) catch (7)", "((T?,T)|T?)?", "T//T", "first(T,T)", "limit(2;S)"]
+    producers += ["S as [$x]?//$x|$x", "S as {a:$x}?//[$y]?//$x|[$x,$y]?", "label $l|T,break $l"]
+    producers += ["foreach S as [$x]?//$x (0;.+$x;.,-1)", "reduce S as $x?//[$x] (1;.+$x)"]
+    producers = [text for text in producers for _ in range(1 + ("?//" in text))]
+    consumers = [".+1", "if C then error else . end", "length", "keys", "(.[0])?", ".,error"]
+    stages = [
+        programs.rng.choice(choices) for choices in (producers, producers + consumers, consumers)
+    ]
+    around = programs.rng.choice(["@", "[(@)?]", "try (@) catch ([.])", "first(@)", "[limit(3;@)]"])
+    chain = "|".join(f"({stage})" for stage in stages[programs.rng.randint(0, 1) :])
+    return programs.fill(around.replace("@", chain), 0, Context())
+
+
 def generate(rng, deep):
-    programs = Programs(rng)
+    programs, roll = Programs(rng), rng.random()
+    if roll < 0.03:
+        return operations(programs)
+    if roll < 0.2:
+        return [late_errors(programs), json.dumps(programs.value(2), separators=(",", ":"))]
     return [
         programs.expression(2 + deep, Context()),
         json.dumps(programs.value(2), separators=(",", ":")),
@@ -193,15 +235,15 @@ def answer(program, text):
     command = ["jq", "-c", program.replace("catch (", HIDE_MESSAGE)]
     try:
         done = subprocess.run(
-            command, input=text, capture_output=True, text=True, check=False, timeout=1
+            command, input=text, capture_output=True, text=True, check=False, timeout=0.3
         )
     except subprocess.TimeoutExpired:
         return OUTSIDE
     if done.returncode not in (0, 5) or len(done.stdout) > 90 or "-0" in done.stdout:
         return OUTSIDE
     lines = done.stdout.splitlines() + ["error"] * bool(done.returncode)
-    dull = lines in ([], ["error"], ["null"], [text])
-    return OUTSIDE if dull and len(program + text) % 17 else lines
+    dull = lines in ([], ["error"], ["null"], [text], ["[]"], ['"E"'], ['["E"]'])
+    return OUTSIDE if dull and len(program + text) % 29 else lines
 
 
 if __name__ == "__main__":
