@@ -1,13 +1,67 @@
-from hypothesis import given, settings
+import copy
+
+from hypothesis import Phase, currently_in_test_context, given, note, settings
 from hypothesis import strategies as st
 
-from pytest_codebench import assert_agrees
-
-names = st.sampled_from("abcdef")
-graphs = st.fixed_dictionaries(dict.fromkeys("abcdef", st.lists(names, max_size=2)))
+NAMES = [*"abcdefgh", "", "A", "Z", "ab", "a b", " a", "é", "ß", "10", "9"]
 
 
-@settings(max_examples=50)
-@given(needs=graphs, changed=st.sets(names, min_size=1), pinned=st.sets(names, max_size=2))
-def test_agrees(solution, reference, needs, changed, pinned):
-    assert_agrees(solution.plan_waves, reference.plan_waves, needs, changed, pinned)
+def shown(*inputs):
+    """The message of a failed assertion. As a note, it becomes part of the counterexample too."""
+    text = ", ".join(map(repr, inputs))
+    if currently_in_test_context():
+        note(text)
+    return text
+
+
+def some_call(rng):
+    names = rng.sample(NAMES, rng.choice([1, 3, 6, 9, 14, 18]))
+    needs, acyclic = {}, rng.random() < 0.4
+    for place, name in enumerate(names):
+        targets = names[: place + 1] if acyclic else names
+        if rng.random() < 0.85:
+            needs[name] = rng.choices(targets, k=rng.choice([0, 1, 1, 1, 2, 3]))
+    for name, other in zip(names[::2], names[1::2], strict=False):
+        if rng.random() < 0.2:
+            needs.setdefault(name, []).append(other)
+            needs.setdefault(other, []).append(name)
+    services = sorted({*needs, *(name for needed in needs.values() for name in needed)})
+    changed = rng.choices(services, k=rng.randint(0, 2 * len(services)))
+    options = rng.choice([{}, {"limit": None}, *({"limit": n} for n in (0, 1, 2, 2, 3, 3, 4, 5))])
+    if not options and rng.random() < 0.5:
+        changed += rng.sample(NAMES, 4)
+    collection = rng.choice([list, tuple, set, frozenset])
+    arguments = [needs, collection(changed)]
+    if rng.random() < 0.8:
+        arguments.append(collection(rng.choices([*names, "unknown"], k=rng.randint(0, 5))))
+    return arguments, options
+
+
+def outcome(module, arguments, options):
+    own = copy.deepcopy(arguments)
+    try:
+        result = module.plan_waves(*own, **options)
+    except KeyError as error:
+        result = "KeyError", error.args
+    except ValueError as error:
+        result = "ValueError", error.args
+    assert own == arguments
+    return result
+
+
+@settings(max_examples=15, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees(solution, reference, rng):
+    for _ in range(30):
+        call = some_call(rng)
+        assert outcome(solution, *call) == outcome(reference, *call), shown(call)
+
+
+def test_many_services_rely_on_one_through_a_long_pinned_chain(solution):
+    chain = [f"c{number}" for number in range(10_000)]
+    users = [f"u{number:04}" for number in range(9_999)]
+    needs = {name: [needed] for name, needed in zip(chain, [*chain[1:], "z"], strict=True)}
+    needs |= {name: [chain[0]] for name in users}
+    waves = solution.plan_waves(needs, [*users, "z"], chain)
+    right = waves == [[["z"]], [[name] for name in users]]
+    assert right
