@@ -1,31 +1,182 @@
 import asyncio
+import itertools
 
-from hypothesis import given, settings
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+
+
+async def settle(condition):
+    """Turn the event loop until the condition holds, and then see that it goes on holding."""
+    for _ in range(500):
+        if condition():
+            break
+        await asyncio.sleep(0)
+    for _ in range(8):
+        await asyncio.sleep(0)
+    return condition()
+
+
+class Crawl:
+    """Calls that end, and clean up after a cancellation, only when the test lets them."""
+
+    def __init__(self, rng):
+        self.rng, self.limit, self.size = rng, rng.choice([1, 2, 3, 5]), rng.randint(0, 9)
+        self.taken, self.ended, self.running, self.cancels = 0, 0, {}, []
+        self.failures, self.faults, self.broken = [], [], False
+
+    def failure(self):
+        kind = self.rng.choice([KeyError, TimeoutError, StopAsyncIteration, RuntimeError])
+        self.failures.append(kind(len(self.failures)))
+        return self.failures[-1]
+
+    def items(self):
+        for number in range(self.size):
+            if self.failures or self.taken - self.ended >= self.limit:
+                self.faults.append(f"item {number} was taken when its call could not start")
+            if self.broken:
+                raise self.failure()
+            self.taken += 1
+            yield number
+
+    async def gate(self, number):
+        self.running[number] = asyncio.get_running_loop().create_future()
+        try:
+            return await self.running[number]
+        except asyncio.CancelledError:
+            self.cancels.append(number)
+            raise
+
+    async def work(self, number):
+        try:
+            if await self.gate(number) == "fail":
+                raise self.failure()
+            return -number
+        except asyncio.CancelledError:
+            reaction = await self.gate(number)
+            if reaction == "fail":
+                raise OSError from None
+            if reaction == "reraise":
+                raise
+        finally:
+            del self.running[number]
+            self.ended += 1
+
+    def is_full(self):
+        return len(self.running) == min(self.limit, self.size - self.ended) and not any(
+            gate.done() for gate in self.running.values()
+        )
+
+    def let_end(self, *outcomes):
+        numbers = self.rng.sample(sorted(self.running), len(self.running))
+        for number, outcome in zip(numbers, outcomes, strict=False):
+            self.running[number].set_result(outcome)
+
+    def cause_a_stop(self, task):
+        cause = self.rng.choice(["cancel", "call", "call", "iterable"])
+        if cause == "cancel":
+            task.cancel()
+        elif cause == "iterable" and self.taken < self.size:
+            self.broken = True
+            self.let_end("succeed")
+        else:
+            self.let_end(*self.rng.choice([["fail"], ["fail", "fail"], ["fail", "succeed"]]))
+
+    async def check_stopping(self, task):
+        self.cause_a_stop(task)
+        while True:
+            assert await settle(lambda: set(self.running) <= set(self.cancels))
+            if not self.running:
+                break
+            assert not task.done()
+            self.let_end(self.rng.choice(["fail", "reraise", "swallow"]))
+        assert await settle(task.done)
+        assert len(self.cancels) == len(set(self.cancels))
+        with pytest.raises(BaseException) as caught:
+            await task
+        first = self.failures[0] if self.failures else asyncio.CancelledError()
+        assert caught.type is type(first)
+        assert not self.failures or caught.value.args == first.args
+
+    async def check(self, solution):
+        task = asyncio.ensure_future(solution.bounded_map(self.work, self.items(), self.limit))
+        while True:
+            assert await settle(self.is_full)
+            if not self.running:
+                assert await task == [-number for number in range(self.size)]
+                break
+            if self.rng.random() < 0.3:
+                await self.check_stopping(task)
+                break
+            self.let_end(*["succeed"] * self.rng.randint(1, 2))
+        assert self.faults == []
 
 
 def run(coroutine):
     async def guarded():
-        async with asyncio.timeout(5):
+        async with asyncio.timeout(30):
             return await coroutine
 
     return asyncio.run(guarded())
 
 
-@settings(max_examples=25, deadline=None)
-@given(delays=st.lists(st.integers(0, 4), max_size=6), limit=st.integers(1, 4))
-def test_order_and_limit_under_any_timing(solution, delays, limit):
-    active, started = set(), []
+async def same(item):
+    return item
 
-    async def work(n):
-        active.add(n)
-        started.append(n)
-        assert len(active) <= limit
-        for _ in range(delays[n]):
-            await asyncio.sleep(0)
-        active.remove(n)
-        return str(n)
 
-    numbers = list(range(len(delays)))
-    assert run(solution.bounded_map(work, numbers, limit)) == [str(n) for n in numbers]
-    assert sorted(started) == numbers
+@settings(max_examples=40, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_order_of_events(solution, rng):
+    run(Crawl(rng).check(solution))
+
+
+@pytest.mark.parametrize("limit", [1, 2, 50])
+def test_any_value_is_an_item(solution, limit):
+    items = [None, 0, "", None, [], [], 0, False]
+    own = list(items)
+    assert repr(run(solution.bounded_map(same, own, limit))) == repr(items)
+    assert own == items
+
+
+def test_a_high_limit_is_reached(solution):
+    everyone = asyncio.Barrier(130)
+
+    async def meet(item):
+        await everyone.wait()
+        return item
+
+    assert run(solution.bounded_map(meet, range(130), 130)) == list(range(130))
+
+
+def test_an_endless_iterable_ends_at_a_failure(solution):
+    async def work(item):
+        if item == 20:
+            raise ExceptionGroup("the call's own", [KeyError(item)])
+
+    with pytest.raises(ExceptionGroup) as caught:
+        run(solution.bounded_map(work, itertools.count(), 3))
+    assert caught.value.message == "the call's own"
+
+
+@pytest.mark.parametrize("good_items", [0, 1, 3])
+def test_the_iterable_fails_before_the_limit_is_reached(solution, good_items):
+    running = set()
+
+    def items():
+        yield from range(good_items)
+        raise KeyError("iterable")
+
+    async def work(item):
+        running.add(item)
+        try:
+            await asyncio.Event().wait()
+        finally:
+            running.remove(item)
+
+    async def main():
+        with pytest.raises(KeyError, match="iterable"):
+            await solution.bounded_map(work, items(), 5)
+        assert not running
+        assert await settle(lambda: not running)
+
+    run(main())

@@ -1,26 +1,131 @@
-from hypothesis import given, settings
+import threading
+from concurrent.futures import Future
+
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 
-@settings(max_examples=40, deadline=None)
-@given(
-    moves=st.lists(
-        st.tuples(st.sampled_from(["acquire", "acquire", "release", "cancel"]), st.integers(0, 5)),
-        min_size=3,
-        max_size=10,
-    )
-)
-def test_behaves_like_a_plain_queue(solution, moves):
-    budget, free, queue = solution.ByteBudget(5), 5, []
-    for move, n in moves:
+def background(function, *args):
+    future = Future()
+
+    def run():
+        try:
+            future.set_result(function(*args))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+class Checker:
+    """Uses a budget and a plain queue side by side. Some requests release their bytes at once."""
+
+    def __init__(self, solution, capacity):
+        self.budget, self.capacity, self.free = solution.ByteBudget(capacity), capacity, capacity
+        self.futures, self.queue, self.granted, self.expected = [], [], [], []
+
+    def acquire(self, amount, releases):
+        if not 0 <= amount <= self.capacity:
+            with pytest.raises(ValueError):
+                self.budget.acquire(amount)
+            return
+        number = len(self.futures)
+
+        def done(future):
+            if not future.cancelled():
+                self.granted.append((number, future.result(0)))
+                if releases:
+                    self.budget.release(amount)
+
+        self.futures.append(self.budget.acquire(amount))
+        self.futures[-1].add_done_callback(done)
+        self.queue.append((number, amount, releases))
+
+    def release(self, amount):
+        if 0 <= amount <= self.capacity - self.free:
+            self.budget.release(amount)
+            self.free += amount
+        else:
+            with pytest.raises(ValueError):
+                self.budget.release(amount)
+
+    def cancel(self, number):
+        assert self.futures[number].cancel() == (number not in dict(self.expected))
+        self.queue = [request for request in self.queue if request[0] != number]
+
+    def check(self):
+        while self.queue and self.queue[0][1] <= self.free:
+            number, amount, releases = self.queue.pop(0)
+            self.free -= 0 if releases else amount
+            self.expected.append((number, amount))
+        assert (sorted(self.granted), self.budget.available()) == (self.expected, self.free)
+
+
+@settings(max_examples=12, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_behaves_like_a_plain_queue(solution, rng):
+    capacity = rng.choice([0, 1, 5, 5, 5, 2**60 + 1])
+    checker = Checker(solution, capacity)
+    for _ in range(45):
+        free, kind = checker.free, rng.random()
+        if kind < 0.5:
+            amount = rng.choice([-1, 0, 1, 1, 2, 3, free, free + 1, capacity, capacity + 1])
+            checker.acquire(amount, rng.random() < 0.25)
+        elif kind < 0.75:
+            checker.release(rng.choice([-1, 0, 1, 2, capacity - free, capacity - free + 1]))
+        elif checker.queue and kind < 0.93:
+            checker.cancel(rng.choice([checker.queue[0], *checker.queue])[0])
+        elif checker.futures:
+            checker.cancel(rng.randrange(len(checker.futures)))
+        checker.check()
+
+
+def test_one_release_grants_over_a_thousand_requests(solution):
+    budget = solution.ByteBudget(1100)
+    acquire = budget.acquire
+    acquire(1100)
+    futures = [acquire(1) for _ in range(1100)]
+    budget.release(1100)
+    assert (futures[0].done(), futures[-1].done(), budget.available()) == (True, True, 0)
+
+
+def test_the_callback_of_a_cancelled_request_puts_nothing_off(solution):
+    budget, seen = solution.ByteBudget(2), []
+    budget.acquire(2)
+    first, second = budget.acquire(2), budget.acquire(1)
+
+    def give_back(_):
+        background(budget.release, 1).result(5)
+        seen.append(second.done())
+        budget.release(1)
+        seen.append(budget.acquire(1).done())
+
+    first.add_done_callback(give_back)
+    assert background(first.cancel).result(5)
+    assert seen == [True, True]
+
+
+@pytest.mark.parametrize("other_thread", [False, True])
+@pytest.mark.parametrize("move", ["cancel", "acquire", "other budget"])
+def test_a_grant_that_a_callback_makes_possible(solution, move, other_thread):
+    budget, other = solution.ByteBudget(3), solution.ByteBudget(1)
+    budget.acquire(3)
+    other.acquire(1)
+    first, big, foreign, later = budget.acquire(1), budget.acquire(3), other.acquire(1), []
+
+    def act():
+        if move == "other budget":
+            later.append(foreign)
+            other.release(1)
+            return
+        if move == "cancel":
+            later.append(budget.acquire(2))
+        big.cancel()
         if move == "acquire":
-            queue.append((n, budget.acquire(n)))
-        elif move == "release":
-            budget.release(min(n, 5 - free))
-            free = min(5, free + n)
-        elif queue:
-            assert queue.pop(n % len(queue))[1].cancel()
-        while queue and queue[0][0] <= free:
-            free -= queue.pop(0)[1].result(0)
-        assert budget.available() == free
-        assert not any(future.done() for _, future in queue)
+            later.append(budget.acquire(2))
+
+    first.add_done_callback(lambda _: background(act).result(5) if other_thread else act())
+    background(budget.release, 3).result(5)
+    assert later[0].done()

@@ -1,32 +1,158 @@
-from hypothesis import given, settings
+import threading
+from concurrent.futures import Future
+
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+# Some of these are equal, and some only look alike or have equal hashes.
+KEYS = [None, 0, 0.0, "", "0", -1, -2, (0,), "a", "A"]
 
-def manual(solution):
+
+class Interrupt(BaseException):
+    pass
+
+
+def background(function, *args):
+    future = Future()
+
+    def run():
+        try:
+            future.set_result(function(*args))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+class Checker:
+    """Submits, cancels and runs steps at random, from jobs and done-callbacks too."""
+
+    def __init__(self, solution, rng):
+        self.rng, self.keys = rng, [*rng.sample(KEYS, 3), rng.choice([0, 0.0])]
+        self.inline_rate = rng.choice([0, 0, 0.5, 1])
+        self.executor, self.closed = solution.KeyedExecutor(self.spawn), False
+        self.steps, self.running, self.faults = [], [], []
+        self.submitted, self.waiting, self.futures, self.outcomes = [], [], {}, {}
+
+    def spawn(self, step):
+        if self.rng.random() < self.inline_rate:
+            step()
+        else:
+            self.steps.append(step)
+
+    def submit(self):
+        key, number = self.rng.choice(self.keys), len(self.submitted)
+        if self.closed:
+            with pytest.raises(RuntimeError):
+                self.executor.submit(key, self.job, key, self=number)
+            return
+        self.submitted.append(key)
+        self.waiting.append(number)
+        self.futures[number] = self.executor.submit(key, self.job, key, self=number)
+        if self.rng.random() < 0.25:
+            self.futures[number].add_done_callback(lambda _: self.guarded(self.submit))
+
+    def cancel(self):
+        if self.futures:
+            number = self.rng.choice(list(self.futures)[-6:])
+            may_cancel = number not in self.outcomes
+            if number in self.waiting:
+                self.waiting.remove(number)
+            assert self.futures[number].cancel() == may_cancel
+
+    def guarded(self, action):
+        """Jobs and callbacks swallow exceptions, so those of the checks are kept for later."""
+        try:
+            action()
+        except BaseException as error:
+            self.faults.append(error)
+
+    def job(self, key, /, **keywords):
+        number = keywords["self"]
+        kind = self.rng.choice([None, None, None, KeyError, IndexError, Interrupt, GeneratorExit])
+        self.outcomes[number] = kind
+        self.guarded(lambda: self.work(key, number))
+        if kind:
+            raise kind(number)
+        return number
+
+    def work(self, key, number):
+        assert key not in self.running
+        assert number == next(n for n in self.waiting if self.submitted[n] == key)
+        self.waiting.remove(number)
+        self.running.append(key)
+        while self.rng.random() < 0.3:
+            self.rng.choice([self.submit, self.submit, self.cancel])()
+        active = self.executor.active_keys()
+        assert key in active
+        assert self.inline_rate or len(self.steps) == len(active) - 1
+        self.running.pop()
+
+    def step(self):
+        if self.steps:
+            before = len(self.outcomes)
+            self.steps.pop(self.rng.randrange(len(self.steps)))()
+            assert self.inline_rate or len(self.outcomes) <= before + 1
+
+    def check(self):
+        assert self.faults == []
+        active = self.executor.active_keys()
+        assert active >= {self.submitted[number] for number in self.waiting}
+        assert len(active) == len(self.steps)
+        active.clear()
+
+
+@settings(max_examples=12, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_schedule(solution, rng):
+    checker = Checker(solution, rng)
+    for _ in range(25):
+        rng.choice([checker.submit] * 4 + [checker.step] * 3 + [checker.cancel])()
+        checker.check()
+    for _ in range(2):
+        checker.executor.close()
+    checker.closed = True
+    while checker.steps:
+        checker.submit()
+        checker.step()
+        checker.check()
+    for number, kind in checker.outcomes.items():
+        future = checker.futures[number]
+        if kind:
+            assert repr(future.exception(0)) == repr(kind(number))
+        else:
+            assert future.result(0) == number
+
+
+def test_a_long_backlog_of_cancelled_jobs(solution):
     steps = []
-    return solution.KeyedExecutor(lambda step: steps.append(step)), steps
+    executor = solution.KeyedExecutor(steps.append)
+    submit = executor.submit
+    first = submit("a", int)
+    for _ in range(1010):
+        submit("a", int).cancel()
+    last = submit("a", KeyError, "returned, not raised")
+    while steps:
+        steps.pop()()
+    assert (first.result(0), last.result(0).args) == (0, ("returned, not raised",))
 
 
-def drain(steps):
+def test_a_job_and_its_callback_hold_no_lock(solution):
+    steps, seen = [], []
+    executor = solution.KeyedExecutor(steps.append)
+
+    def use(*_):
+        seen.append(background(executor.submit, "b", int).result(5))
+
+    def close(_):
+        background(executor.close).result(5)
+        seen.append(background(executor.active_keys).result(5))
+
+    future = executor.submit("a", use)
+    future.add_done_callback(use)
+    future.add_done_callback(close)
     while steps:
         steps.pop(0)()
-
-
-@settings(max_examples=40, deadline=None)
-@given(moves=st.lists(st.sampled_from(["a", "b", "c", 0, 1, 2]), max_size=14))
-def test_any_schedule_keeps_each_keys_order(solution, moves):
-    executor, steps = manual(solution)
-    submitted, seen = [], []
-    for n, move in enumerate(moves):
-        if isinstance(move, str):
-            submitted.append((move, n))
-            executor.submit(move, lambda job: seen.append(job), (move, n))
-        elif steps:
-            before = len(seen)
-            steps.pop(move % len(steps))()
-            assert len(seen) == before + 1
-        waiting = {job[0] for job in submitted if job not in seen}
-        assert executor.active_keys() == waiting
-        assert len(steps) == len(waiting)
-    drain(steps)
-    assert sorted(seen, key=lambda job: job[0]) == sorted(submitted)
+    assert ([each.result(0) for each in seen[:2]], "b" in seen[2]) == ([0, 0], True)

@@ -1,25 +1,79 @@
-from hypothesis import given, settings
+import random
+
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 
-def make(solution, **options):
+class Story:
+    """Uses a resequencer at random, from `deliver` too, and logs all that it sees."""
+
+    def __init__(self, module, seed):
+        self.rng, self.log, self.depth = random.Random(seed), [], 0
+        self.near = self.rng.choice([0, 0, 1, -9, 65_530, 2**32 - 9, 2**53, 2**64 - 9])
+        self.queue = module.Resequencer(self.deliver, **{"first": self.near} if self.near else {})
+
+    def deliver(self, number, payload):
+        self.log.append(("deliver", number, payload))
+        self.near = number + 1
+        while self.rng.random() < 0.25:
+            self.act()
+        self.log.append("delivered")
+        if self.rng.random() < 0.2:
+            raise self.rng.choice([OSError, KeyError, IndexError, StopIteration])(number)
+        return self.rng.choice([None, False])
+
+    def act(self):
+        rng = self.rng
+        number = self.near + rng.choice([-2, -1, 0, 0, *range(9), 10 ** rng.randint(1, 12)])
+        try:
+            if rng.random() < 0.85:
+                payload = rng.choice([None, 0, "", [], {"n": len(self.log)}])
+                self.log.append(("push", number, self.queue.push(number, payload)))
+            else:
+                self.near = max(self.near, number)
+                self.log.append(("give_up", number))
+                self.queue.give_up(number)
+        except (OSError, LookupError, StopIteration) as error:
+            self.log.append(repr(error))
+        gaps = self.queue.gaps()
+        self.log.append(list(gaps))
+        gaps.clear()
+
+    def play(self):
+        while len(self.log) < 160:
+            self.act()
+        return self.log
+
+
+class EmptyErrors(Exception):
+    def __len__(self):
+        return 0
+
+
+@settings(max_examples=14, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_history(solution, reference, rng):
+    seed = rng.random()
+    assert Story(solution, seed).play() == Story(reference, seed).play()
+
+
+def test_a_long_backlog(solution):
     seen = []
-    return solution.Resequencer(lambda *message: seen.append(message), **options), seen
+    queue = solution.Resequencer(lambda number, payload: seen.append(number))
+    push = queue.push
+    assert all(push(number, None) for number in range(1100, 0, -1))
+    assert queue.gaps() == [(0, 0)]
+    assert push(0, None)
+    assert (seen, push(0, None), push(1, None)) == (list(range(1101)), False, False)
 
 
-@settings(max_examples=50, deadline=None)
-@given(moves=st.lists(st.tuples(st.integers(0, 4), st.integers(0, 9)), max_size=12))
-def test_against_a_set_of_numbers(solution, moves):
-    queue, seen = make(solution)
-    accepted, wanted = set(), set(range(11))
-    for kind, n in moves:
-        if kind:
-            assert queue.push(n, str(n)) == (n in wanted)
-            accepted |= {n} & wanted
-            wanted.discard(n)
-        else:
-            queue.give_up(n)
-            wanted -= set(range(n))
-        assert seen == [(k, str(k)) for k in sorted(accepted) if k < min(wanted)]
-        missing = [k for start, end in queue.gaps() for k in range(start, end + 1)]
-        assert missing == sorted(k for k in wanted if k < max(accepted, default=0))
+def test_a_falsy_exception_is_raised_too(solution):
+    def deliver(number, payload):
+        raise EmptyErrors if number == 1 else OSError
+
+    queue = solution.Resequencer(deliver)
+    for number in (1, 3):
+        queue.push(number, None)
+    with pytest.raises(EmptyErrors):
+        queue.give_up(3)

@@ -1,38 +1,203 @@
 import contextlib
 import itertools
+import random
+import threading
+import time
+from concurrent.futures import Future, wait
 
-from hypothesis import given, settings
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 
-def make(solution, size):
-    numbers, closed = itertools.count(), []
-    return solution.Pool(lambda: next(numbers), lambda n: closed.append(n), size), closed
+class Interrupt(BaseException):
+    pass
 
 
-def play(module, moves):
-    (pool, closed), held, trace = make(module, 3), [], []
-    for move in [*moves, "return", "return", "return"]:
-        if move == "take":
-            stack = contextlib.ExitStack()
-            with contextlib.suppress(TimeoutError):
-                trace.append(stack.enter_context(pool.lease(0)))
-                held.append(stack)
-        elif move == "recycle":
+class Connection:
+    """Falsy, unhashable and equal to all others."""
+
+    def __init__(self, number):
+        self.number = number
+
+    def __bool__(self):
+        return False
+
+    def __eq__(self, other):
+        return isinstance(other, Connection)
+
+
+def background(function, *args):
+    future = Future()
+
+    def run():
+        try:
+            future.set_result(function(*args))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+def borrow(pool, timeout=0):
+    with pool.lease(timeout) as connection:
+        return connection
+
+
+class Story:
+    """Uses a pool at random, with calls that fail, and logs all that it sees."""
+
+    def __init__(self, module, seed):
+        self.rng, self.numbers = random.Random(seed), itertools.count()
+        self.pool = module.Pool(self.connect, self.close, self.rng.randint(1, 4))
+        self.log, self.held, self.closed, self.leases = [], [], [], []
+
+    def connect(self):
+        number = next(self.numbers)
+        if number % 4 == 3:
+            raise self.rng.choice([KeyError, Interrupt])
+        return Connection(number)
+
+    def close(self, connection):
+        self.closed.append(connection.number)
+        if connection.number % 2:
+            raise OSError
+        return True
+
+    def take(self):
+        # A lease may be made long before it is entered.
+        self.leases += [self.pool.lease(0) for _ in range(2 - len(self.leases))]
+        stack = contextlib.ExitStack()
+        self.log.append(("take", stack.enter_context(self.leases.pop(0)).number))
+        self.held.append(stack)
+
+    def give_back(self):
+        if self.held:
+            with self.held.pop(self.rng.randrange(len(self.held))):
+                if self.rng.random() < 0.25:
+                    raise self.rng.choice([KeyError, TimeoutError, StopIteration, Interrupt])
+
+    def act(self, action):
+        try:
+            action()
+        except (KeyError, TimeoutError, StopIteration, Interrupt) as error:
+            self.log.append(type(error).__name__)
+        stats = self.pool.stats()
+        self.log.append((dict(stats), sorted(self.closed)))
+        stats.clear()
+
+    def play(self):
+        for _ in range(45):
+            self.act(self.rng.choice([self.take] * 4 + [self.give_back] * 3 + [self.pool.recycle]))
+        while self.held:
+            self.act(self.give_back)
+        return self.log
+
+
+@settings(max_examples=12, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_history(solution, reference, rng):
+    seed = rng.random()
+    assert Story(solution, seed).play() == Story(reference, seed).play()
+
+
+def waiting(function, *args):
+    """Start a call that has to wait. The pause only makes it likelier that it has begun to."""
+    future = background(function, *args)
+    assert not wait([future], 0.03).done
+    return future
+
+
+def test_a_timeout_runs_out_neither_early_nor_never(solution):
+    pool = solution.Pool(int, id, 1)
+    with pool.lease():
+        began = time.monotonic()
+        waiter = background(borrow, pool, 0.1)
+        while not wait([waiter], 0.01).done and time.monotonic() < began + 5:
             pool.recycle()
-        elif held:
-            with contextlib.suppress(OSError), held.pop(0):
-                if move == "break":
-                    raise OSError
-        trace.append((pool.stats(), sorted(closed)))
-    return trace
+        assert isinstance(waiter.exception(0), TimeoutError)
+        assert time.monotonic() - began > 0.09
+    assert (borrow(pool), pool.stats()) == (0, {"idle": 1, "total": 1})
 
 
-@settings(max_examples=30, deadline=None)
-@given(
-    moves=st.lists(
-        st.sampled_from(["take", "take", "return", "break", "recycle"]), min_size=4, max_size=12
-    )
-)
-def test_any_history(solution, reference, moves):
-    assert play(solution, moves) == play(reference, moves)
+@pytest.mark.parametrize("timeout", [None, 60])
+def test_a_waiter_outlasts_a_recycle(solution, timeout):
+    numbers, closed = itertools.count(), []
+    pool = solution.Pool(lambda: next(numbers), closed.append, 1)
+    with pool.lease():
+        waiters = [waiting(borrow, pool, timeout) for _ in range(2)]
+        pool.recycle()
+    assert [waiter.result(5) for waiter in waiters] == [1, 1]
+    assert (closed, pool.stats()) == ([0], {"idle": 1, "total": 1})
+
+
+def test_a_failed_connect_wakes_a_waiter(solution):
+    waiters, attempts = [], itertools.count()
+
+    def connect():
+        if next(attempts) == 0:
+            waiters.append(waiting(borrow, pool, None))
+            raise KeyError
+        return "second"
+
+    pool = solution.Pool(connect, id, 1)
+    with pytest.raises(KeyError):
+        borrow(pool)
+    assert waiters[0].result(5) == "second"
+
+
+def test_a_slow_connect_holds_up_no_other(solution):
+    numbers, seen = itertools.count(), []
+
+    def connect():
+        number = next(numbers)
+        if number == 0:
+            seen.extend(background(borrow, pool).result(5) for _ in range(2))
+        return number
+
+    pool = solution.Pool(connect, id, 2)
+    assert (borrow(pool), seen) == (0, [1, 1])
+
+
+def test_recycle_frees_each_slot_as_its_close_ends(solution):
+    numbers, closes, waiters, seen = itertools.count(), itertools.count(), [], []
+
+    def close(connection):
+        if next(closes) == 0:
+            waiters.append(background(borrow, pool, None))
+            wait(waiters, 0.03)
+        else:
+            seen.append(waiters[0].result(5))
+
+    pool = solution.Pool(lambda: next(numbers), close, 2)
+    with pool.lease(), pool.lease():
+        pass
+    pool.recycle()
+    assert (seen, pool.stats()) == ([2], {"idle": 1, "total": 1})
+
+
+@pytest.mark.parametrize("cause", ["exception", "recycle"])
+def test_a_slow_close_after_a_block_keeps_only_its_slot(solution, cause):
+    numbers, seen = itertools.count(), []
+
+    def close(connection):
+        seen.append(background(borrow, pool).result(5))
+        seen.append(background(pool.stats).result(5))
+
+    pool = solution.Pool(lambda: next(numbers), close, 2)
+    with contextlib.suppress(KeyError), pool.lease():
+        if cause == "exception":
+            raise KeyError
+        pool.recycle()
+    assert seen == [1, {"idle": 1, "total": 2}]
+
+
+def test_an_interrupted_close_has_ended(solution):
+    def close(connection):
+        raise Interrupt
+
+    pool = solution.Pool(int, close, 1)
+    with pytest.raises((Interrupt, KeyError)), pool.lease():
+        raise KeyError
+    assert pool.stats() == {"idle": 0, "total": 0}

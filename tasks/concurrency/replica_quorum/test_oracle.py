@@ -1,32 +1,122 @@
-from concurrent.futures import Future
+import random
+from concurrent.futures import CancelledError, Future
 
-from hypothesis import given, settings
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+ANSWERS = [[None], [0, False, 0.0], [1, 1.0, True], ["1"], [[1], [1.0]], [(1,)], [""], [-1], [-2]]
+ANSWERS += [[{"a": 1, "b": 2}, {"b": 2, "a": 1}], [{1}, frozenset({1})], [2**53], [2**53 + 1]]
 
-@settings(max_examples=30, deadline=None)
-@given(
-    outcomes=st.lists(st.sampled_from(["a", "b", "a", "fail", "cancel"]), min_size=1, max_size=5),
-    data=st.data(),
+
+class Interrupt(BaseException):
+    pass
+
+
+def finish(rng, future, answers, number):
+    kind = rng.random()
+    if future.done() or (kind < 0.12 and future.cancel()):
+        return
+    if kind < 0.35:
+        future.set_exception(
+            rng.choice([OSError, TimeoutError, CancelledError, Interrupt])(number % 3)
+        )
+    else:
+        future.set_result(rng.choice(rng.choice(answers)))
+
+
+def state(module, read):
+    if not read.done():
+        return "open"
+    if read.cancelled():
+        return "cancelled"
+    if read.exception(0) is None:
+        return repr(read.result(0))
+    assert isinstance(read.exception(0), module.NoQuorum)
+    return [repr(error) for error in read.exception(0).errors]
+
+
+def play(module, seed):
+    rng = random.Random(seed)
+    futures = [Future() for _ in range(rng.randint(1, 7))]
+    answers, early = rng.sample(ANSWERS, rng.randint(1, 3)), rng.choice([0, 0, 2, 7])
+    for future in futures:
+        if rng.random() < 0.3:
+            future.set_running_or_notify_cancel()
+    steps = list(enumerate(rng.sample(futures, len(futures))))
+    for number, future in steps[:early]:
+        finish(rng, future, answers, number)
+    given_futures = futures + rng.choices(futures, k=rng.randint(0, 2))
+    needed, count = rng.randint(1, len(futures)), len(given_futures)
+    read = module.quorum(rng.choice([iter, lambda same: same])(given_futures), needed)
+    assert len(given_futures) == count
+    log = [needed, state(module, read), [future.cancelled() for future in futures]]
+    for number, future in steps[early:]:
+        if rng.random() < 0.05:
+            log.append(read.cancel())
+        finish(rng, future, answers, number)
+        log += [state(module, read), [future.cancelled() for future in futures]]
+    return log
+
+
+@settings(max_examples=10, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_order_of_outcomes(solution, reference, rng):
+    for _ in range(7):
+        seed = rng.random()
+        assert play(solution, seed) == play(reference, seed)
+
+
+def decided(module, answers, needed):
+    futures = [Future() for _ in answers]
+    read = module.quorum(futures, needed)
+    for future, answer in zip(futures, answers, strict=True):
+        if not future.done():
+            future.set_result(answer)
+    return state(module, read)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        *(equal for equal in ANSWERS if equal[1:]),
+        [-1, -2],
+        [[1], (1,)],
+        [1, "1"],
+        [float("nan")] * 2,
+    ],
+    ids=repr,
 )
-def test_decided_at_the_first_possible_moment(solution, outcomes, data):
-    needed = data.draw(st.integers(1, len(outcomes)))
-    futures = [Future() for _ in outcomes]
-    read = solution.quorum(futures[::-1], needed)
-    for n, outcome in enumerate(outcomes):
-        assert not read.done()
-        if outcome == "cancel":
-            futures[n].cancel()
-        elif outcome == "fail":
-            futures[n].set_exception(OSError())
-        else:
-            futures[n].set_result(outcome)
-        past = outcomes[: n + 1]
-        best = max(past.count("a"), past.count("b"))
-        if best == needed:
-            assert read.result(0) == outcome
-            break
-        if best + len(outcomes) - len(past) < needed:
-            assert len(read.exception(0).errors) == past.count("fail")
-            break
-    assert all(future.done() for future in futures)
+def test_answers_agree_exactly_if_they_are_equal(solution, pair):
+    first, second = pair[:2]
+    assert decided(solution, [first, second], 2) == (repr(first) if first == second else [])
+
+
+def test_an_exception_can_be_an_answer(solution):
+    assert decided(solution, [KeyError("a")], 1) == "KeyError('a')"
+
+
+def test_a_bad_request_touches_nothing(solution):
+    future = Future()
+    for futures, needed in [([], 0), ([], 1), ([future], -1), (iter([future] * 2), 2)]:
+        with pytest.raises(ValueError):
+            solution.quorum(futures, needed)
+    assert not future.done()
+
+
+@pytest.mark.parametrize("outcome", ["answer", "failure"])
+def test_an_earlier_callback_cancels_the_read(solution, outcome):
+    first, second = Future(), Future()
+    first.add_done_callback(lambda _: read.cancel())
+    read = solution.quorum([first, second], 2)
+    first.set_result(1) if outcome == "answer" else first.set_exception(OSError())
+    assert read.done() and second.cancelled()
+
+
+def test_cancelling_one_input_finishes_the_others(solution):
+    first, second, third, fourth = (Future() for _ in range(4))
+    third.set_running_or_notify_cancel()
+    second.add_done_callback(lambda _: third.set_exception(OSError("late")))
+    read = solution.quorum([first, second, third, fourth], 4)
+    first.set_exception(OSError("early"))
+    assert (state(solution, read), fourth.cancelled()) == (["OSError('early')"], True)

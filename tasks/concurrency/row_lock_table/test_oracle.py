@@ -1,31 +1,139 @@
-import itertools
+import random
+import threading
+from concurrent.futures import Future, wait
+from functools import partial
 
-from hypothesis import given, settings
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+# Transactions and rows may have the same names, which cannot be sorted.
+NAMES = [None, 0, "", "0", -1, -2, (0, "S"), "S", frozenset()]
 
-def play(module, moves):
-    table, trace = module.LockTable(), []
-    for txn, row, mode in moves:
+
+def background(function, *args):
+    future = Future()
+
+    def run():
         try:
-            trace.append(table.request(txn, row, mode) if mode else table.finish(txn))
+            future.set_result(function(*args))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+class Key:
+    """Equal to the other keys of its race, which hears of each comparison."""
+
+    def __init__(self, race):
+        self.race = race
+
+    def __hash__(self):
+        return 1
+
+    def __eq__(self, other):
+        self.race.compared()
+        return isinstance(other, Key)
+
+
+class Race:
+    """Lets a second thread in, at one of the moments at which the first compares two keys."""
+
+    def __init__(self):
+        self.comparisons_left, self.action, self.started = 0, None, None
+
+    def compared(self):
+        self.comparisons_left -= 1
+        if self.comparisons_left == 0:
+            self.started = background(self.action)
+            # A correct solution may keep that thread out, so nothing depends on this wait.
+            wait([self.started], 0.05)
+
+    def run(self, moment, first, second):
+        self.comparisons_left, self.action = moment, second
+        result = first()
+        self.comparisons_left = 0
+        return result, self.started.result(5) if self.started else second()
+
+
+def play(module, seed):
+    rng, table, log = random.Random(seed), module.LockTable(), []
+    transactions, rows = rng.sample(NAMES, rng.randint(3, 7)), rng.sample(NAMES, rng.randint(1, 4))
+    modes, waiting = rng.choice(["SX", "SSSX"]), set()
+    for _ in range(100):
+        txn, row, kind = rng.choice(transactions), rng.choice(rows), rng.random()
+        mode = rng.choice(modes if kind < 0.97 else ["", "SX", "s", None])
+        try:
+            if kind < 0.12 or (txn in waiting and kind < 0.3):
+                granted = table.finish(txn)
+                log.append(("finish", txn, set(granted)))
+                waiting -= {txn, *granted}
+                granted.add("the set is the caller's own")
+            elif table.request(txn, row, mode):
+                log.append((txn, row, mode, True))
+            else:
+                log.append((txn, row, mode, False))
+                waiting.add(txn)
         except module.Deadlock:
-            trace.append("deadlock")
+            log.append((txn, row, mode, "Deadlock"))
         except RuntimeError:
-            trace.append("waiting")
-        held = table.holders(row)
-        assert len(held) == 1 or "X" not in held.values()
-        trace.append(held)
-    return trace
+            log.append((txn, row, mode, "RuntimeError"))
+        except ValueError:
+            log.append((txn, row, mode, "ValueError"))
+        holders = table.holders(row)
+        log.append(dict(holders))
+        holders["the dict is the caller's own"] = "X"
+    return log
 
 
-@settings(max_examples=40, deadline=None)
-@given(
-    moves=st.lists(
-        st.sampled_from(list(itertools.product("abcd", (1, 2), ("S", "X", "S", "X", None)))),
-        min_size=6,
-        max_size=14,
-    )
+@settings(max_examples=20, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_history(solution, reference, rng):
+    seed = rng.random()
+    assert play(solution, seed) == play(reference, seed)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "a1S b1S c1S d1X e1S a1X b- c- a- d-",
+        "a1S b1S c2X a1X c1S b2S a- b2S",
+        "a1S b1S c1S d2X a1X d1S c2X b2S",
+        "a1S b1S a1X c1S d1S a- b1X c- d-",
+        "a1X b2X c1S b1S d3X a3S d2S d-",
+        "a1X b1X a1S a- b1S c1S b-",
+    ],
 )
-def test_any_history(solution, reference, moves):
-    assert play(solution, moves) == play(reference, moves)
+def test_upgrades_and_queues(solution, reference, script):
+    def outcomes(module):
+        table = module.LockTable()
+        for word in script.split():
+            try:
+                yield table.finish(word[0]) if word[1] == "-" else table.request(*word)
+            except module.Deadlock:
+                yield "Deadlock"
+            yield table.holders("1")
+
+    assert list(outcomes(solution)) == list(outcomes(reference))
+
+
+@pytest.mark.parametrize("moment", range(1, 9))
+def test_two_threads_ask_for_one_row(solution, moment):
+    table, race = solution.LockTable(), Race()
+    results = race.run(moment, *(partial(table.request, txn, Key(race), "X") for txn in "ab"))
+    assert sorted(results) == [False, True]
+    winner, loser = "ab" if results[0] else "ba"
+    assert table.finish(winner) == {loser}
+
+
+@pytest.mark.parametrize("moment", range(1, 9))
+def test_a_request_meets_a_finish(solution, moment):
+    table, race = solution.LockTable(), Race()
+    table.request("a", Key(race), "X")
+    results = race.run(
+        moment, partial(table.request, "b", Key(race), "X"), partial(table.finish, "a")
+    )
+    assert results in [(True, set()), (False, {"b"})]
+    assert table.holders(Key(race)) == {"b": "X"}

@@ -1,75 +1,175 @@
 import asyncio
-import itertools
+import copy
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, currently_in_test_context, given, note, settings
 from hypothesis import strategies as st
+
+NAMES = ["a", "b", "ab", "A", "", "main", "é"]
+
+
+async def settle(condition):
+    """Turn the event loop until the condition holds, and then see that it goes on holding."""
+    for _ in range(500):
+        if condition():
+            break
+        await asyncio.sleep(0)
+    for _ in range(8):
+        await asyncio.sleep(0)
+    return condition()
+
+
+def shown(*inputs):
+    """The message of a failed assertion. As a note, it becomes part of the counterexample too."""
+    text = ", ".join(map(repr, inputs))
+    if currently_in_test_context():
+        note(text)
+    return text
 
 
 class App:
-    """Logs `+a` when a start begins and `a+` when it ends; `-a` and `a-` for a stop."""
+    """Each start, stop and main ends only when the test lets it."""
 
-    def __init__(self, after=None, failing=()):
-        self.after, self.failing = after or {}, failing
-        self.log, self.given, self.changed = [], {}, asyncio.Condition()
+    def __init__(self, rng):
+        names = rng.sample(NAMES, rng.randint(1, 7))
+        needs = [
+            (name, rng.choices(names[:n], k=min(n, rng.randint(0, 3))))
+            for n, name in enumerate(names)
+        ]
+        self.rng, self.needs = rng, dict(rng.sample(needs, len(needs)))
+        self.handles = {name: rng.choice([None, 0, "same", name.upper()]) for name in names}
+        self.calls, self.gates, self.errors = [], {}, []
 
-    async def step(self, begin, end):
-        async with self.changed:
-            self.log.append(begin)
-            self.changed.notify_all()
-            await self.changed.wait_for(lambda: self.after.get(end, begin) in self.log)
-            self.log.append(end)
-            self.changed.notify_all()
-        if end in self.failing:
-            raise OSError(end)
+    async def call(self, key, argument):
+        self.calls.append((key, copy.copy(argument)))
+        if isinstance(argument, dict):
+            argument.clear()
+        self.gates[key] = asyncio.get_running_loop().create_future()
+        return await self.gates[key]
 
-    def run(self, solution, needs):
-        async def start(name, handles):
-            self.given[name] = dict(handles)
-            handles.clear()
-            await self.step(f"+{name}", f"{name}+")
-            return None if name == "a" else name.upper()
+    async def start(self, name, handles):
+        return await self.call(("start", name), handles)
 
-        async def stop(name, handle):
-            assert handle == (None if name == "a" else name.upper())
-            await self.step(f"-{name}", f"{name}-")
+    async def stop(self, name, handle):
+        return await self.call(("stop", name), handle)
 
-        async def main(handles):
-            seen = dict(handles)
-            handles.clear()
-            await self.step("main", "done")
-            return seen
+    async def main(self, handles):
+        return await self.call(("main",), handles)
 
-        async def guarded():
-            async with asyncio.timeout(5):
-                return await solution.run_services(needs, start, stop, main)
+    async def expect(self, calls):
+        """These calls must now begin, in any order, and no others."""
+        await settle(lambda: len(self.calls) >= len(calls))
+        assert (dict(self.calls), len(self.calls)) == (calls, len(calls)), shown(self.needs)
+        assert not any(gate.cancelled() for gate in self.gates.values())
+        self.calls.clear()
 
-        return asyncio.run(guarded())
+    def let_end(self, key, result, failure_rate):
+        gate = self.gates.pop(key)
+        if self.rng.random() >= failure_rate:
+            gate.set_result(result)
+            return True
+        kinds = [OSError(key), ValueError(key), ExceptionGroup("inner", [KeyError(key)])]
+        self.errors.append(self.rng.choice(kinds))
+        gate.set_exception(self.errors[-1])
+        return False
 
-    def errors(self, solution, needs):
+    def handles_of(self, names):
+        return {name: self.handles[name] for name in names}
+
+    async def check_starts(self):
+        waiting, up = dict(self.needs), set()
+        while True:
+            due = [name for name in waiting if up.issuperset(waiting[name]) and not self.errors]
+            await self.expect({("start", name): self.handles_of(waiting.pop(name)) for name in due})
+            while self.gates:
+                _, name = key = self.rng.choice(sorted(self.gates))
+                if self.let_end(key, self.handles[name], 0.12):
+                    up.add(name)
+                    break
+                if self.rng.random() < 0.5:
+                    break
+            if not self.gates and (self.errors or not waiting):
+                return up
+
+    async def check_stops(self, task, up):
+        waiting = set(up)
+        while up:
+            due = waiting - {other for name in up for other in self.needs[name]}
+            await self.expect({("stop", name): self.handles[name] for name in due})
+            assert not task.done()
+            waiting -= due
+            _, name = key = self.rng.choice(sorted(self.gates))
+            self.let_end(key, OSError("returned, not raised"), 0.15)
+            up.remove(name)
+
+    async def check(self, solution):
+        needs, result = copy.deepcopy(self.needs), self.rng.choice([None, 0, "result"])
+        task = asyncio.ensure_future(solution.run_services(needs, self.start, self.stop, self.main))
+        up = await self.check_starts()
+        if not self.errors:
+            await self.expect({("main",): self.handles})
+            self.let_end(("main",), result, 0.25)
+        earlier = len(self.errors)
+        await self.check_stops(task, up)
+        assert await settle(task.done)
+        assert (self.calls, needs) == ([], self.needs)
+        if not self.errors:
+            assert task.result() == result
+            return
         with pytest.raises(ExceptionGroup) as caught:
-            self.run(solution, needs)
+            task.result()
         assert caught.value.message == "services failed"
-        return [str(error) for error in caught.value.exceptions]
+        for part in (slice(earlier), slice(earlier, None)):
+            raised = caught.value.exceptions[part]
+            assert sorted(map(repr, raised)) == sorted(map(repr, self.errors[part]))
 
 
-@settings(max_examples=20, deadline=None)
-@given(
-    names=st.permutations("abcd"),
-    edges=st.sets(st.sampled_from(list(itertools.combinations(range(4), 2)))),
-    failing=st.sets(st.sampled_from(["a+", "b+", "c-", "done"]), max_size=2),
+def run(coroutine):
+    async def guarded():
+        async with asyncio.timeout(30):
+            return await coroutine
+
+    return asyncio.run(guarded())
+
+
+async def fail(*arguments):
+    raise OSError
+
+
+@settings(max_examples=30, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_graph_and_order_of_events(solution, rng):
+    run(App(rng).check(solution))
+
+
+@pytest.mark.parametrize(
+    "needs",
+    [
+        {"a": [], "b": ["a", ""]},
+        {"a": [], "b": ["A", "a"]},
+        {"": [""], "a": []},
+        {"a": [], "b": ["a", "a", "c"], "c": ["a", "b"], "d": ["c"]},
+        {"a": []} | {str(n): [str((n + 1) % 1500)] for n in range(1500)},
+    ],
+    ids=range(5),
 )
-def test_any_graph(solution, names, edges, failing):
-    needs = {name: [names[j] for i, j in sorted(edges) if names[i] == name] for name in "abcd"}
-    app, raised = App(failing=failing), []
-    try:
-        app.run(solution, needs)
-    except ExceptionGroup as group:
-        raised = [str(error) for error in group.exceptions]
-    assert sorted(raised) == sorted(failing & set(app.log))
-    at = app.log.index
-    for name in needs:
-        up = f"{name}+" in app.log and f"{name}+" not in failing
-        assert app.log.count(f"-{name}") == up
-        for other in needs[name] * up:
-            assert at(f"{other}+") < at(f"+{name}") and at(f"{name}-") < at(f"-{other}")
+def test_a_bad_graph_starts_nothing(solution, needs):
+    with pytest.raises(ValueError):
+        run(solution.run_services(needs, fail, fail, fail))
+
+
+def test_handles_are_passed_on_as_they_are(solution):
+    handle, seen = KeyError("returned, not raised"), []
+
+    async def start(name, handles):
+        seen.extend(handles.values())
+        return handle
+
+    async def stop(name, own):
+        seen.append(own)
+
+    async def main(handles):
+        return handles["b"]
+
+    result = run(solution.run_services({"a": [], "b": ["a"]}, start, stop, main))
+    assert [each.args for each in (result, *seen)] == [handle.args] * 4

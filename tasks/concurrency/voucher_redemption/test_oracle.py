@@ -1,32 +1,143 @@
-import json
+import copy
+import random
+import threading
+from concurrent.futures import Future, wait
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+CODES = ["A", "AB", "A B", "A-B", "ÉTÉ", "0", "00"]
+CUSTOMERS = ["ann", "Ann", "an", " ann", "", "é"]
+PADDING = ["", "", " ", "\t", "\r\n", "\xa0", "\u2003 "]
 
-class Store:
-    def __init__(self, **records):
-        self.records = {code: json.dumps(record) for code, record in records.items()}
+
+class Interrupt(BaseException):
+    pass
+
+
+def background(function, *args):
+    future = Future()
+
+    def run():
+        try:
+            future.set_result(function(*args))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+class Shop:
+    """A store and a payment service, which call `meanwhile` in the middle of their work."""
+
+    def __init__(self, module, records, meanwhile):
+        self.records, self.meanwhile, self.paid = records, meanwhile, []
+        self.module, self.vouchers = module, module.Vouchers(self, self.credit)
 
     def get(self, code):
-        return json.loads(self.records.get(code, "null"))
+        record = copy.deepcopy(self.records.get(code))
+        self.meanwhile("get", code)
+        return record
 
     def put(self, code, record):
-        self.records[code] = json.dumps(record)
+        self.meanwhile("put", code)
+        self.records[code] = copy.deepcopy(record)
+
+    def credit(self, customer, share):
+        self.meanwhile("credit", customer)
+        self.paid.append([customer, share])
+        return False
+
+    def redeem(self, code, customer):
+        try:
+            return self.vouchers.redeem(code, customer)
+        except self.module.Refused as refusal:
+            return refusal.reason
+        except (OSError, Interrupt) as error:
+            return type(error).__name__
 
 
-def voucher(cents, uses, *redeemed):
-    return {"cents": cents, "uses": uses, "redeemed": list(redeemed), "note": "gift"}
+def some_record(rng):
+    cents = rng.choice([0, 1, 2, 5, 10, 1000, 2**53 + 1, 10**30 + 1])
+    redeemed = [[name, rng.randint(0, 2)] for name in rng.sample(CUSTOMERS, rng.randint(0, 2))]
+    return {"cents": cents, "uses": rng.randint(0, 6), "redeemed": redeemed, "tags": [None]}
 
 
-@settings(max_examples=40, deadline=None)
-@given(cents=st.integers(0, 9) | st.integers(0, 10**20), uses=st.integers(1, 5))
-def test_shares_are_even_and_add_up(solution, cents, uses):
-    paid = []
-    shop = solution.Vouchers(Store(A=voucher(cents, uses)), lambda _, share: paid.append(share))
-    shares = [shop.redeem("A", f"c{n}") for n in range(uses)]
-    assert shares == [cents // uses + (n < cents % uses) for n in range(uses)]
-    assert paid == [share for share in shares if share]
-    with pytest.raises(solution.Refused):
-        shop.redeem("A", "late")
+def play(module, seed):
+    rng, failures, log = random.Random(seed), {}, []
+
+    def fail(step, _):
+        if step in failures:
+            raise failures.pop(step)
+
+    codes = rng.sample(CODES, 3)
+    shop = Shop(module, {code: some_record(rng) for code in codes[:2]}, fail)
+    for _ in range(30):
+        code, customer, kind = rng.choice(codes), rng.choice(CUSTOMERS), rng.random()
+        if kind < 0.15:
+            shop.records[code] = some_record(rng)
+        elif kind < 0.2:
+            shop.records.pop(code, None)
+        failures.clear()
+        if rng.random() < 0.3:
+            failures[rng.choice(["put", "credit", "credit"])] = rng.choice([OSError, Interrupt])
+        typed = rng.choice(PADDING) + rng.choice([code, code.lower()]) + rng.choice(PADDING)
+        log.append((typed, customer, shop.redeem(typed, customer), copy.deepcopy(shop.records)))
+    return log, shop.paid
+
+
+@settings(max_examples=15, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_history(solution, reference, rng):
+    seed = rng.random()
+    assert play(solution, seed) == play(reference, seed)
+
+
+@pytest.mark.parametrize("moment", ["get", "put", "credit"])
+@pytest.mark.parametrize("names", ["a b c d e", "a a b a b", "broken a broken b c"])
+def test_each_request_lets_the_next_one_in(solution, moment, names):
+    requests = list(zip(["A", "a", " A", "a\n", "A"], names.split(), strict=True))
+    calls, starting = [], threading.Lock()
+
+    def start_next():
+        with starting:
+            if requests:
+                calls.append(background(shop.redeem, *requests.pop(0)))
+            return calls[-1]
+
+    def meanwhile(step, argument):
+        if step == moment:
+            # A correct solution may keep that request out, so nothing depends on this wait.
+            wait([start_next()], 0.03)
+        if (step, argument) == ("credit", "broken"):
+            raise OSError
+
+    shop = Shop(solution, {"A": {"cents": 100, "uses": 4, "redeemed": []}}, meanwhile)
+    for number in range(5):
+        if number == len(calls):
+            start_next()
+        calls[number].result(5)
+    assert sorted(shop.paid) == sorted(shop.records["A"]["redeemed"])
+    assert len(dict(shop.paid)) == len(shop.paid) <= 4
+    assert sum(share for _, share in shop.paid) <= 100
+
+
+def test_a_slow_payment_holds_up_no_other_voucher(solution):
+    codes = [f"A{number}" for number in range(150)]
+
+    def meanwhile(step, argument):
+        if step == "credit" and slow:
+            background(slow.pop()).result(30)
+
+    def redeem_others():
+        for code in codes[8:]:
+            shop.redeem(code, "ann")
+
+    # Eight payments for one customer are under way while all the other vouchers are redeemed.
+    slow = [redeem_others, *(lambda code=code: shop.redeem(code, "ann") for code in codes[1:8])]
+    records = {code: {"cents": 1, "uses": 1, "redeemed": []} for code in codes}
+    shop = Shop(solution, records, meanwhile)
+    assert shop.redeem(codes[0], "ann") == 1
+    assert len(shop.paid) == len(codes)

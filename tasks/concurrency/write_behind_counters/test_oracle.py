@@ -1,40 +1,130 @@
-import contextlib
-from collections import Counter
+import random
+import threading
+from concurrent.futures import Future, wait
 
-from hypothesis import given, settings
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-adds = st.lists(st.tuples(st.sampled_from("abc"), st.integers(-2, 2)), max_size=3)
+KEYS = [None, 0, "", "0", "a", "A", "b", -1, -2, ("a", 1)]
 
 
-@settings(max_examples=40, deadline=None)
-@given(
-    size=st.integers(1, 2), rounds=st.lists(st.tuples(adds, adds, st.integers(0, 3)), max_size=3)
-)
-def test_nothing_is_lost_or_counted_twice(solution, size, rounds):
-    owed, during, good_writes = Counter(), [], [0]
+class Interrupt(BaseException):
+    pass
 
-    def add(pairs):
-        for key, delta in pairs:
-            counters.add(key, delta)
-            owed[key] += delta
 
-    def write(batch):
-        assert 0 < len(batch) <= size and all(batch.values())
-        while during:
-            add([during.pop()])
-        if not good_writes[0]:
-            raise OSError
-        good_writes[0] -= 1
-        owed.subtract(dict(batch))
+def background(function, *args):
+    future = Future()
 
-    counters = solution.Counters(write, size)
-    for before, meanwhile, allowed in rounds:
-        add(before)
-        during[:], good_writes[0] = meanwhile, allowed
-        with contextlib.suppress(OSError):
-            counters.flush()
-        assert all(counters.unwritten(key) == owed[key] for key in "abc")
-    during[:], good_writes[0] = [], 3
+    def run():
+        try:
+            future.set_result(function(*args))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+class Key:
+    """Equal to the other keys of its race, which hears of each comparison."""
+
+    def __init__(self, race):
+        self.race = race
+
+    def __hash__(self):
+        return 1
+
+    def __eq__(self, other):
+        self.race.compared()
+        return isinstance(other, Key)
+
+
+class Race:
+    """Lets a second thread in, at one of the moments at which the first compares two keys."""
+
+    def __init__(self):
+        self.comparisons_left, self.action, self.started = 0, None, None
+
+    def compared(self):
+        self.comparisons_left -= 1
+        if self.comparisons_left == 0:
+            self.started = background(self.action)
+            # A correct solution may keep that thread out, so nothing depends on this wait.
+            wait([self.started], 0.05)
+
+    def run(self, moment, first, second):
+        self.comparisons_left, self.action = moment, second
+        result = first()
+        self.comparisons_left = 0
+        return result, self.started.result(5) if self.started else second()
+
+
+class Story:
+    """Uses counters at random, from `write` too, and logs all that it sees."""
+
+    def __init__(self, module, seed):
+        self.rng, self.log, self.kept = random.Random(seed), [], []
+        self.keys = self.rng.sample(KEYS, self.rng.randint(2, 7))
+        self.counters = module.Counters(self.write, self.rng.choice([1, 2, 2, 3, 100]))
+
+    def write(self, batch):
+        self.log.append(("write", list(batch.items())))
+        if self.rng.random() < 0.5:
+            batch.update(dict.fromkeys(self.keys, 7)) if self.rng.random() < 0.5 else batch.clear()
+        self.kept.append((batch, dict(batch)))
+        for _ in range(self.rng.randint(0, 3)):
+            self.act()
+        if self.rng.random() < 0.35:
+            raise self.rng.choice([KeyError, StopIteration, Interrupt])
+        return self.rng.choice([None, False, 0])
+
+    def act(self):
+        key = self.rng.choice(self.keys)
+        if self.rng.random() < 0.2:
+            try:
+                self.log.append(("flush", self.counters.flush()))
+            except (KeyError, StopIteration, Interrupt) as error:
+                self.log.append(("flush", type(error).__name__))
+        else:
+            delta = self.rng.choice([(), (1,), (-1,), (-1,), (0,), (2,), (-2,), (2**53 + 1,)])
+            self.log.append(("add", key, *delta))
+            self.counters.add(key, *delta)
+        key = self.rng.choice(self.keys)
+        self.log.append(("unwritten", key, self.counters.unwritten(key)))
+
+    def play(self):
+        while len(self.log) < 170:
+            self.act()
+        assert all(batch == as_left for batch, as_left in self.kept)
+        return self.log
+
+
+@settings(max_examples=16, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_history(solution, reference, rng):
+    seed = rng.random()
+    assert Story(solution, seed).play() == Story(reference, seed).play()
+
+
+def test_a_large_buffer_waits_for_the_flush(solution):
+    batches = []
+    counters = solution.Counters(lambda batch: batches.append(list(batch)), 1050)
+    add = counters.add
+    for key in range(1100):
+        add(key)
+    assert batches == []
+    assert counters.flush() == 1100
+    assert batches == [list(range(1050)), list(range(1050, 1100))]
+
+
+@pytest.mark.parametrize("moment", [1, 2, 3])
+@pytest.mark.parametrize("order", ["add add", "add flush", "flush add"])
+def test_two_threads_lose_nothing(solution, order, moment):
+    written, race = [], Race()
+    counters = solution.Counters(lambda batch: written.extend(batch.values()), 5)
+    counters.add(Key(race))
+    actions = {"add": lambda: counters.add(Key(race)), "flush": counters.flush}
+    race.run(moment, *(actions[name] for name in order.split()))
     counters.flush()
-    assert not any(owed.values())
+    assert (sum(written), counters.unwritten(Key(race))) == (1 + order.count("add"), 0)
