@@ -1,39 +1,114 @@
-from hypothesis import given, settings
+import random
+from functools import partial
+
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-STATES = ["a", "ab", "a.x", "a.x.p", "a.x.q", "a.xy", "ab.z"]
+WORDS = ["b", "a", "ab", "A", "a b", "a-", "é"]
+EVENTS = ["e", "ee", "E", "", "*"]
+PAYLOADS = [None, 0, "", [], 1, "x"]
 
 
-def build(module, transitions, react=lambda entry: None):
-    log = []
+class Failure(Exception):
+    pass
+
+
+class Interrupt(BaseException):
+    pass
+
+
+def some_states(rng):
+    states = []
+    for _ in range(rng.randint(3, 11)):
+        parent = rng.choice(["", *(f"{state}." for state in states + states[-2:])])
+        states.append(parent + rng.choice(WORDS[: rng.choice([3, 7])]))
+    return list(dict.fromkeys(states))
+
+
+class Story:
+    """A random chart, whose guards and listener send events too."""
+
+    def __init__(self, module, seed):
+        self.rng, self.log, self.sends_left = random.Random(seed), [], 0
+        self.states, self.events = some_states(self.rng), self.rng.sample(EVENTS, 3)
+        transitions = [self.some_transition(number) for number in range(3 * len(self.states))]
+        self.log.append((self.states, [transition[:3] for transition in transitions]))
+        arguments = list(self.states), list(transitions)
+        self.machine = module.Machine(*arguments, self.notify)
+
+    def some_transition(self, number):
+        source, target = self.rng.choices(self.states, k=2)
+        target = self.rng.choice([target, target, f"{target}.*", f"{target}.*", source, None])
+        guard = partial(self.guard, number) if self.rng.random() < 0.5 else None
+        return source, self.rng.choice(self.events), target, guard
+
+    def send(self):
+        arguments = [
+            self.rng.choice(self.events),
+            *self.rng.sample(PAYLOADS, self.rng.randint(0, 1)),
+        ]
+        self.log.append(("send", *arguments))
+        self.machine.send(*arguments)
+
+    def perhaps_send(self):
+        while self.sends_left and self.rng.random() < 0.4:
+            self.sends_left -= 1
+            self.send()
+
+    def notify(self, kind, name):
+        self.log.append((kind, name))
+        self.perhaps_send()
+
+    def guard(self, number, payload):
+        self.log.append(("guard", number, payload))
+        self.perhaps_send()
+        if self.rng.random() < 0.12:
+            raise self.rng.choice([Failure, Interrupt, IndexError, KeyError])
+        return self.rng.choice([True, False, False, None, 0, [], "yes", 2])
+
+    def play(self):
+        for _ in range(20):
+            self.sends_left = self.rng.choice([0, 0, 3])
+            try:
+                self.send()
+            except (Failure, Interrupt, LookupError) as error:
+                self.log.append(type(error).__name__)
+            self.log.append(("state", self.machine.state))
+        return self.log
+
+
+@settings(max_examples=22, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_chart(solution, reference, rng):
+    seed = rng.random()
+    assert Story(solution, seed).play() == Story(reference, seed).play()
+
+
+def test_a_long_queue_loses_nothing(solution):
+    handled = []
+
+    def fill(_):
+        for number in range(1100):
+            machine.send("count", number)
+
+    transitions = [("a", "fill", None, fill), ("a", "count", None, handled.append)]
+    machine = solution.Machine(["a"], transitions, lambda kind, name: None)
+    machine.send("fill")
+    assert handled == list(range(1100))
+
+
+def test_machines_share_no_queue_and_no_history(solution):
+    states = ["off", "on", "on.idle", "on.busy"]
+    transitions = [("off", "work", "on.busy", None), ("on", "stop", "off", None)]
+    transitions.append(("off", "resume", "on.*", None))
+    second, seen = solution.Machine(states, transitions, lambda kind, name: None), []
 
     def notify(kind, name):
-        log.append({"enter": "+", "exit": "-"}[kind] + name)
-        react(log[-1])
+        if (kind, name) == ("exit", "on"):
+            second.send("resume")
+            seen.append(second.state)
 
-    return module.Machine(STATES, transitions, notify), log
-
-
-transition = st.tuples(
-    st.sampled_from(["a", "ab", *STATES]),
-    st.sampled_from("ef"),
-    st.sampled_from([*STATES, "a.*", "a.x.*", None]),
-    st.none(),
-)
-
-
-def play(module, transitions, events):
-    machine, log = build(module, transitions)
-    for event in events:
-        machine.send(event)
-        log.append(machine.state)
-    return log
-
-
-@settings(max_examples=40, deadline=None)
-@given(
-    transitions=st.lists(transition, min_size=4, max_size=8),
-    events=st.text("ef", min_size=3, max_size=6),
-)
-def test_any_chart(solution, reference, transitions, events):
-    assert play(solution, transitions, events) == play(reference, transitions, events)
+    first = solution.Machine(states, transitions, notify)
+    first.send("work")
+    first.send("stop")
+    assert (first.state, seen) == ("off", ["on.idle"])

@@ -1,24 +1,123 @@
-import re
+import itertools
+import random
+from functools import partial
 
-from hypothesis import given, settings
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-
-def hears(solution, pattern, topic):
-    bus, seen = solution.Bus(), []
-    bus.subscribe(pattern, lambda *event: seen.append(event))
-    assert bus.publish(topic, 1) == []
-    assert seen in ([], [(topic, 1)])
-    return bool(seen)
+WORDS = ["a", "ab", "A", "a*", "#a", "**", "##", "*", "#", "?", "[a]", "a+", "a\n", " a", "é", ""]
+PATTERNS = ["a", "a", "b", "*", "#", "#.#", "a.#", "#.b", "*.*"]
 
 
-@settings(max_examples=80, deadline=None)
-@given(
-    parts=st.lists(st.sampled_from("ab*#"), min_size=1, max_size=4),
-    words=st.lists(st.sampled_from("ab"), min_size=1, max_size=4),
+class Interrupt(BaseException):
+    pass
+
+
+class Story:
+    """Uses a bus at random, from handlers too, and logs all that it sees."""
+
+    def __init__(self, module, seed):
+        self.bus, self.rng, self.log = module.Bus(), random.Random(seed), []
+        self.handlers = [partial(self.handle, number) for number in range(5)]
+        self.ends, self.actions_left, self.results = [], 0, []
+
+    def act(self):
+        self.rng.choice([self.subscribe, self.subscribe, self.end, self.publish, self.publish])()
+
+    def subscribe(self):
+        rng, options = self.rng, {}
+        if rng.random() < 0.6:
+            options["priority"] = rng.choice([-1, 0, 1, 2, 10, 2**53, 2**53 + 1])
+        if rng.random() < 0.5:
+            options["once"] = rng.random() < 0.7
+        pattern, number = rng.choice(PATTERNS), rng.randrange(5)
+        self.log.append(("subscribe", pattern, number, options))
+        self.ends.append(self.bus.subscribe(pattern, self.handlers[number], **options))
+
+    def end(self):
+        if self.ends:
+            number = self.rng.randrange(len(self.ends))
+            self.log.append(("end", number))
+            self.ends[number]()
+
+    def publish(self):
+        event = self.rng.choice(["a", "b", "a.b"]), self.rng.choice([None, 0, len(self.log)])
+        self.log.append(("publish", *event))
+        errors = self.bus.publish(*event)
+        self.results.append(errors)
+        self.log.append([getattr(error, "args", error) for error in errors])
+        errors.append("the list is the caller's own")
+
+    def handle(self, number, topic, payload):
+        self.log.append(("handle", number, topic, payload))
+        while self.actions_left and self.rng.random() < 0.4:
+            self.actions_left -= 1
+            self.act()
+        if self.rng.random() < 0.15:
+            kinds = [OSError, KeyError, IndexError, StopIteration, Interrupt]
+            raise self.rng.choice(kinds)(self.rng.randrange(2))
+        return self.rng.choice([None, False, True])
+
+    def play(self):
+        while len(self.log) < 110:
+            self.actions_left = 6
+            try:
+                self.act()
+            except Interrupt:
+                self.log.append("interrupt")
+        return self.log, [len(errors) for errors in self.results]
+
+
+def heard(module, patterns, topics):
+    bus, log = module.Bus(), []
+    for pattern in patterns:
+        bus.subscribe(pattern, lambda topic, _, pattern=pattern: log.append((pattern, topic)))
+    for topic in topics:
+        assert bus.publish(topic, None) == []
+    return log
+
+
+def joined(words, longest):
+    sizes = range(1, longest + 1)
+    return [".".join(parts) for size in sizes for parts in itertools.product(words, repeat=size)]
+
+
+@settings(max_examples=18, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_use(solution, reference, rng):
+    seed = rng.random()
+    assert Story(solution, seed).play() == Story(reference, seed).play()
+
+
+@pytest.mark.parametrize(
+    ("patterns", "topics"),
+    [
+        (joined("ab*#", 3), joined("ab", 3)),
+        ([*WORDS, "a.*", "*.a", "a.#", "#.a", "a.a"], [*WORDS, "a.", ".a", "a.#", "*.a", "axa"]),
+        (["#.a.b.#", "#.a.*.b", "a.#.a.b", "#.a.#.a.#", "*.#.#.*"], joined("ab", 5)),
+        (
+            ["#.a." * 20 + "b", "#.*." * 20 + "#", "*." * 79 + "*"],
+            ["a." * 79 + "a", "a." * 19 + "b"],
+        ),
+    ],
+    ids=["short", "odd words", "several ways", "long"],
 )
-def test_matches_like_a_regular_expression(solution, parts, words):
-    expression = "".join(parts).replace("*", ".").replace("#", ".*")
-    assert hears(solution, ".".join(parts), ".".join(words)) == bool(
-        re.fullmatch(expression, "".join(words))
-    )
+def test_matching(solution, reference, patterns, topics):
+    assert heard(solution, patterns, topics) == heard(reference, patterns, topics)
+
+
+def test_a_long_queue_and_a_second_bus(solution):
+    bus, other, log = solution.Bus(), solution.Bus(), []
+
+    def fill(topic, payload):
+        other.publish("count", "at once")
+        log.append("filling")
+        for number in range(1100):
+            bus.publish("count", number)
+
+    bus.subscribe("fill", fill)
+    for each in (bus, other):
+        each.subscribe("count", lambda topic, payload: log.append(payload))
+    assert bus.publish("fill", None) == []
+    assert log == ["at once", "filling", *range(1100)]

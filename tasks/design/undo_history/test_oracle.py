@@ -1,54 +1,123 @@
-from hypothesis import given, settings
+import random
+from contextlib import suppress
+from functools import partial
+
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+LABELS = ["", "a", "a", "b", "c", "d"]
+KEYS = [None, 0, "", "k", [1], 1000]
 
-class Editor:
-    def __init__(self, module, **options):
-        self.history = module.History(**options)
-        self.log = []
-        self.broken = None
 
-    def run(self, entry):
-        if entry == self.broken:
-            raise OSError(entry)
+class Interrupt(BaseException):
+    pass
+
+
+class Story:
+    """Uses a history at random, with commands that fail, and logs all that it sees."""
+
+    def __init__(self, module, seed):
+        self.rng, self.log = random.Random(seed), []
+        self.history = module.History(self.rng.choice([1, 2, 3, 20]))
+        self.keys = self.rng.sample(KEYS, 2)
+        self.calls_until_failure = None
+
+    def run(self, entry, result):
+        if self.calls_until_failure is not None:
+            self.calls_until_failure -= 1
+            if self.calls_until_failure == 0:
+                raise self.rng.choice([IndexError, Interrupt])
         self.log.append(entry)
-        return entry
+        return result
 
-    def type(self, letters, **options):
-        return [
-            self.history.execute(
-                c, lambda c=c: self.run(c), lambda c=c: self.run(c.upper()), **options
-            )
-            for c in letters
-        ]
+    def call(self, name, *arguments, **options):
+        self.calls_until_failure = self.rng.choice([*[None] * 7, 1, 2, 3])
+        try:
+            self.log.append((name, getattr(self.history, name)(*arguments, **options)))
+        except (IndexError, Interrupt) as error:
+            self.log.append((name, type(error).__name__))
+        except RuntimeError:
+            self.log.append((name, "RuntimeError"))
+        self.calls_until_failure = None
 
-    @property
-    def text(self):
-        return "".join(self.log)
+    def execute(self):
+        rng, number = self.rng, len(self.log)
+        do = partial(self.run, ("do", number), rng.choice([None, False, number]))
+        undo = partial(self.run, ("revert", number), rng.choice([None, False, number]))
+        key = rng.choice([self.keys[0], *self.keys])
+        options = {"merge_key": list(key) if isinstance(key, list) else key}
+        self.call("execute", rng.choice(LABELS), do, undo, **options if rng.random() < 0.8 else {})
 
+    def group(self, depth):
+        with suppress(KeyError, Interrupt), self.history.group(self.rng.choice(LABELS)):
+            for _ in range(self.rng.choice([0, 1, 2, 3])):
+                self.act(depth + 1)
+            if self.rng.random() < 0.35:
+                raise self.rng.choice([KeyError, Interrupt])
+        self.log.append("the group has ended")
 
-def play(module, limit, moves):
-    e, trace = Editor(module, limit=limit), []
-    for move in moves:
-        if move == "group":
-            with e.history.group("g"):
-                e.type("xy")
-        elif isinstance(move, str):
-            trace.append(getattr(e.history, move)())
+    def act(self, depth):
+        kind = self.rng.random()
+        if kind < (0.55 if depth else 0.35):
+            self.execute()
+        elif kind > (0.7 if depth else 0.88) and depth < 3:
+            self.group(depth)
         else:
-            e.type("abc"[len(trace) % 3], merge_key=move)
-        trace.append((e.history.labels(), e.history.dirty, e.text))
-    return trace
+            self.call(self.rng.choice(["undo"] * 4 + ["redo"] * 3 + ["mark_saved"]))
+        labels = self.history.labels()
+        self.log.append((list(labels), self.history.dirty))
+        labels.clear()
+
+    def play(self):
+        for _ in range(50):
+            self.act(0)
+        return self.log
 
 
-@settings(max_examples=40, deadline=None)
-@given(
-    limit=st.integers(1, 3),
-    moves=st.lists(
-        st.sampled_from([None, 0, 1, "undo", "redo", "mark_saved", "group"]),
-        min_size=4,
-        max_size=12,
-    ),
+@settings(max_examples=16, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_any_session(solution, reference, rng):
+    seed = rng.random()
+    assert Story(solution, seed).play() == Story(reference, seed).play()
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["", "redo", "failed undo", "failed execute", "empty group", "failed group", "undo, redo"],
 )
-def test_any_session(solution, reference, limit, moves):
-    assert play(solution, limit, moves) == play(reference, limit, moves)
+def test_what_ends_a_run_of_merges(solution, reference, between):
+    def fail():
+        raise IndexError
+
+    def play(module):
+        history = module.History(limit=2)
+        history.execute("a", int, fail if between == "failed undo" else int, "k")
+        with suppress(IndexError):
+            if "undo" in between:
+                history.undo()
+            if "redo" in between:
+                history.redo()
+            if between == "failed execute":
+                history.execute("x", fail, int, "other")
+            if "group" in between:
+                with history.group("g"):
+                    if between == "failed group":
+                        history.execute("x", int, int, "other")
+                        fail()
+        history.execute("b", int, int, "k")
+        return history.labels()
+
+    assert play(solution) == play(reference)
+
+
+def test_the_limit_counts_steps_and_not_commands(solution):
+    history, log = solution.History(), []
+    do, undo = partial(log.append, "do"), partial(log.append, "undo")
+    for _ in range(130):
+        history.execute("typing", do, undo, "k")
+    with history.group("paste"):
+        for _ in range(130):
+            history.execute("letter", do, undo)
+    assert [history.undo() for _ in range(3)] == ["paste", "typing", None]
+    assert (log, history.dirty) == (["do"] * 260 + ["undo"] * 260, False)
