@@ -1,28 +1,101 @@
 from xml.etree import ElementTree
 
-from hypothesis import given, settings
+import pytest
+from hypothesis import Phase, currently_in_test_context, given, note, settings
 from hypothesis import strategies as st
 
-name = st.sampled_from(["a", "é"])
-status = st.sampled_from(["passed", "failed", "error", "skipped"])
-text = st.text('ab "\n\té', max_size=3)
-calls = st.lists(st.tuples(name, name, status, st.integers(0, 5000), text, text), max_size=5)
+NAMES = ["a", "b", "B", "", " a", "a  b", "a.b", "é", "e\u0301", "10", "9", "\"'", "𠀀", "%s{0}"]
+STATUSES = ["passed", "failed", "error", "skipped"]
+PIECES = [*"ab \"'\n\té語𠀀<>&\\%", "&amp;", "&#10;", "]]", "{}"]
+HOSTILE = [*map(chr, range(32)), *"\x7f\x85\ud800\udbff\udc00\udfff\ufffe\uffff", "]]>", "]]\x00>"]
 
 
-def filled(module, calls):
-    report = module.Report()
-    for call in calls:
-        report.record(*call)
-    return report
+def shown(*inputs):
+    """The message of a failed assertion. As a note, it becomes part of the counterexample too."""
+    text = ", ".join(map(repr, inputs))
+    if currently_in_test_context():
+        note(text)
+    return text
 
 
-def content(report):
-    root = ElementTree.fromstring(report.to_xml().encode())
-    return [(node.tag, node.attrib, node.text or "", len(node)) for node in root.iter()]
+def some_text(rng):
+    return "".join(rng.choices(PIECES, k=rng.choice([0, 1, 1, 2, 5])))
 
 
-@settings(max_examples=40)
-@given(first=calls, second=calls)
-def test_a_sum_is_the_calls_in_sequence(solution, reference, first, second):
-    both = filled(solution, first) + filled(solution, second)
-    assert content(both) == content(filled(reference, first + second))
+def some_call(rng, names):
+    millis = rng.choice([0, 1, 5, 999, 1000, rng.randrange(10**4), rng.randrange(10**10)])
+    call = rng.choice(names[:2]), rng.choice(names), rng.choice(STATUSES), millis
+    return call, {key: some_text(rng) for key in ("message", "output") if rng.random() < 0.7}
+
+
+def shape(node):
+    """White space between elements is part of the spelling."""
+    text = node.text or ""
+    return node.tag, node.attrib, text.strip() if len(node) else text, [shape(n) for n in node]
+
+
+def parsed(report):
+    return ElementTree.fromstring(report.to_xml().encode())
+
+
+def expected(reference, calls):
+    report = reference.Report()
+    for arguments, options in calls:
+        report.record(*arguments, **options)
+    return shape(parsed(report))
+
+
+@settings(max_examples=20, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_reports_and_their_sums_hold_their_own_calls(solution, reference, rng):
+    names = rng.sample(NAMES, 3)
+    reports = [(solution.Report(), []), (solution.Report(), [])]
+    for _ in range(50):
+        report, calls = rng.choice(reports)
+        action = rng.random()
+        if action < 0.1:
+            other, more = rng.choice(reports)
+            reports.append((report + other, calls + more))
+        elif action < 0.2:
+            status, millis = rng.choice([("passed", -1), ("skipped", -1), ("", 1), ("Failed", 0)])
+            with pytest.raises(ValueError):
+                report.record(rng.choice(names), rng.choice(names), status, millis)
+        elif action < 0.3:
+            assert shape(parsed(report)) == expected(reference, calls), shown(calls)
+        else:
+            arguments, options = call = some_call(rng, names)
+            report.record(*arguments, **options)
+            calls.append(call)
+    for report, calls in reports:
+        assert shape(parsed(report)) == expected(reference, calls), shown(calls)
+
+
+@pytest.mark.parametrize("piece", ["a", "é", "𠀀", "&", "\n"])
+def test_only_output_is_cut_and_by_characters(solution, reference, piece):
+    report, calls = solution.Report(), []
+    for length in (1999, 2000, 2001, 5000):
+        text = "<" + piece * (length - 2) + ">"
+        calls.append((("s" * length, "t" * length, "error", 1, text, text), {}))
+        report.record(*calls[-1][0])
+    right = shape(parsed(report)) == expected(reference, calls)
+    assert right
+
+
+def test_many_runs_of_many_tests(solution, reference):
+    calls = [(("s", "again", "passed" if n else "error", 1), {}) for n in range(150)]
+    calls += [((f"s{n % 12}", f"t{n}", STATUSES[n % 4], 1), {}) for n in range(150)]
+    report = solution.Report()
+    for arguments, _ in calls:
+        report.record(*arguments)
+    assert shape(parsed(report)) == expected(reference, calls)
+
+
+def test_any_text_leaves_the_marks_readable(solution):
+    report = solution.Report()
+    for text in HOSTILE:
+        report.record("s", f"t{text}", "failed", 1, text * 40, text * 40)
+        report.record(f"s{text}", "t", "skipped", 1, text, text)
+    root = parsed(report)
+    assert root.get("failures") == root.get("skipped") == str(len(HOSTILE))
+    assert len(root) == len(HOSTILE) + 1
+    assert len(list(root.iter("testcase"))) == 2 * len(HOSTILE)

@@ -1,32 +1,125 @@
-from hypothesis import given, settings
+import random
+
+import pytest
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-timers = st.lists(st.tuples(st.booleans(), st.integers(3, 12), st.integers(0, 15)), max_size=4)
+
+class Failure(Exception):
+    pass
 
 
-def play(module, timers, amounts):
-    clock, log = module.Clock(), []
-
-    def callback(name, sleeps):
-        def run():
-            log.append((name, clock.now()))
-            if sleeps:
-                clock.advance(sleeps.pop())
-
-        return run
-
-    for name, (repeats, delay, sleep) in enumerate(timers):
-        (clock.call_every if repeats else clock.call_later)(delay, callback(name, [sleep]))
-    for amount in amounts:
-        clock.advance(amount)
-        log.append((clock.pending(), clock.now()))
-    return log
+class Interrupt(BaseException):
+    pass
 
 
-@settings(max_examples=40)
-@given(timers=timers, amounts=st.lists(st.integers(0, 15), min_size=1, max_size=3))
-def test_agrees_and_never_runs_backwards(solution, reference, timers, amounts):
-    log = play(solution, timers, amounts)
-    times = [time for _, time in log]
-    assert times == sorted(times)
-    assert log == play(reference, timers, amounts)
+class Story:
+    """Uses a clock at random, from callbacks too, and logs all that it sees."""
+
+    def __init__(self, module, seed, unit):
+        self.clock, self.rng, self.unit = module.Clock(), random.Random(seed), unit
+        self.ids, self.log, self.depth = [], [], 0
+
+    def act(self):
+        actions = [self.add, self.add, self.add, self.cancel, self.cancel, self.sleep, self.sleep]
+        self.rng.choice(actions if self.rng.random() < 0.93 else [self.misuse])()
+        self.log.append(("now", self.clock.now(), "pending", self.clock.pending()))
+
+    def add(self):
+        number = len(self.ids)
+        method = self.rng.choice(["call_later", "call_later", "call_every"])
+        time = self.rng.choice([0, 0, 1, 2, 4] if method == "call_later" else [1, 2, 3, 4, 6])
+        timer_id = getattr(self.clock, method)(time * self.unit, lambda: self.ring(number))
+        assert timer_id not in self.ids
+        self.ids.append(timer_id)
+        self.log.append((method, number, time * self.unit))
+
+    def cancel(self, number=None):
+        if self.ids:
+            number = self.rng.randrange(len(self.ids)) if number is None else number
+            self.log.append(("cancel", number, self.clock.cancel(self.ids[number])))
+
+    def sleep(self):
+        amount = self.rng.choice([0, 1, 2, 3, 6]) * self.unit
+        self.log.append(("advance", amount))
+        self.depth += 1
+        try:
+            self.clock.advance(amount)
+        except (Failure, Interrupt) as error:
+            self.log.append(type(error).__name__)
+            if self.depth > 1 and self.rng.random() < 0.5:
+                raise
+        finally:
+            self.depth -= 1
+
+    def misuse(self):
+        method, *arguments = self.rng.choice(
+            [
+                ("advance", -1),
+                ("call_later", -1, int),
+                ("call_every", 0, int),
+                ("call_every", -2, int),
+            ]
+        )
+        with pytest.raises(ValueError):
+            getattr(self.clock, method)(*arguments)
+
+    def ring(self, number):
+        self.log.append(("ring", number, self.clock.now()))
+        if self.depth < 4 and len(self.log) < 150:
+            for _ in range(self.rng.choice([0, 0, 1, 2])):
+                self.act()
+        if self.rng.random() < 0.15:
+            self.cancel(number)
+        if self.rng.random() < 0.12:
+            raise self.rng.choice([Failure, Interrupt])
+
+    def play(self):
+        while len(self.log) < 100:
+            self.act()
+        return self.log
+
+
+@settings(max_examples=16, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_agrees(solution, reference, rng):
+    seed, unit = rng.random(), rng.choice([1, 1, 1, 10**11 + 1, 2**53 + 1])
+    assert Story(solution, seed, unit).play() == Story(reference, seed, unit).play()
+
+
+def test_a_callback_cancels_most_of_many_timers(solution):
+    clock, rung = solution.Clock(), []
+    delays = [2 + number * 7 % 31 for number in range(300)]
+    ids = [clock.call_later(delay, lambda n=n: rung.append(n)) for n, delay in enumerate(delays)]
+
+    def cancel_most():
+        assert all(clock.cancel(timer_id) for n, timer_id in enumerate(ids) if n % 10)
+        clock.call_later(0, lambda: rung.append("new"))
+
+    clock.call_later(1, cancel_most)
+    clock.advance(40)
+    assert rung == ["new", *sorted(range(0, 300, 10), key=delays.__getitem__)]
+    assert clock.pending() == 0
+
+
+def test_one_advance_runs_over_a_thousand_callbacks(solution):
+    clock, other, rung = solution.Clock(), solution.Clock(), []
+    other.call_later(1, lambda: rung.append("other"))
+    clock.call_every(1, lambda: rung.append("beat"))
+    clock.advance(1100)
+    assert rung == ["beat"] * 1100
+    assert (other.now(), other.pending()) == (0, 1)
+
+
+@pytest.mark.parametrize("kind", [StopIteration, IndexError, KeyError, ValueError, Interrupt])
+def test_any_exception_comes_out_and_the_timer_carries_on(solution, kind):
+    clock = solution.Clock()
+
+    def fail():
+        raise kind
+
+    clock.call_every(3, fail)
+    for time in (3, 6):
+        with pytest.raises(kind):
+            clock.advance(10)
+        assert (clock.now(), clock.pending()) == (time, 1)
