@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from pytest_codebench.audit.calls import Case, shipped
 from pytest_codebench.audit.grades import first_failure, with_files
@@ -94,7 +95,9 @@ def _spied_task(reference: Reference, tests: str, time_factor: int) -> Task:
     """The task with `tests` in place of its hidden check, which is the one that every job runs."""
     tests += _REPORTING_TEST.format(paths=list(reference.files))
     files = {"codebench_spy.py": shipped("spy"), "test_hidden.py": tests}
-    return with_files(reference.task, files, time_factor)
+    task = with_files(reference.task, files, time_factor)
+    # Only the reference runs here, and coverage.py needs `sqlite3` in its process.
+    return replace(task, config=replace(task.config, withheld=[]))
 
 
 def _job_of_rows(reference: Reference, check: str, with_coverage: bool) -> Job:

@@ -22,6 +22,7 @@ def f(): return sqlite3.connect('').execute('select 2').fetchone()[0]
     "fork": "import os\ndef f(): return 2 if os.fork() else os._exit(0)",
 }
 TEST = "def test_f(solution):\n    for _ in range(2):\n        assert solution.f() == 2"
+TWO_CALLS = "def test_f(solution): assert (solution.f(1), solution.f(4)) == (2, 8)"
 RUNNERS = {
     "split": ("", {"test_hidden.py": TEST}),
     "shared": ("isolation = 'shared'", {"test_hidden.py": TEST}),
@@ -61,6 +62,13 @@ def f(n):
     assert grader.grade(task, program).outcome == "passed"
     failed = grader.grade(task, "import gzip\ndef f(n): return 2")
     assert "this task withholds `zlib` from solutions" in failed.output["hidden"]
+
+
+def test_the_audit_measures_coverage_all_the_same(codebench, write_task):
+    files = {"spec.md": "Write `f`.", "task.toml": "withheld = 'sqlite3'"}
+    task = write_task("def f(n): return 2 * n", TWO_CALLS, files)
+    result = codebench("audit", task, "--mutants=0", "--repeats=0")
+    assert (result.exit_code, "100.0%" in result.output) == (0, True), result.output
 
 
 def test_a_task_with_an_environment_cannot_withhold(write_task):
