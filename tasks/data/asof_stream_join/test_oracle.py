@@ -71,3 +71,11 @@ def test_an_old_quote_outlasts_many_others(solution):
     events = [(5000, "old", 0), (5000, 1, 0), (10**20, "new", 0)]
     assert [row[3] for row in solution.asof_join(events, quotes)] == [1, 1, 2]
     assert [row[3] for row in solution.asof_join(events, quotes, tolerance=5000)] == [1, 1, None]
+
+
+def test_the_edge_of_the_tolerance(solution):
+    for start in 0, -7, 2**62:
+        for tolerance in 0, 5, 2**60:
+            events = [(start + tolerance + late, "a", 0) for late in (0, 1)]
+            rows = solution.asof_join(events, [(start, "a", 1)], tolerance=tolerance)
+            assert [row[3] for row in rows] == [1, None], (start, tolerance)

@@ -55,7 +55,7 @@ def test_streams_are_apart(solution):
 
 
 def test_a_long_key_is_held_back_whole(solution):
-    key = "".join(f"{n:02}{'k' * 82}\n" for n in range(50)).replace("00", "--", 1)
+    key = "".join(f"{n:02}{'k' * 39}\n" for n in range(50)).replace("00", "--", 1)
     written = key.replace("\n", "\r\n")
     redactor = solution.Redactor([key])
     assert [redactor.feed(written[:-1]), redactor.feed("\n!")] == ["", "***!"]

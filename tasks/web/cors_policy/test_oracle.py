@@ -116,3 +116,17 @@ def test_a_streaming_app_that_fails_and_starts_again(solution, origin):
     body.close()
     headers = [*grant, ("content-length", "2"), ("vary", "Origin")]
     assert events[1:] == [("500 Oops", headers, "boom"), b"x", "closed"]
+
+
+@pytest.mark.parametrize(
+    "lists", [(), ([],), (["patch", "PUT"], []), (["GET"], ["X-A", "x-ab", "x_a"])]
+)
+def test_every_method_and_header_in_a_preflight(solution, reference, lists):
+    ours, theirs = (module.cors(serving([]), [OURS], *lists) for module in (reference, solution))
+    asked = [(method, "") for method in [*METHODS, "PATCH", "GE", "GET, POST", ""]]
+    asked += [("GET", name) for name in [*NAMES, "x-", "x_a,X-AB,x-a", "x-a x-ab", " , "]]
+    for method, names in asked:
+        environ = {"REQUEST_METHOD": "OPTIONS", "HTTP_ORIGIN": OURS}
+        environ["HTTP_ACCESS_CONTROL_REQUEST_METHOD"] = method
+        environ["HTTP_ACCESS_CONTROL_REQUEST_HEADERS"] = names
+        assert call(theirs, environ) == call(ours, environ), environ

@@ -176,3 +176,17 @@ def test_the_response_is_the_apps(solution, method):
     assert events == [("500 Oops", [], "boom"), b"x", "closed"]
     with pytest.raises(KeyError):
         list(guard(environ | {"PATH_INFO": "/broken"}, start_response))
+
+
+def test_each_other_cookie_field_and_type(solution):
+    site = Site(solution)
+    token = site.issue("ann")
+    body = f"_token={token}".encode()
+    for cookie in COOKIES:
+        assert site.send("POST", f"{cookie};  sid=ann;{cookie}", body), cookie
+    for field in FIELDS:
+        assert site.send("POST", "sid=ann", field + b"&" + body), field
+    for media in TYPES + OTHER_TYPES:
+        assert site.send("POST", "sid=ann", body, CONTENT_TYPE=media) == (media in TYPES), media
+    for method in "get", "GE", "PURGE", "PATCH":
+        assert not site.send(method, "sid=ann"), method
