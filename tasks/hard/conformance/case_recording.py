@@ -8,14 +8,16 @@ OUTSIDE = object()  # The answer for an input that the spec rules out.
 FILES = [("cases_hidden.jsonl", 1400, 0.4), ("cases_oracle.jsonl", 800, 1)]
 
 
-def record(script, generate, answer_all, error_share=0.08):
+def record(script, generate, answer_all, error_share=0.08, scale=1.0):
     """Record beside `script`.
 
     `generate(rng, deep)` gives the arguments of one call, and `answer_all(calls)` the real answers.
-    None is the answer for an error, and at most `error_share` of the rows have it.
+    None is the answer for an error, and at most `error_share` of the rows have it. Tasks with long
+    rows lower `scale` to get fewer.
     """
     folder, seen = Path(script).parent, set()
-    for name, count, deep_share in FILES:
+    for name, full_count, deep_share in FILES:
+        count = int(full_count * scale)
         rng, rows, errors = random.Random(name), [], 0
         while len(rows) < count:
             calls = [generate(rng, rng.random() < deep_share) for _ in range(100)]
