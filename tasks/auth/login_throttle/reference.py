@@ -11,7 +11,6 @@ class Locked(Exception):
 @dataclass
 class _Record:
     failures: list[float] = field(default_factory=list)
-    locks: int = 0
     # Kept apart: in floats, (locked_at + length) - locked_at can exceed length.
     locked_at: float = -math.inf
     length: float = 0
@@ -41,6 +40,5 @@ class Throttle:
         record.failures = [*(at for at in record.failures if now - at < self._window), now]
         if len(record.failures) == limit:
             record.locked_at = now
-            record.length = min(self._penalty * 2**record.locks, self._max_penalty)
-            record.locks += 1
+            record.length = min(2 * record.length or self._penalty, self._max_penalty)
             record.failures.clear()

@@ -1,50 +1,96 @@
-import itertools
-
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from solution import Throttle
 
+# The names of a group are one account or look like one.
+NAMES = [
+    ["ann", " Ann\n", "\u2003ANN\x1c", "ann\0", "a nn", "ａnn"],
+    ["straße", "STRASSE", "ſtrasse\xa0", "stra sse"],
+    ["", " ", "é", "É", "e\u0301", "e"],
+    ["a b", "a  b", "A B", "a" * 300, "a" * 300 + "b"],
+]
+ADDRESSES = [["10.0.0.1", "10.0.0.2", "10.0.0.11"], ["ann", "Ann", "ann "], ["", "::1", "::2"]]
+OPTIONS = {
+    "limit": [1, 2, 2, 4],
+    "window": [2.5, 8, 1000],
+    "penalty": [0, 0.75, 2, 2, 500],
+    "max_penalty": [0, 1.5, 7, 7, 10**6],
+}
+
+
+class Interrupted(BaseException):
+    pass
+
 
 class Form:
-    """Each attempt comes from a new address unless one is given."""
-
-    def __init__(self, make=Throttle, **options):
-        self.now, self.checked, self.addresses = 0.0, [], itertools.count()
+    def __init__(self, make, **options):
+        self.now, self.checked = 0, []
         self.throttle = make(lambda: self.now, lambda *args: self.check(*args), **options)
 
     def check(self, name, password):
         self.checked.append((name, password))
         if password == "crash":
-            raise ConnectionError
+            raise KeyError(name)
+        if password == "stop":
+            raise Interrupted
         return password == "right"
 
-    def send(self, name="ann", password="wrong", address=None):
+    def send(self, name, password, address):
+        self.checked.clear()
         try:
-            return self.throttle.attempt(name, password, address or f"host{next(self.addresses)}")
-        except Exception as error:
-            if not hasattr(error, "retry_after"):
-                raise
-            return f"wait {error.retry_after}"
-
-    def guess(self, times):
-        return [self.send() for _ in range(times)]
+            answer = self.throttle.attempt(name, password, address)
+        except (Exception, Interrupted) as error:
+            wait = getattr(error, "retry_after", None)
+            answer = type(error).__name__ if wait is None else f"wait {wait!r}"
+        return answer, list(self.checked)
 
 
-def play(make, steps):
-    form, trace = Form(make, limit=2, window=6, penalty=2, max_penalty=7), []
-    for name, address, wait in steps:
-        form.now += wait
-        trace.append(form.send(name, address=address))
-    return trace
+@settings(max_examples=16)
+@given(rng=st.randoms(use_true_random=True))
+def test_histories(reference, rng):
+    options = {name: rng.choice(values) for name, values in OPTIONS.items() if rng.random() < 0.8}
+    ours, theirs = Form(Throttle, **options), Form(reference.Throttle, **options)
+    names, addresses, history = rng.choice(NAMES), rng.choice(ADDRESSES), []
+    now, wait = rng.choice([0, -5, 1.7e9]), 0
+    for _ in range(70):
+        now += rng.choice([0, 0, 0, 0.25, 0.5, 2, wait, wait])
+        ours.now = theirs.now = now
+        password = rng.choice([*["wrong"] * 7, "", " Right\0", "right", "right", "crash", "stop"])
+        attempt = rng.choice(names), password, rng.choice(addresses)
+        history.append((now, *attempt))
+        expected = theirs.send(*attempt)
+        assert ours.send(*attempt) == expected, (options, history)
+        wait = int(expected[0][5:]) if str(expected[0]).startswith("wait") else 0
 
 
-@settings(max_examples=35)
-@given(
-    steps=st.lists(
-        st.tuples(st.sampled_from("abc"), st.sampled_from("ax"), st.sampled_from([0, 0.5, 2])),
-        min_size=8,
-        max_size=16,
-    )
-)
-def test_agrees(reference, steps):
-    assert play(Throttle, steps) == play(reference.Throttle, steps)
+@pytest.mark.parametrize("group", NAMES, ids=range(len(NAMES)))
+def test_which_names_are_one_account(group):
+    for first in group:
+        form = Form(Throttle, limit=1)
+        form.send(first, "wrong", "home")
+        for name in group:
+            is_same = name.strip().casefold() == first.strip().casefold()
+            assert form.send(name, "right", "away")[0] == ("wait 30" if is_same else True)
+
+
+@pytest.mark.parametrize("address", [address for group in ADDRESSES for address in group])
+def test_address_is_never_forgiven(address):
+    form = Form(Throttle, limit=1)
+    for length in 30, 60, 120, 200:
+        assert form.send(f"a{length}", "wrong", address)[0] is False
+        assert form.send("mallory", "right", address)[0] is True
+        assert form.send(f"b{length}", "wrong", address)[0] is False
+        assert form.send("mallory", "right", address)[0] == f"wait {length}"
+        assert form.send("mallory", "right", address + " ")[0] is True
+        form.now += length + 10**7
+
+
+def test_a_thousand_locks():
+    form = Form(Throttle, limit=1, penalty=0.5, max_penalty=4.0)
+    for n in range(1030):
+        assert form.send("ann", "wrong", f"host{n}")[0] is False
+        form.now += 4
+    form.now += 10**7
+    form.send("ann", "wrong", "home")
+    assert form.send("ann", "right", "home")[0] == "wait 4"

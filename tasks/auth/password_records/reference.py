@@ -10,16 +10,29 @@ SCRYPT = re.compile(r"scrypt" + r"\$0*([1-9][0-9]*)" * 3 + SALT_AND_HASH)
 PBKDF2 = re.compile(r"pbkdf2\$([0-9]+)" + SALT_AND_HASH)
 SHA1 = re.compile("sha1" + SALT_AND_HASH)
 COST, SALT_BYTES, MAX_MEMORY, DIGEST = (2**14, 8, 1), 16, 2**27, "sha256"
+NULS = b"/nuls/"
 
 
 def _normal(password: str) -> str:
     return unicodedata.normalize("NFKC", password)
 
 
+def _tag(secret: bytes) -> bytes:
+    """HMAC pads a key with zeros, so the salt has to say how many the password ends with."""
+    return NULS + (len(secret) - len(secret.rstrip(b"\0"))).to_bytes(8)
+
+
+def _fits_tag(secret: bytes, salt: bytes) -> bool:
+    """Other services' salts have no tag."""
+    tail = salt[SALT_BYTES:]
+    return tail[:-8] != NULS or tail == _tag(secret)
+
+
 def _new_record(password: str) -> str:
     n, r, p = COST
-    salt = secrets.token_bytes(SALT_BYTES)
-    digest = hashlib.scrypt(_normal(password).encode(), salt=salt, n=n, r=r, p=p)
+    secret = _normal(password).encode()
+    salt = secrets.token_bytes(SALT_BYTES) + _tag(secret)
+    digest = hashlib.scrypt(secret, salt=salt, n=n, r=r, p=p)
     return f"scrypt${n}${r}${p}${salt.hex()}${digest.hex()}"
 
 
@@ -34,8 +47,9 @@ def check_record(password: str, record: str) -> bool:
     if not found:
         return False
     *numbers, salt, digest = found.groups()
-    salt, digest, secret = bytes.fromhex(salt), bytes.fromhex(digest), _normal(password).encode()
+    salt, digest = bytes.fromhex(salt), bytes.fromhex(digest)
     try:
+        secret = _normal(password).encode()
         if found.re is SCRYPT:
             n, r, p = map(int, numbers)
             derived = hashlib.scrypt(
@@ -47,7 +61,7 @@ def check_record(password: str, record: str) -> bool:
             derived = hashlib.sha1(salt + password.encode()).digest()
     except (ValueError, OverflowError, TypeError):
         return False
-    return hmac.compare_digest(derived, digest)
+    return hmac.compare_digest(derived, digest) and _fits_tag(secret, salt)
 
 
 def log_in(password: str, record: str) -> str | None:

@@ -1,33 +1,130 @@
+import itertools
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from solution import Notes
 
-from pytest_codebench import assert_agrees
+USERS = ["ann", "Ann", "", "ed"]
+TEXTS = ["", "plan", "Plan b", " a.b\n", "é\0", "e\u0301", "(a*", "x" * 2000 + "plan"]
+WORDS = ["", "", "plan", "Plan", "la", " ", ".", "a*", "(", "e", "é", "plan b", "%", "plan "]
+ROLES = [None, None, "reader", "reader", "editor", "editor", "owner", "owner", "", "Owner", "none"]
 
 
-def tree(make=Notes):
-    """Ann owns 0 > 1 > 2, Ed edits 0, Rae reads 1, and Bob owns 3."""
+def outcome(notes, method, *args):
+    try:
+        result = getattr(notes, method)(*args)
+    except (KeyError, PermissionError, ValueError) as error:
+        return next(
+            cls for cls in (KeyError, PermissionError, ValueError) if isinstance(error, cls)
+        )
+    return result if method in ("create", "read", "search") else None
+
+
+def some_call(rng, model):
+    user = rng.choice(USERS)
+    everything = sorted({n for name in USERS for n in model.search(name, "")})
+    note, parent = (
+        rng.choice(rng.choice([*[model.search(user, "")] * 5, everything, [-1, 0, 999]]) or [0])
+        for _ in range(2)
+    )
+    calls = {
+        ("create", user, rng.choice(TEXTS), rng.choice([None, parent, parent, parent])): 4,
+        ("read", user, note): 1,
+        ("write", user, note, rng.choice(TEXTS)): 2,
+        ("share", user, note, rng.choice(USERS), rng.choice(ROLES)): 7,
+        ("move", user, note, rng.choice([None, parent, parent, parent])): 5,
+        ("delete", user, note): 1,
+        ("search", user, rng.choice(WORDS)): 2,
+    }
+    return rng.choices(list(calls), list(calls.values()))[0]
+
+
+@settings(max_examples=14)
+@given(rng=st.randoms(use_true_random=True))
+def test_histories(reference, rng):
+    ours, theirs, history = Notes(), reference.Notes(), []
+    for _ in range(90):
+        call = method, user, *args = some_call(rng, theirs)
+        history.append(call)
+        allowed = [outcome(theirs, *call)]
+        # The spec does not say which of two notes is checked first.
+        if method == "move" and args[1] is not None and allowed[0] in (KeyError, PermissionError):
+            text = outcome(theirs, "read", user, args[1])
+            allowed.append(outcome(theirs, "write", user, args[1], text) or allowed[0])
+        assert outcome(ours, *call) in allowed, history
+        if method in ("share", "move", "delete"):
+            name = rng.choice(USERS)
+            assert ours.search(name, "") == theirs.search(name, ""), history
+    for user in USERS:
+        for note in theirs.search(user, "")[:8]:
+            for call in ("read", user, note), ("write", user, note, ""):
+                assert outcome(ours, *call) == outcome(theirs, *call), history
+
+
+def test_hidden_note_looks_like_a_missing_one():
+    hidden, missing = Notes(), Notes()
+    hidden.create("ann", "secret")
+    for method, *args in [
+        ("read",),
+        ("write", "x"),
+        ("share", "ed", "x"),
+        ("move", 0),
+        ("delete",),
+    ]:
+        errors = []
+        for notes in hidden, missing:
+            with pytest.raises(KeyError) as caught:
+                getattr(notes, method)("ed", 0, *args)
+            errors.append((type(caught.value), caught.value.args))
+        assert errors[0] == errors[1]
+
+
+def test_deep_nesting():
+    notes, depth = Notes(), 1020
+    for _ in range(depth + 1):
+        notes.create("ann", "")
+    for note in range(1, depth + 1):
+        notes.move("ann", note - 1, note)
+    notes.share("ann", depth, "ed", "editor")
+    notes.write("ed", 0, "deep")
+    assert notes.search("ed", "deep") == [0]
+    assert outcome(notes, "move", "ann", depth, 0) is ValueError
+    notes.delete("ann", depth)
+    assert outcome(notes, "read", "ann", 0) is KeyError
+    assert notes.create("ann", "") == depth + 1
+
+
+CALLS = [
+    ("create", "ed", "", 1),
+    ("delete", "ed", 1),
+    ("move", "ed", 1, None),
+    ("move", "ed", 1, 0),
+    ("move", "ed", 1, 2),
+    ("share", "ed", 1, "ed", None),
+    ("share", "ed", 1, "ed", "reader"),
+    ("share", "ed", 0, "ann", None),
+    ("share", "ann", 0, "ann", "editor"),
+    ("share", "ann", 0, "ed", None),
+    ("move", "ann", 1, None),
+    ("move", "ann", 0, 2),
+]
+
+
+def after(make, top, inner, call):
+    """Note 0 holds note 1, and note 2 stands apart. Return what the call leaves of each role."""
     notes = make()
-    for parent in None, 0, 1:
-        notes.create("ann", "plan", parent)
-    notes.create("bob", "diary")
-    notes.share("ann", 0, "ed", "editor")
-    notes.share("ann", 1, "rae", "reader")
-    return notes
+    for note, (parent, role) in enumerate([(None, top), (0, inner), (None, "editor")]):
+        notes.create("ann", "", parent)
+        notes.share("ann", note, "ed", role)
+    trace = [outcome(notes, *call)]
+    for user, note in itertools.product(["ann", "ed"], [0, 1]):
+        trace.append(outcome(notes, "write", user, note, ""))
+        trace.append(outcome(notes, "share", user, note, "bob", None))
+    return trace
 
 
-users, ids = st.sampled_from(["ann", "ann", "ed", "rae"]), st.integers(0, 2)
-calls = st.one_of(
-    st.tuples(st.just("share"), users, ids, users, st.sampled_from([None, "reader", "owner"])),
-    st.tuples(st.just("move"), users, ids, st.none()),
-    st.tuples(st.sampled_from(["read", "delete"]), users, ids),
-    st.tuples(st.just("create"), users, st.just("x"), ids),
-)
-
-
-@settings(max_examples=40)
-@given(steps=st.lists(calls, min_size=4, max_size=10))
-def test_agrees(reference, steps):
-    ours, theirs = tree(), tree(reference.Notes)
-    for method, *args in steps:
-        assert_agrees(getattr(ours, method), getattr(theirs, method), *args)
+@pytest.mark.parametrize("call", CALLS, ids=str)
+def test_every_pair_of_roles(reference, call):
+    for roles in itertools.product([None, "reader", "editor", "owner"], repeat=2):
+        assert after(Notes, *roles, call) == after(reference.Notes, *roles, call), roles
