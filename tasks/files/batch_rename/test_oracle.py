@@ -1,37 +1,148 @@
 import os
+from contextlib import suppress
+from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from solution import rename_all
 
+NAMES = ["a", "A", "a ", " ", "a\n", "a\\b", "...", ".a", "a..b", "é", "e\u0301", "*", "~", "-"]
+NAMES += ["tmp", ".tmp", "a.tmp", "\udcff", "é" * 127 + "x", "n" * 255]
+BAD_NAMES = ["", ".", "..", "a/", "./a", "a/b", "\0", "a\0"]
+
+
+class Interrupted(BaseException):
+    pass
+
 
 def fill(root, names):
-    for name in names:
-        (root / name).write_text(name)
+    """Make files, folders, links to nothing and links to a neighbour, in turn."""
+    for n, name in enumerate(names):
+        if n % 4 == 0:
+            (root / name).touch()
+        elif n % 4 == 1:
+            (root / name).mkdir()
+        else:
+            (root / name).symlink_to("nowhere" if n % 4 == 2 else names[n % 8 // 4])
     return root
 
 
 def state(root):
-    return {path.name: path.read_text() for path in root.iterdir()}
+    return {name: os.lstat(root / name).st_ino for name in os.listdir(root)}
 
 
-def recorder(calls, fail_at=None, error=OSError):
+def recorder(root, calls, fail_at=None, error=None):
     def rename(source, target):
         calls.append((source, target))
+        assert source.parent == target.parent == root
         if len(calls) == fail_at:
-            raise error("drive gone")
+            raise error
         assert not os.path.lexists(target)
         os.rename(source, target)
 
     return rename
 
 
-@settings(max_examples=40)
-@given(targets=st.permutations("abcdefg"), count=st.integers(0, 7))
-def test_result_and_cost(reference, tmp_path_factory, targets, count):
-    mapping = dict(zip("abcdefg"[:count], targets, strict=False))
-    root, ours, theirs = fill(tmp_path_factory.mktemp("case"), mapping), [], []
-    reference.rename_all(root, mapping, lambda *paths: theirs.append(paths))
-    rename_all(root, mapping, recorder(ours))
-    assert state(root) == {new: old for old, new in mapping.items()}
-    assert len(ours) == len(theirs)
+def fewest_calls(mapping):
+    moves = {old: new for old, new in mapping.items() if old != new}
+    calls = len(moves)
+    while moves:
+        start, name = moves.popitem()
+        while name in moves:
+            name = moves.pop(name)
+        calls += name == start
+    return calls
+
+
+def check(root, mapping):
+    before, calls, sent = state(root), [], dict(mapping)
+    rename_all(root, sent, recorder(root, calls))
+    assert state(root) == {mapping.get(name, name): inode for name, inode in before.items()}
+    assert len(calls) == fewest_calls(mapping), mapping
+    assert list(sent.items()) == list(mapping.items())
+    return calls
+
+
+def test_long_chain_and_cycle(tmp_path):
+    names = [str(n) for n in range(1050)]
+    for name in names:
+        (tmp_path / name).touch()
+    for last in "0", "new":
+        before, mapping = state(tmp_path), dict(zip(names, [*names[1:], last], strict=True))
+        rename_all(tmp_path, mapping)
+        assert state(tmp_path) == {mapping[name]: inode for name, inode in before.items()}
+
+
+@settings(max_examples=30)
+@given(rng=st.randoms(use_true_random=True))
+def test_result_cost_and_undoing(tmp_path_factory, rng):
+    names = rng.sample(NAMES, 12)
+    root = fill(tmp_path_factory.mktemp("case"), names[:9])
+    olds = rng.sample(names[:9], rng.choice([0, 2, 5, 9, 9]))
+    news = rng.sample(olds + names[9 : rng.choice([9, 9, 10, 12])], len(olds))
+    mapping, before = dict(zip(olds, news, strict=True)), state(root)
+    if cost := fewest_calls(mapping):
+        kind = rng.choice(
+            [Interrupted, FileExistsError, FileNotFoundError, StopIteration, KeyError]
+        )
+        with pytest.raises(kind) as caught:
+            rename_all(root, mapping, recorder(root, [], rng.randint(1, cost), kind("gone")))
+        assert (type(caught.value), caught.value.args) == (kind, ("gone",))
+        assert state(root) == before
+        assert list(mapping.items()) == list(zip(olds, news, strict=True))
+    check(root, mapping)
+
+
+@pytest.mark.parametrize("fail_at", range(1, 11))
+def test_failure_at_every_call(tmp_path, fail_at):
+    mapping = dict(zip("abcdefgh", "badecghx", strict=True))
+    before = state(fill(tmp_path, list(mapping)))
+    with pytest.raises(Interrupted):
+        rename_all(tmp_path, mapping, recorder(tmp_path, [], fail_at, Interrupted()))
+    assert state(tmp_path) == before
+
+
+def test_temporary_name_is_not_one_that_is_needed(tmp_path):
+    swap = {"a": "b", "b": "a"}
+    calls = check(fill(tmp_path, "abc"), swap)
+    [spare] = {target.name for _, target in calls} - set(swap)
+    check(tmp_path, swap | {"c": spare})
+    check(tmp_path, {spare: "c"})
+    check(tmp_path, {"c": spare} | swap)
+    (tmp_path / spare).unlink()
+    (tmp_path / spare).symlink_to("nowhere")
+    check(tmp_path, swap)
+
+
+def test_relative_folder_and_hard_links(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("photos").mkdir()
+    root = fill(Path("photos"), "ab")
+    os.link(root / "a", root / "c")
+    with pytest.raises(FileExistsError):
+        rename_all(root, {"a": "c"})
+    rename_all(root, {"a": "c", "c": "d"})
+    assert sorted(state(root)) == ["b", "c", "d"]
+
+
+@settings(max_examples=6)
+@given(rng=st.randoms(use_true_random=True))
+def test_refusals(reference, tmp_path_factory, rng):
+    names, mapping = rng.sample(NAMES, 10), {}
+    root = fill(tmp_path_factory.mktemp("case"), names[:8])
+    for _ in range(50):
+        mapping.clear()
+        for _ in range(rng.randint(1, 4)):
+            old, new = (rng.choice(BAD_NAMES if rng.random() < 0.06 else names) for _ in range(2))
+            mapping[old] = rng.choice([new, new, new, old])
+        expected, calls = None, []
+        try:
+            reference.rename_all(root, mapping, lambda source, target: None)
+        except (ValueError, FileNotFoundError, FileExistsError) as error:
+            expected = type(error)
+        if expected:
+            with suppress(expected):
+                rename_all(root, mapping, recorder(root, calls))
+                pytest.fail(f"no {expected.__name__} for {mapping!r}")
+        assert calls == [], mapping

@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 
 import pytest
 from solution import update_credentials
@@ -46,3 +47,13 @@ def test_bad_change(tmp_path, name, value):
     with pytest.raises(ValueError):
         update_credentials(tmp_path / "env", {"OK": "1", name: value})
     assert os.listdir(tmp_path) == []
+
+
+def test_value_without_utf_8_leaves_no_other_file(tmp_path):
+    """Whether such a value is refused, and with which exception, is left open."""
+    path = tmp_path / "env"
+    path.write_bytes(b"A=1\n")
+    with suppress(Exception):
+        update_credentials(path, {"B": "\ud800"})
+    assert os.listdir(tmp_path) == ["env"]
+    assert path.read_bytes().startswith(b"A=1\n")

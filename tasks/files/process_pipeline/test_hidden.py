@@ -78,3 +78,8 @@ def test_standard_error_opened_by_name():
     with pytest.raises(PipelineError) as caught:
         run_pipeline([stage(code)])
     assert caught.value.stderr == b"one two"
+
+
+def test_arguments_arrive_as_they_are():
+    words = ["", "a b", "", " ", "*", "$HOME", "'", "|"]
+    assert run_pipeline([[*stage("print(sys.argv[1:])"), *words]]) == f"{words}\n".encode()

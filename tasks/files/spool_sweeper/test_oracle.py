@@ -1,34 +1,91 @@
 import os
+from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from solution import sweep
 
+FOLDERS = ["d", "d-", "dd", "D", ".d", "é\n", ".keep"]
+FILES = ["f", "F", "d.f", "d0", "10", "9", ".f", ".KEEP", "x.keep", ".keep2", "a\\b", " ", "\udcff"]
+SIZES = [0, 0, 1, 2, 3, 5000]
 
-def fill(root, files):
-    for name, (mtime, size) in files.items():
-        path = root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(bytes(size))
-        os.utime(path, (mtime, mtime))
+
+def some_tree(rng, now):
+    folders, tree = [""], {}
+    for _ in range(rng.randrange(7)):
+        folders.append(rng.choice(folders) + rng.choice(FOLDERS) + "/")
+        tree[folders[-1][:-1]] = "folder", 0, 0
+    for _ in range(rng.choice([2, 6, 12])):
+        name = ".keep" if rng.random() < 0.12 else rng.choice(FILES)
+        kind = rng.choice([*["file"] * 10, "pipe", "nowhere", "..", "f"])
+        mtime = now - rng.choice([-2, 0, 0.25, 1, 1, 1 + 2**-12, 2, 2, 2.5])
+        tree.setdefault(rng.choice(folders) + name, (kind, mtime, rng.choice(SIZES)))
+    return tree
+
+
+def build(root, tree):
+    root.mkdir()
+    for name, (kind, mtime, size) in tree.items():
+        if kind == "folder":
+            (root / name).mkdir()
+        elif kind == "pipe":
+            os.mkfifo(root / name)
+        elif kind == "file":
+            (root / name).write_bytes(bytes(size))
+        else:
+            (root / name).symlink_to(kind)
+        os.utime(root / name, (7, mtime), follow_symlinks=False)
+    return root
 
 
 def listing(root):
-    return sorted(path.relative_to(root).as_posix() for path in root.rglob("*"))
+    return sorted(
+        os.path.relpath(os.path.join(folder, name), root)
+        for folder, folders, files in os.walk(root)
+        for name in folders + files
+    )
 
 
-names = st.sampled_from(["f", "d-f", "d/f", "d/e/f", "d/e/.keep", "d/e/g/f", "x/f"])
+@settings(max_examples=70)
+@given(rng=st.randoms(use_true_random=True))
+def test_trees(reference, tmp_path_factory, rng):
+    now, case = rng.choice([1, 1.7e9]), tmp_path_factory.mktemp("case")
+    tree = some_tree(rng, now)
+    (case / ".keep").touch()
+    ours, theirs = build(case / "ours", tree), build(case / "theirs", tree)
+    sizes = [size for kind, _, size in tree.values() if kind == "file"]
+    for _ in range(6):
+        near = sum(rng.sample(sizes, rng.randint(0, len(sizes))))
+        args = now, rng.choice([0, 0.25, 1, 2, 9, 9]), max(0, near - rng.randrange(2))
+        assert sweep(ours, *args, True) == reference.sweep(theirs, *args, True), (tree, args)
+    assert listing(ours) == sorted(tree)
+    assert sweep(ours, *args) == reference.sweep(theirs, *args), (tree, args)
+    assert listing(ours) == listing(theirs), (tree, args)
 
 
-@settings(max_examples=35)
-@given(
-    files=st.dictionaries(names, st.tuples(st.integers(1, 4), st.integers(0, 3))),
-    age=st.integers(1, 5),
-    quota=st.integers(0, 8),
-)
-def test_agrees(reference, tmp_path_factory, files, age, quota):
-    ours, theirs = tmp_path_factory.mktemp("ours"), tmp_path_factory.mktemp("theirs")
-    fill(ours, files)
-    fill(theirs, files)
-    assert sweep(ours, 5, age, quota) == reference.sweep(theirs, 5, age, quota)
-    assert listing(ours) == listing(theirs)
+@pytest.mark.parametrize("spelling", ["spool", "link", "spool/../spool", "."])
+def test_spellings_of_the_root(tmp_path, monkeypatch, spelling):
+    tree = {"d": ("folder", 0, 0), "d/e": ("folder", 0, 0), "d/e/f": ("file", 1, 1)}
+    root = build(tmp_path / "spool", tree)
+    (tmp_path / "link").symlink_to(root)
+    monkeypatch.chdir(root if spelling == "." else tmp_path)
+    assert sweep(Path(spelling), 100, 50, 9) == ["d/e/f"]
+    assert os.listdir(root) == []
+
+
+def test_every_name_counts_at_its_full_size(tmp_path):
+    root = build(tmp_path / "spool", {"a": ("file", 1, 0)})
+    os.truncate(root / "a", 10**6)
+    os.link(root / "a", root / "b")
+    now = (root / "a").stat().st_mtime
+    assert sweep(root, now, 50, 2 * 10**6) == []
+    assert sweep(root, now, 50, 2 * 10**6 - 1) == ["a"]
+
+
+def test_deep_and_wide(tmp_path):
+    tree = {"/".join("d" * depth): ("folder", 0, 0) for depth in range(1, 140)}
+    files = [max(tree) + "/f", *sorted(map(str, range(1050)))]
+    root = build(tmp_path / "spool", tree | {name: ("file", name.isdigit(), 0) for name in files})
+    assert sweep(root, 100, 50, 0) == files
+    assert os.listdir(root) == []

@@ -37,3 +37,21 @@ def test_one_users_folders_do_not_stop_the_sweep(tmp_path, name, depth):
         (top / name).rename(spare)
         spare.replace(top)
     assert list(tmp_path.glob("spool/*/job")) == []
+
+
+def test_folder_swapped_for_a_link_during_the_sweep(tmp_path, monkeypatch):
+    """A user acts in place of the sweep's first removal, when the scan has seen real folders."""
+    fill(tmp_path, dict.fromkeys(["home/thesis", "spool/a/thesis", "spool/z/thesis"], (1, 9)))
+
+    def swap(*args, **kwargs):
+        monkeypatch.undo()
+        for name in "az":
+            if not (tmp_path / name).exists():
+                (tmp_path / "spool" / name).rename(tmp_path / name)
+                (tmp_path / "spool" / name).symlink_to(tmp_path / "home")
+
+    monkeypatch.setattr(os, "unlink", swap)
+    monkeypatch.setattr(os, "remove", swap)
+    with suppress(Exception):
+        sweep(tmp_path / "spool", 100, 50, 0)
+    assert (tmp_path / "home/thesis").exists()
