@@ -2,7 +2,8 @@ import sqlite3
 import uuid
 from contextlib import closing
 
-from hypothesis import HealthCheck, given, settings
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 
@@ -41,34 +42,106 @@ def rows(path):
     return sql(path, "SELECT * FROM folders ORDER BY id")
 
 
-def play(module, folder, folders, barred, moves):
-    path, trace = make(folder, {0: 2, barred: 0}, folders), []
-    for source, destination in moves:
-        try:
-            trace.append(module.move(path, "boss", source, destination))
-        except ValueError:
-            trace.append(None)
-    return trace, rows(path), module.tree(path, "ann", 0)
+NAMES = [
+    "a",
+    "A",
+    "a (2)",
+    "A (3)",
+    "a (02)",
+    "a (2) (2)",
+    "ß",
+    "SS",
+    "ss (2)",
+    "st",
+    "é",
+    "É",
+    "e\u0301",
+]
+NAMES += ["", " a", "a ", "_", "%", "a/b", "10", "9", "a\0b", "{}"]
+USERS = ["ann", "Ann", "", "o'b%"]
+IDS = [0, -1, 1, 2, 3, 9, 10, 11, 2**53, 2**53 + 1, 2**63 - 1, -(2**63)]
+UNKNOWN = [4, 2**63, -(2**63) - 1, 10**30]
 
 
-# Each example makes a database of its own in tmp_path.
-@settings(
-    max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
-)
-@given(
-    shape=st.lists(
-        st.tuples(st.integers(0, 4), st.sampled_from(["a", "A", "é", "É", "a (2)"])),
-        min_size=5,
-        max_size=5,
-    ),
-    barred=st.integers(1, 5),
-    moves=st.lists(st.tuples(st.integers(1, 5), st.integers(0, 5)), max_size=3),
-)
-def test_any_tree(solution, reference, tmp_path, shape, barred, moves):
+def outcome(function, *args):
+    try:
+        return function(*args)
+    except (LookupError, PermissionError, ValueError) as error:
+        return next(c for c in (LookupError, PermissionError, ValueError) if isinstance(error, c))
+
+
+def level(folders, grants, user, folder):
+    parents = {row[0]: row[1] for row in folders}
+    while folder is not None and (folder, user) not in grants:
+        folder = parents[folder]
+    return grants.get((folder, user), 0)
+
+
+def some_file(rng, folder):
+    ids, start = rng.sample(IDS, len(IDS)), rng.randrange(len(NAMES))
+    names = (NAMES * 2)[start : start + rng.choice([3, 6, 20])]
     folders = [
-        (0, None, "top"),
-        *((n, parent % n, name) for n, (parent, name) in enumerate(shape, 1)),
+        (key, rng.choice([None, *ids[:n] * 3, *ids[: min(n, 2)] * 6]), rng.choice(names))
+        for n, key in enumerate(ids)
     ]
-    assert play(solution, tmp_path, folders, barred, moves) == play(
-        reference, tmp_path, folders, barred, moves
-    )
+    grants = {(ids[0], user): 2 for user in USERS[:3]}
+    grants |= {(rng.choice(ids), rng.choice(USERS)): rng.randrange(3) for _ in range(12)}
+    paths = [make(folder, {}, folders) for _ in range(2)]
+    for path in paths:
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute("DELETE FROM grants")
+            db.executemany(
+                "INSERT INTO grants VALUES (?, ?, ?)", [(*k, v) for k, v in grants.items()]
+            )
+    return paths, grants
+
+
+@settings(max_examples=16)
+@given(rng=st.randoms(use_true_random=True))
+def test_histories(solution, reference, tmp_path_factory, rng):
+    (ours, theirs), grants = some_file(rng, tmp_path_factory.mktemp("case"))
+    folders = rows(theirs)
+    for _ in range(20):
+        user = rng.choice(USERS)
+        folder, destination = (
+            rng.choice(UNKNOWN if rng.random() < 0.04 else IDS) for _ in range(2)
+        )
+        allowed = [outcome(reference.move, theirs, user, folder, destination)]
+        if allowed == [ValueError]:
+            # The spec does not say which error wins. A top folder has no parent to change.
+            parent = next(row[1] for row in folders if row[0] == folder)
+            needed = {folder, destination, parent} - {None}
+            if any(level(folders, grants, user, key) < 2 for key in needed):
+                allowed.append(PermissionError)
+        story = folders, grants, user, folder, destination
+        assert outcome(solution.move, ours, user, folder, destination) in allowed, story
+        folders = rows(theirs)
+        assert rows(ours) == folders, story
+        expected = outcome(reference.tree, theirs, user, destination)
+        assert outcome(solution.tree, ours, user, destination) == expected, story
+    assert len(sql(ours, "SELECT * FROM grants")) == len(grants)
+
+
+def test_siblings_are_in_order(solution, tmp_path):
+    names = NAMES[::-1] * 2
+    path = make(tmp_path, {0: 1}, [(0, None, ""), *((n, 0, x) for n, x in enumerate(names, 1))])
+    assert solution.tree(path, "ann", 0)[1:] == [(1, x) for x in sorted(names, key=str.casefold)]
+    sql(path, "UPDATE grants SET level = 0")
+    assert outcome(solution.tree, path, "ann", 0) is PermissionError
+
+
+@pytest.mark.parametrize("gap", [2, 10, 1050])
+def test_first_free_number(solution, tmp_path, gap):
+    taken = [(n + 10, 0, f"SS (7) ({n})") for n in range(2, 1060) if n != gap]
+    folders = [(0, None, "top"), (1, 0, "ss (7)"), (2, 1, "ß (7)"), *taken]
+    path = make(tmp_path, {0: 2, 13: 0}, folders)
+    assert solution.move(path, "ann", 2, 0) == f"ß (7) ({gap})"
+
+
+def test_thousands_deep(solution, tmp_path):
+    depth = 9000
+    path = make(tmp_path, {0: 2}, [(n, n - 1 if n else None, "f") for n in range(depth + 1)])
+    is_right = solution.tree(path, "ann", 0) == [(n, "f") for n in range(depth + 1)]
+    assert is_right
+    assert outcome(solution.move, path, "ann", 1, depth) is ValueError
+    assert solution.move(path, "ann", depth, 0) == "f (2)"

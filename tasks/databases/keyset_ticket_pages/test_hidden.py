@@ -101,3 +101,11 @@ def test_bad_cursors(solution, tmp_path):
     ]:
         with pytest.raises(ValueError):
             solution.list_tickets(path, sort, 1, text)
+
+
+def test_cursor_with_a_foreign_character(solution, tmp_path):
+    path = make(tmp_path, ROWS)
+    _, cursor = solution.list_tickets(path, "due", 1)
+    for text in cursor + " ", cursor + "\n", cursor[:4] + " " * 4 + cursor[4:], "!!!!" + cursor:
+        with pytest.raises(ValueError):
+            solution.list_tickets(path, "due", 1, text)

@@ -148,3 +148,14 @@ def test_renumbering(solution, tmp_path, definition, spelling, count):
     text = "k,Seat\n" + "".join(f"{k},{seat}\n" for k, _, seat in wanted)
     assert solution.sync_sheet(path, "seats", "k", text)["updated"] == count
     assert sql(path, "SELECT * FROM seats ORDER BY k") == wanted
+
+
+@pytest.mark.parametrize(
+    "text", ["sku,n\n1,a\n,\n", 'sku\n1\n""\n', "sku,n\n1,a\n \n", ",\nsku\n1"]
+)
+def test_row_of_empty_cells_is_no_blank_line(solution, tmp_path, text):
+    path = make(tmp_path)
+    before = items(path)
+    with pytest.raises(ValueError):
+        sync(solution, path, text)
+    assert items(path) == before

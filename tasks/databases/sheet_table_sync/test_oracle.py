@@ -1,55 +1,194 @@
 import csv
 import io
 import sqlite3
-import uuid
 from contextlib import closing
 
-from hypothesis import HealthCheck, given, settings
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+NAMES = [
+    "order",
+    "Unit price",
+    "é",
+    "É",
+    "rowid",
+    "OID",
+    "_rowid_",
+    'a"b',
+    "it's",
+    "a.b",
+    "[x]",
+    "?",
+]
+NAMES += [" order", "a,b", "%s {0}", ":k", "ß", "ss", "\ufeffx", "a\nb"]
+KEYS = ["1", "01", "1.0", "a", "A", "a ", " ", "NULL", "é", "#"]
+CELLS = [
+    "",
+    "",
+    "0",
+    "00",
+    "x",
+    "X",
+    "x ",
+    " ",
+    "NULL",
+    "None",
+    '"',
+    "a,b",
+    "\r\n\n",
+    "\x0c\u2028",
+    "\\",
+]
+UNIQUES = ["", "", ", UNIQUE ({1})", ", UNIQUE ({1}), UNIQUE ({2})", ", UNIQUE ({1}, {2})"]
+UNIQUES += [", UNIQUE ({1} COLLATE NOCASE)", ", UNIQUE ({2} COLLATE RTRIM)", ", UNIQUE ({0}, {1})"]
 
-def make(folder):
-    path = str(folder / f"{uuid.uuid4().hex}.db")
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript("""PRAGMA synchronous = OFF; BEGIN;
-            CREATE TABLE "my items" (
-                sku TEXT, "order" TEXT UNIQUE, "é" TEXT DEFAULT 'new');
-            INSERT INTO "my items" VALUES ('1', 'a', 'x'), ('2', NULL, 'y'), ('3', 'c', 'z');
-            CREATE TABLE audit (entry);
-            CREATE TRIGGER i AFTER INSERT ON "my items"
-                BEGIN INSERT INTO audit VALUES ('+' || new.sku); END;
-            CREATE TRIGGER u AFTER UPDATE ON "my items"
-                BEGIN INSERT INTO audit VALUES ('~' || new.sku); END;
-            CREATE TRIGGER d AFTER DELETE ON "my items"
-                BEGIN INSERT INTO audit VALUES ('-' || old.sku); END;
-            COMMIT""")
-    return path
+
+def quote(name):
+    return '"' + name.replace('"', '""') + '"'
 
 
-def sql(path, statement, *args):
+def make(path, table, definition, key, rows):
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("PRAGMA synchronous = OFF")
-        return db.execute(statement, args).fetchall()
+        db.execute("BEGIN")
+        db.execute(f"CREATE TABLE {quote(table)} {definition}")
+        db.executemany(f"INSERT OR IGNORE INTO {quote(table)} VALUES (?, ?, ?)", rows)
+        db.execute("CREATE TABLE audit (event, key)")
+        for event, row in ("DELETE", "old"), ("INSERT", "new"), ("UPDATE", "new"):
+            db.execute(
+                f"""CREATE TRIGGER on_{event} AFTER {event} ON {quote(table)}
+                BEGIN INSERT INTO audit VALUES ('{event}', {row}.{quote(key)}); END"""
+            )
+    return str(path)
 
 
-def items(path):
-    return sql(path, 'SELECT * FROM "my items" ORDER BY sku')
+def outcome(module, path, table, key, text):
+    try:
+        result = module.sync_sheet(path, table, key, text)
+    except (ValueError, sqlite3.IntegrityError) as error:
+        result = "ValueError" if isinstance(error, ValueError) else "IntegrityError"
+    with closing(sqlite3.connect(path, timeout=0)) as db, db:
+        columns = db.execute("SELECT name, type FROM pragma_table_info(?)", (table,)).fetchall()
+        cursor = db.execute(f"SELECT * FROM {quote(table)}")
+        rows = sorted(repr(sorted(zip(columns, row, strict=True))) for row in cursor)
+        audit = db.execute("SELECT * FROM audit ORDER BY rowid").fetchall()
+        db.execute("DELETE FROM audit")
+    assert audit == sorted(audit, key=lambda entry: entry[0] != "DELETE")
+    return result, sorted(columns), rows, sorted(audit)
 
 
-# Each example makes a database of its own in tmp_path.
-@settings(
-    max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
-)
-@given(
-    rows=st.dictionaries(
-        st.sampled_from(["1", "2", "3", "1.0", " "]),
-        st.sampled_from(["x", "y", ""]) | st.text("'\",\n ", max_size=3),
+def other_case(rng, name):
+    return rng.choice([name, name.encode().swapcase().decode()])
+
+
+def some_sheet(rng, names, cells):
+    header = [names[0], *rng.sample(names[1:], rng.randint(0, 4))]
+    rows = [header]
+    for key in rng.sample(KEYS, rng.choice([0, 2, 4, 6])):
+        rows.append([key, *rng.choices(cells, k=len(header) - 1)])
+    order = rng.sample(range(len(header)), len(header))
+    rows = [[row[at] for at in order] for row in rows]
+    rows[0] = [other_case(rng, name) for name in rows[0]]
+    if rng.random() < 0.2:
+        faults = [
+            [*rows, [""] * len(header)],
+            [*rows, rows[-1], rows[-1]],
+            [*rows, ["z"] * len(header) + [""]],
+            [*rows, ["z"] * (len(header) - 1)],
+            [[*row, row[-1].encode().swapcase().decode()] for row in rows],
+            [[cell + " " for cell in rows[0]], *rows[1:]],
+        ]
+        rows = rng.choice(faults)
+    for _ in range(rng.randrange(3)):
+        rows.insert(rng.randint(0, len(rows)), [])
+    text = io.StringIO()
+    csv.writer(text, quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])).writerows(rows)
+    return text.getvalue().removesuffix(rng.choice(["", "\r\n"]))
+
+
+@settings(max_examples=30)
+@given(rng=st.randoms(use_true_random=True))
+def test_uploads(solution, reference, tmp_path_factory, rng):
+    table, *names = rng.sample(NAMES, 6)
+    cells = ["", *rng.sample(CELLS, rng.choice([2, 8]))]
+    definition = "({0} TEXT, {1} TEXT, {2} TEXT DEFAULT 'x'" + rng.choice(UNIQUES)
+    definition += rng.choice(
+        [")", ")", ", PRIMARY KEY ({0}))", ", PRIMARY KEY ({0})) WITHOUT ROWID"]
     )
-)
-def test_table_mirrors_the_sheet_and_a_repeat_is_free(solution, tmp_path, rows):
-    path, text = make(tmp_path), io.StringIO()
-    csv.writer(text).writerows([("sku", "é"), *rows.items()])
-    counts = solution.sync_sheet(path, "my items", "sku", text.getvalue())
-    assert {sku: cell for sku, _, cell in items(path)} == {k: v or None for k, v in rows.items()}
-    assert not any(solution.sync_sheet(path, "my items", "sku", text.getvalue()).values())
-    assert len(sql(path, "SELECT * FROM audit")) == sum(counts.values())
+    definition = definition.format(*map(quote, names))
+    rows = [(key, *rng.choices([None, *cells], k=2)) for key in rng.sample(["", *KEYS], 7)]
+    folder = tmp_path_factory.mktemp("case")
+    ours, theirs = (make(folder / name, table, definition, names[0], rows) for name in "ab")
+    for _ in range(4):
+        args = other_case(rng, table), other_case(rng, names[0]), some_sheet(rng, names, cells)
+        expected = outcome(reference, theirs, *args)
+        assert outcome(solution, ours, *args) == expected, (definition, rows, args)
+
+
+@settings(max_examples=30)
+@given(rng=st.randoms(use_true_random=True))
+def test_values_are_handed_on(solution, reference, tmp_path_factory, rng):
+    """Make one legal change to each row in turn, so that some order of the writes works."""
+    unique = rng.choice(UNIQUES[2:-1])
+    definition = ("(k TEXT, a TEXT, b TEXT" + unique + ")").format("k", "a", "b")
+    values = [None, "a", "A", "a ", "b", "B", "b ", "é", "É", "c", "d"]
+    rows = [(str(key), *rng.choices(values, k=2)) for key in range(9)]
+    folder = tmp_path_factory.mktemp("case")
+    ours, theirs = (make(folder / name, "t", definition, "k", rows) for name in "ab")
+    with closing(sqlite3.connect(make(folder / "c", "t", definition, "k", rows))) as db:
+        for key in rng.sample(range(11), 11):
+            for _ in range(6):
+                change = *rng.choices(values, k=2), str(key)
+                db.execute("UPDATE OR IGNORE t SET a = ?, b = ? WHERE k = ?", change)
+            if key >= len(rows):
+                db.execute("INSERT OR IGNORE INTO t (a, b, k) VALUES (?, ?, ?)", change)
+        wanted = db.execute("SELECT * FROM t").fetchall()
+    text = io.StringIO()
+    csv.writer(text).writerows(["kab", *rng.sample(wanted, len(wanted))])
+    args = "t", "k", text.getvalue()
+    assert outcome(solution, ours, *args) == outcome(reference, theirs, *args), (unique, rows, args)
+
+
+def test_every_name_for_the_rowid_is_taken(solution, reference, tmp_path):
+    definition, rows = "(oid TEXT, rowid TEXT, _rowid_ TEXT)", [(key, "1", "1") for key in "abc"]
+    ours, theirs = (make(tmp_path / name, "t", definition, "oid", rows) for name in "ab")
+    args = "t", "oid", "oid,rowid\na,2\nb,1\nd,1"
+    assert outcome(solution, ours, *args) == outcome(reference, theirs, *args)
+
+
+@pytest.mark.parametrize("last", ["", "late,"], ids=["good", "bad"])
+def test_large_sheet(solution, tmp_path, last):
+    rows = [(str(n), "x", None) for n in range(2200)]
+    path = make(tmp_path / "db", "t", "(k TEXT, a TEXT NOT NULL, b TEXT)", "k", rows)
+    text = "k,a\n" + "".join(f"{n},y\n" for n in range(1100, 3300)) + last
+    result, _, stored, audit = outcome(solution, path, "t", "k", text)
+    counts = dict.fromkeys(["deleted", "inserted", "updated"], 1100)
+    assert (result, len(audit)) == (("IntegrityError", 0) if last else (counts, 3300))
+    assert len(stored) == 2200
+
+
+@pytest.mark.parametrize("first", ["\ufeffx", " order", "é"], ids=ascii)
+def test_every_name_key_and_cell(solution, reference, tmp_path, first):
+    definition, rows = "(k TEXT, a TEXT, b TEXT)", [(key, "", "x") for key in KEYS[::2]]
+    ours, theirs = (make(tmp_path / name, "t", definition, "k", rows) for name in "ab")
+    names = [first, "a", *(name for name in NAMES if name != first)]
+    for turn in 0, 0, 1:
+        text = io.StringIO()
+        writer = csv.writer(text)
+        writer.writerow([*names, "k"])
+        writer.writerows(
+            [*(CELLS * 3)[n + turn :][: len(names)], key] for n, key in enumerate(KEYS)
+        )
+        args = "t", "k", text.getvalue()
+        assert outcome(solution, ours, *args) == outcome(reference, theirs, *args)
+
+
+def test_any_difference_in_a_cell_is_an_update(solution, tmp_path):
+    pairs = [(old, new) for old in [None, *CELLS] for new in CELLS]
+    rows = [(str(key), old, None) for key, (old, _) in enumerate(pairs)]
+    path, text = make(tmp_path / "db", "t", "(k TEXT, a TEXT, b TEXT)", "k", rows), io.StringIO()
+    csv.writer(text).writerows(["ka", *enumerate(new for _, new in pairs)])
+    changed = [str(key) for key, (old, new) in enumerate(pairs) if old != (new or None)]
+    audit = outcome(solution, path, "t", "k", text.getvalue())[-1]
+    assert audit == [("UPDATE", key) for key in sorted(changed)]
