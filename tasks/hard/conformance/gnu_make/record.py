@@ -143,7 +143,7 @@ def generate(rng, deep):
 
 
 def answer(text, times, goals):
-    if len(text) > 250:
+    if len(text) > 250 or re.search(r":\w ?\+= *$", text, re.MULTILINE):
         return OUTSIDE
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "Makefile").write_text(text + "\n")

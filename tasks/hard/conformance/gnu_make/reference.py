@@ -424,14 +424,15 @@ class Builder:
                 raise NoRule
             return
         normal = [need.name for need in file.needs if not need.order_only]
+        unique = dict.fromkeys(need.name for need in file.needs)
         lists = {
             "@": [file.name],
             "*": [file.stem],
             "<": normal[:1],
             "+": normal,
-            "^": dict.fromkeys(normal),
-            "?": dict.fromkeys(newer),
-            "|": dict.fromkeys(need.name for need in file.needs if need.name not in normal),
+            "^": [name for name in unique if name in normal],
+            "?": [name for name in unique if name in normal and name in newer],
+            "|": [name for name in unique if name not in normal],
         }
         scopes = [table for other in reversed(self.stack) for table in self.makefile.scopes(other)]
         expander = Expander(self.makefile, [*scopes, self.makefile.globals])
