@@ -197,6 +197,7 @@ def operations(programs):
         '[.[]|(has(0,-1)?,has("a")?,length?,false@null)]?',
         "(.[0]@.[1]),(.[1]@.[0]),sort_by(.)[0]",
     ]
+    shapes.append("(try (.[2][-2]=1) catch (.)),(.[0]@.[2])")
     return [rng.choice(shapes).replace("@", symbol), "[" + ",".join(values) + "]"]
 
 

@@ -4,6 +4,7 @@ import json
 import operator
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 Node = tuple  # A kind, which names a method of Evaluator, and its parts.
@@ -56,10 +57,6 @@ def order(value: Any) -> tuple:
 
 def entries(value: Any) -> list[tuple]:
     return list(value.items() if isinstance(value, dict) else enumerate(need(value, list)))
-
-
-def members(value: Any) -> list:
-    return [item for _, item in entries(value)]
 
 
 def span(value: list | str, key: dict) -> slice:
@@ -249,7 +246,7 @@ LEVELS = ["|", ",", "//", "= |= += -= *= //=", "or", "and", "== != < <= > >=", "
 LEVEL = {symbol: level for level, symbols in enumerate(LEVELS) for symbol in symbols.split()}
 JOINERS = {"|": "pipe", ",": "comma", "//": "alternative", "|=": "update", "=": "assign"}
 TOKEN = re.compile(r"\s*([.$]?[A-Za-z_]\w*|\d+|\.\.|\?//|//=?|[-+*|=!<>]=|\S|$)")
-CONSTANTS = {"null": None, "true": True, "false": False}
+CONSTANTS = ("null", "true", "false")
 
 
 class Parser:
@@ -566,12 +563,10 @@ class Evaluator:
         blank = dict.fromkeys(name for pattern in patterns for name in destructure(pattern, None))
 
         def match(value: Any) -> None:
-            for pattern in patterns:
-                try:
+            for pattern in patterns[:-1]:
+                with suppress(FilterError):
                     return consume(self.scope | blank | destructure(pattern, value))
-                except FilterError:
-                    if pattern is patterns[-1]:
-                        raise
+            return consume(self.scope | blank | destructure(patterns[-1], value))
 
         self.each(source, match)
 
