@@ -411,8 +411,7 @@ class Builder:
             newer = [
                 need.name
                 for (need, other), differs in zip(needs, changed, strict=True)
-                if not need.order_only
-                and (differs or file.time == MISSING or other.time > file.time)
+                if differs or file.time == MISSING or other.time > file.time
             ]
             self.remake(file, newer)
         file.done = True
