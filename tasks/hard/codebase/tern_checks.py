@@ -143,7 +143,7 @@ def check_damaged(source, count=200):
     document = json.loads(save(compile_source(source)))
     places = list(places_in(document))
     words = sorted({holder[key] for holder, key in places if isinstance(holder[key], str)})
-    chance = random.Random(0)
+    chance, outcomes = random.Random(0), []
     for _ in range(count):
         holder, key = chance.choice(places)
         old = holder[key]
@@ -164,3 +164,5 @@ def check_damaged(source, count=200):
         except LimitExceeded:
             continue
         assert all(type(line) is str for line in outcome.output), text
+        outcomes.append(outcome)
+    return outcomes

@@ -292,6 +292,7 @@ class Model:
             "contains": ([(list,), None], lambda items, x: any(equal(y, x) for y in items)),
             "float": ([NUMBERS], float),
             "int": ([NUMBERS], to_int),
+            "trace": ([], self.trace),
             "next": ([(Generator,), None], self.resume),
         }
         self.globals = {
@@ -303,6 +304,9 @@ class Model:
         self.frames[-1].line = line
         trace = [(frame.name, frame.line) for frame in reversed(self.frames) if not frame.left]
         return Thrown(value, trace[:TRACE_LENGTH])
+
+    def trace(self):
+        return [list(entry) for entry in self.throw(None, self.frames[-1].line).args[1]]
 
     def at(self, line, action, *args):
         try:
@@ -335,7 +339,7 @@ class Model:
         values = [value for _, _, value in args]
         if not callee.node:
             require(not any(label for label, _, _ in args), "arity error")
-            require(not callee.types or len(args) == len(callee.types), "arity error")
+            require(callee.types is None or len(args) == len(callee.types), "arity error")
             require(not any(by_ref for _, by_ref, _ in args), "ref error")
             for value, types in zip(values, callee.types or [], strict=False):
                 require(not types or type(value) in types)

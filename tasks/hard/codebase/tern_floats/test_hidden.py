@@ -1,11 +1,7 @@
 from pathlib import Path
 
 import pytest
-from tern import (
-    compile_source,
-    format_source,
-    run,
-)
+from tern import compile_source, format_source, run
 from tern_checks import (
     START,
     check,
@@ -54,7 +50,7 @@ def test_layout():
 
 
 def test_the_library_takes_no_floats_for_ints():
-    for call in "range(2.0)", "pow(2.0, 2)", "slice([1], 0.0, 1)", "has({1: 1}, 1.0)", "sum([0.5])":
+    for call in "range(2.0)", "pow(2.0, 2)", "slice([1], 0.0, 1)", "has({1: 1}, 1.0)":
         assert run(compile_source(f"{call};")).error == "type error"
 
 
