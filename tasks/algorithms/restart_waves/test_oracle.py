@@ -1,5 +1,6 @@
 import copy
 
+import pytest
 from hypothesis import Phase, currently_in_test_context, given, note, settings
 from hypothesis import strategies as st
 
@@ -65,3 +66,10 @@ def test_many_services_rely_on_one_through_a_long_pinned_chain(solution):
     waves = solution.plan_waves(needs, [*users, "z"], chain)
     right = waves == [[["z"]], [[name] for name in users]]
     assert right
+
+
+@pytest.mark.parametrize("changed", [[""], ["x", "Z"], ["9", "10"], ["A"], ["é", "z"]])
+def test_the_smallest_unknown_name_is_reported_even_if_pinned(solution, changed):
+    with pytest.raises(KeyError) as caught:
+        solution.plan_waves({"a": ["b"]}, ["a", *changed, "b"], changed)
+    assert caught.value.args == (min(changed),)

@@ -129,3 +129,14 @@ def test_a_grant_that_a_callback_makes_possible(solution, move, other_thread):
     first.add_done_callback(lambda _: background(act).result(5) if other_thread else act())
     background(budget.release, 3).result(5)
     assert later[0].done()
+
+
+@pytest.mark.parametrize("capacity", [0, 1, 2**60 + 1])
+def test_the_limits_are_exact(solution, capacity):
+    checker = Checker(solution, capacity)
+    for amount in (capacity + 1, capacity, 1, 0):
+        checker.acquire(amount, releases=False)
+        checker.check()
+    for amount in (capacity + 1, capacity, 2, 1):
+        checker.release(amount)
+        checker.check()

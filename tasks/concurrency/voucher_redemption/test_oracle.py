@@ -141,3 +141,23 @@ def test_a_slow_payment_holds_up_no_other_voucher(solution):
     shop = Shop(solution, records, meanwhile)
     assert shop.redeem(codes[0], "ann") == 1
     assert len(shop.paid) == len(codes)
+
+
+def test_a_waiter_is_not_held_up_by_the_queue_for_another_voucher(solution):
+    waiters = {}
+
+    def start_waiter(code):
+        waiters[code] = background(shop.redeem, code, f"second of {code}")
+        wait([waiters[code]], 0.03)
+
+    def meanwhile(step, argument):
+        if (step, argument) == ("credit", "first of A"):
+            start_waiter("A")
+            assert background(shop.redeem, "B", "first of B").result(5) == 1
+            assert waiters["B"].result(5) == 1
+        elif (step, argument) == ("credit", "first of B"):
+            start_waiter("B")
+
+    records = {code: {"cents": 2, "uses": 2, "redeemed": []} for code in "AB"}
+    shop = Shop(solution, records, meanwhile)
+    assert (shop.redeem("A", "first of A"), waiters["A"].result(5)) == (1, 1)

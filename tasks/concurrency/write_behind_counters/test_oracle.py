@@ -1,3 +1,4 @@
+import contextlib
 import random
 import threading
 from concurrent.futures import Future, wait
@@ -128,3 +129,28 @@ def test_two_threads_lose_nothing(solution, order, moment):
     race.run(moment, *(actions[name] for name in order.split()))
     counters.flush()
     assert (sum(written), counters.unwritten(Key(race))) == (1 + order.count("add"), 0)
+
+
+@settings(max_examples=4, phases=[Phase.generate])
+@given(rng=st.randoms(use_true_random=True))
+def test_the_order_of_keys_after_several_failures(solution, reference, rng):
+    def play(module, rounds):
+        batches, adds = [], list(rounds)
+
+        def write(batch):
+            batches.append(list(batch.items()))
+            if adds and len(batches) % 2 == 0:
+                for key, delta in adds.pop():
+                    counters.add(key, delta)
+                raise KeyError
+
+        counters = module.Counters(write, 2)
+        for key in KEYS[:5]:
+            counters.add(key)
+        for _ in range(4):
+            with contextlib.suppress(KeyError):
+                counters.flush()
+        return batches
+
+    rounds = [[(rng.choice(KEYS), rng.choice([1, 1, -1])) for _ in range(12)] for _ in range(3)]
+    assert play(solution, rounds) == play(reference, rounds)

@@ -70,7 +70,7 @@ def counted(graph, runs, function):
     return graph.computed(run)
 
 
-@settings(max_examples=15, phases=[Phase.generate])
+@settings(max_examples=20, phases=[Phase.generate])
 @given(rng=st.randoms(use_true_random=True))
 def test_same_values_from_the_same_runs(solution, reference, rng):
     seed = rng.random()

@@ -77,7 +77,7 @@ class Story:
         return self.log
 
 
-@settings(max_examples=22, phases=[Phase.generate])
+@settings(max_examples=32, phases=[Phase.generate])
 @given(rng=st.randoms(use_true_random=True))
 def test_any_chart(solution, reference, rng):
     seed = rng.random()

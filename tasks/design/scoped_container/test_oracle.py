@@ -91,7 +91,7 @@ class Story:
         return self.log
 
 
-@settings(max_examples=30, phases=[Phase.generate])
+@settings(max_examples=42, phases=[Phase.generate])
 @given(rng=st.randoms(use_true_random=True))
 def test_any_wiring(solution, reference, rng):
     seed = rng.random()

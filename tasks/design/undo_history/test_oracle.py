@@ -75,7 +75,7 @@ class Story:
         return self.log
 
 
-@settings(max_examples=16, phases=[Phase.generate])
+@settings(max_examples=22, phases=[Phase.generate])
 @given(rng=st.randoms(use_true_random=True))
 def test_any_session(solution, reference, rng):
     seed = rng.random()

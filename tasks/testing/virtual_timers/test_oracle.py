@@ -80,7 +80,7 @@ class Story:
         return self.log
 
 
-@settings(max_examples=16, phases=[Phase.generate])
+@settings(max_examples=22, phases=[Phase.generate])
 @given(rng=st.randoms(use_true_random=True))
 def test_agrees(solution, reference, rng):
     seed, unit = rng.random(), rng.choice([1, 1, 1, 10**11 + 1, 2**53 + 1])
