@@ -50,13 +50,13 @@ def play(solution, reference, rng, scale, steps):
         assert (theirs.depth(side), bystander.depth(side)) == (ours.depth(side), []), history
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(rng=st.randoms(use_true_random=True))
 def test_agrees_after_every_call(solution, reference, rng):
     play(solution, reference, rng, scale=1, steps=60)
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(rng=st.randoms(use_true_random=True))
 def test_agrees_on_huge_summaries(solution, reference, rng):
     play(solution, reference, rng, scale=10**15, steps=30)

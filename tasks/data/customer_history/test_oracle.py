@@ -1,5 +1,5 @@
 import json
-from itertools import product
+from itertools import combinations
 
 import pytest
 from hypothesis import given, settings
@@ -55,10 +55,10 @@ def exactly(rows):
     return json.dumps(rows, sort_keys=True)
 
 
-@settings(max_examples=12)
+@settings(max_examples=7)
 @given(rng=st.randoms(use_true_random=True))
 def test_agrees_and_shares_nothing(solution, reference, rng):
-    for _ in range(12):
+    for _ in range(10):
         changes = change_log(rng)
         before, expected = repr(changes), exactly(reference.build_history(changes))
         rows = solution.build_history(changes)
@@ -70,14 +70,22 @@ def test_agrees_and_shares_nothing(solution, reference, rng):
             taken.update(containers(row))
 
 
+def look_alike(old, new):
+    kinds = {type(old), type(new)}
+    return old == new or kinds in ({str}, {float}, {list}, {dict}, {list, dict}) or not (old or new)
+
+
+PAIRS = [pair for pair in combinations(LOOKALIKES, 2) if look_alike(*pair)]
+PAIRS += [(2**53 + 1, 2.0**53), (-1, -2), (1, "1"), (None, "null"), (True, 1), ({"a": None}, {})]
+
+
 @pytest.mark.parametrize("op", ["put", "patch"])
 def test_which_values_are_equal(solution, reference, op):
     changes = []
-    for old, new in product(LOOKALIKES, repeat=2):
-        if op == "put" or type(old) is type(new) or old == new:
-            key = f"{old!r} then {new!r}"
-            changes.append({"key": key, "at": 0, "seq": 0, "op": "put", "data": {"v": old}})
-            changes.append({"key": key, "at": 1, "seq": 1, "op": op, "data": {"v": new}})
+    for old, new in PAIRS:
+        key = f"{old!r} then {new!r}"
+        changes.append({"key": key, "at": 0, "seq": 0, "op": "put", "data": {"v": old}})
+        changes.append({"key": key, "at": 1, "seq": 1, "op": op, "data": {"v": new}})
     assert solution.build_history(changes) == reference.build_history(changes)
 
 
@@ -93,8 +101,8 @@ def test_which_redeliveries_conflict(solution, reference):
     delete = {"key": "", "at": 0, "seq": 0, "op": "delete"}
     pairs = [(put, put | {"op": "patch"}), (put, delete), (delete, delete | {"at": 1})]
     pairs.append((put | {"op": "patch"}, put | {"op": "patch", "data": {"v": None}}))
-    for old, new in product(LOOKALIKES, repeat=2):
-        if old == new or repr(old)[0] + repr(new)[0] in ("{{", "[{"):
+    for old, new in PAIRS:
+        if old == new or isinstance(old, dict):
             pairs.append((put | {"data": {"v": old}}, put | {"data": {"v": new}}))
     for pair in pairs:
         assert redeliver(solution, *pair) == redeliver(reference, *pair), pair

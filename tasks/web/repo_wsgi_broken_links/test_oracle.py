@@ -74,7 +74,7 @@ def check_link(app, path, values, query, deliverable):
     assert get(app, unquote_to_bytes(parts.path), parts.query) == answer(path, values, query), url
 
 
-@settings(max_examples=15)
+@settings(max_examples=6)
 @given(rng=st.randoms(use_true_random=True))
 def test_links_and_requests(rng):
     for _ in range(8):

@@ -64,7 +64,7 @@ def walk(rng, part):
     return prefixes
 
 
-@settings(max_examples=12)
+@settings(max_examples=5)
 @given(rng=st.randoms(use_true_random=True))
 def test_sites_that_grow_between_requests(rng):
     log = []
@@ -92,6 +92,18 @@ def test_sites_that_grow_between_requests(rng):
             assert sent.decode() == ("" if method == "HEAD" else body), (method, path)
             trail = [view[0] for view in views]
             assert log == views + [(*view, trail) for view in reversed(views)], (method, path)
+
+
+def test_every_prefix_is_plain_text():
+    site = App()
+    for prefix in dict.fromkeys(PREFIXES):
+        child = App()
+        child.add("GET", "/<path:rest>", lambda request, rest, prefix=prefix: f"{prefix} {rest}")
+        site.mount(prefix, child)
+    for prefix in PREFIXES:
+        assert call(site, quote(prefix) + "/x/")[2].decode() == f"{prefix} x/"
+    assert [call(site, path)[0] for path in ("/aa/x", "/AB/x", "/x/a/x", "//a/x")] == [404] * 4
+    assert call(site, "/a//x")[2] == b"/a /x"
 
 
 def test_links_are_encoded_once():

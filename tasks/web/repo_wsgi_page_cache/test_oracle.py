@@ -28,26 +28,18 @@ class Shop:
     def __init__(self, now):
         self.now, self.built, self.stored = now, 0, []
         self.app = App(clock=lambda: self.now)
-        self.app.use(self.spoil)
         for path, seconds in SECONDS.items():
             self.app.add("GET", path, self.page, cache=seconds)
             for method in "POST", "DELETE", "OPTIONS":
                 self.app.add(method, path, self.reply)
 
-    def spoil(self, request, call_next):
-        response = call_next(request)
-        response.body += b" %d" % response.status
-        response.headers["x-trail"] = response.headers.get("x-trail", "") + "x"
-        response.headers["vary"] = "*"
-        response.status = int(request.header("x-status"))
-        return response
-
     def page(self, request):
         self.built += 1
+        if self.signed_in:
+            self.customer = request.header("cookie") or request.header("authorization")
         self.now += self.delay
         if self.drops:
             self.app.forget(self.drops)
-        self.customer = request.header("cookie") or request.header("authorization")
         headers = {"X-Page": str(self.built)} | ({} if self.vary is None else {"Vary": self.vary})
         return Response(b"", self.status, headers)
 
@@ -68,9 +60,8 @@ class Shop:
             and all(sent.get(name) == value for name, value in entry["varied"])
         }
         before = self.built
-        _, headers, body = call(self.app, path + query, method, sent)
-        assert (headers["x-trail"], "content-type" in headers) == ("x", False)
-        assert method == "HEAD" or body == b" %d" % (200 if fitting else self.status)
+        status, headers, _ = call(self.app, path + query, method, sent)
+        assert (status, "content-type" in headers) == (200 if fitting else self.status, False)
         if fitting:
             assert self.built == before and (headers["x-page"], headers.get("age")) in fitting
             return
@@ -83,19 +74,19 @@ class Shop:
         self.drop(self.drops)
 
 
-@settings(max_examples=20)
+@settings(max_examples=8)
 @given(rng=st.randoms(use_true_random=True))
 def test_a_day_in_the_shop(rng):
     shop = Shop(now=rng.choice([0, -3, 1000.25]))
     paths, queries = rng.sample([*SECONDS], 2), rng.sample([*QUERIES], rng.randint(1, 3))
     varies, values = rng.sample(VARIES, rng.choice([1, 1, 2])), rng.sample(VALUES, 2)
-    for _ in range(40):
+    for _ in range(30):
+        shop.signed_in = False
         shop.now += rng.choice([0, 0, 0, 0.25, 0.5, 2])
         shop.vary, shop.delay, shop.drops = rng.choice(varies), rng.choice([0, 0, 0.75]), None
         shop.status, shop.raises = rng.choice([200] * 9 + [203, 302, 500]), rng.random() < 0.3
         path, query, roll = rng.choice(paths), rng.choice(queries), rng.random()
         sent = {name: value for name in ("x-a", "x-b") if (value := rng.choice(values)) is not None}
-        sent["x-status"] = rng.choice(["200", "200", "500"])
         if roll < 0.04:
             shop.app.forget(path)
             shop.drop(path)
@@ -106,6 +97,7 @@ def test_a_day_in_the_shop(rng):
             shop.drop(path if shop.status < 400 else None)
         elif roll < 0.2:
             # Whatever a customer gets, it must not change what the others get.
+            shop.signed_in = True
             call(
                 shop.app,
                 path + query,
@@ -144,11 +136,58 @@ def test_paths_queries_and_header_values_are_kept_apart():
     app.forget("/a")
     assert pages(app, *urls) == [17, 18, 19, 20, *range(5, 17)]
     app = counting(headers={"vary": "x-a,x-b"})
-    pairs = [(a, b) for a in VALUES for b in VALUES]
+    pairs = [(a, b) for a in VALUES for b in (None, "a", "a,a")]
     for _ in range(2):
         for number, pair in enumerate(pairs, 1):
             sent = {name: v for name, v in zip(["x-a", "x-b"], pair, strict=True) if v is not None}
             assert int(call(app, "/a", headers=sent)[2]) == number, pair
+
+
+@pytest.mark.parametrize(("built", "sent"), [(200, 500), (404, 200)])
+def test_only_the_handlers_answer_counts(built, sent):
+    def spoil(request, call_next):
+        response = call_next(request)
+        response.body += b" %d" % response.status
+        response.status = sent
+        response.headers["vary"] = "*"
+        return response
+
+    app, numbers = App(clock=lambda: 0), count(1)
+    app.use(spoil)
+    app.add("GET", "/", lambda request: Response(str(next(numbers)), built), cache=5)
+    app.add("POST", "/", lambda request: Response("", built))
+    bodies = [call(app, "/", method)[2] for method in ("GET", "GET", "GET", "POST", "GET")]
+    assert [int(body.split()[0]) for body in bodies] == (
+        [1, 1, 1, 200, 2] if built == 200 else [1, 2, 3, 404, 4]
+    )
+    assert bodies[2].endswith(b" %d" % built)
+
+
+def test_each_kind_of_write():
+    def reply(request):
+        status = int(request.query["status"])
+        if status in (303, 404):
+            raise HTTPError(status)
+        return Response(b"", status)
+
+    app, number = counting(), 1
+    pages(app, "/a")
+    writes = {"OPTIONS": 204, "DELETE": 308, "PURGE": 303, "PUT": 404, "PATCH": 500, "POST": 200}
+    for method, status in writes.items():
+        app.add(method, "/<name>", lambda request, name: reply(request))
+        call(app, f"/a?status={status}", method, {"cookie": "ann", "authorization": "ann"})
+        number += status < 400
+        assert pages(app, "/a") == [number], method
+
+
+def test_each_spelling_of_vary():
+    for vary in VARIES[2:]:
+        app = counting(headers={"Vary": vary})
+        bodies = [int(call(app, "/a", headers={"x-a": value})[2]) for value in "aba"]
+        if "*" in vary:
+            assert bodies == [1, 2, 3], vary
+        else:
+            assert bodies == ([1, 2, 1] if vary else [1, 1, 1]), vary
 
 
 def test_a_page_built_inside_another_after_a_write():

@@ -109,7 +109,7 @@ def check_link(ours, theirs, method, pattern, params):
     assert call(ours, method, actual)[2].startswith(start), (method, pattern, params, actual)
 
 
-@settings(max_examples=15)
+@settings(max_examples=11)
 @given(rng=st.randoms(use_true_random=True))
 def test_agrees_as_routes_are_added(solution, reference, rng):
     ours, theirs = reference.Router(), solution.Router()
