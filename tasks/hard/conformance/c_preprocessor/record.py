@@ -156,7 +156,7 @@ def conditional(rng, depth):
 
 
 def generate(rng, deep):
-    if rng.random() < 0.78:
+    if rng.random() < 0.7:
         return [Macros(rng).source(deep)]
     lines = [
         f"#define A {expression(rng, 1, True)}",
