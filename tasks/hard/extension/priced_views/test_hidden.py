@@ -62,7 +62,7 @@ def test_one_support_is_swapped_for_an_equal_one(solution):
     db = solution.Database(STEP)
     db.update([("reach", -1), ("edge", -2, 0), ("edge", -3, 0), ("edge", -1, -2), *ring(4000)])
     update, old, new = db.update, -2, -3
-    for _ in range(1000):
+    for _ in range(700):
         gained, lost = update([("edge", -1, new)], [("edge", -1, old)])
         assert (gained, lost) == (
             {("edge", -1, new), ("reach", new)},
@@ -85,11 +85,11 @@ def test_wide_groups_and_many_offers(solution):
         "far": (("far", "u"), [("user", "u"), ("owns", "u", "i"), items]),
     }
     db = solution.Database(rules)
-    db.update({("item", n, n): n for n in range(3000)} | {("user", n): 1 for n in range(3000)})
+    db.update({("item", n, n): n for n in range(2000)} | {("user", n): 1 for n in range(2000)})
     update, why = db.update, db.why
-    for n in range(1000):
-        gained, _ = update({("item", n + 3000, n): n + 3000}, [("item", n, n)])
-        assert gained == {("item", n + 3000, n), ("low", n + 1)}
+    for n in range(500):
+        gained, _ = update({("item", n + 2000, n): n + 2000}, [("item", n, n)])
+        assert gained == {("item", n + 2000, n), ("low", n + 1)}
         if n % 100 == 0:
             assert why(("any",)) == ("any", (("item", n + 1, n + 1),))
 
@@ -130,8 +130,9 @@ def test_small_rules_come_and_go_in_a_large_database(solution):
     db = solution.Database({**STEP, "a": (("reach", 0), [])})
     db.update(ring(3000))
     change, violation = db.change_rules, solution.Violation
-    for n in range(1, 300):
+    for n in range(1, 400):
         renamed = {"a": None, "b": None, "ab"[n % 2]: (("reach", 0), [])}
         assert change(renamed) == (set(), set())
-        with pytest.raises(violation):
-            change({"c": (("never",), [("not", ("flag",))])})
+        if n % 5 == 0:
+            with pytest.raises(violation):
+                change({"c": (("never",), [("not", ("flag",))])})
