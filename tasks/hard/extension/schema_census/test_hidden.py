@@ -76,7 +76,8 @@ def test_random_totals(solution, reference):
 def test_totals_of_huge_values(solution):
     tower = lists(lists(lists(("int", 0, 1), 12, 12), 12, 12), 11, 12)
     assert solution.Schema({"main": tower}, 1).total() == 2**1728 + 2**1584
-    assert solution.Schema({"main": ("any", tower, lists(tower, 1))}, 1).total() == math.inf
+    definitions = {"tower": tower, "main": ("any", "tower", lists("tower", 1))}
+    assert solution.Schema(definitions, 1).total() == math.inf
 
 
 @pytest.mark.turn(3)
