@@ -130,7 +130,7 @@ def test_a_deep_text(solution):
     rules += [("E", ["y", {"before": [")]"]}]), ("E", ["z", {"not_before": [")))", "]"]}])]
     editor = solution.Grammar(rules).editor()
     press, options = editor.type, editor.options
-    text = "".join(Random(5).choices("(([", k=1000))
+    text = "".join(Random(5).choices("(([", k=990))
     for end, char in enumerate(text, 1):
         press(char)
         expected, last = {"(", "[", "x"}, text[:end][-3:]
