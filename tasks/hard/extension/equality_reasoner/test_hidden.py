@@ -160,6 +160,13 @@ def test_a_contradiction_can_be_the_best_reason(solution):
 
 
 @pytest.mark.turn(6)
+def test_retracting_keeps_the_order_of_the_rest(solution):
+    reasoner = knowing(solution, ("p", "q"), ("x", "y"), ("y", "z"), ("x", "z"))
+    reasoner.retract("0")
+    assert reasoner.explain("x", "z") == ["1", "2"]
+
+
+@pytest.mark.turn(6)
 def test_a_long_explanation(solution):
     reasoner = knowing(solution, ("x0", "y0"), *ladder(600), ("x1", "y1"))
     assert reasoner.explain("x500", "y500") == [str(number) for number in range(1001)]
