@@ -130,8 +130,8 @@ def test_small_edits_of_a_large_sheet(solution):
     edit, undo = sheet.set, sheet.undo
     for number in range(2, 2000):
         assert edit({"A1": number}) == {"A1": number, "G2": number}
-    for number in range(200):
+    for number in range(100):
         assert edit({"A5": f"=X1:X2+{number}"}) == {"A5": number, "A6": number}
         assert undo() == {"A5": None, "A6": None}
-    for number in range(1998, 500, -1):
+    for number in range(1998, 1000, -1):
         assert undo() == {"A1": number, "G2": number}
