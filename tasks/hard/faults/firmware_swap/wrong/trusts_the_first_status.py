@@ -43,10 +43,8 @@ def _shift(flash: tuple[bytes, ...], chain: list[int], status: bytes) -> tuple[l
     """Move the hole to the end of the chain. Return the plan, and the pages before the hole."""
     pages = tuple(flash[index] for index in chain)
     # Of several places that fit, the first is taken: a weak page looks like the one after it.
-    for hole in range(len(pages)):
-        data = pages[:hole] + pages[hole + 1 :]
-        if _status(status[:1], data) == status:
-            break
+    candidates = ((hole, pages[:hole] + pages[hole + 1 :]) for hole in range(len(pages)))
+    hole, data = next(pair for pair in candidates if _status(status[:1], pair[1]) == status)
     # A page that does not change is not written, or it could be weak and yet not be the first.
     steps = [i for i in range(hole, len(data)) if i == hole or data[i] != data[i - 1]]
     return [(chain[i], data[i]) for i in steps], data
