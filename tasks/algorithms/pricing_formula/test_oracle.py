@@ -1,6 +1,5 @@
 from decimal import Decimal
 from fractions import Fraction
-from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -85,15 +84,18 @@ def test_agrees(solution, reference, rng):
 
 def test_each_fault_in_each_place(solution, reference):
     forms = ["{}", "1{}", "x{}", "{}1", "1+{}1", "0*{}", "(1){}"]
-    formulas = [form.format(fault) for form, fault in product(forms, FAULTS)]
+    formulas = [form.format(fault) for form in forms for fault in FAULTS]
     check(
         solution, reference, [*formulas, " \n", "1\r", "1\r+1", "0/0", "0*(1/0)", "min(0,1/zero)"]
     )
 
 
 def test_rounding_near_halves(solution, reference):
-    numbers = product(["", "-"], ["0", "1", "2", "9" * 30], ["0", "5", "4" + "9" * 35, "51"])
-    check(solution, reference, [f"round({sign}{whole}.{rest})" for sign, whole, rest in numbers])
+    rests = ["0", "5", "4" + "9" * 35, "51"]
+    numbers = [f"{whole}.{rest}" for whole in ("0", "1", "2", "9" * 30) for rest in rests]
+    check(
+        solution, reference, [f"round({sign}{number})" for sign in ("", "-") for number in numbers]
+    )
 
 
 @pytest.mark.parametrize(

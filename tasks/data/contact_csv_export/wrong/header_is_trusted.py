@@ -42,11 +42,11 @@ def _text(value):
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, Decimal):
+    if isinstance(value, Decimal) and value.is_finite():
         return f"{value:f}"
     if isinstance(value, datetime):
         utc = value - (value.utcoffset() or timedelta())
-        return f"{utc:%Y-%m-%d %H:%M:%S}"
+        return f"{utc.date()} {utc:%H:%M:%S}"
     if isinstance(value, str | int | date):
         return str(value)
     raise TypeError(value)
