@@ -81,7 +81,7 @@ class Macros:
         for _ in range(rng.choice([0, 1, 1, 1, 2, 2, 3] if signature is None else [1, 2, 2, 3])):
             roll = rng.random()
             if roll < 0.17:
-                operands = parameters * 3 + ["A", "B", "1"]
+                operands = [p for p in parameters if p in "xy"] * 3 + ["A", "B", "1"]
                 items.append(
                     rng.choice(["##", " ## "]).join(rng.choices(operands, k=rng.choice([2, 2, 3])))
                 )
@@ -142,7 +142,9 @@ def expression(rng, depth, plain=False):
 
 def conditional(rng, depth):
     def test():
-        return rng.choice(["({})<0", "({})&2", "{}", "({})>1"]).format(expression(rng, 2))
+        return rng.choice(
+            ["({})<0", "({})&2", "{}", "({})>1", "({})>>8&1", "!({})", "({})>-200"]
+        ).format(expression(rng, 2))
 
     def group():
         if depth and rng.random() < 0.3:

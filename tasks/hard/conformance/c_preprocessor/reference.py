@@ -134,6 +134,8 @@ class Expander:
             seen.append(token)
             if token.text:
                 break
+        if seen[1:]:
+            seen.insert(-1, CLOSING)
         self.pending += reversed(seen)
         return False
 

@@ -17,7 +17,7 @@ class SourceError(Exception):
 
 
 class Token(NamedTuple):
-    """A token, or an opening mark if it has no text. A closing mark is neither spaced nor unspaced."""
+    """A token, or a mark if it has no text. A closing mark is neither spaced nor unspaced."""
 
     text: str
     spaced: bool | None = False
@@ -90,7 +90,9 @@ class Expander:
 
     def __init__(self, macros: Macros, busy: set[str], tokens: list[Token]) -> None:
         self.macros, self.busy = macros, busy
-        self.pending: list[Token | str] = [*reversed(tokens)]  # A str ends that macro's replacement.
+        self.pending: list[Token | str] = [
+            *reversed(tokens)
+        ]  # A str ends that macro's replacement.
 
     def read(self) -> Token:
         if not self.pending:
@@ -109,7 +111,11 @@ class Expander:
             if token.text == "__COUNTER__":
                 output += [Token("", token.spaced), Token(str(next(self.macros.counter)))]
                 continue
-            if macro is None or token.text in self.busy or (macro.parameters is not None and not self.opens_call()):
+            if (
+                macro is None
+                or token.text in self.busy
+                or (macro.parameters is not None and not self.opens_call())
+            ):
                 output.append(token)
                 continue
             call = Call(self, macro, [] if macro.parameters is None else self.collect(macro))
@@ -128,6 +134,8 @@ class Expander:
             seen.append(token)
             if token.text:
                 break
+        if seen[1:]:
+            seen.insert(-1, CLOSING)
         self.pending += reversed(seen)
         return False
 
@@ -137,7 +145,11 @@ class Expander:
         depth = 0
         while (token := self.read()).text != ")" or depth:
             depth += (token.text == "(") - (token.text == ")")
-            if token.text == "," and not depth and not (macro.variadic and len(arguments) == wanted):
+            if (
+                token.text == ","
+                and not depth
+                and not (macro.variadic and len(arguments) == wanted)
+            ):
                 arguments.append([])
             else:
                 arguments[-1].append(token)
@@ -166,7 +178,9 @@ class Call:
 
     def expanded(self, name: str) -> list[Token]:
         if name not in self.cache:
-            self.cache[name] = Expander(self.expander.macros, self.expander.busy, self.raw[name]).expand()
+            self.cache[name] = Expander(
+                self.expander.macros, self.expander.busy, self.raw[name]
+            ).expand()
         return self.cache[name]
 
     def substitute(self, body: list[Token]) -> list[Token]:
@@ -226,10 +240,20 @@ class Value(NamedTuple):
 LEVELS = ["||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"]
 PRECEDENCE = {symbol: level for level, symbols in enumerate(LEVELS) for symbol in symbols.split()}
 COMPARISONS = {
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
 }
 ARITHMETIC = {
-    "|": operator.or_, "^": operator.xor, "&": operator.and_, "+": operator.add, "-": operator.sub, "*": operator.mul,
+    "|": operator.or_,
+    "^": operator.xor,
+    "&": operator.and_,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
 }
 UNARY = {"+": operator.pos, "-": operator.neg, "~": operator.invert}
 
@@ -291,7 +315,9 @@ class Condition:
         while self.texts[-1] in PRECEDENCE and PRECEDENCE[self.texts[-1]] >= level:
             symbol = self.texts.pop()
             settled = symbol == ("||" if left.number else "&&")
-            left = combine(symbol, left, self.binary(PRECEDENCE[symbol] + 1, live and not settled), live)
+            left = combine(
+                symbol, left, self.binary(PRECEDENCE[symbol] + 1, live and not settled), live
+            )
         return left
 
     def unary(self, live: bool) -> Value:
@@ -323,7 +349,9 @@ def holds(directive: str, tokens: list[Token], macros: Macros) -> bool:
             name = next(stream).text
             next(stream)
         resolved.append(Token(str(int(name in macros))))
-    return bool(Condition(without_marks(Expander(macros, set(), resolved).expand())).ternary(True).number)
+    return bool(
+        Condition(without_marks(Expander(macros, set(), resolved).expand())).ternary(True).number
+    )
 
 
 def parse_macro(body: list[Token]) -> Macro:
