@@ -108,8 +108,28 @@ class Scripts:
         return f"INSERT INTO {name} VALUES" + ",".join(f"({k},{a},{b})" for k, a, b in rows)
 
 
+def replacements(scripts):
+    """Let the deletion that REPLACE makes come back to its own table, through a cascade."""
+    scripts.names, scripts.unique = "t", ["t"]
+    step = scripts.rng.choice(
+        [scripts.change(["old."]), "INSERT INTO t VALUES(old.k+4,old.a,0)", "DELETE FROM t"]
+    )
+    parts = [
+        "CREATE TABLE t(k INTEGER PRIMARY KEY,a UNIQUE,b)",
+        "CREATE TABLE u(k INTEGER PRIMARY KEY,a,"
+        "b REFERENCES t ON DELETE CASCADE ON UPDATE CASCADE)",
+        *map(scripts.fill, "tu"),
+        f"CREATE TRIGGER x AFTER DELETE ON u BEGIN SELECT log(old.k);{step};SELECT log(old.b);END",
+        f"UPDATE OR REPLACE t SET {scripts.changes([])}{scripts.where([])}",
+        f"INSERT OR REPLACE INTO t VALUES({scripts.value([], True)},{scripts.value([])},1)",
+    ]
+    return [";".join(parts) + ";"]
+
+
 def generate(rng, deep):
     scripts = Scripts(rng)
+    if rng.random() < 0.012:
+        return replacements(scripts)
     parts = [*map(scripts.table, scripts.names), *map(scripts.fill, scripts.names)]
     parts += map(scripts.trigger, "xyz"[: rng.choice([1, 1, 2]) + (deep and scripts.names == "t")])
     changes = [scripts.change([]) for _ in range(rng.randint(3, 4 + deep))]
@@ -157,4 +177,4 @@ def answer(script):
 
 
 if __name__ == "__main__":
-    record(__file__, generate, lambda calls: [answer(*args) for args in calls], scale=0.37)
+    record(__file__, generate, lambda calls: [answer(*args) for args in calls], scale=0.36)
