@@ -1,9 +1,7 @@
 from pathlib import Path
 
 import pytest
-from tern import (
-    format_source,
-)
+from tern import format_source
 from tern.tools.rename import RenameError, rename
 from tern_checks import (
     START,
