@@ -1,8 +1,8 @@
 import re
 
-COLOUR = re.compile(r"\x1b\[[0-9;]+m")
+COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 MARK = re.compile(r"(\[\[|\[\.\.\]|\[N\])")
-MEANINGS = {"[[": r"\[", "[N]": r"(?<![0-9])[0-9]++"}
+MEANINGS = {"[[": r"\[", "[N]": r"(?<!\d)[0-9]++"}
 
 
 def first_mismatch(golden, output):
