@@ -11,8 +11,9 @@ class Locked(Exception):
 @dataclass
 class _Record:
     failures: list[float] = field(default_factory=list)
-    locks: int = 0
-    locked_until: float = -math.inf
+    # Kept apart: in floats, (locked_at + length) - locked_at can exceed length.
+    locked_at: float = -math.inf
+    length: float = 0
 
 
 class Throttle:
@@ -25,7 +26,7 @@ class Throttle:
     def attempt(self, name: str, password: str, address: str) -> bool:
         key, now = name, self._clock()
         account, source = self._accounts[key], self._addresses[address]
-        wait = max(account.locked_until, source.locked_until) - now
+        wait = max(record.length - (now - record.locked_at) for record in (account, source))
         if wait > 0:
             raise Locked(math.ceil(wait))
         if self._check(name, password):
@@ -38,6 +39,6 @@ class Throttle:
     def _fail(self, record: _Record, limit: int, now: float) -> None:
         record.failures = [*(at for at in record.failures if now - at < self._window), now]
         if len(record.failures) == limit:
-            record.locked_until = now + min(self._penalty * 2**record.locks, self._max_penalty)
-            record.locks += 1
+            record.locked_at = now
+            record.length = min(2 * record.length or self._penalty, self._max_penalty)
             record.failures.clear()

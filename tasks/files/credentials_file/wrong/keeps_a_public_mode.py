@@ -1,6 +1,6 @@
 import os
 import re
-import shutil
+import stat
 import tempfile
 from pathlib import Path
 
@@ -24,18 +24,39 @@ def _edit(text: str, changes: dict[str, str | None]) -> str:
     return result
 
 
+def _read(path: Path) -> bytes:
+    try:
+        # Opening a pipe that somebody has planted would otherwise wait for ever.
+        handle = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except FileNotFoundError:
+        return b""
+    with os.fdopen(handle, "rb") as file:
+        if not stat.S_ISREG(os.fstat(handle).st_mode):
+            raise OSError(f"not a regular file: {path}")
+        return file.read()
+
+
+def _replace(path: Path, content: bytes) -> None:
+    # mkstemp picks a name that nobody can have claimed, and makes the file private.
+    handle, temporary = tempfile.mkstemp(dir=path.parent)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(content)
+        if path.exists():
+            os.chmod(temporary, path.stat().st_mode)
+        os.replace(temporary, path)
+    except BaseException:
+        os.unlink(temporary)
+        raise
+
+
 def update_credentials(path: Path, changes: dict[str, str | None]) -> bool:
     for name, value in changes.items():
         if not re.fullmatch(NAME, name) or (value and re.search("[\r\n]", value)):
             raise ValueError
-    old = path.read_bytes().decode() if path.exists() else ""
+    old = _read(path).decode()
     new = _edit(old, changes)
     if new == old:
         return False
-    handle, temporary = tempfile.mkstemp(dir=path.parent)
-    with os.fdopen(handle, "wb") as file:
-        file.write(new.encode())
-    if path.exists():
-        shutil.copymode(path, temporary)
-    os.replace(temporary, path)
+    _replace(path, new.encode())
     return True

@@ -4,6 +4,8 @@ import struct
 import zipfile
 import zlib
 
+MAX_KEY_CHARACTERS = 8_000_000  # At up to four bytes each, half of a worker's memory.
+
 
 class UploadError(ValueError):
     pass
@@ -17,14 +19,20 @@ def _open(content: bytes) -> zipfile.ZipFile:
     while 0 <= at < end - 46 and content.startswith(b"PK\1\2", at):
         patched[at + 6] = 0
         at += 46 + sum(struct.unpack_from("<3H", content, at + 28))
-    return zipfile.ZipFile(io.BytesIO(patched))
+    archive = zipfile.ZipFile(io.BytesIO(patched))
+    # If the end is cut off, zipfile finds that of a stored inner archive and reads that instead.
+    stated = int.from_bytes(content[end + 16 : end + 20], "little")
+    if content.startswith(b"PK\3\4") and stated not in (archive.start_dir, 0xFFFFFFFF):
+        raise UploadError
+    return archive
 
 
 def read_texts(data: bytes, budget: int = 1_000_000, max_depth: int = 3) -> dict[str, str]:
     texts: dict[str, str] = {}
+    key_room = MAX_KEY_CHARACTERS
 
     def search(content: bytes, prefix: str, depth: int) -> None:
-        nonlocal budget
+        nonlocal budget, key_room
         if depth > max_depth:
             raise UploadError
         archive = _open(content)
@@ -32,6 +40,11 @@ def read_texts(data: bytes, budget: int = 1_000_000, max_depth: int = 3) -> dict
             suffix, key = info.filename[-4:].lower(), prefix + info.filename
             if suffix not in (".txt", ".zip") or "__MACOSX" in info.filename.split("/"):
                 continue
+            # Every key repeats the names of the archives around it, which the budget counts once.
+            key_room -= len(key)
+            if key_room < 0 or info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise UploadError
+            # The declared size may be a lie, and an unbounded read inflates before it checks.
             with archive.open(info) as member:
                 body = member.read()
             budget -= len(body)
@@ -45,6 +58,7 @@ def read_texts(data: bytes, budget: int = 1_000_000, max_depth: int = 3) -> dict
 
     try:
         search(data, "", 1)
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        # The last two come from damaged flags, names and offsets.
         raise UploadError from error
     return texts

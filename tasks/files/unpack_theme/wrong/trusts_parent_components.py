@@ -6,6 +6,17 @@ import tarfile
 import zlib
 from pathlib import Path
 
+# The last three come from names and times that cannot be given to a file.
+BAD_ARCHIVE = (
+    tarfile.TarError,
+    EOFError,
+    zlib.error,
+    OSError,
+    ValueError,
+    OverflowError,
+    RecursionError,
+)
+
 
 class ThemeError(ValueError):
     pass
@@ -16,7 +27,7 @@ def unpack_theme(data: bytes, dest: Path, strip: int = 0) -> list[str]:
     try:
         with tarfile.open(fileobj=io.BytesIO(data)) as archive:
             return _unpack(archive, dest, strip)
-    except (tarfile.TarError, EOFError, zlib.error, OSError) as error:
+    except BAD_ARCHIVE as error:
         shutil.rmtree(dest)
         raise ThemeError from error
 
