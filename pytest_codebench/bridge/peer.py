@@ -57,6 +57,9 @@ JUDGE = 1
 CANDIDATE = 2
 _MAIN_CHAIN = 0
 _MAX_CHAINS = 1024
+# The references to an exception that nothing keeps: a variable, and `getrefcount`'s argument.
+_OWN_REFERENCES = 2
+
 # A message that has been read: its verb and its unpacked values.
 Delivery = tuple[str, list[Any]]
 
@@ -224,7 +227,10 @@ class Peer:
         self._thread_state.since = thread_time()
         # Let go of the arguments, so that the reply can release them.
         values.clear()
+        is_discarded = reply == RAISE and sys.getrefcount(result) <= _OWN_REFERENCES
         self._send(chain, reply, (result,))
+        if is_discarded and not self.is_judge:
+            _release_frames(result)
 
     def _count_time(self) -> None:
         """Add this thread's CPU time since it began to work for the bridge to `spent`."""
@@ -414,3 +420,15 @@ class Peer:
         self.codec.mirrors = mirrors
         self.spent = 0.0
         self._connect(channel, CANDIDATE)
+
+
+def _release_frames(error: BaseException) -> None:
+    """Free the variables of a call that has raised, as one process would once it had been handled.
+
+    An exception that has crossed lives as long as the bridge. Its frames would keep the call's
+    arguments among the shared containers, each of which is compared before every later message.
+    """
+    link: BaseException | None = error
+    while link is not None and link.__traceback__ is not None:
+        BaseException.with_traceback(link, None)
+        link = link.__context__

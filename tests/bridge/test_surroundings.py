@@ -231,3 +231,32 @@ def test_pandas_objects_cross_by_value_and_keep_their_identity(grader, write_tas
     attempt = grader.grade(task, start + "frame.sort_values('n', inplace=True); return frame")
     failed = [test.name for test in attempt.tests if test.outcome == "failed"]
     assert (attempt.isolation, failed) == ("split", ["test_hidden.py::test_argument_is_left_alone"])
+
+
+def test_a_call_that_raises_does_not_keep_its_variables(grader, write_task):
+    """If it did, every later message would compare the arguments of all such calls."""
+    hidden = """
+        import contextlib
+
+        def test_refusals(solution):
+            for _ in range(3):
+                with contextlib.suppress(ValueError):
+                    solution.look_up({})
+            assert solution.alive() == 0
+        """
+    program = """
+import weakref
+held = weakref.WeakSet()
+class Local: pass
+def alive(): return len(held)
+def look_up(table):
+    local = Local()
+    held.add(local)
+    try:
+        return table["key"]
+    except KeyError as error:
+        raise ValueError from error
+"""
+    task = write_task(program, hidden)
+    attempt = grader.grade(task, program + "# Another program.")
+    assert (attempt.outcome, attempt.isolation) == ("passed", "split")
