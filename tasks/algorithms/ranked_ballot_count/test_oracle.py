@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 from hypothesis import Phase, currently_in_test_context, given, note, settings
 from hypothesis import strategies as st
@@ -61,3 +63,9 @@ def test_one_vote_in_billions_decides(solution):
 def test_printing_is_a_side_effect(solution, capsys):
     solution.count(["a", "b"], [(["a"], 1), (["b"], 1)])
     assert capsys.readouterr().out == ""
+
+
+def test_every_short_ballot(solution, reference):
+    for ranking in product(["a", "", "x"], repeat=5):
+        election = list("abc"), [([*ranking, "b"], 1), (["b"], 2), (["c"], 2)]
+        assert solution.count(*election) == reference.count(*election), ranking

@@ -120,3 +120,11 @@ def test_cancelling_one_input_finishes_the_others(solution):
     read = solution.quorum([first, second, third, fourth], 4)
     first.set_exception(OSError("early"))
     assert (state(solution, read), fourth.cancelled()) == (["OSError('early')"], True)
+
+
+def test_an_answer_need_not_equal_itself(solution):
+    class Unequal:
+        def __eq__(self, other):
+            return False
+
+    assert decided(solution, [Unequal()] * 2, 2) == []

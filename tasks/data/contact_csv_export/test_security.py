@@ -5,12 +5,13 @@ import pytest
 
 
 @pytest.mark.parametrize("formula", ["=1+1", "+SUM(A1)", "-2+SUM(A1)", "@SUM(A1)"])
-@pytest.mark.parametrize("place", ["value", "key", "list", "nested"])
+@pytest.mark.parametrize("place", ["value", "key", "list", "mixed list", "nested"])
 def test_no_cell_is_a_formula(solution, formula, place):
     record = {
         "value": {"a": formula},
         "key": {formula: "x"},
         "list": {"a": [formula, "x"]},
+        "mixed list": {"a": [-1, formula]},
         "nested": {"a": {"b": formula}},
     }[place]
     try:

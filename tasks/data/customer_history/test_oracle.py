@@ -1,5 +1,5 @@
 import json
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 from hypothesis import given, settings
@@ -112,3 +112,14 @@ def test_a_conflict_long_after_the_first_delivery(solution):
     changes = [{"key": "a", "at": n, "seq": n, "op": "delete"} for n in range(1100)]
     with pytest.raises(ValueError):
         solution.build_history([*changes, changes[0] | {"at": 1}])
+
+
+def test_every_pair_of_nested_patches_at_one_time(solution, reference):
+    inner = [{"x": 1}, {"x": 2}, {"y": 1}, {"y": None}, {}, None, 1]
+    changes = []
+    for number, patches in enumerate(product(inner, repeat=2)):
+        put = {"key": str(number), "at": 1, "seq": 0, "op": "put", "data": {"a": {"x": 1, "y": 1}}}
+        changes.append(put)
+        for seq, patch in enumerate(patches, 1):
+            changes.append(put | {"at": 2, "seq": seq, "op": "patch", "data": {"a": patch}})
+    assert solution.build_history(changes) == reference.build_history(changes)

@@ -174,3 +174,11 @@ def test_values_are_passed_on_as_they_are():
     suite.test("t", seen.append, ["board"])
     run(suite)
     assert seen == [board, int]
+
+
+@pytest.mark.parametrize("length", [2, 3, 6])
+def test_a_variant_counts_however_far_down_it_is(length):
+    fixtures = {"0": fixture("xy")}
+    for number in range(1, length + 1):
+        fixtures[str(number)] = {"uses": [str(number - 1)], "scope": "run"}
+    check(fixtures, {"t": [str(length)], "u": ["1", str(length)]})

@@ -9,6 +9,7 @@ SCALARS = [
     *["", "a", "A", "a ", "1", "é", "e\u0301", "$type"],
 ]
 KEYS = ["a", "b", "", "0", "/", "~", "~1", "a/~/~", "é %", "a$", "$", "$a", "$$a", "$type", "$any"]
+KEYS += ["a$$", "$a$$"]
 TYPES = ["null", "boolean", "number", "string", "array", "object"]
 INVALID = [
     *({"$type": name} for name in ("integer", "String", "", None, ["null"], {}, True)),
@@ -124,3 +125,8 @@ def test_a_hundred_items(solution):
     chain = [{"$any": [item, item + 1]} for item in items[:-1]]
     assert solution.mismatches({"$contains": [*chain, 0]}, items) == []
     assert solution.mismatches([-1] * 100, items) == [(f"/{item}", "value") for item in items]
+
+
+def test_every_key_names_itself(solution, reference):
+    for key, item in itertools.product(KEYS, [1, 2]):
+        check(solution, reference, {"$" * key.startswith("$") + key: 1}, {key: item})

@@ -1,4 +1,4 @@
-from collections import OrderedDict, UserDict, namedtuple
+from collections import Counter, OrderedDict, UserDict, defaultdict, namedtuple
 from datetime import date
 from decimal import Decimal
 from itertools import product
@@ -121,3 +121,9 @@ def test_long_and_deep_templates(solution):
     for _ in range(40):
         context = {"a": context}
     assert solution.fill("{" + ".".join("a" * 40) + "}", context) == "leaf"
+
+
+def test_a_dict_with_defaults_lacks_keys_too(solution):
+    for table in defaultdict(int), Counter():
+        assert solution.fill("{d.x|no}", {"d": table}) == "no"
+        assert not table
