@@ -7,9 +7,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 WORD = set(string.ascii_letters + string.digits + "_")
-CLASSES = {"alpha": string.ascii_letters, "digit": string.digits, "space": " \t\n", "upper": string.ascii_uppercase}
-EVERYTHING = set(string.printable)
+CLASSES = {
+    "alpha": string.ascii_letters,
+    "digit": string.digits,
+    "space": " \t\n",
+    "upper": string.ascii_uppercase,
+}
+EVERYTHING = set(map(chr, range(128)))
 SHORTHANDS = {"w": WORD, "W": EVERYTHING - WORD, "s": set(CLASSES["space"]), "n": {"\n"}}
+SHORTHANDS |= {"S": EVERYTHING - SHORTHANDS["s"], "t": {"\t"}}
+VISIBLE = {"\\": r"\\", "\n": r"\n", "\t": r"\t", "\0": r"\000"}
 BRACKET = r"\[\^?\]?(?:\[:\w+:\]|[^]])*\]"
 Code = list[tuple]  # Instructions of the matcher. Jumps are relative.
 
@@ -31,20 +38,36 @@ def repetition(body: Code, low: int, high: int | None) -> Code:
     return body * low + optional
 
 
+def extended_tokens(source: str) -> list[str]:
+    return re.findall(BRACKET + r"|\{[\d,]+\}|\\?.", source)
+
+
+def basic_tokens(source: str) -> list[str]:
+    """Cut a basic expression into tokens, spelled as an extended one spells them."""
+    written = re.findall(BRACKET + r"|\\\{[\d,]+\\\}|\\?.", source)
+    tokens = ["("]
+    for token, following in zip(written, [*written[1:], "\\)"], strict=True):
+        if token[:2] in ("\\(", "\\)", "\\{", "\\|", "\\+", "\\?"):
+            tokens.append(token.replace("\\", ""))
+        elif (
+            token in "(){}|+?"
+            or (token == "*" and tokens[-1] in ("(", "|", "^"))
+            or (token == "^" and tokens[-1] not in ("(", "|"))
+            or (token == "$" and following not in ("\\)", "\\|"))
+        ):
+            tokens.append("\\" + token)
+        else:
+            tokens.append(token)
+    return tokens[1:]
+
+
 class Regex:
-    def __init__(self, source: str, flags: str) -> None:
+    def __init__(self, tokens: list[str], flags: str) -> None:
         self.fold, self.multiline = "I" in flags, "M" in flags
-        tokens = re.findall(BRACKET + r"|\\?\{[\d,]+\\?\}|\\?.", source)
-        self.tokens = [")", *(self.normalise(token) for token in reversed(tokens))]
+        self.tokens = [")", *reversed(tokens)]
         self.groups = 0
         self.code = [("save", 0), *self.alternatives(), ("save", 1), ("done", None)]
         self.recalled = [detail for kind, detail in self.code if kind == "recall"]
-
-    def normalise(self, token: str) -> str:
-        """Spell a token of a basic expression as an extended one does."""
-        if token[:2] in ("\\(", "\\)", "\\{", "\\|", "\\+", "\\?"):
-            return token.replace("\\", "")
-        return token
 
     def alternatives(self) -> Code:
         code = self.sequence()
@@ -57,7 +80,9 @@ class Regex:
             if self.tokens[-1][0] in "*+?{":
                 token = self.tokens.pop()
                 bounds = {"*": "0,", "+": "1,", "?": "0,1"}.get(token, token[1:-1]).split(",")
-                atom = repetition(atom, int(bounds[0]), int(bounds[-1]) if bounds[-1] else None)
+                atom = repetition(
+                    atom, int(bounds[0] or 0), int(bounds[-1]) if bounds[-1] else None
+                )
             code += atom
         return code
 
@@ -67,7 +92,7 @@ class Regex:
             self.groups += 1
             slot = 2 * self.groups
             return [("save", slot), *self.alternatives(), ("save", slot + 1)]
-        if token in ("^", "$", "\\b", "\\<", "\\>"):
+        if token in ("^", "$", "\\b", "\\<", "\\>", "\\`", "\\'"):
             return [("assert", token[-1])]
         if token[1:].isdigit():
             return [("recall", 2 * int(token[1]))]
@@ -92,6 +117,8 @@ class Regex:
 
     def holds(self, kind: str, text: str, at: int) -> bool:
         before, after = text[:at][-1:], text[at : at + 1]
+        if kind in "`'":
+            return not (before if kind == "`" else after)
         if kind in "^$":
             neighbour = before if kind == "^" else after
             return not neighbour or (self.multiline and neighbour == "\n")
@@ -105,7 +132,11 @@ class Regex:
             step, at, saved = stack.pop()
             kind, detail = self.code[step]
             if kind == "fork":
-                state = step, at, *((saved.get(slot), saved.get(slot + 1)) for slot in self.recalled)
+                state = (
+                    step,
+                    at,
+                    *((saved.get(slot), saved.get(slot + 1)) for slot in self.recalled),
+                )
                 if state not in seen:
                     seen.add(state)
                     stack += [(step + detail, at, saved), (step + 1, at, saved)]
@@ -129,7 +160,9 @@ class Regex:
 
     def search(self, text: str, start: int) -> dict[int, int] | None:
         seen: set = set()
-        return next(filter(None, (self.match(text, at, seen) for at in range(start, len(text) + 1))), None)
+        return next(
+            filter(None, (self.match(text, at, seen) for at in range(start, len(text) + 1))), None
+        )
 
 
 class Address(NamedTuple):
@@ -141,6 +174,7 @@ class Substitution(NamedTuple):
     regex: Regex | None
     replacement: str
     flags: str
+    writes: bool
 
 
 @dataclass
@@ -155,9 +189,14 @@ class Command:
     end: int = 0  # The last line of an active range that ends by a count.
 
 
+def unescape(text: str) -> str:
+    return re.sub(r"\\(.)", lambda found: {"n": "\n", "t": "\t"}.get(found[1], found[1]), text)
+
+
 class Parser:
-    def __init__(self, script: str) -> None:
+    def __init__(self, script: str, extended: bool) -> None:
         self.rest = script
+        self.tokenise = extended_tokens if extended else basic_tokens
 
     def take(self, pattern: str) -> str:
         found = re.match(pattern, self.rest)
@@ -166,15 +205,18 @@ class Parser:
         self.rest = self.rest[found.end() :]
         return found[0]
 
-    def delimited(self) -> str:
-        return self.take("[^/]*/")[:-1]
+    def delimited(self, delimiter: str) -> str:
+        text = ""
+        while (token := self.take(r"\\?.")) != delimiter:
+            text += delimiter if token[1:] == delimiter else token
+        return text
 
     def regex(self, source: str, flags: str) -> Regex | None:
-        return Regex(source, flags) if source else None
+        return Regex(self.tokenise(source), flags) if source else None
 
     def address(self) -> Address | None:
-        if self.take("/"):
-            return Address("/", self.regex(self.delimited(), self.take("[IM]*")))
+        if opening := self.take(r"/|\\."):
+            return Address("/", self.regex(self.delimited(opening[-1]), self.take("[IM]*")))
         if self.take(r"\$"):
             return Address("$")
         if step := self.take(r"\d+~\d+"):
@@ -186,25 +228,29 @@ class Parser:
 
     def argument(self, name: str) -> Any:
         if name in "aic":
-            return self.take(".*").lstrip() + "\n"
+            self.take(r" *(\\\n)?")
+            return self.take(r"(\\\n|.)*").replace("\\\n", "\n")
+        if name in "rRwW#":
+            return self.take(".*").lstrip()
+        if name == "l":
+            return int(self.take(r" *\d+") or 70)
         if name in ":btT":
             return self.take("[^;\n}]*").strip()
         if name not in "sy":
             return None
-        self.take("/")
-        source, target = self.delimited(), self.delimited()
+        delimiter = self.take(".")
+        source, target = self.delimited(delimiter), self.delimited(delimiter)
         if name == "y":
-            return str.maketrans(source.replace("\\n", "\n"), target.replace("\\n", "\n"))
+            return str.maketrans(unescape(source), unescape(target))
         flags = self.take(r"[gpIM\d]*")
-        return Substitution(self.regex(source, flags), target, flags)
+        return Substitution(self.regex(source, flags), target, flags, bool(self.take("w.*")))
 
     def commands(self) -> list[Command]:
         commands, blocks = [], []
         while self.rest:
             first, last = self.address(), self.address() if self.take(",") else None
-            negated, name = bool(self.take("!")), self.take(".")
+            negated, name = "!" in self.take(" *!? *"), self.take(".")
             command = Command(first, last, negated, name, self.argument(name))
-            command.active = first == Address("line", 0)
             if name == "{":
                 blocks.append(command)
             elif name == "}":
@@ -226,7 +272,7 @@ def build_replacement(template: str, group: Callable[[int], str]) -> str:
         if token == "&" or token[1:].isdigit():
             piece = group(int(token[1:] or 0))
         else:
-            piece = "\n" if token == "\\n" else token[-1]
+            piece = unescape(token)
         piece = {"U": piece.upper(), "L": piece.lower(), "E": piece}[lasting]
         if once and piece:
             piece, once = (piece[0].upper() if once == "u" else piece[0].lower()) + piece[1:], ""
@@ -234,31 +280,71 @@ def build_replacement(template: str, group: Callable[[int], str]) -> str:
     return result
 
 
+def listing(text: str, width: int, terminator: str) -> str:
+    rows = [""]
+    for piece in (VISIBLE.get(letter, letter) for letter in text):
+        if width and len(rows[-1] + piece) >= width:
+            rows.append("")
+        rows[-1] += piece
+    return ("\\" + terminator).join(rows) + "$"
+
+
 class Editor:
-    def __init__(self, commands: list[Command], text: str, quiet: bool) -> None:
-        self.commands, self.quiet = commands, quiet
-        self.labels = {c.argument: at for at, c in enumerate(commands) if c.name == ":"} | {"": len(commands)}
-        self.lines, self.number = text.splitlines(), 0
-        self.space = self.hold = self.output = self.appended = ""
-        self.replaced = False
+    def __init__(self, commands: list[Command], files: list[str], options: str) -> None:
+        self.commands, self.quiet, self.separate = commands, "n" in options, "s" in options
+        self.terminator = end = "\0" if "z" in options else "\n"
+        self.labels = {c.argument: at for at, c in enumerate(commands) if c.name == ":"}
+        self.labels[""] = len(commands)
+        self.files = {
+            f"f{number}": re.findall(f"[^{end}]*{end}|[^{end}]+", text)
+            for number, text in enumerate(files, 1)
+        }
+        self.unread = [(name, line) for name, lines in self.files.items() for line in lines]
+        self.file = self.space = self.output = ""
+        self.space_ended = self.hold_ended = True
+        self.queue: list[str] = []
+        self.owing: set[str] = set()  # The channels that have left out a terminator.
         self.last_regex: Regex | None = None
+        self.restart()
+
+    def restart(self) -> None:
+        self.number, self.hold = 0, ""
+        self.readers = {name: iter(lines) for name, lines in self.files.items()}
+        for command in self.commands:
+            command.active, command.closed = command.first == Address("line", 0), False
 
     def at_end(self) -> bool:
-        return self.number == len(self.lines)
+        """Say whether no line is left, which may open the next files."""
+        if self.separate:
+            return not self.unread or self.unread[0][0] != self.file
+        self.file = self.unread[0][0] if self.unread else list(self.files)[-1]
+        return not self.unread
+
+    def write(self, text: str, channel: str = "main") -> None:
+        self.output += self.terminator * (channel in self.owing) + text
+        self.owing.discard(channel)
+
+    def write_line(self, text: str, ended: bool = True, channel: str = "main") -> None:
+        self.write(text + self.terminator * ended, channel)
+        if not ended:
+            self.owing.add(channel)
 
     def flush(self) -> None:
-        self.output += self.appended
-        self.appended = ""
+        while self.queue:
+            self.write(self.queue.pop(0))
 
     def read(self) -> str:
         self.flush()
-        self.replaced = False
+        if self.at_end():
+            self.restart()
+        self.file, line = self.unread.pop(0)
+        self.replaced, self.space_ended = False, line.endswith(self.terminator)
         self.number += 1
-        return self.lines[self.number - 1]
+        return line.removesuffix(self.terminator)
 
     def autoprint(self) -> None:
         if not self.quiet:
-            self.output += self.space + "\n"
+            self.perform("p")
 
     def search(self, regex: Regex | None, start: int = 0) -> dict[int, int] | None:
         self.last_regex = regex or self.last_regex
@@ -300,7 +386,7 @@ class Editor:
             command.active, command.closed = False, True
         return last.kind != "line" or self.number <= last.value or (opening and self.matches(first))
 
-    def substitute(self, regex: Regex | None, replacement: str, flags: str) -> None:
+    def substitute(self, regex: Regex | None, replacement: str, flags: str, writes: bool) -> None:
         wanted = int(flags.strip("gpIM") or 1)
         text, result, copied, start, count, previous_end = self.space, "", 0, 0, 0, None
         while (count < wanted or "g" in flags) and (found := self.search(regex, start)):
@@ -310,35 +396,56 @@ class Editor:
                 continue
             count, previous_end = count + 1, end
             if count >= wanted:
-                groups = {slot // 2: text[found[slot - 1] : at] for slot, at in found.items() if slot % 2}
-                result += text[copied:begin] + build_replacement(replacement, lambda n, g=groups: g.get(n, ""))
+                groups = {
+                    slot // 2: text[found[slot - 1] : at] for slot, at in found.items() if slot % 2
+                }
+                result += text[copied:begin] + build_replacement(
+                    replacement, lambda n, g=groups: g.get(n, "")
+                )
                 copied = end
         if count >= wanted:
             self.space, self.replaced = result + text[copied:], True
             if "p" in flags:
-                self.output += self.space + "\n"
+                self.perform("p")
+            if writes:
+                self.perform("w")
 
-    def perform(self, name: str, argument: Any) -> None:
+    def perform(self, name: str, argument: Any = None) -> None:
         """Run a command that does not alter the flow."""
-        printed = {"p": self.space, "P": self.space.partition("\n")[0], "=": str(self.number)}
-        spaces = {"g": self.hold, "G": f"{self.space}\n{self.hold}", "x": self.hold, "z": ""}
-        holds = {"h": self.space, "H": f"{self.hold}\n{self.space}", "x": self.space}
-        self.space, self.hold = spaces.get(name, self.space), holds.get(name, self.hold)
-        if name in printed:
-            self.output += printed[name] + "\n"
+        end = self.terminator
+        space, hold = (self.space, self.space_ended), (self.hold, self.hold_ended)
+        if name in "gx":
+            self.space, self.space_ended = hold
+        if name in "hx":
+            self.hold, self.hold_ended = space
+        elif name == "G":
+            self.space, self.space_ended = self.space + end + self.hold, self.hold_ended
+        elif name == "H":
+            self.hold, self.hold_ended = self.hold + end + self.space, self.space_ended
+        elif name == "z":
+            self.space = ""
+        elif name in "pPwW":
+            text, more, _ = self.space.partition(end) if name in "PW" else (self.space, "", "")
+            self.write_line(text, bool(more) or self.space_ended, "main" if name in "pP" else "w")
+        elif name in "=Fi":
+            self.write_line({"=": str(self.number), "F": self.file, "i": argument}[name])
+        elif name == "l":
+            self.write_line(listing(self.space, argument, end))
         elif name == "s":
             self.substitute(*argument)
         elif name == "y":
             self.space = self.space.translate(argument)
         elif name == "a":
-            self.appended += argument
-        elif name == "i":
-            self.output += argument
+            self.queue.append(argument + "\n")
+        elif name == "r":
+            self.queue.append("".join(self.files.get(argument, [])))
+        elif name == "R" and (line := next(self.readers.get(argument, iter([])), "")):
+            self.queue.append(line)
         elif name == "n":
             self.autoprint()
             self.space = self.read()
         elif name == "N":
-            self.space += "\n" + self.read()
+            self.space += end + self.read()
 
     def cycle(self) -> str:
         """Run the script on the pattern space. Return "d", "q" or "Q" if it ends as those do."""
@@ -354,11 +461,11 @@ class Editor:
                 if name == "b" or self.replaced == (name == "t"):
                     index = self.labels[command.argument]
                 self.replaced &= name == "b"
-            elif name == "D" and "\n" in self.space:
-                self.space, index = self.space.partition("\n")[2], 0
+            elif name == "D" and self.terminator in self.space:
+                self.space, index = self.space.partition(self.terminator)[2], 0
             elif name in "cdD":
                 if name == "c" and not command.active:
-                    self.output += command.argument
+                    self.write_line(command.argument)
                 return "d"
             elif name in "qQ":
                 return name
@@ -369,7 +476,7 @@ class Editor:
         return ""
 
     def run(self) -> str:
-        while not self.at_end():
+        while self.unread:
             self.space = self.read()
             ending = self.cycle()
             if ending == "Q":
@@ -378,12 +485,13 @@ class Editor:
                 self.autoprint()
             self.flush()
             if ending == "q":
+                self.write("")
                 break
         return self.output
 
 
-def sed(options: str, script: str, text: str) -> str | None:
+def sed(options: str, script: str, files: list[str]) -> str | None:
     try:
-        return Editor(Parser(script).commands(), text, "n" in options).run()
+        return Editor(Parser(script, "E" in options).commands(), files, options).run()
     except ScriptError:
         return None
