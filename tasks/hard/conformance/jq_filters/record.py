@@ -38,7 +38,10 @@ class Programs:
 
     def source(self, depth, context):
         return self.fill(
-            self.pick(".[] .[] .[]? (..) range(N) range(1;4) (T,T) (P) range(N;0;-1)"),
+            self.pick(
+                ".[] .[] .[] .[]? (..) inputs (input,T) limit(2;inputs) range(N) "
+                "range(1;4) (T,T) (P) range(N;0;-1)"
+            ),
             depth - 1,
             context,
         )
@@ -46,7 +49,7 @@ class Programs:
     def condition(self, depth, context):
         shapes = (
             '. .>1 .<2 .==1 .!=null type=="array" type=="number" length>1 .a? '
-            ".[]? T>T T==T T<=T T>=T true,false"
+            ".[]? T>T T==T T<=T T>=T true,false input"
         )
         return self.fill(
             self.rng.choice([*shapes.split(), "T and T", "T or T", "T|not"]), depth - 1, context
@@ -58,7 +61,9 @@ class Programs:
                 ".a .b .c .[] .[] .[]? .[K] .[K] .[K]? .a[K] .a[] .[][]? "
                 ".[].a? .b.a .a? .. .[K][K] .[][K]?"
             )
-            return self.fill(self.pick(shapes), 0, context)
+            if self.rng.random() < 0.1:
+                shapes = '(.a?//null) (.[]?|null) (.[K]?|not) false (.c?|input) (..|.==1) ("a")'
+            return self.fill(self.pick(shapes.replace("?//", "?|.//")), 0, context)
         shapes = (
             "P,P P,P P|P P|select(C) ..|select(C) (P)//(P) first(P) "
             "limit(N;P) (P)? (P)[K]? .[]|select(C)"
@@ -69,6 +74,12 @@ class Programs:
             'getpath(["a",1],["b"])',
             "S as $x|P",
             "def p:P;p|p?",
+            "try (P,error) catch (null)",
+            "try (P|P) catch (empty),P",
+            "label $o|P|.,(select(C)|break $o)",
+            "limit(3;recurse(P;C))",
+            "(P)//null|P",
+            ".[input|length]?",
         ]
         return "(" + self.fill(self.rng.choice(shapes), depth - 1, context) + ")"
 
@@ -84,7 +95,7 @@ class Programs:
             return f"({self.path(0, context)})".replace("(.a)", ".a").replace("(.[])", ".[]")
         atoms = (
             '. . . . 1 2 0 (-1) "a" null false [] [1] [.] {} {a:.} '
-            "(1,2) (null,3) empty error length"
+            "(1,2) (null,3) empty error length input input (input?) (input,0) [inputs]"
         )
         return self.pick(atoms + " type keys add tojson tostring flatten to_entries paths")
 
@@ -95,6 +106,10 @@ class Programs:
             pattern = "?//".join(
                 rng.sample(["$x", "$y", "[$x]", "[$y,$x]", "{a:$y}", "{$b}"], rng.choice([2, 2, 3]))
             )
+        if rng.random() < 0.3:
+            keyed = """{("a","b"):$x} {(keys[]):$y} {$b:[$x]} {"a":$y,(keys[]):[$x]} {a:{$b},(K):$x}
+                [{(keys[]):$x},{(keys[]):$y}] {(input|length):$x} [{(0,1):$y},$x]"""
+            pattern = self.pick(keyed.replace("K", '"b",0')) + rng.choice(["", "?//$y", "?//[$x]"])
         names = tuple(name for name in ("$x", "$y", "$b") if name in pattern)
         inner = context._replace(variables=context.variables + names)
         head = f"{self.source(depth, context)} as {pattern}"
@@ -137,7 +152,7 @@ class Programs:
             return self.term(0, context)
         depth -= 1
         if roll < 0.22:
-            symbol = self.pick("|= |= |= |= = = += -= *= //=")
+            symbol = self.pick("|= |= |= |= = = += -= *= %= //=")
             return self.fill(f"P{symbol} T", depth + (rng.random() < 0.3), context)
         if roll < 0.4:
             return self.binding(depth, context)
@@ -163,6 +178,19 @@ class Programs:
             map(E) map_values(E) walk(E) sort_by(E) group_by(C) unique_by(E) min_by(E) max_by(C)
             first(E) last(E) limit(N;E) isempty(E) any(S;C) all(S;C) has("a",0) setpath(path(P);E)
             delpaths([paths][N:]) [limit(3;recurse(P))] select(C) C T[K]?"""
+        if roll < 0.74:
+            shapes = """[paths(C)] [limit(4;recurse(S;C))] [limit(3;while(length<3;[.[]?,T]))]
+                until(length<2;.[1:],.[2:]) nth(N;E,S) nth(-1,0;S) in(S;T) index(S;E) [tostream][N:]
+                with_entries(select(.value|C)|.key|=tostring) with_entries(.value|=T)
+                [S]|join("-",T)
+                [T,T]|transpose [[S],[T]]|combinations fromstream(T|tostream) contains(T) [S][[T]]
+                fromstream(tostream|select(.[1]|C)) [S]|contains([T]) [S]|@csv T|@sh @sh"a\\(E)"
+                fromstream(tostream|select(.[0]|length>1)|.[0]|=.[1:]) @json"\\(E)\\(T)" {(T):T}?
+                tojson|gsub("(?<a>[0-9])|(?<b>[a-z]+)";.a,.b|select(.)) @csv"\\([S])" [S]|transpose
+                tojson|sub("(?<a>[12]+)",",";T|tojson) tojson|gsub("(?<a>[^a-z0-9]+)";T)
+                tojson|gsub("(?<a>[0-9])";.a|select(.>"1"),"-") combinations"""
+            text = self.fill("(" + self.pick(shapes) + ")", depth, context)
+            return re.sub(r"\b(in|index)\(", lambda found: found[0].upper(), text)
         conditionals = ["if C then E end", "if C then E elif C then E else E end"]
         return self.fill(rng.choice(shapes.split() + conditionals), depth, context)
 
@@ -170,7 +198,7 @@ class Programs:
         rng, roll = self.rng, self.rng.random()
         if depth == 0 or (depth == 1 and roll < 0.4):
             return rng.choice(
-                [0, 1, 1, 2, 3, -2, None, False, True, "a", "bc", [], [1, 2], {"a": 1}]
+                [0, 1, 1, 2, 3, -2, None, None, False, True, "a", "bc", [], [1, 2], {"a": 1}]
             )
         if roll < 0.7 - 0.2 * (depth == 2):
             return [self.value(depth - 1) for _ in range(rng.randint(2, 3))]
@@ -207,6 +235,8 @@ def late_errors(programs):
     producers += ["S as [$x]?//$x|$x", "S as {a:$x}?//[$y]?//$x|[$x,$y]?", "label $l|T,break $l"]
     producers += ["foreach S as [$x]?//$x (0;.+$x;.,-1)", "reduce S as $x?//[$x] (1;.+$x)"]
     producers = [text for text in producers for _ in range(1 + ("?//" in text))]
+    producers += ["S as {(keys[]):$x}?//$x|$x", "nth(N;S as [$x]?//$x|$x,T)", "inputs"]
+    producers += ["path(P)", "tostream", "isempty(S as [$x]?//$x|T)"]
     consumers = [".+1", "if C then error else . end", "length", "keys", "(.[0])?", ".,error"]
     stages = [
         programs.rng.choice(choices) for choices in (producers, producers + consumers, consumers)
@@ -218,34 +248,44 @@ def late_errors(programs):
 
 def generate(rng, deep):
     programs, roll = Programs(rng), rng.random()
-    if roll < 0.03:
+    if roll < 0.02:
         return operations(programs)
-    if roll < 0.2:
-        return [late_errors(programs), json.dumps(programs.value(2), separators=(",", ":"))]
+    values = [
+        programs.value(depth) for depth in (2, *rng.choices([0, 1, 1, 2], k=rng.randint(1, 3)))
+    ]
+    text = "\n".join(json.dumps(value, separators=(",", ":")) for value in values)
     return [
-        programs.expression(2 + deep, Context()),
-        json.dumps(programs.value(2), separators=(",", ":")),
+        late_errors(programs) if roll < 0.18 else programs.expression(2 + deep, Context()),
+        text,
     ]
 
 
 def answer(program, text):
-    if not 30 < len(program) < 150:
+    if not 30 < len(program) < 170:
         return OUTSIDE
-    if "?//" in program and re.search(r"\|=|walk|map_values", program):
+    if "?//" in program and re.search(r"\|=|[-+*%/]=|walk|map_values", program):
         return OUTSIDE
-    command = ["jq", "-c", program.replace("catch (", HIDE_MESSAGE)]
+    command = ["prlimit", "--as=100000000", "jq", "-c", "--unbuffered"]
+    command.append(program.replace("catch (", HIDE_MESSAGE))
     try:
         done = subprocess.run(
-            command, input=text, capture_output=True, text=True, check=False, timeout=0.3
+            command,
+            input=text + "\n",
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
+            timeout=0.5,
         )
     except subprocess.TimeoutExpired:
         return OUTSIDE
-    if done.returncode not in (0, 5) or len(done.stdout) > 90 or "-0" in done.stdout:
+    lines = ["error" if line[:3] == "jq:" else line for line in done.stdout.splitlines()]
+    output = "".join(lines)
+    if done.returncode not in (0, 5) or len(output) > 110 or "-0" in output:
         return OUTSIDE
-    lines = done.stdout.splitlines() + ["error"] * bool(done.returncode)
-    dull = lines in ([], ["error"], ["null"], [text], ["[]"], ['"E"'], ['["E"]'])
+    dull = set(lines) <= {"error", "null", "[]", '"E"', '["E"]'} or lines == text.splitlines()
     return OUTSIDE if dull and len(program + text) % 29 else lines
 
 
 if __name__ == "__main__":
-    record(__file__, generate, lambda calls: [answer(*args) for args in calls])
+    record(__file__, generate, lambda calls: [answer(*args) for args in calls], scale=1.7)

@@ -65,6 +65,9 @@ def span(value: list | str, key: dict) -> slice:
 
 
 def get(value: Any, key: Any) -> Any:
+    if isinstance(key, list):
+        starts = range(len(need(value, list)))
+        return [at for at in starts if key and order(value[at : at + len(key)]) == order(key)]
     need(key, str, int, dict)
     if value is None:
         return None
@@ -184,6 +187,39 @@ def has(value: Any, key: Any) -> bool:
     return key in dict(entries(value))
 
 
+def contains(whole: Any, part: Any) -> bool:
+    if type(whole) is not type(part):
+        return False
+    if isinstance(whole, dict):
+        return all(key in whole and contains(whole[key], item) for key, item in part.items())
+    if isinstance(whole, list):
+        return all(any(contains(member, item) for member in whole) for item in part)
+    return part in whole if isinstance(whole, str) else whole == part
+
+
+def checked_contains(whole: Any, part: Any) -> bool:
+    if isinstance(whole, bool) and whole is not part:
+        raise FilterError
+    return contains(whole, need(part, type(whole)))
+
+
+def row(value: Any, separator: str, quote: Callable[[str], str], null: str) -> str:
+    cells = [need(cell, str, int, bool, type(None)) for cell in need(value, list)]
+    return separator.join(
+        quote(cell) if isinstance(cell, str) else null if cell is None else dump(cell)
+        for cell in cells
+    )
+
+
+def pieces(value: Any, regex: str, count: int) -> list:
+    """Give each match's gap before it and its named groups, and then the text that is left."""
+    found, end = [], 0
+    for match in list(re.finditer(regex.replace("(?<", "(?P<"), need(value, str)))[:count]:
+        found.append([value[end : match.start()], match.groupdict()])
+        end = match.end()
+    return [found, value[end:]]
+
+
 def compare(test: Callable) -> Callable:
     return lambda left, right: test(order(left), order(right))
 
@@ -213,6 +249,16 @@ FUNCTIONS = {
     "setpath": set_path,
     "delpaths": delete_paths,
     "_group": grouped,
+    "_pieces": pieces,
+    "contains": checked_contains,
+    "@json": dump,
+    "@csv": lambda value: row(value, ",", lambda text: '"' + text.replace('"', '""') + '"', ""),
+    "@sh": lambda value: row(
+        value if isinstance(value, list) else [value],
+        " ",
+        lambda text: "'" + text.replace("'", "'\\''") + "'",
+        "null",
+    ),
 }
 PRELUDE = """
 def select(f): if f then . else empty end;
@@ -238,23 +284,51 @@ def max_by(f): group_by(f)[-1][-1];
 def flatten: [.[] | if type == "array" then flatten[] else . end];
 def walk(f): if type == "array" then map(walk(f)) elif type == "object" then map_values(walk(f))
     else . end | f;
+def inputs: try (def more: input, more; more) catch empty;
+def recurse(f; test): recurse(f | select(test));
+def paths(f): path(.. | select(f)) | select(. != []);
+def while(test; f): select(test) | ., (f | while(test; f));
+def until(test; f): if test then . else f | until(test; f) end;
+def nth($n; f): if $n < 0 then error("negative")
+    else label $done | foreach f as $x (0; . + 1; select(. > $n) | $x, break $done) end;
+def IN(f; g): any(f == g; .);
+def INDEX(f; key): reduce f as $x ({}; .[$x | key | tostring] = $x);
+def with_entries(f): to_entries | map(f) | map({(.key): .value}) | {} + add;
+def join($glue): reduce .[] as $x (null; (if . == null then "" else . + $glue end)
+    + ($x | if type == "number" or type == "boolean" then tojson else . end)) // "";
+def transpose: [range(map(length) | max_by(.) // 0) as $at | map(.[$at])];
+def combinations: if length == 0 then [] else .[0][] as $x | [$x] + (.[1:] | combinations) end;
+def tostream: if isempty(.[]?) then [[], .]
+    else (to_entries[] | [.key] as $p | .value | tostream | .[0] |= $p + .),
+        [[to_entries[-1].key]] end;
+def fromstream(f): foreach f as $event ([null, false]; if .[1] then [null] else . end
+    | if $event | length == 2 then [(.[0] | setpath($event[0]; $event[1])), $event[0] == []]
+      else [.[0], ($event[0] | length == 1)] end; select(.[1])[0]);
+def _replace(regex; f; count): _pieces(regex; count) as [$found, $rest]
+    | (reduce $found[] as [$gap, $groups] ([]; reduce ([$groups | f] | to_entries[]) as $new
+        (.; .[$new.key] += $gap + $new.value)) | .[] + $rest) // .;
+def sub($regex; f): _replace($regex; f; 1);
+def gsub($regex; f): _replace($regex; f; null);
 """
 
 # Syntax
 
-LEVELS = ["|", ",", "//", "= |= += -= *= //=", "or", "and", "== != < <= > >=", "+ -", "* %"]
+LEVELS = ["|", ",", "//", "= |= += -= *= %= //=", "or", "and", "== != < <= > >=", "+ -", "* %"]
 LEVEL = {symbol: level for level, symbols in enumerate(LEVELS) for symbol in symbols.split()}
 JOINERS = {"|": "pipe", ",": "comma", "//": "alternative", "|=": "update", "=": "assign"}
-TOKEN = re.compile(r"\s*([.$]?[A-Za-z_]\w*|\d+|\.\.|\?//|//=?|[-+*|=!<>]=|\S|$)")
+TOKEN = re.compile(r"\s*([.$@]?[A-Za-z_]\w*|\d+|\.\.|\?//|//=?|[-+*%|=!<>]=|\S|$)")
 CONSTANTS = ("null", "true", "false")
 
 
 class Parser:
     def __init__(self, text: str) -> None:
         self.text, self.index = text, 0
+        self.tokens: dict[int, str] = {}
 
     def peek(self) -> str:
-        return TOKEN.match(self.text, self.index)[1]
+        if self.index not in self.tokens:
+            self.tokens[self.index] = TOKEN.match(self.text, self.index)[1]
+        return self.tokens[self.index]
 
     def next(self) -> str:
         found = TOKEN.match(self.text, self.index)
@@ -298,7 +372,11 @@ class Parser:
         if self.take("def"):
             name, parameters = self.next(), self.arguments(self.next)
             self.next()
-            return "define", name, parameters, self.enclosed(), self.expression()
+            body = self.enclosed()
+            for parameter in reversed(parameters):
+                if parameter[0] == "$":
+                    body = "bind", ("call", parameter[1:], []), [parameter], body
+            return "define", name, parameters, body, self.expression()
         if self.take("label"):
             name, _ = self.next(), self.next()
             return "label", name, self.expression()
@@ -320,12 +398,15 @@ class Parser:
     def pattern(self) -> str | list:
         token = self.next()
         if token == "[":
-            return list(enumerate(self.listed(self.pattern, ",")))
+            parts = enumerate(self.listed(self.pattern, ","))
+            return [(("literal", at), [part]) for at, part in parts][::-1]
         return self.listed(self.field_pattern, ",") if token == "{" else token
 
     def field_pattern(self) -> tuple:
-        name = self.next()
-        return name.lstrip("$"), self.pattern() if self.take(":") else name
+        """Give a key, and the patterns that its value must fit."""
+        name = self.peek()
+        key = self.primary() if name in '("' else ("literal", self.next().lstrip("$"))
+        return key, [name] * (name[0] == "$") + ([self.pattern()] if self.take(":") else [])
 
     def term(self) -> Node:
         node = IDENTITY if re.match(r"\.\w", self.peek()) else self.primary()
@@ -361,7 +442,9 @@ class Parser:
         if token == "{":
             return "construct", [] if self.take("}") else self.listed(self.field, ",")
         if token == '"':
-            return self.string()
+            return self.string("tostring")
+        if token[0] == "@" and self.take('"'):
+            return self.string(token)
         if token == "if":
             return self.conditional()
         if token in ("reduce", "foreach"):
@@ -391,13 +474,13 @@ class Parser:
         self.next()
         return key, self.term()
 
-    def string(self) -> Node:
+    def string(self, style: str) -> Node:
         piece = re.match(r'(.*?)("|\\\()', self.text[self.index :])
         self.index += piece.end()
         if piece[2] == '"':
             return "literal", piece[1]
-        inner, rest = self.enclosed(), self.string()
-        return "binary", lambda value, tail: piece[1] + to_string(value) + tail, inner, rest
+        inner, rest = ("pipe", self.enclosed(), ("call", style, [])), self.string(style)
+        return "binary", lambda value, tail: piece[1] + value + tail, inner, rest
 
     def conditional(self) -> Node:
         test, yes, word = self.enclosed(), self.expression(), self.next()
@@ -410,10 +493,26 @@ class Parser:
 
 
 class Item(NamedTuple):
-    """A value, and where it lies in the input of the nearest path expression."""
+    """A value and, where paths are asked for, the place that was last selected."""
 
     value: Any
-    path: tuple = ()
+    path: tuple | None = None
+    selected: Any = None  # What lies at `path`.
+    astray: bool = False
+
+    def replaced(self, value: Any) -> "Item":
+        same = value is self.selected and isinstance(value, bool | None)
+        return Item(value, self.path, self.selected, self.path is not None and not same)
+
+    def child(self, keys: list, value: Any) -> "Item":
+        if self.path is None or self.astray:
+            return self.replaced(value)
+        return Item(value, (*self.path, *keys), value)
+
+    def on_path(self) -> "Item":
+        if self.astray:
+            raise FilterError
+        return self
 
 
 class Closure(NamedTuple):
@@ -425,14 +524,16 @@ class Closure(NamedTuple):
 Emit = Callable[[Item], None]
 
 
-def destructure(pattern: str | list, value: Any) -> Scope:
+def variables_of(pattern: str | list) -> list[str]:
     if isinstance(pattern, str):
-        return {pattern: value}
-    return {
-        name: bound
-        for key, part in pattern
-        for name, bound in destructure(part, get(value, key)).items()
-    }
+        return [pattern]
+    return [name for _, parts in pattern for part in parts for name in variables_of(part)]
+
+
+def take_input(unread: list) -> Any:
+    if not unread:
+        raise FilterError
+    return unread.pop(0)
 
 
 def stream(node: Node, item: Item, scope: Scope, emit: Emit) -> None:
@@ -452,10 +553,11 @@ class Evaluator:
         stream(node, self.item, self.scope, emit or self.emit)
 
     def each(self, node: Node, consume: Callable[[Any], None]) -> None:
-        self.run(node, lambda item: consume(item.value))
+        stream(node, Item(self.item.value), self.scope, lambda item: consume(item.value))
 
     def each_path(self, node: Node, consume: Callable[[list], None]) -> None:
-        stream(node, Item(self.item.value), self.scope, lambda item: consume(list(item.path)))
+        root = Item(self.item.value, (), self.item.value)
+        stream(node, root, self.scope, lambda item: consume(list(item.on_path().path)))
 
     def combinations(self, nodes: list[Node], consume: Callable[..., None], *chosen: Any) -> None:
         if nodes:
@@ -467,7 +569,7 @@ class Evaluator:
         self.emit(self.item)
 
     def literal(self, value: Any) -> None:
-        self.emit(Item(value))
+        self.emit(self.item.replaced(value))
 
     def variable(self, name: str) -> None:
         self.literal(self.scope[name])
@@ -481,6 +583,7 @@ class Evaluator:
 
     def index(self, target: Node, subscript: Node | None, optional: bool) -> None:
         def descend(item: Item, key: Any) -> None:
+            item.on_path()
             try:
                 found = [(key, get(item.value, key))] if subscript else entries(item.value)
             except FilterError:
@@ -488,7 +591,7 @@ class Evaluator:
                     return
                 raise
             for step, child in found:
-                self.emit(Item(child, (*item.path, step)))
+                self.emit(item.child([step], child))
 
         self.each(subscript or NULL, lambda key: self.run(target, lambda item: descend(item, key)))
 
@@ -500,7 +603,8 @@ class Evaluator:
     def construct(self, fields: list, *done: tuple) -> None:
         if fields:
             self.combinations(
-                fields[0], lambda key, value: self.construct(fields[1:], *done, (key, value))
+                fields[0],
+                lambda key, value: self.construct(fields[1:], *done, (need(key, str), value)),
             )
         else:
             self.literal(dict(done))
@@ -547,7 +651,7 @@ class Evaluator:
                 raise
             if handler:
                 value = "E" if isinstance(error.value, str) else error.value
-                stream(handler, Item(value), self.scope, self.emit)
+                stream(handler, self.item.replaced(value), self.scope, self.emit)
 
     def label(self, name: str, body: Node) -> None:
         try:
@@ -559,23 +663,43 @@ class Evaluator:
     def leave(self, name: str) -> None:
         raise FilterError(label=self.scope["label", name])
 
+    def destructure(
+        self, work: list[tuple], bound: Scope, consume: Callable[[Scope], None]
+    ) -> None:
+        """Fit each pattern of `work` to its value, in every way that the keys allow."""
+        if not work:
+            consume(bound)
+            return
+        (pattern, value), *rest = work
+        if isinstance(pattern, str):
+            self.destructure(rest, bound | {pattern: value}, consume)
+        elif not pattern:
+            self.destructure(rest, bound, consume)
+        else:
+            (key, parts), *others = pattern
+
+            def descend(item: Item) -> None:
+                inner = [(part, get(value, item.value)) for part in parts]
+                self.destructure([*inner, (others, value), *rest], bound, consume)
+
+            stream(key, Item(value), self.scope, descend)
+
     def each_scope(self, source: Node, patterns: list, consume: Callable[[Scope], None]) -> None:
-        blank = dict.fromkeys(name for pattern in patterns for name in destructure(pattern, None))
+        blank = self.scope | {name: None for each in patterns for name in variables_of(each)}
 
         def match(value: Any) -> None:
             for pattern in patterns[:-1]:
                 with suppress(FilterError):
-                    return consume(self.scope | blank | destructure(pattern, value))
-            return consume(self.scope | blank | destructure(patterns[-1], value))
+                    return self.destructure([(pattern, value)], blank, consume)
+            return self.destructure([(patterns[-1], value)], blank, consume)
 
         self.each(source, match)
 
     def bind(self, source: Node, patterns: list, body: Node) -> None:
         self.each_scope(source, patterns, lambda scope: stream(body, self.item, scope, self.emit))
 
-    def fold(self, source: Node, patterns: list, start: Node, step: Node, report: Callable) -> Item:
-        states: list[Item] = []
-        self.run(start, states.append)
+    def fold(self, source: Node, patterns: list, start: Item, step: Node, report: Callable) -> Item:
+        states = [start]
 
         def advance(scope: Scope) -> None:
             def store(state: Item) -> None:
@@ -588,19 +712,19 @@ class Evaluator:
         self.each_scope(source, patterns, advance)
         return states[-1]
 
-    def reduce(self, *parts: Any) -> None:
-        self.emit(self.fold(*parts, lambda state, scope: None))
+    def reduce(self, source: Node, patterns: list, start: Node, step: Node) -> None:
+        self.run(
+            start,
+            lambda first: self.emit(self.fold(source, patterns, first, step, lambda *_: None)),
+        )
 
     def foreach(
         self, source: Node, patterns: list, start: Node, step: Node, extract: Node = IDENTITY
     ) -> None:
-        self.fold(
-            source,
-            patterns,
-            start,
-            step,
-            lambda state, scope: stream(extract, state, scope, self.emit),
-        )
+        def report(state: Item, scope: Scope) -> None:
+            stream(extract, state, scope, self.emit)
+
+        self.run(start, lambda first: self.fold(source, patterns, first, step, report))
 
     def update(self, target: Node, body: Node) -> None:
         value, doomed = self.item.value, []
@@ -627,20 +751,18 @@ class Evaluator:
         self.adjust(lambda _, new: new, target, source)
 
     def define(self, name: str, parameters: list[str], body: Node, rest: Node) -> None:
-        for parameter in reversed(parameters):
-            if parameter[0] == "$":
-                body = "bind", ("call", parameter[1:], []), [parameter], body
         scope = dict(self.scope)
         scope[name, len(parameters)] = Closure(parameters, body, scope)
         stream(rest, self.item, scope, self.emit)
 
     def call(self, name: str, args: list[Node]) -> None:
-        if closure := self.scope.get((name, len(args))):
+        if closure := self.scope.get((name, len(args))) or BUILT_IN.get((name, len(args))):
+            unread = {"unread": self.scope["unread"]}
             passed = {
                 (parameter.lstrip("$"), 0): Closure([], arg, self.scope)
                 for parameter, arg in zip(closure.parameters, args, strict=True)
             }
-            stream(closure.body, self.item, closure.scope | passed, self.emit)
+            stream(closure.body, self.item, closure.scope | passed | unread, self.emit)
         elif function := FUNCTIONS.get(name):
             self.combinations(
                 args[::-1], lambda *values: self.literal(function(self.item.value, *values[::-1]))
@@ -649,6 +771,8 @@ class Evaluator:
             self.counted(*args)
         elif name == "path":
             self.each_path(*args, self.literal)
+        elif name == "input":
+            self.literal(take_input(self.scope["unread"]))
         elif name != "empty":
             self.combinations(args, getattr(self, "call_" + name))
 
@@ -668,7 +792,7 @@ class Evaluator:
         raise FilterError(given[0] if given else self.item.value)
 
     def call_getpath(self, path: list) -> None:
-        self.emit(Item(get_path(self.item.value, path), (*self.item.path, *path)))
+        self.emit(self.item.child(path, get_path(self.item.value, path)))
 
     def call_range(self, *bounds: int) -> None:
         for number in range(*bounds):
@@ -679,7 +803,7 @@ def prelude_scope() -> Scope:
     scope, node = {}, Parser(PRELUDE + ".").expression()
     while node != IDENTITY:
         _, name, parameters, body, node = node
-        scope[name, len(parameters)] = Closure(parameters, body, scope)
+        scope[name, len(parameters)] = Closure(parameters, body, {})
     return scope
 
 
@@ -687,12 +811,11 @@ BUILT_IN = prelude_scope()
 
 
 def run(program: str, text: str) -> list[str]:
-    outputs = []
-    try:
-        node = Parser(program).expression()
-        stream(
-            node, Item(json.loads(text)), BUILT_IN, lambda item: outputs.append(dump(item.value))
-        )
-    except FilterError:
-        outputs.append("error")
+    outputs, unread = [], [json.loads(line) for line in text.splitlines()]
+    node, scope = Parser(program).expression(), {"unread": unread}
+    while unread:
+        try:
+            stream(node, Item(unread.pop(0)), scope, lambda item: outputs.append(dump(item.value)))
+        except FilterError:
+            outputs.append("error")
     return outputs

@@ -13,5 +13,9 @@ def test_reduce():
     assert run('reduce .[] as [$x,$y] ("";"\\(.)\\($x+$y)")', "[[1,2],[4]]") == ['"34"']
 
 
+def test_inputs():
+    assert run("[.,input]", "1\n2\n3") == ["[1,2]", "error"]
+
+
 def test_errors():
     assert run("(try .a catch (.)),.a,1", "5") == ['"E"', "error"]
