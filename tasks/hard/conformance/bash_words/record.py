@@ -25,7 +25,9 @@ VALUES = [
     "a*",
     "?",
 ]
-VALUES += ["[ab]", "abab", "Ba.b", "&", "aab b", " ", "-1", "b-a", "'a'"]
+VALUES += ["[ab]", "abab", "Ba.b", "&", "aab b", " ", "-1", "b-a", "A", "aB 1"]
+AT_LIST = re.compile(r"\[@|[${]@|!q")
+OPTIONS = ["nounset", "nullglob", "dotglob", "nocaseglob", "nocasematch"]
 NUMBERS = ["0", "1", "2", "3", "-1", "-2", "1+1", "010", ""]
 
 
@@ -55,11 +57,13 @@ class Words:
         rng, roll = self.rng, self.rng.random()
         if not depth:
             return self.pick(
-                "0 1 2 3 7 i j i j k i++ j-- ++i --j ${j:-4} 0x1f 017 2#101 $# -2 !i ~j"
+                "0 1 2 3 7 i j i j k i++ j-- ++i --j ${j:-4} 0x1f 017 2#101 $# -2 !i ~j "
+                "n n[i] n[j++] n[-1] n[1]++ --n[i++] ${n[2]:-1} ${#n[@]} m"
             )
         a, b = self.arithmetic(depth - 1), self.arithmetic(rng.randrange(depth))
         if roll < 0.2:
-            return f"({self.pick('i j k')}{self.pick('= = += -= *= /= %= <<= |= ^=')}{a})"
+            target = self.pick("i j k i m n n[1] n[i] n[i++] n[j+2] j[1]")
+            return f"({target}{self.pick('= = += -= *= /= %= <<= |= ^=')}{a})"
         if roll < 0.3:
             return f"{a}?{b}:{self.arithmetic(0)}"
         if roll < 0.37:
@@ -75,9 +79,30 @@ class Words:
                 options = [self.pick("a b ab a? [ab] ?b : +(a)") for _ in range(rng.randint(1, 2))]
                 parts.append(self.pick("+ @ + @ ? * !") + "(" + "|".join(options) + ")")
             elif roll < 0.35:
-                parts.append(self.pick("""$x "$x" ${y} "$y" $1 ${u:-a*} ${x%?} '*' \\? "a" """))
+                parts.append(
+                    self.pick(
+                        """$x "$x" ${y} "$y" $1 ${u:-a*} ${x%?} """
+                        """${u:=a} $((i++)) $'\\x61' '*' \\? "a" """
+                    )
+                )
             else:
-                parts.append(rng.choice([*"aabb***??: ", "[ab]", "[!a]", "[a-c]", "[^:b]", "[]a]"]))
+                parts.append(
+                    rng.choice(
+                        [
+                            *"aabb***??: ",
+                            "[ab]",
+                            "[!a]",
+                            "[a-c]",
+                            "[^:b]",
+                            "[]a]",
+                            "B",
+                            "[[:upper:]]",
+                            "[![:alpha:]:]",
+                            "[[:digit:]A]",
+                            '[a"-"c]',
+                        ]
+                    )
+                )
         return "".join(parts)
 
     def operand(self, depth, quoted, lists):
@@ -88,7 +113,9 @@ class Words:
             if roll < 0.35:
                 parts.append(self.parameter(depth - 1, quoted, False))
             elif roll < 0.45 and lists and not quoted and self.list_style() == "@":
-                parts.append(self.pick('"$@" "${a[@]}" "a$@"'))
+                return self.pick('"$@" "${a[@]}" "a$@"')
+            elif roll < 0.5 and quoted:
+                parts.append(rng.choice(['"a b"', '""', "'a'", '"$x"', "'$y'", "\\$"]))
             elif roll < 0.6 and not quoted:
                 parts.append(rng.choice(['"a b"', "''", '""', "'*'", "\\ ", '"$x"', '"$y"', "':'"]))
             else:
@@ -100,13 +127,22 @@ class Words:
         if roll < 0.1:
             return "$((" + self.arithmetic(rng.randint(1, 2)) + "))"
         many = lists and rng.random() < 0.45 and self.list_style()
-        name = self.pick(f"{many} a[{many}]" if many else "x x x y y u 1 2 a a[1] a[i++%2] !r")
+        name = self.pick(
+            f"{many} a[{many}]" if many else "x x x y y u 1 2 a a[1] a[i++%2] !r !r a[3] n[j] a[-2]"
+        )
+        if many and rng.random() < 0.25:
+            name = self.pick(f"n[{many}] u[{many}]" + (" !q" if many == "@" else ""))
+        if many and self.separators != "" and rng.random() < 0.06:
+            return f"${{!{self.pick('a n')}[{many}]}}"
         if roll < 0.25 or depth < 0 or (many and not quoted and self.separators == ""):
             return "$" + name if len(name) == 1 else "${" + name + "}"
         if roll < 0.3:
             return self.pick("${#x} ${#a[@]} ${#1} $# $i ${#a[1]} ${#@} ${a[-1]}")
-        if roll < 0.52 and not many:
-            symbol = self.pick(":- - :+ + :- :+ :? ?" + (" := = :=" if name in "xyu" else ""))
+        if roll < 0.34:
+            return "${" + name + "@" + self.pick("U L u") + "}"
+        if roll < 0.56 and (not many or roll < 0.46):
+            assignable = name in ("x", "y", "u", "a", "a[1]", "a[3]")
+            symbol = self.pick(":- - :+ + :- :+ :? ?" + (" := = :=" if assignable else ""))
             return (
                 "${"
                 + name
@@ -114,8 +150,8 @@ class Words:
                 + self.operand(depth, quoted, lists and "=" not in symbol)
                 + "}"
             )
-        if roll < 0.64:
-            offset = rng.choice(["0", "1", "2", " -1", "(-2)", " -3", "i", "i++"])
+        if roll < 0.67:
+            offset = rng.choice(["0", "1", "2", " -1", "(-2)", " -3", "i", "i++", "n[1]", "3"])
             return f"${{{name}:{offset}{rng.choice(['', '', ':1', ':2', ':0', ':-1', ':j'])}}}"
         if roll < 0.8:
             return "${" + name + self.pick("# ## % %%") + self.pattern(1) + "}"
@@ -124,7 +160,21 @@ class Words:
             if re.search(r"[?*!]\(", pattern):
                 pattern = self.pattern(0)
             new = rng.choice(
-                ["", "/", "/c", "/&&", "/ ", "/:&", "/\\&", '/"&"', "/$y", '/"$y"', "/*"]
+                [
+                    "",
+                    "/",
+                    "/c",
+                    "/&&",
+                    "/ ",
+                    "/:&",
+                    "/\\&",
+                    '/"&"',
+                    "/$y",
+                    '/"$y"',
+                    "/*",
+                    "/$((j++))&",
+                    "/${u:=&}",
+                ]
             )
             return "${" + name + self.pick("/ // // /# /%") + pattern + new + "}"
         return "${" + name + self.pick("^ ^^ , ,,") + rng.choice(["", "", "a", "[bB]"]) + "}"
@@ -136,8 +186,10 @@ class Words:
             self.parameter(depth, True, True) if rng.random() < 0.75 else rng.choice(literals)
             for _ in range(rng.choice([1, 1, 2]))
         ]
-        if any("@" in part for part in parts):
-            parts = [part if "@" in part or part[0] != "$" else "${x}" for part in parts]
+        if any(AT_LIST.search(part) for part in parts):
+            parts = [part if AT_LIST.search(part) or part[0] != "$" else "${x}" for part in parts]
+        if len(parts) > 1 and all(AT_LIST.search(part) for part in parts):
+            parts = [part if len(part) < 8 else "$@" for part in parts]
         return '"' + "".join(parts) + '"'
 
     def braces(self, depth):
@@ -163,22 +215,50 @@ class Words:
                 parts.append(self.braces(depth))
             else:
                 parts.append(
-                    rng.choice([*"ab:*?.", "''", '""', "'a *'", "\\ ", "\\*", "[ab]", "\\,"])
+                    rng.choice(
+                        [
+                            *"ab:*?.",
+                            "''",
+                            '""',
+                            "'a *'",
+                            "\\ ",
+                            "\\*",
+                            "[ab]",
+                            "\\,",
+                            "$'\\x2a'",
+                            "$'\\'\\t,'",
+                            "A",
+                        ]
+                    )
                 )
         return "".join(parts)
 
 
+def sparse(rng, values):
+    return [
+        *(
+            rng.choice([None, rng.choice(values), rng.choice(values)])
+            for _ in range(rng.randint(0, 3))
+        ),
+        rng.choice(values),
+    ]
+
+
 def generate(rng, deep):
     words = Words(rng)
-    line = " ".join(words.whole_word(1 + deep) for _ in range(rng.randint(1, 2 + deep)))
+    line = " ".join(words.whole_word(1 + deep) for _ in range(rng.randint(2, 3 + deep)))
     variables = {name: rng.choice(VALUES) for name in "xy" if rng.random() < 0.9}
     variables |= {name: rng.choice(NUMBERS) for name in "ij"}
     variables |= {
-        "a": rng.choices(VALUES, k=rng.randint(1, 3)),
+        "a": sparse(rng, VALUES),
+        "n": sparse(rng, NUMBERS),
+        "q": rng.choice(["n[@]", "a[@]"]),
         "k": "i+1",
-        "r": rng.choice("xyu1"),
+        "r": rng.choice([*"xyu1", "a[1]", "a[-1]"]),
     }
-    variables = {name: value for name, value in variables.items() if name in line or name in "xyi"}
+    variables = {
+        name: value for name, value in variables.items() if name in line or name in "xyian"
+    }
     if words.separators is not None:
         variables["IFS"] = words.separators
     arguments = rng.choices(VALUES, k=rng.randint(0, 3))
@@ -187,19 +267,22 @@ def generate(rng, deep):
         variables,
         arguments,
         rng.sample(["a", "ab", "b", ".a", "a b", "B"], rng.randint(0, 3)),
+        [option for option in OPTIONS if rng.random() < 0.15],
     ]
 
 
 def assignment(name, value):
-    return (
-        f"{name}={shlex.quote(value) if isinstance(value, str) else '(' + shlex.join(value) + ')'}"
-    )
+    if isinstance(value, str):
+        return f"{name}={shlex.quote(value)}"
+    items = [f"[{at}]={shlex.quote(item)}" for at, item in enumerate(value) if item is not None]
+    return f"{name}=({' '.join(items)})"
 
 
-def answer(line, variables, arguments, files):
-    if len(line) > 110:
+def answer(line, variables, arguments, files, options):
+    if len(line) > 150:
         return OUTSIDE
     script = [assignment(*item) for item in variables.items()]
+    script += [f"shopt -s{'o' * (option == 'nounset')} {option}" for option in options]
     script += ["""show() { for word; do printf '%s\\0' "$word"; done; }""", "show " + line]
     with tempfile.TemporaryDirectory() as folder:
         for name in files:
@@ -209,10 +292,10 @@ def answer(line, variables, arguments, files):
             command, cwd=folder, env={}, capture_output=True, text=True, check=False
         )
     # The spec promises that subscripts are in range and that arithmetic is well formed.
-    if re.search("subscript|syntax error|recursion", done.stderr) or len(done.stdout) > 70:
+    if re.search("subscript|syntax error|recursion", done.stderr) or len(done.stdout) > 90:
         return OUTSIDE
     return None if done.stderr else done.stdout.split("\0")[:-1]
 
 
 if __name__ == "__main__":
-    record(__file__, generate, lambda calls: [answer(*args) for args in calls], 0.04)
+    record(__file__, generate, lambda calls: [answer(*args) for args in calls], 0.04, 1.75)

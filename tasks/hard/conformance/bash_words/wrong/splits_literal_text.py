@@ -5,13 +5,38 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-Variables = dict[str, str | list[str]]
+CLASSES = {"alpha": "a-zA-Z", "upper": "A-Z", "digit": "0-9"}
 # How a character came about. BREAK parts the items of a list, and has no text.
 QUOTED, LITERAL, EXPANDED, BREAK = "quoted", "literal", "expanded", "break"
 
 
 class ExpansionError(Exception):
     pass
+
+
+class Variables:
+    """Every variable is an array here. A plain one has only the element 0."""
+
+    def __init__(self, given: dict[str, str | list[str | None]], strict: bool) -> None:
+        self.strict = strict
+        self.arrays = {
+            name: {
+                index: item
+                for index, item in enumerate([value] if isinstance(value, str) else value)
+                if item is not None
+            }
+            for name, value in given.items()
+        }
+
+    def elements(self, name: str) -> dict[int, str]:
+        return dict(sorted(self.arrays.get(name, {}).items()))
+
+    def locate(self, name: str, subscript: str) -> int:
+        index = evaluate(subscript, self)
+        return index + max(self.elements(name)) + 1 if index < 0 else index
+
+    def assign(self, name: str, index: int, value: str) -> None:
+        self.arrays.setdefault(name, {})[index] = value
 
 
 class Char(NamedTuple):
@@ -35,6 +60,8 @@ def skip(text: str, index: int, in_quotes: bool = False) -> int:
         return index + 2
     if text[index] == "'" and not in_quotes:
         return text.index("'", index + 1) + 1
+    if text.startswith("$'", index) and not in_quotes:
+        return index + re.match(r"..(\\.|[^'])*'", text[index:]).end()
     if text[index] == '"':
         return find(text, '"', index + 1, True) + 1
     if text.startswith("${", index):
@@ -95,7 +122,8 @@ def expand_braces(text: str) -> list[str]:
 class Pattern:
     """A glob pattern. Each step maps a position in the subject to those that it can reach."""
 
-    def __init__(self, word: list[Char]) -> None:
+    def __init__(self, word: list[Char], fold: bool = False) -> None:
+        self.flags = "(?si)" if fold else "(?s)"
         word = [char for char in word if char.text]
         self.text = plain(word)
         self.active = "".join("\0" if char.kind == QUOTED else char.text for char in word)
@@ -114,13 +142,15 @@ class Pattern:
                     options.append(self.parse("|)"))
                 self.index += 1
                 steps.append((rest[0], options))
-            elif found := re.match(r"\[([!^]?+)(.[^]]*)]", rest):
+            elif found := re.match(r"\[([!^]?+)(]?+(?:\[:\w+:]|[^]])*+)]", rest):
                 self.index = start + found.end()
                 steps.append(("one", self.bracket(start + found.start(2), found[1])))
             elif rest[0] == "*":
-                steps.append(("*", [[("one", ".")]]))
+                steps.append(("*", [[("one", "(?s).")]]))
             else:
-                steps.append(("one", "." if rest[0] == "?" else re.escape(self.text[start])))
+                steps.append(
+                    ("one", self.flags + ("." if rest[0] == "?" else re.escape(self.text[start])))
+                )
         return steps
 
     def bracket(self, start: int, negation: str) -> str:
@@ -128,7 +158,12 @@ class Pattern:
             "-" if self.active[index] == "-" else re.escape(self.text[index])
             for index in range(start, self.index - 1)
         ]
-        return ("[^" if negation else "[") + "".join(members) + "]"
+        body = "".join(members)
+        classes = "".join(CLASSES[name] for name in re.findall(r":(\w+):\\]", body))
+        listed = re.sub(r"\\\[:\w+:\\]", "", body)
+        # Classes keep to their case.
+        choices = [f"(?-i:[{classes}])"] * bool(classes) + [f"[{listed}]"] * bool(listed)
+        return self.flags + ("(?!" if negation else "(?=") + "|".join(choices) + ")."
 
     def ends(self, subject: str, start: int) -> set[int]:
         return follow(self.steps, subject, {start})
@@ -186,7 +221,9 @@ def replace(symbol: str, pattern: Pattern, replacement: list[Char], value: str) 
 def change_case(symbol: str, pattern: Pattern, value: str) -> str:
     change = str.upper if symbol[0] == "^" else str.lower
     count = 1 if len(symbol) == 1 else len(value)
-    letters = [change(c) if not pattern.text or 1 in pattern.ends(c, 0) else c for c in value[:count]]
+    letters = [
+        change(c) if not pattern.text or 1 in pattern.ends(c, 0) else c for c in value[:count]
+    ]
     return "".join(letters) + value[count:]
 
 
@@ -212,7 +249,8 @@ OPERATIONS: list[dict[str, Callable[[int, int], int]]] = [
 LEVEL = {symbol: level for level, table in enumerate(OPERATIONS) for symbol in table}
 UNARY = {"+": operator.pos, "-": operator.neg, "~": operator.invert, "!": operator.not_}
 ARITHMETIC_TOKEN = re.compile(
-    r"[a-z]+(?:\+\+|--)?|(?:\+\+|--)[a-z]+|\d[\w#]*|\*\*|&&|\|\||(?:<<|>>|[-+*/%&^|<>=!])=?|\S"
+    r"[a-z]+(?:\[.*?])?(?:\+\+|--)?|(?:\+\+|--)[a-z]+(?:\[.*?])?"
+    r"|\d[\w#]*|\*\*|&&|\|\||(?:<<|>>|[-+*/%&^|<>=!])=?|\S"
 )
 
 
@@ -239,12 +277,21 @@ class Arithmetic:
     def take(self, token: str) -> bool:
         return self.tokens[-1] == token and bool(self.tokens.pop())
 
-    def load(self, name: str, live: bool) -> int:
-        return evaluate(self.variables.get(name, ""), self.variables) if live else 0
+    def place(self, text: str, live: bool) -> tuple[str, int] | None:
+        name, _, subscript = text.rstrip("]").partition("[")
+        return (name, self.variables.locate(name, subscript)) if live else None
 
-    def store(self, name: str, value: int, live: bool) -> int:
-        if live:
-            self.variables[name] = str(value)
+    def load(self, place: tuple[str, int] | None) -> int:
+        if not place:
+            return 0
+        elements = self.variables.elements(place[0])
+        if self.variables.strict and not elements:
+            raise ExpansionError
+        return evaluate(elements.get(place[1], ""), self.variables)
+
+    def store(self, place: tuple[str, int] | None, value: int) -> int:
+        if place:
+            self.variables.assign(*place, str(value))
         return value
 
     def apply(self, symbol: str, left: int, right: int, live: bool) -> int:
@@ -255,13 +302,17 @@ class Arithmetic:
         return self.comma(live) if self.take(",") else value
 
     def assignment(self, live: bool) -> int:
-        if not (self.tokens[-1].isalpha() and self.tokens[-2].endswith("=")) or self.tokens[-2] in LEVEL:
+        if (
+            not (self.tokens[-1][0].isalpha() and self.tokens[-2].endswith("="))
+            or self.tokens[-2] in LEVEL
+        ):
             return self.ternary(live)
         name, symbol = self.tokens.pop(), self.tokens.pop()[:-1]
         if not symbol:
-            return self.store(name, self.assignment(live), live)
-        value = self.apply(symbol, self.load(name, live), self.assignment(live), live)
-        return self.store(name, value, live)
+            value = self.assignment(live)
+            return self.store(self.place(name, live), value)
+        place = self.place(name, live)
+        return self.store(place, self.apply(symbol, self.load(place), self.assignment(live), live))
 
     def ternary(self, live: bool) -> int:
         test = self.binary(0, live)
@@ -292,21 +343,35 @@ class Arithmetic:
         if token[0].isdigit():
             return constant(token)
         name = token.strip("+-")
-        value = self.load(name, live)
+        place = self.place(name, live)
+        value = self.load(place)
         if name == token:
             return value
-        changed = self.store(name, value + (1 if "+" in token else -1), live)
+        changed = self.store(place, wrap(value + (1 if "+" in token[0] + token[-1] else -1)))
         return changed if token.endswith(name) else value
 
 
 PARAMETER = re.compile(
-    r"([#!](?=[\w@*]))?([A-Za-z]+|\d+|[@*#])(?:\[(.*?)])?(:?[-=+?]|##?|%%?|/[/#%]?|\^\^?|,,?|:|$)(.*)"
+    r"([#!](?=[\w@*]))?([A-Za-z]\w*|\d+|[@*#])(?:\[(.*?)])?"
+    r"(:?[-=+?]|##?|%%?|/[/#%]?|\^\^?|,,?|:|@|$)(.*)"
 )
 
 
+TRANSFORMS: dict[str, Callable[[str], str]] = {
+    "U": str.upper,
+    "L": str.lower,
+    "u": lambda value: value[:1].upper() + value[1:],
+}
+
+
+def unescape(found: re.Match) -> str:
+    return chr(int(found[1][1:], 16)) if found[1][1:] else found[1].replace("t", "\t")
+
+
 class Shell:
-    def __init__(self, variables: Variables, arguments: list[str]) -> None:
-        self.variables, self.arguments = dict(variables), arguments
+    def __init__(self, variables: dict, arguments: list[str], options: list[str]) -> None:
+        self.variables = Variables(variables, "nounset" in options)
+        self.arguments, self.fold = arguments, "nocasematch" in options
         self.separators = variables.get("IFS", " \t\n")
         self.met_empty_list = False
 
@@ -323,6 +388,9 @@ class Shell:
                 output += self.parameter(part[2:-1], quoted)
             elif part.startswith("$(("):
                 output += chars(str(self.number(part[3:-2])), QUOTED if quoted else EXPANDED)
+            elif part.startswith("$'"):
+                text_of = re.sub(r"\\(x..|.)", unescape, part[2:-1])
+                output += [Char("", QUOTED), *chars(text_of, QUOTED)]
             elif part[0] == '"':
                 output += self.double_quotes(part[1:-1])
             elif part[0] == "'" and not quoted:
@@ -342,35 +410,40 @@ class Shell:
     def number(self, text: str) -> int:
         return evaluate(plain(self.word(text, QUOTED)), self.variables)
 
-    def items(self, name: str) -> list[str]:
+    def elements(self, name: str) -> dict[int, str]:
         if name in "@*":
-            return self.arguments
+            return dict(enumerate(self.arguments, 1))
         if name == "#":
-            return [str(len(self.arguments))]
+            return {0: str(len(self.arguments))}
         if name.isdigit():
-            return self.arguments[int(name) - 1 :][:1]
-        value = self.variables.get(name, [])
-        return [value] if isinstance(value, str) else value
+            return dict(enumerate(self.arguments[int(name) - 1 :][:1]))
+        return self.variables.elements(name)
 
     def parameter(self, text: str, quoted: bool) -> list[Char]:
-        found = PARAMETER.fullmatch(text)
-        prefix, name, subscript, symbol, operand = found.groups() if found else (None, text, None, "", "")
+        prefix, name, subscript, symbol, operand = PARAMETER.fullmatch(text).groups()
+        if prefix == "!" and not subscript:
+            _, name, subscript, _, _ = PARAMETER.fullmatch(self.elements(name)[0]).groups()
+            prefix = None
         style = subscript or name
-        many = style in "@*"
-        if prefix == "!":
-            [name] = self.items(name)
-        values = self.items(name)
+        many, index = style in "@*", 0
         if not many:
-            index = self.number(subscript or "")
-            values = values[index:][:1]
+            index = self.variables.locate(name, plain(self.word(subscript or "", QUOTED)))
+        elements = {at: item for at, item in self.elements(name).items() if many or at == index}
+        values = list(map(str, elements) if prefix == "!" else elements.values())
+        tests = symbol.endswith(("-", "=", "+", "?"))
+        if self.variables.strict and not (values or many or tests or (prefix and subscript)):
+            raise ExpansionError
         if prefix == "#":
             values, many = [str(len(values if many else "".join(values)))], False
-        if symbol.endswith(("-", "=", "+", "?")):
-            missing = not values or (symbol[0] == ":" and values == [""])
+        if tests:
+            glue = self.separators[:1] if style == "*" else " "
+            missing = not values or (symbol[0] == ":" and not glue.join(values))
             if missing != symbol.endswith("+"):
-                return self.alternative(name, symbol[-1], operand, quoted)
-        elif symbol == ":":
-            values = self.substring(values, operand, many, name in "@*")
+                return self.alternative(name, index, symbol[-1], operand, quoted)
+        elif symbol == ":" and many:
+            values = self.sublist({0: "sh"} | elements if name in "@*" else elements, operand, name)
+        elif symbol == ":" and values:
+            values = self.substring(values[0], operand)
         elif symbol and values:
             values = self.edit(values, symbol, operand)
         return self.emit(values, many and (style == "@" or not quoted), quoted)
@@ -385,38 +458,53 @@ class Shell:
             output += [Char("", BREAK), Char("", kind), *chars(value, kind)]
         return output[1:]
 
-    def alternative(self, name: str, symbol: str, operand: str, quoted: bool) -> list[Char]:
+    def alternative(
+        self, name: str, index: int, symbol: str, operand: str, quoted: bool
+    ) -> list[Char]:
         if symbol == "?":
             raise ExpansionError
+        while quoted and (at := find(operand, '"', 0, True)) < len(operand):
+            operand = operand[:at] + operand[at + 1 :]
         word = self.word(operand, QUOTED if quoted else EXPANDED)
         if symbol != "=":
             return word
-        self.variables[name] = plain(word)
+        self.variables.assign(name, index, plain(word))
         return self.emit([plain(word)], False, quoted)
 
-    def substring(self, values: list[str], operand: str, many: bool, positional: bool) -> list[str]:
-        if positional:
-            values = ["sh", *values]
-        if not values:
+    def sublist(self, elements: dict[int, str], operand: str, name: str) -> list[str]:
+        if not elements:
             return []
-        whole = values if many else values[0]
+        first, colon, second = operand.partition(":")
+        start, size = self.number(first), max(elements) + 1
+        if start < 0:
+            start += size
+        if not 0 <= start < size + (name in "@*"):
+            return []
+        count = self.number(second) if colon else size
+        if count < 0:
+            raise ExpansionError
+        return [item for at, item in elements.items() if at >= start][:count]
+
+    def substring(self, value: str, operand: str) -> list[str]:
         first, colon, second = operand.partition(":")
         start = self.number(first)
         if start < 0:
-            start += len(whole)
-        if not 0 <= start <= len(whole) - (many and not positional):
+            start += len(value)
+        if not 0 <= start <= len(value):
             return []
-        end = None
-        if colon:
-            length = self.number(second)
-            end = length + (len(whole) if length < 0 else start)
-            if end < start or (many and length < 0):
-                raise ExpansionError
-        return whole[start:end] if many else [whole[start:end]]
+        length = self.number(second) if colon else len(value)
+        end = length + (len(value) if length < 0 else start)
+        if end < start:
+            raise ExpansionError
+        return [value[start:end]]
 
     def edit(self, values: list[str], symbol: str, operand: str) -> list[str]:
+        if symbol == "@":
+            return [TRANSFORMS[operand](value) for value in values]
+        if symbol[0] in "#%" and values == [""]:
+            return values
         slash = find(operand, "/")
-        pattern = Pattern(self.word(operand[:slash], LITERAL))
+        pattern = Pattern(self.word(operand[:slash], LITERAL), self.fold and symbol[0] == "/")
         if symbol[0] == "/":
             replacement = self.word(operand[slash + 1 :], LITERAL)
             return [replace(symbol, pattern, replacement, value) for value in values]
@@ -439,14 +527,24 @@ class Shell:
         return "x"
 
 
-def match_files(field: list[Char], files: list[str]) -> list[str]:
-    pattern = Pattern(field)
-    visible = [name for name in files if name[0] != "." or pattern.text.startswith(".")]
-    return sorted(name for name in visible if len(name) in pattern.ends(name, 0)) or [pattern.text]
+def match_files(field: list[Char], files: list[str], options: list[str]) -> list[str]:
+    pattern = Pattern(field, "nocaseglob" in options)
+    if not re.search(r"[*?]|\[.*]|[+@!]\(", pattern.active):
+        return [pattern.text]
+    hidden_too = "dotglob" in options or pattern.text.startswith(".")
+    visible = [name for name in files if name[0] != "." or hidden_too]
+    found = sorted(name for name in visible if len(name) in pattern.ends(name, 0))
+    return found if found or "nullglob" in options else [pattern.text]
 
 
-def expand(line: str, variables: Variables, arguments: list[str], files: list[str]) -> list[str] | None:
-    shell, fields, index = Shell(variables, arguments), [], 0
+def expand(
+    line: str,
+    variables: dict[str, str | list[str | None]],
+    arguments: list[str],
+    files: list[str],
+    options: list[str],
+) -> list[str] | None:
+    shell, fields, index = Shell(variables, arguments, options), [], 0
     try:
         while index < len(line):
             end = find(line, " ", index)
@@ -455,4 +553,4 @@ def expand(line: str, variables: Variables, arguments: list[str], files: list[st
             index = end + 1
     except ExpansionError:
         return None
-    return [name for field in fields for name in match_files(field, files)]
+    return [name for field in fields for name in match_files(field, files, options)]
