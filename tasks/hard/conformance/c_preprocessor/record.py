@@ -2,6 +2,8 @@
 
 import re
 import subprocess
+import tempfile
+from pathlib import Path
 
 from case_recording import OUTSIDE, record
 
@@ -11,9 +13,10 @@ OUTPUT_TOKEN = re.compile(
     r"""[A-Za-z_]\w*|\.?\d(?:[eEpP][-+]|[\w.])*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
     r"|<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||[-+<>=!]=|\S"
 )
-# What the spec promises never to happen: a directive among arguments, and a malformed condition.
+# What the spec promises never to happen: a malformed condition or directive.
 RULED_OUT = re.compile(
-    "embedding a directive|missing|not valid in|no (left|right) operand|invalid suffix|no expr"
+    "missing|not valid in|no (left|right) operand|invalid suffix|no expr|requires an identifier"
+    "|#include|#line"
 )
 
 
@@ -50,7 +53,8 @@ class Macros:
                 "A",
                 "B",
                 "b",
-                *["__COUNTER__"] * 4,
+                *["__COUNTER__"] * 3,
+                *["__LINE__"] * 5,
             ]
         )
 
@@ -87,13 +91,19 @@ class Macros:
                 )
             elif roll < 0.27 and parameters and self.strings:
                 items.append("#" + rng.choice(parameters))
-            elif roll < 0.5 and name == "V":
+            elif roll < 0.6 and name == "V":
                 choices = ["a", "1", ",", "x##x", *parameters, self.item(parameters, 1)]
                 inner = self.glue(rng.choices(choices, k=rng.randint(0, 2)))
                 shape = rng.choice(["{}", "{}", "A##{}", "{}##B", "x##{}##1"])
+                if self.strings:
+                    inner = self.glue(
+                        [*rng.choices(parameters, k=rng.randint(0, 2)), *[inner] * bool(inner)]
+                    )
+                    inner = rng.choice(["", " "]) + inner.replace("x##x", "#" + parameters[0])
+                    shape = rng.choice(["{}", "{}", "#{}"]) if "##" not in inner else ""
                 optional = shape.format(f"__VA_OPT__({inner})")
                 items.append(
-                    f"a,##{parameters[-1]} b" if self.strings or rng.random() < 0.2 else optional
+                    f"a,##{parameters[-1]} b" if not shape or rng.random() < 0.2 else optional
                 )
             elif roll > 0.94:
                 items.append(rng.choice([",", ",", "(", ")", self.names[0] + "("]))
@@ -107,8 +117,8 @@ class Macros:
         text = self.glue(
             [self.call([], 1 + deep), *(self.item([], 2) for _ in range(rng.randint(0, 2)))]
         )
-        if rng.random() < 0.15:
-            text = text.replace(" ", rng.choice(["\n", " //A\n", "/*\n*/", "\\\n "]), 1)
+        for _ in range(rng.choice([0, 1, 1, 2, 3])):
+            text = self.break_line(text)
         if self.strings and rng.random() < 0.6:
             lines += ["#define S(s...)#s", "#define X(s...)S(s)"]
             text = f"X({text})"
@@ -118,7 +128,36 @@ class Macros:
                 rng.choice(["#undef " + self.names[0], self.define(self.names[-1])]),
                 "()" + self.call([], 1),
             ]
-        return "\n".join(lines) + "\n"
+        if rng.random() < 0.3:
+            return self.with_headers(lines)
+        return ["\n".join(lines) + "\n", {}]
+
+    def break_line(self, text):
+        """Put the end of a line, and perhaps directives, beside a comma or a parenthesis."""
+        rng = self.rng
+        first, newline, rest = text.partition("\n")
+        places = [at + rng.randint(0, 1) for at, c in enumerate(first) if c in "(,)"]
+        if not places:
+            return text
+        at = rng.choice(places)
+        breaks = ["\n", "\n", "\n", " //A\n", "/*\n*/", "\\\n", "\n#undef A\n", "\n#define B 2\n"]
+        breaks += ["\n#ifdef B\n,\n#endif\n", "\n#if __COUNTER__\nA\n#else\n\n#endif\n"]
+        return first[:at] + rng.choice(breaks) + first[at:] + newline + rest
+
+    def with_headers(self, lines):
+        rng, name = self.rng, self.rng.choice(self.names)
+        push, pop = (f'#pragma {word}_macro("{name}")' for word in ("push", "pop"))
+        pieces = [push, pop, pop, f"#undef {name}", "#line 20", "#line __LINE__", "__LINE__", name]
+        pieces += [self.define(name), "(a)", self.names[0], self.call([], 0), "#line 010"]
+        header = rng.choices([*pieces, "#pragma once"], k=rng.randint(1, 3))
+        if rng.random() < 0.3:
+            header += ["#if __COUNTER__<2", '#include "h"', *rng.choices(pieces), "#endif"]
+        include = rng.choice(['#include "h"'] * 12 + ['#define H "h"\n#include H', '#include "g"'])
+        middle = rng.choices([include, include, include, push, *pieces], k=rng.randint(1, 3))
+        middle.insert(rng.randint(0, len(middle)), include)
+        at = len(self.names)
+        source = [*lines[:at], *[push] * (rng.random() < 0.3), *middle, *lines[at:]]
+        return ["\n".join(source) + "\n", {"h": "\n".join(header) + "\n"}]
 
 
 def expression(rng, depth, plain=False):
@@ -127,7 +166,22 @@ def expression(rng, depth, plain=False):
         atoms = "0 0 1 2 7 -1 -5 0u 1u 3ul 2l 010 63 64 0x1f 'a' "
         atoms += "0xffffffffffffffff 9223372036854775807 A B"
         return rng.choice(
-            atoms.split() + ([] if plain else ["defined A", "defined(B)", "F(A)", "F(-2)"])
+            atoms.split()
+            + (
+                []
+                if plain
+                else [
+                    "defined A",
+                    "defined(B)",
+                    "F(A)",
+                    "F(-2)",
+                    "D(B)",
+                    "D(N)",
+                    "E N",
+                    "F(E U)",
+                    "__LINE__",
+                ]
+            )
         )
     a, b, c = (expression(rng, depth - 1, plain) for _ in range(3))
     if roll < 0.2:
@@ -153,28 +207,37 @@ def conditional(rng, depth):
 
     lines = [rng.choice(["#if " + test()] * 6 + ["#ifdef A", " # ifndef B"]), *group()]
     if rng.random() < 0.5:
-        lines += ["#elif " + test(), *group()]
+        lines += [rng.choice(["#elif " + test()] * 4 + ["#elifdef B", "#elifndef A"]), *group()]
     return lines + (["#else", *group()] if rng.random() < 0.6 else []) + ["#endif"]
 
 
 def generate(rng, deep):
-    if rng.random() < 0.7:
-        return [Macros(rng).source(deep)]
+    if rng.random() < 0.8:
+        return Macros(rng).source(deep)
     lines = [
         f"#define A {expression(rng, 1, True)}",
         "#define F(x) x*x",
         *conditional(rng, int(deep)),
     ]
-    return ["\n".join(lines) + "\n"]
+    helpers = {"D(": "#define D(x) defined(x)", "E ": "#define E defined", "U": "#define U A"}
+    helpers |= {" N": "#define N B", "(N": "#define N B"}
+    lines[:0] = dict.fromkeys(line for use, line in helpers.items() if use in "".join(lines))
+    return ["\n".join(lines) + "\n", {}]
 
 
-def answer(source):
-    command = ["gcc", "-E", "-P", "-undef", "-nostdinc", "-pedantic", "-"]
-    done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
-    if RULED_OUT.search(done.stderr) or len(done.stdout) > 80:
+def answer(source, headers):
+    command = ["gcc", "-E", "-P", "-undef", "-nostdinc", "-"]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in headers.items():
+            Path(folder, name).write_text(text)
+        done = subprocess.run(
+            command, input=source, cwd=folder, capture_output=True, text=True, check=False
+        )
+    complaints = " ".join(re.findall("error: (.*)", done.stderr))
+    if RULED_OUT.search(complaints) or len(" ".join(done.stdout.split())) > 90:
         return OUTSIDE
     return None if done.returncode else OUTPUT_TOKEN.findall(done.stdout)
 
 
 if __name__ == "__main__":
-    record(__file__, generate, lambda calls: [answer(*args) for args in calls])
+    record(__file__, generate, lambda calls: [answer(*args) for args in calls], 0.06, 1.75)

@@ -1,8 +1,10 @@
 """The C preprocessor, with GCC's choices where the standard leaves any."""
 
+import bisect
 import itertools
 import operator
 import re
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 TOKEN = re.compile(
@@ -22,6 +24,7 @@ class Token(NamedTuple):
     text: str
     spaced: bool | None = False
     painted: bool = False
+    line: int = 0
 
 
 CLOSING = Token("", None)
@@ -42,11 +45,13 @@ class Macros(dict[str, Macro]):
 def split_lines(source: str) -> list[list[Token]]:
     lines: list[list[Token]] = [[]]
     spaced = True
+    rows = re.findall(r".*\n", source)
+    starts = list(itertools.accumulate((len(row.removesuffix("\\\n")) for row in rows), initial=0))
     for piece in PIECE.finditer(source.replace("\\\n", "")):
         if piece[0] == "\n":
             lines.append([])
         elif not piece["blank"]:
-            lines[-1].append(Token(piece[0], spaced))
+            lines[-1].append(Token(piece[0], spaced, False, bisect.bisect(starts, piece.start())))
         spaced = piece[0] == "\n" or bool(piece["blank"])
     return [line for line in lines if line]
 
@@ -88,14 +93,21 @@ def join(left: list[Token], right: list[Token]) -> list[Token]:
 class Expander:
     """Expands one input. Those of arguments share `busy` with the one that made them."""
 
-    def __init__(self, macros: Macros, busy: set[str], tokens: list[Token]) -> None:
-        self.macros, self.busy = macros, busy
+    def __init__(
+        self, macros: Macros, busy: set[str], tokens: list[Token], source: "Source | None" = None
+    ) -> None:
+        self.macros, self.busy, self.source = macros, busy, source
         self.pending: list[Token | str] = [
             *reversed(tokens)
         ]  # A str ends that macro's replacement.
 
+    def more(self, purpose: str) -> bool:
+        if not self.pending and self.source:
+            self.pending += reversed(self.source.next_line(purpose))
+        return bool(self.pending)
+
     def read(self) -> Token:
-        if not self.pending:
+        if not self.more("arguments"):
             raise SourceError
         item = self.pending.pop()
         if isinstance(item, str):
@@ -103,13 +115,26 @@ class Expander:
             return CLOSING
         return item
 
-    def expand(self) -> list[Token]:
+    def read_text(self) -> str:
+        return self.read().text or self.read_text()
+
+    def defined(self) -> bool:
+        name = self.read_text()
+        if name == "(":
+            name, _ = self.read_text(), self.read_text()
+        return name in self.macros
+
+    def expand(self, condition: bool = False) -> list[Token]:
         output = []
-        while self.pending:
+        while self.more("text"):
             token = self.read()
             macro = self.macros.get(token.text)
-            if token.text == "__COUNTER__":
-                output += [Token("", token.spaced), Token(str(next(self.macros.counter)))]
+            if condition and token.text == "defined":
+                output.append(Token(str(int(self.defined()))))
+                continue
+            if token.text in ("__COUNTER__", "__LINE__"):
+                number = token.line if token.text == "__LINE__" else next(self.macros.counter)
+                output += [Token("", token.spaced), Token(str(number)), CLOSING]
                 continue
             if (
                 macro is None
@@ -119,7 +144,11 @@ class Expander:
                 output.append(token)
                 continue
             call = Call(self, macro, [] if macro.parameters is None else self.collect(macro))
-            replacement = [item for item in call.substitute(macro.body) if item is not PLACEHOLDER]
+            replacement = [
+                Token(*item[:3], token.line) if item.text else item
+                for item in call.substitute(macro.body)
+                if item is not PLACEHOLDER
+            ]
             self.busy.add(token.text)
             self.pending += [token.text, *reversed(replacement)]
             output.append(Token("", token.spaced))
@@ -127,7 +156,7 @@ class Expander:
 
     def opens_call(self) -> bool:
         seen = []
-        while self.pending:
+        while self.more("parenthesis"):
             token = self.read()
             if token.text == "(":
                 return True
@@ -207,9 +236,9 @@ class Call:
         while without_marks(body[index : index + 1]) == ["##"]:
             right, index = self.operand(body, index + 1)
             tokens = join(tokens, right)
-        if start and (first.text in self.raw or first.text == "#"):
+        if start and (first.text in self.raw or first.text in ("#", "__VA_OPT__")):
             tokens = [Token("", first.spaced), *tokens]
-        if body[index - 1].text in self.raw:
+        if body[index - 1].text in self.raw or (body[index - 1].text == ")" and index > start + 1):
             tokens = [*tokens, CLOSING]
         return tokens, index
 
@@ -217,10 +246,19 @@ class Call:
         if body[index].text == "__VA_OPT__":
             end = closing_parenthesis(without_marks(body), index + 1)
             present = without_marks(self.expanded(self.rest))
-            tokens = self.substitute(body[index + 2 : end]) if present else []
-            return [token for token in tokens if token.text or token is PLACEHOLDER], end + 1
+            inner = body[index + 2 : end] if present else []
+            tokens = self.substitute(inner)
+            if "##" in without_marks(body[max(index - 1, 0) : end + 2]):
+                return [token for token in tokens if token.text or token is PLACEHOLDER], end + 1
+            if index and inner and inner[0].text in self.raw:
+                marks = itertools.takewhile(
+                    lambda token: not token.text, self.expanded(inner[0].text)
+                )
+                tokens = tokens[len(list(marks)) :]
+            return tokens, end + 1
         if body[index].text == "#" and self.raw:
-            return [stringify(self.raw[body[index + 1].text])], index + 2
+            tokens, end = self.operand(body, index + 1)
+            return [stringify([token for token in tokens if token is not PLACEHOLDER])], end
         return self.raw.get(body[index].text, [body[index]]), index + 1
 
 
@@ -337,26 +375,15 @@ class Condition:
 def holds(directive: str, tokens: list[Token], macros: Macros) -> bool:
     if directive == "else":
         return True
-    if directive in ("ifdef", "ifndef"):
-        return (tokens[0].text in macros) == (directive == "ifdef")
-    resolved, stream = [], iter(tokens)
-    for token in stream:
-        if token.text != "defined":
-            resolved.append(token)
-            continue
-        name = next(stream).text
-        if name == "(":
-            name = next(stream).text
-            next(stream)
-        resolved.append(Token(str(int(name in macros))))
-    return bool(
-        Condition(without_marks(Expander(macros, set(), resolved).expand())).ternary(True).number
-    )
+    if directive.endswith("def"):
+        return (tokens[0].text in macros) != directive.endswith("ndef")
+    texts = without_marks(Expander(macros, set(), tokens).expand(condition=True))
+    return bool(Condition(texts).ternary(True).number)
 
 
 def parse_macro(body: list[Token]) -> Macro:
     parameters, variadic = None, False
-    if body[:1] == [Token("(")]:
+    if body and body[0][:2] == ("(", False):
         end = without_marks(body).index(")")
         listed = "".join(without_marks(body[1:end]))
         variadic = listed.endswith("...")
@@ -365,39 +392,89 @@ def parse_macro(body: list[Token]) -> Macro:
     return Macro(parameters, variadic, [Token(token.text) for token in body[:1]] + body[1:])
 
 
-def run(source: str) -> list[str]:
-    macros = Macros()
-    groups: list[str] = []  # Each open conditional is "waiting", "taken" or "done".
-    output: list[Token] = []
-    text: list[Token] = []
-    for line in split_lines(source):
-        active = set(groups) <= {"taken"}
-        if line[0].text != "#":
-            text += line if active else []
-            continue
-        output += Expander(macros, set(), text).expand()
-        text = []
-        directive, tokens = line[1].text, line[2:]
-        if directive.startswith("if"):
+@dataclass
+class File:
+    name: str
+    lines: list[list[Token]]
+    shift: int = 0  # What `#line` adds to the numbers of its lines.
+    groups: list[str] = field(default_factory=list)  # Each is "waiting", "taken" or "done".
+
+
+class Source:
+    """Hands out lines of text, and obeys the directives on the way to them."""
+
+    def __init__(self, text: str, headers: dict[str, str]) -> None:
+        self.files, self.headers = [File("", split_lines(text))], dict(headers)
+        self.macros = Macros()
+        self.saved: dict[str, list[Macro | None]] = {}
+
+    def next_line(self, purpose: str) -> list[Token]:
+        while self.files:
+            file = self.files[-1]
+            if not file.lines:
+                if purpose != "text":
+                    break
+                self.files.pop()
+                continue
+            is_directive = file.lines[0][0].text == "#"
+            if is_directive and purpose == "parenthesis":
+                break
+            line = [Token(*token[:3], token.line + file.shift) for token in file.lines.pop(0)]
+            active = set(file.groups) <= {"taken"}
+            if not is_directive:
+                if active:
+                    return line
+            elif line[1].text.startswith(("if", "el", "endif")):
+                self.conditional(file.groups, line[1].text, line[2:], active)
+            elif active:
+                self.obey(file, line[1].text, line[2:])
+        return []
+
+    def conditional(self, groups: list[str], name: str, tokens: list[Token], active: bool) -> None:
+        if name.startswith("if"):
             groups.append("waiting" if active else "done")
-        if directive.startswith(("if", "el")):
-            if groups[-1] != "waiting":
-                groups[-1] = "done"
-            elif holds(directive, tokens, macros):
-                groups[-1] = "taken"
-        elif directive == "endif":
+        if name == "endif":
             groups.pop()
-        elif active and directive == "define":
-            macros[tokens[0].text] = parse_macro(tokens[1:])
-        elif active and directive == "undef":
-            macros.pop(tokens[0].text, None)
-        elif active:
+        elif groups[-1] != "waiting":
+            groups[-1] = "done"
+        elif holds(name, tokens, self.macros):
+            groups[-1] = "taken"
+
+    def obey(self, file: File, name: str, tokens: list[Token]) -> None:
+        if name == "define":
+            self.macros[tokens[0].text] = parse_macro(tokens[1:])
+        elif name == "undef":
+            self.macros.pop(tokens[0].text, None)
+        elif name == "pragma":
+            self.pragma(file, without_marks(tokens))
+        elif name == "error":
             raise SourceError
-    return without_marks(output + Expander(macros, set(), text).expand())
+        else:
+            [operand] = without_marks(Expander(self.macros, set(), tokens).expand())
+            if name == "line":
+                file.shift += int(operand) - tokens[-1].line - 1
+            elif operand[1:-1] in self.headers:
+                self.files.append(File(operand[1:-1], split_lines(self.headers[operand[1:-1]])))
+            else:
+                raise SourceError
+
+    def pragma(self, file: File, texts: list[str]) -> None:
+        if texts == ["once"]:
+            self.headers[file.name] = ""
+            return
+        name = texts[2][1:-1]
+        stack = self.saved.setdefault(name, [])
+        if texts[0] == "push_macro":
+            stack.append(self.macros.get(name))
+        elif stack:
+            self.macros.pop(name, None)
+            if macro := stack.pop():
+                self.macros[name] = macro
 
 
-def preprocess(source: str) -> list[str] | None:
+def preprocess(source: str, headers: dict[str, str]) -> list[str] | None:
+    lines = Source(source, headers)
     try:
-        return run(source)
+        return without_marks(Expander(lines.macros, set(), [], lines).expand())
     except SourceError:
         return None
