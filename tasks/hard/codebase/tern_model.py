@@ -277,7 +277,8 @@ def pop(items):
 
 
 class Model:
-    def __init__(self, fuel):
+    def __init__(self, fuel, readings):
+        unread = iter(readings)
         self.fuel, self.output, self.depth = fuel, [], 1
         self.frames = [SimpleNamespace(name="main", line=0, left=False)]
         builtins = {
@@ -292,8 +293,10 @@ class Model:
             "contains": ([(list,), None], lambda items, x: any(equal(y, x) for y in items)),
             "float": ([NUMBERS], float),
             "int": ([NUMBERS], to_int),
+            "reading": ([], lambda: next(unread, 0)),
             "trace": ([], self.trace),
             "next": ([(Generator,), None], self.resume),
+            "close": ([(Generator,), None], lambda *args: self.resume(*args, closes=True)),
         }
         self.globals = {
             name: variable(Function(node=None, types=types, action=action))
@@ -324,12 +327,16 @@ class Model:
         finally:
             self.frames.pop()
 
-    def resume(self, generator, default):
+    def resume(self, generator, default, closes=False):
         require(not generator.running, "generator running")
         generator.running = True
         try:
-            return self.framed("", lambda: next(generator.body, default))
-        except Jump:
+            if closes:
+                return self.framed(
+                    generator.name, lambda: generator.body.throw(Jump("return", None))
+                )
+            return self.framed(generator.name, lambda: next(generator.body, default))
+        except (Jump, StopIteration):
             return default
         finally:
             generator.running = False
@@ -352,20 +359,27 @@ class Model:
             require(label in names and label not in given, "arity error")
             given[label] = value if by_ref else variable(value)
         require(all(param in given or default for _, param, default in params), "arity error")
-        require(
-            all(arg[1] == param[0] for arg, param in zip(args, params, strict=False)), "ref error"
-        )
+        wanted = {param: by_ref for by_ref, param, _ in params}
+        fitting = [wanted[param] == arg[1] for param, arg in zip(given, args, strict=True)]
+        require(all(fitting), "ref error")
         if yields:
-            return Generator(body=self.block(body, callee.env | given, False), running=False)
+            steps = self.block(body, callee.env | given, False)
+            return Generator(name=name, body=steps, running=False)
 
         def enter():
             env = callee.env
-            for _, param, default in params:
-                env = env | {param: given.get(param) or variable(self.value(default, env, True))}
+            for by_ref, param, default in params:
+                env = env | {param: given.get(param) or self.default(default, env, by_ref)}
             return self.finish(body, env)
 
         self.frames[-1].left = tail
         return self.framed(name, enter)
+
+    def default(self, node, env, by_ref):
+        try:
+            next((self.place if by_ref else self.value)(node, env, True))
+        except StopIteration as stop:
+            return stop.value if by_ref else variable(stop.value)
 
     def finish(self, body, env):
         try:
@@ -377,10 +391,11 @@ class Model:
     def place(self, node, env, may_leave):
         if node[0] == "name":
             return env[node[2]]
-        return Element(self.value(node[2], env, may_leave), self.value(node[3], env, may_leave))
+        container = yield from self.value(node[2], env, may_leave)
+        return Element(container, (yield from self.value(node[3], env, may_leave)))
 
     def value(self, node, env, may_leave, tail=False):
-        """`may_leave` says whether a `return` here could make a tail call."""
+        """Yields what a `do` in it yields. `may_leave` is whether a `return` may be a tail call."""
         kind, line, first = node[:3]
 
         def value(inner, tail=False):
@@ -389,54 +404,59 @@ class Model:
         if kind == "const":
             return first
         if kind in ("name", "index"):
-            return self.at(line, self.place(node, env, may_leave).get)
+            return self.at(line, (yield from self.place(node, env, may_leave)).get)
         if kind == "binary":
-            left = value(node[3])
+            left = yield from value(node[3])
             if first in ("and", "or"):
-                return left if truthy(left) == (first == "or") else value(node[4])
-            return self.at(line, binary, first, left, value(node[4]))
+                return left if truthy(left) == (first == "or") else (yield from value(node[4]))
+            return self.at(line, binary, first, left, (yield from value(node[4])))
         if kind == "call":
-            callee = value(first)
-            args = [
-                (label, by_ref, self.place(arg, env, may_leave) if by_ref else value(arg))
-                for label, by_ref, arg in node[3]
-            ]
+            callee, args = (yield from value(first)), []
+            for label, by_ref, arg in node[3]:
+                given = yield from (self.place if by_ref else self.value)(arg, env, may_leave)
+                args.append((label, by_ref, given))
             self.frames[-1].line = line
             return self.at(line, self.call, callee, args, tail)
         if kind == "not":
-            return not truthy(value(first))
+            return not truthy((yield from value(first)))
         if kind == "negate":
-            return self.at(line, binary, "*", value(first), -1)
+            return self.at(line, binary, "*", (yield from value(first)), -1)
         if kind == "choice":
-            return value(node[3] if truthy(value(first)) else node[4], tail)
+            return (
+                yield from value(node[3] if truthy((yield from value(first))) else node[4], tail)
+            )
         if kind == "list":
-            return [value(item) for item in first]
+            items = []
+            for item in first:
+                items.append((yield from value(item)))
+            return items
         if kind == "map":
-            made = {}
-            for key, item in [(value(key), value(item)) for key, _, item in first]:
+            made, items = {}, [item for key, _, entry in first for item in (key, entry)]
+            items = yield from value(("list", line, items))
+            for key, item in zip(items[::2], items[1::2], strict=True):
                 self.at(line, Element(made, key).set, item)
             return made
         if kind == "do":
-            return next(self.block(first, env, may_leave, tail), None)
+            return (yield from self.block(first, env, may_leave, tail))
         return Function(node=node, env=env)
 
     def block(self, statements, env, may_leave, tail=False):
-        """Yields what the statements yield, or the last expression of a `do`."""
+        """Yields what the statements yield, and gives the last expression of a `do`."""
         self.fuel -= 1 + len(statements)
         if self.fuel < 0:
             raise TooBig
         for node in statements:
             kind, line, first = node[:3]
             if kind == "let":
-                env = env | {first: variable(self.value(node[3], env, may_leave))}
+                env = env | {first: variable((yield from self.value(node[3], env, may_leave)))}
             elif kind == "alias":
-                env = env | {first: self.place(node[3], env, may_leave)}
+                env = env | {first: (yield from self.place(node[3], env, may_leave))}
             elif kind == "define":
                 env = env | {first: variable(None)}
                 env[first].set(Function(node=node[3], env=env))
             elif kind == "assign":
-                place = self.place(first, env, may_leave)
-                self.at(line, place.set, self.value(node[3], env, may_leave))
+                place = yield from self.place(first, env, may_leave)
+                self.at(line, place.set, (yield from self.value(node[3], env, may_leave)))
             elif kind == "block":
                 yield from self.block(first, env, may_leave)
             elif kind == "try":
@@ -445,45 +465,54 @@ class Model:
                 yield from self.loop(node, env, may_leave)
             else:
                 is_tail = may_leave if kind == "return" else tail and kind == "value"
-                value = self.value(first, env, may_leave, is_tail)
+                value = yield from self.value(first, env, may_leave, is_tail)
                 if kind == "if":
                     yield from self.block(node[3] if truthy(value) else node[4], env, may_leave)
-                elif kind in ("yield", "value"):
+                elif kind == "value":
+                    return value
+                elif kind == "yield":
                     yield value
                 elif kind == "throw":
                     raise self.throw(value, line)
                 elif kind != "eval":
                     raise Jump(kind, value)
+        return None
 
-    def rounds(self, node, env, may_leave):
-        kind, line, first = node[:3]
-        if kind == "while":
-            while truthy(self.value(first, env, may_leave)):
-                yield env
-            return
-        source = self.value(first, env, may_leave)
-        if node[5]:
+    def items(self, source, line, by_ref):
+        """The variable of each round of a `for` loop."""
+        if by_ref:
             self.at(line, require, type(source) in (list, dict))
             for key in list(source) if type(source) is dict else range(len(source)):
-                yield env | {node[4]: Element(source, key)}
-            return
-        if type(source) is Generator:
+                yield Element(source, key)
+        elif type(source) is Generator:
+            self.frames[-1].line = line
             while (item := self.at(line, self.resume, source, self)) is not self:
-                yield env | {node[4]: variable(item)}
-            return
-        self.at(line, require, type(source) in (list, str, dict))
-        for item in list(source):
-            yield env | {node[4]: variable(item)}
+                yield variable(item)
+                self.frames[-1].line = line
+        else:
+            self.at(line, require, type(source) in (list, str, dict))
+            yield from map(variable, list(source))
 
     def loop(self, node, env, may_leave):
-        for inner in self.rounds(node, env, may_leave):
-            try:
-                yield from self.block(node[3], inner, may_leave)
-            except Jump as jump:
-                if jump.args[0] == "return":
-                    raise
-                if jump.args[0] == "break":
+        kind, line, first = node[:3]
+        if kind == "while":
+            while truthy((yield from self.value(first, env, may_leave))):
+                if not (yield from self.round(node[3], env, may_leave)):
                     break
+            return
+        for item in self.items((yield from self.value(first, env, may_leave)), line, node[5]):
+            if not (yield from self.round(node[3], env | {node[4]: item}, may_leave)):
+                break
+
+    def round(self, body, env, may_leave):
+        """Gives whether the loop goes on."""
+        try:
+            yield from self.block(body, env, may_leave)
+        except Jump as jump:
+            if jump.args[0] == "return":
+                raise
+            return jump.args[0] == "continue"
+        return True
 
     def attempt(self, node, env, may_leave):
         _, _, body, names, handler, cleanup = node
@@ -503,9 +532,9 @@ class Model:
         yield from self.block(cleanup or [], env, may_leave)
 
 
-def predict(source, fuel=3000):
+def predict(source, fuel=3000, readings=()):
     """The program's output, error, line and trace, and the depth that it needs."""
-    model, error, trace = Model(fuel), None, []
+    model, error, trace = Model(fuel, readings), None, []
     reader = Reader(source)
     try:
         model.finish(reader.listed(reader.statement, "}"), model.globals)

@@ -1,0 +1,34 @@
+from tern import compile_source, load, run, save
+
+
+def outcomes(source):
+    """From the plain program, the optimised one, and that one saved and loaded."""
+    optimised = compile_source(source)
+    return [run(compile_source(source, optimise=False)), run(optimised), run(load(save(optimised)))]
+
+
+def check(source, output, error=None, line=None):
+    for outcome in outcomes(source):
+        assert (outcome.output, outcome.error, outcome.line) == (output, error, line)
+
+
+def test_do_the_value():
+    check("print(1 + do { let a = 2; a * 3 }, do { print(0); });", ["0", "7 nil"])
+
+
+def test_finally_runs_on_the_way_out():
+    check('fn f() { try { return 1; } finally { print("out"); } } print(f());', ["out", "1"])
+
+
+def test_generators_a_loop():
+    check("fn two(a) { yield a; yield a + 1; } for x in two(5) { print(x); }", ["5", "6"])
+
+
+def test_references_parameters():
+    source = "fn swap(ref a, ref b) { let t = a; a = b; b = t; } let x = 1; let xs = [2];"
+    check(source + "swap(ref x, ref xs[0]); print(x, xs);\nswap(x, x);", ["2 [1]"], "ref error", 2)
+
+
+def test_close():
+    source = 'fn f() { try { yield 1; yield 2; } finally { print("out"); } } let g = f();'
+    check(source + "print(next(g, 0)); print(close(g, 0));", ["1", "out", "0"])
