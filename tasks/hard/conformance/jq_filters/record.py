@@ -288,4 +288,4 @@ def answer(program, text):
 
 
 if __name__ == "__main__":
-    record(__file__, generate, lambda calls: [answer(*args) for args in calls], scale=1.7)
+    record(__file__, generate, lambda calls: [answer(*args) for args in calls], scale=1.4)

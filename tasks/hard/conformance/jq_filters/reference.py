@@ -501,8 +501,10 @@ class Item(NamedTuple):
     astray: bool = False
 
     def replaced(self, value: Any) -> "Item":
+        if self.path is None:
+            return Item(value)
         same = value is self.selected and isinstance(value, bool | None)
-        return Item(value, self.path, self.selected, self.path is not None and not same)
+        return Item(value, self.path, self.selected, not same)
 
     def child(self, keys: list, value: Any) -> "Item":
         if self.path is None or self.astray:
