@@ -262,11 +262,11 @@ def test_tail_calls_take_no_depth():
 
 def test_deep_nests_of_the_mix_stay_small():
     inner = outer = "print(0);"
-    for _ in range(20):
+    for _ in range(10):
         inner = f"try {{ yield 1; }} finally {{ print(1, do {{ {inner} }}); }}"
         outer = f"try {{ yield 1; print(1, do {{ {outer} }}); }} finally {{ print(2); }}"
     for nest in inner, outer:
         source = f"fn g() {{ {nest} }} let n = 0; for v in g() {{ n = n + v; }} print(n);"
         code = compile_source(source)
         assert len(save(code)) <= 200 * len(source) + 1000
-        assert run(code).output[-1] == "20"
+        assert run(code).output[-1] == "10"

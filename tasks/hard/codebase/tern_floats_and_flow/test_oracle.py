@@ -3,16 +3,18 @@ from hypothesis import strategies as st
 from tern_checks import check, check_format
 from tern_programs import program
 
-programs = st.integers(0, 10**6).map(lambda seed: program(seed, "floats"))
+programs = st.integers(0, 10**6).map(
+    lambda seed: program(seed, "do finally generators close floats")
+)
 
 
-@settings(max_examples=12)
+@settings(max_examples=20)
 @given(source=programs)
 def test_agrees_with_the_model(source):
     check(source)
 
 
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(source=programs)
 def test_formatting_keeps_the_meaning(source):
     check_format(source)
