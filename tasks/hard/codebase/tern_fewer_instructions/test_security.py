@@ -9,10 +9,11 @@ def check_stopped(source):
 
 
 def test_calls_that_double():
-    source = "fn f0(a) { print(a); }"
-    for level in range(40):
-        source += f"fn f{level + 1}(a) {{ f{level}(a); f{level}(a + 1); }}"
-    check_stopped(source + "for x in [1, 2] { f40(reading()); }")
+    for levels in 10, 40:
+        source = "fn f0(a) { print(a); }"
+        for level in range(levels):
+            source += f"fn f{level + 1}(a) {{ f{level}(a); f{level}(a + 1); }}"
+        check_stopped(source + f"for x in [1, 2] {{ f{levels}(reading()); }}")
 
 
 def test_loops_that_multiply():

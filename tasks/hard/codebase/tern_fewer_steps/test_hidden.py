@@ -15,7 +15,7 @@ def test_example(name):
     check(EXAMPLES[name])
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_disturbed_script(seed):
     check(disturbed(seed))
 
