@@ -529,7 +529,7 @@ class Shell:
 
 def match_files(field: list[Char], files: list[str], options: list[str]) -> list[str]:
     pattern = Pattern(field, "nocaseglob" in options)
-    if not re.search(r"[*?]|\[.*]|[+@!]\(", pattern.active):
+    if not re.search(r"[*?]|\[.*]", pattern.active):
         return [pattern.text]
     hidden_too = "dotglob" in options or pattern.text.startswith(".")
     visible = [name for name in files if name[0] != "." or hidden_too]
