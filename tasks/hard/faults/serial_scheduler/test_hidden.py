@@ -1,0 +1,28 @@
+import pytest
+from fault_plans import single_faults, storm
+from order_world import PROFILES, run
+from solution import Scheduler
+
+# The seed and the budget of each profile.
+BUDGETS = {
+    "shop": (630001279047, 9960),
+    "bank": (280479546500, 5590),
+    "forum": (975755356268, 4190),
+}
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_stays_within_the_budget(profile):
+    seed, budget = BUDGETS[profile]
+    assert run(Scheduler, profile, seed) <= budget
+
+
+def test_every_single_fault_of_a_short_run():
+    for fault in single_faults(25):
+        run(Scheduler, "shop", 11, 6, fault)
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("rate", [0.02, 0.1, 0.35])
+def test_a_storm_of_faults(profile, rate):
+    run(Scheduler, profile, 12, 200, storm(profile, rate))
