@@ -6,33 +6,33 @@ from math import exp
 STACKS, HEIGHT = 6, 7
 
 # Prices in moves, fitted by simulation. The first four tables are indexed by a stack's height.
-FITS = (-0.21, 1.11, 0.25, 0.2, 0.07, -0.33, -4.62)
-BLOCKS = (3.17, 0.87, 0.23, 0.28, 0.27, 0.58, 2.08)
-FITS_RANK = (-0.04, -0.18, 1.05, 0.46, -0.98, -0.18, -0.38)
-BLOCKS_RANK = (-1.26, 0.04, -0.02, 0.4, 0.6, 0.49, 2.86)
+FITS = (0.03, 1.05, 0.27, 0.37, -0.24, -0.36, -5.0)
+BLOCKS = (3.07, 0.32, -0.19, 0.24, 0.16, 0.24, 1.87)
+FITS_RANK = (-0.1, -0.56, 1.04, -0.08, -0.9, -0.18, -0.39)
+BLOCKS_RANK = (-0.95, -0.04, -0.02, 0.34, 0.37, 0.51, 2.86)
 # These two are indexed by the rank of the stack's first crate to leave, in steps of four.
-FITS_FIRST = (0.17, 0.54, 0.17, 0.45, 1.14, 0.64, 0.87, 0.64, 0.0)
-BLOCKS_FIRST = (-0.11, -0.51, -0.63, 0.09, 0.0, 0.55, 0.61, -0.04, -0.33)
-FITS_GAP = 1.45
-BLOCKS_GAP = 0.66
-BLOCKS_SQUARE = 1.74
-SHARPNESS = 0.22
-ON_LATER = 0.2
-PILE_LATER = 0.0
-PILE_EARLIER = 0.23
-PILE_GAP = -0.57
-FITS_ON_PILE = -0.23
-STEALS = 0.45
-FITS_ROOT = 0.13
-FITS_ROOM = 0.28
-BLOCKS_ROOM = 0.08
-BLOCKS_FIRST_RANK = -0.08
-PILE_FIRST = 0.37
-PILE_SIZE = (0.12, -0.48, -0.26, -0.34, 0.02, 0.03)
-LATE_BASE = 0.1
-COMING_BLOCKS = 0.37
-SOLE_REFUGE = -0.01
-BLUR = -0.27
+FITS_FIRST = (-0.41, 0.64, 0.08, 0.3, 0.42, 0.57, 0.91, 0.68, 0.04)
+BLOCKS_FIRST = (-0.4, -1.12, -0.73, -0.44, 0.15, 0.48, 0.76, 0.05, -0.41)
+FITS_GAP = 1.24
+BLOCKS_GAP = 0.74
+BLOCKS_SQUARE = 1.79
+SHARPNESS = 0.23
+ON_LATER = 0.28
+PILE_LATER = 0.03
+PILE_EARLIER = 0.19
+PILE_GAP = -0.51
+FITS_ON_PILE = -0.24
+STEALS = 0.47
+FITS_ROOT = -0.05
+FITS_ROOM = 0.47
+BLOCKS_ROOM = 0.09
+BLOCKS_FIRST_RANK = -0.18
+PILE_FIRST = 0.5
+PILE_SIZE = (0.13, -0.44, -0.12, -0.37, -0.05, -0.12)
+LATE_BASE = 0.51
+COMING_BLOCKS = 0.21
+SOLE_REFUGE = 0.34
+BLUR = -0.05
 
 
 class Yard:

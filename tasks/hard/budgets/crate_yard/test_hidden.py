@@ -3,8 +3,8 @@ from yard_workload import play
 
 
 def test_within_the_budget(solution):
-    costs = [play(f"cb70420f {index}", solution.Yard, 3000) for index in range(6)]
-    assert sum(costs) <= 28_900
+    costs = [play(f"cb70420f {index}", solution.Yard, 3000) for index in range(4)]
+    assert sum(costs) <= 19_000
 
 
 @pytest.mark.parametrize("length", [1, 2, 40])

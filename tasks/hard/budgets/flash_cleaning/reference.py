@@ -9,17 +9,20 @@ PRIOR = [3 / 7, 2 / 7, 1 / 7, 1 / 7]
 LOG_SHARES = [log(share / 8) for share in [8, 2, 3, 3, 3, 3, 3, 3]]
 
 # Fitted by simulation. A page's heat is the logarithm of its rate.
-BORDERS = (0.57, -2.39, -0.01)
-COPY_BORDERS = (1.1, 2.07, 2.07)
-DRIFT = 1.05
-OPTIMISM = 0.79
-HEADER_HEAT = -0.1
-PENDING_BONUS = 0.12
-HEAT_PRICE = 0.76
-RATE_PRICE = 0.61
-AGE_BONUS = 0.3
-SPREAD_BONUS = 0.06
-STREAM_PRICE = (0.01, 0.17, 0.63, -0.32)
+BORDERS = (0.58, -1.53, -0.17)
+COPY_BORDERS = (1.21, 2.1, 2.07)
+RESERVE = 0.66
+OPENING = (0.19, 1.77, 1.53, 1.36)
+SPILL_PRICE = 0.4
+DRIFT = 0.74
+OPTIMISM = 1.08
+HEADER_HEAT = -0.23
+PENDING_BONUS = -0.27
+HEAT_PRICE = 0.78
+RATE_PRICE = 0.78
+AGE_BONUS = 0.53
+SPREAD_BONUS = -0.05
+STREAM_PRICE = (-0.16, 0.05, 0.55, -0.19)
 
 
 class Flash:
@@ -48,11 +51,20 @@ class Flash:
         for page in sorted(pages, key=lambda page: self.open[self._stream(page, BORDERS)] is None):
             while page in self.pending:
                 stream = self._stream(page, BORDERS)
-                if self.open[stream] is not None or len(self.free) > 1:
+                if self._may_write(stream):
                     self._program(page, stream)
                 else:
                     self._clean()
         return self.programs
+
+    def _may_write(self, stream: int) -> bool:
+        """Say whether to write now. A block's worth of unused slots always remains for cleaning."""
+        if len(self.free) > 1:
+            return True
+        unused = sum(self.room) + SIZE * len(self.free)
+        if self.open[stream] is not None:
+            return unused > SIZE and (bool(self.free) or unused > SIZE * RESERVE)
+        return bool(self.free) and unused > SIZE * max(1, OPENING[stream])
 
     def _learn(self, written: set[int]) -> None:
         drift = 0.01 * exp(DRIFT - 1)
@@ -113,5 +125,15 @@ class Flash:
         price = copies + HEAT_PRICE * sum(heats) / copies + STREAM_PRICE[self.stream_of[block]]
         price += RATE_PRICE * sum(map(exp, heats)) ** 0.5 / 2
         price -= AGE_BONUS * log(1 + self.now - self.born[block])
+        if not self.free:
+            # Copies that do not fit their stream's open block would land among unlike pages.
+            wanted = [0] * len(RATES)
+            for heat in heats:
+                wanted[
+                    (heat > COPY_BORDERS[0]) + (heat > COPY_BORDERS[1]) + (heat > COPY_BORDERS[2])
+                ] += 1
+            for stream, target in enumerate(self.open):
+                room = 0 if target is None else self.room[target]
+                price += SPILL_PRICE * max(0, wanted[stream] - room)
         price -= PENDING_BONUS * (len(self.live[block]) - copies)
         return price - SPREAD_BONUS * (max(heats) - min(heats))

@@ -3,8 +3,8 @@ from flash_workload import play
 
 
 def test_within_the_budget(solution):
-    costs = [play(f"9d950f37 {index}", solution.Flash, 450) for index in range(8)]
-    assert sum(costs) <= 83_700
+    costs = [play(f"9d950f37 {index}", solution.Flash, 450) for index in range(6)]
+    assert sum(costs) <= 60_800
 
 
 @pytest.mark.parametrize("length", [1, 2, 40])

@@ -2,23 +2,24 @@
 
 COLUMNS = 21
 WALL = 10**9
+TALL = 24
 
 # Prices in cells, fitted by simulation. The first five tables are indexed by a ledge's width.
-WELL = (0.87, 2.03, 2.39, 0.89, -0.6, -0.16, -0.24, 0.93, -0.89, 0.2, 0.43, 0.88)
-WELL_DEPTH = (1.3, 1.2, 0.41, 0.44, 0.77, 0.22, -0.44, 0.5, 0.39, 1.29, 1.18, -0.1)
-STAIR = (5.52, 0.78, 0.14, -0.34, -0.29, 0.08, -1.28, 0.55, 0.68, 0.94, 1.98, 0.11)
-STAIR_DROP = (-0.38, -0.11, -0.04, -0.08, -0.22, -0.32, -0.19, -0.17, 0.45, -0.58, -0.1, 0.4)
-PEAK = (0.26, 4.64, 0.36, -0.47, 1.12, -0.22, 0.53, -1.26, 0.54, -0.37, 0.2, 2.59)
-STEP = (1.63, 1.35, 0.96, 1.56, 2.08, 1.98, 3.56, -0.89, -0.61, -1.26, -1.67, -2.11)
+WELL = (-0.11, 1.18, 1.82, 0.85, -0.79, -0.18, -0.41, 0.78, -0.66, 0.15, 0.47, 0.61)
+WELL_DEPTH = (1.33, 1.21, 0.44, 0.22, 0.73, 0.09, -0.29, 0.87, 0.24, -0.03, 1.23, -0.05)
+STAIR = (4.08, 1.24, 0.34, -0.58, -0.53, -0.08, -1.22, 0.28, 1.0, 0.93, 2.44, 0.16)
+STAIR_DROP = (-0.28, 0.01, 0.02, -0.08, -0.14, -0.19, -0.24, -0.23, 0.52, -0.41, -0.42, 0.11)
+PEAK = (0.51, 5.2, 0.62, -0.47, 1.4, 0.06, 0.56, -1.31, 0.53, 0.08, 0.26, 1.23)
+STEP = (0.54, 1.05, 2.08, 1.86, 1.89, 1.56, 2.34, -0.59, -0.78, -0.61, -1.32, -1.51)
 # This is indexed by the width of two neighbouring ledges that a glyph could join.
-PAIR = (0.76, 0.05, 0.52, 0.01, 0.39, -0.42, -0.29, 0.18, 0.79, -1.3, -0.16, 0.21, -0.45, 0.17)
+PAIR = (0.95, 0.32, -0.09, -0.53, 0.8, -0.57, -0.25, 0.63, 1.27, -0.29, -0.26, 0.02, -0.35, -0.02)
 # This is indexed by the depth of a well that is 3 to 7 columns wide.
-LEVELS = (1.2, -0.27, 0.38, 0.12, 0.25, 0.35, 0.24, 0.21, -0.37, 0.06, -0.89, 1.7)
-DEPTH_SQUARE = -0.13
-AT_WALL = -0.35
+LEVELS = (-0.1, -0.22, 0.22, -0.09, 0.15, -0.83, 0.16, 0.27, -0.34, -0.12, -0.14, 2.39)
+DEPTH_SQUARE = -0.2
+AT_WALL = -0.24
 CLIFF = -0.74
-STEEPNESS = 0.62
-ALTITUDE = 0.31
+STEEPNESS = 0.54
+ALTITUDE = 0.2
 
 Skyline = list[tuple[int, int]]  # The width and the top of each ledge, from the left.
 
@@ -72,6 +73,10 @@ def _roughness(skyline: Skyline) -> float:
         after = skyline[index + 1][1] if index < last else WALL
         size = span - 1 if span < 12 else 11
         lower = before if before < after else after
+        # The fitted prices hold only for moderate heights. Beyond those, every cell counts.
+        if last and lower > top + TALL:
+            price += (lower - top - TALL) * min(span, 3)
+            lower = top + TALL
         if lower > top and last:
             depth = lower - top
             price += DEPTH_SQUARE * depth * depth / 100 + AT_WALL * (
@@ -83,9 +88,11 @@ def _roughness(skyline: Skyline) -> float:
         elif before < top > after:
             price += PEAK[size]
         else:
-            price += STAIR[size] + STAIR_DROP[size] * (top - lower)
+            price += STAIR[size] + STAIR_DROP[size] * min(top - lower, TALL)
         if index:
             step = abs(top - before)
+            if step > TALL:
+                price, step = price + (step - TALL) / 2, TALL
             price += STEP[step - 1 if step < 12 else 11] + STEEPNESS * step
             price += PAIR[min(span + skyline[index - 1][0], 15) - 2] if step < 3 else 0.0
             price += CLIFF * step * step / 200

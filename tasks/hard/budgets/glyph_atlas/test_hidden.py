@@ -3,8 +3,8 @@ from atlas_workload import play
 
 
 def test_within_the_budget(solution):
-    costs = [play(f"848384ce {index}", solution.Atlas, 2000) for index in range(8)]
-    assert sum(costs) <= 25_600
+    costs = [play(f"848384ce {index}", solution.Atlas, 2500) for index in range(5)]
+    assert sum(costs) <= 18_600
 
 
 @pytest.mark.parametrize("length", [1, 2, 40])

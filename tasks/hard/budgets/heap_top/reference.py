@@ -8,29 +8,29 @@ LIFETIMES = [3.5, 6, 3, 17, 19, 45]
 SITE_SIZES = [3.3, 8.2, 29.3, 7, 17.7, 5]
 
 # Prices fitted by simulation. Tables of six are indexed by the call site.
-ADDRESS = (0.47, 0.71, 1.27, 0.16, 5.66, 0.86)
-ADDRESS_SQUARE = (0.11, 0.9, 0.29, 0.92, -0.5, 1.78)
-GROWTH = (4.43, 5.17, 0.85, 2.59, 0.76, 8.56)
-LOOSENESS = (1.01, 1.1, -0.29, 0.49, -0.55, 0.23)
-OUTLIVES = (1.06, 0.38, 1.28, 1.56, 0.48, 0.78)
-OUTLIVED = (-0.36, 0.03, 0.19, 0.16, 0.38, 0.21)
-NEAR_TOP = (1.76, -1.3, 0.2, -0.69, -0.13, -0.52)
-URGENCY = (-0.69, -0.33, -0.66, 0.21, 1.73, 1.11)
-REMAINDER = (-1.01, -0.26, -0.21, -0.57, 0.49, -0.47, -0.49, 0.36)
-UPPER_END = 0.03
-FAR_OUTLIVES = -0.1
+ADDRESS = (0.56, 0.69, 1.21, 0.1, 5.08, 0.95)
+ADDRESS_SQUARE = (-0.03, 1.0, 0.64, 0.94, -0.33, 1.8)
+GROWTH = (4.91, 5.39, 1.27, 3.18, 1.08, 8.55)
+LOOSENESS = (0.88, 1.1, -0.3, 0.41, -0.57, 0.24)
+OUTLIVES = (1.75, 0.36, 1.19, 1.53, 0.46, 0.72)
+OUTLIVED = (-0.29, 0.15, 0.4, 0.1, 0.45, 0.37)
+NEAR_TOP = (1.32, -1.31, 0.25, -0.73, -0.14, -0.6)
+URGENCY = (-0.59, -0.25, -0.74, 0.23, 1.45, 1.03)
+REMAINDER = (-1.17, -0.14, -0.32, -0.49, 0.49, -0.5, -0.36, 0.33)
+UPPER_END = 0.11
+FAR_OUTLIVES = -0.05
 FAR_OUTLIVED = -0.03
-LARGE_HOLE = 0.71
-SIZE_ADDRESS = 0.79
-OUTLIVES_TOP = 0.2
+LARGE_HOLE = 0.69
+SIZE_ADDRESS = 0.82
+OUTLIVES_TOP = 0.55
 LARGE_FIRST = 0.36
-GROWTH_SIZE = 0.07
-GROWTH_LEAD = 0.1
-ABOVE_LEAD = (-0.41, -0.03, -0.14, 0.1, 0.3, 0.44)
-SHARE = (-0.36, 0.09, 0.04, -0.14, -0.09, -0.19)
-BEYOND_MEAN = (-0.13, 0.34, -0.1, 0.26, 0.1, 0.03)
-TIGHT_LEAD = -0.49
-UPPER_BY_SITE = (0.36, 0.05, -0.05, 0.32, 0.0, -0.2)
+GROWTH_SIZE = 0.0
+GROWTH_LEAD = 0.06
+ABOVE_LEAD = (-0.4, -0.03, 0.02, 0.25, 0.17, 0.54)
+SHARE = (-0.17, 0.1, 0.05, -0.1, -0.03, -0.13)
+BEYOND_MEAN = (-0.07, 0.22, 0.07, 0.21, -0.03, -0.2)
+TIGHT_LEAD = -0.41
+UPPER_BY_SITE = (0.57, -0.08, -0.2, 0.49, -0.01, -0.06)
 
 
 class Heap:

@@ -3,8 +3,8 @@ from heap_workload import play
 
 
 def test_within_the_budget(solution):
-    costs = [play(f"8eac1a08 {index}", solution.Heap, 1000) for index in range(12)]
-    assert sum(costs) <= 800_000
+    costs = [play(f"36c69ea8 {index}", solution.Heap, 1000) for index in range(11)]
+    assert sum(costs) <= 727_000
 
 
 @pytest.mark.parametrize("length", [1, 2, 40])

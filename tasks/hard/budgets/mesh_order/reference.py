@@ -4,28 +4,28 @@ CACHE = 9
 
 # Scores fitted by simulation. The AGE tables are for cached vertices with 1, 2, 3 and more
 # triangles left, and are indexed by the number of vertices shaded since.
-AGE_ONE = (4.47, 2.37, 2.05, -0.4, 0.79, 3.66, 0.74, 6.36, 6.74)
-AGE_TWO = (-0.23, 1.13, 1.86, 1.57, 1.54, 3.09, 3.42, 3.47, -0.21)
-AGE_THREE = (0.63, 2.35, 1.87, 2.46, 2.15, 2.21, 2.91, 0.03, 0.6)
-AGE_MORE = (1.37, 1.48, 1.43, 1.92, 1.35, -0.42, -0.36, 1.7, 0.31)
+AGE_ONE = (4.11, 1.55, 1.62, -0.09, 0.94, 4.51, 1.31, 6.48, 6.84)
+AGE_TWO = (-0.74, 0.55, 1.43, 1.52, 1.53, 3.1, 3.16, 3.66, -0.4)
+AGE_THREE = (0.69, 2.06, 1.88, 2.39, 2.28, 2.29, 3.04, -0.59, 0.6)
+AGE_MORE = (1.5, 1.52, 1.52, 1.77, 1.4, 0.02, -0.44, 1.59, 0.31)
 # These are indexed by the number of triangles left, less one.
-CACHED = (-0.17, 1.01, 0.61, 0.52, 0.14, -0.31, 0.1, -0.13)
-FRESH = (-0.61, 0.58, 1.4, 0.88, -0.03, -0.17, -1.52, -0.58)
-EVICTED = (1.65, 0.85, 0.27, 0.28, -0.54, -0.04, -0.06, 0.78)
-SHADE_FIRST = (-0.49, -0.26, -0.34, 0.29, 0.1, -0.09, 0.43, 1.09)
+CACHED = (-0.09, 0.87, 0.68, 0.52, -0.08, -0.37, 0.09, -0.09)
+FRESH = (-0.61, 0.69, 1.31, 0.84, 0.01, -0.3, -1.53, -0.54)
+EVICTED = (1.84, 0.73, 0.21, 0.16, -0.54, -0.08, -0.11, 0.86)
+SHADE_FIRST = (-0.52, -0.21, -0.43, 0.28, 0.23, -0.28, 0.44, 1.0)
 # This is indexed by the number of a triangle's vertices that are not cached.
-MISSES = (7.4, 0.12, -1.79)
+MISSES = (5.82, 0.11, -1.94)
 # These are indexed by how many of a cached vertex's neighbours are not cached, from 1 on.
-NEED = (0.55, -0.06, -0.15, -0.02, 0.13, -0.43)
-NEED_BY_AGE = (0.55, -0.3, -0.48, -0.03, 0.03, 0.17)
+NEED = (0.63, -0.06, -0.27, -0.02, 0.07, -0.43)
+NEED_BY_AGE = (0.71, -0.14, -0.59, -0.06, -0.05, 0.13)
 # This is indexed by how many more shadings a vertex would survive than it needs, from -2 on.
-SLACK = (-0.23, -0.22, 0.26, 0.58, 0.01, 0.34, 0.2, 0.27)
+SLACK = (-0.35, -0.23, 0.27, 0.4, 0.13, 0.28, 0.45, 0.34)
 # This is indexed by the number of cached neighbours of a vertex that is not cached.
-TIES = (0.08, -0.46, 0.31, 0.02, 0.01)
-OLD_NEIGHBOURS = -0.34
-OPEN_NEIGHBOURS = -0.41
-RECENT = 0.47
-EVICTED_FIRST = 0.4
+TIES = (-0.14, -0.44, 0.25, 0.06, -0.1)
+OLD_NEIGHBOURS = -0.38
+OPEN_NEIGHBOURS = -0.55
+RECENT = 0.48
+EVICTED_FIRST = 0.48
 
 Triangle = tuple[int, int, int]
 

@@ -3,25 +3,25 @@
 POOL, PATIENCE, PAGES = 14, 70, 60
 
 # Prices in reads, fitted by simulation. Tables of six are indexed by a query's missing pages.
-RUN = (-2.24, 0.22, 3.04, 3.83, 5.91, 8.6)
-PULL = (1.23, 1.04, 0.82, 0.13, -0.2, -0.61)
-HOLD = (3.19, 1.81, 0.9, 0.58, 0.39, -0.36)
+RUN = (-0.55, 0.2, 2.97, 3.76, 5.56, 8.17)
+PULL = (1.32, 1.01, 0.83, 0.12, -0.29, -0.51)
+HOLD = (3.12, 1.82, 0.95, 0.61, 0.36, -0.37)
 # These two are indexed by a query's age in tens of steps.
-AGE = (0.31, 0.05, 0.16, 0.01, 0.16, -0.55, -0.8, -0.55)
-HOLD_BY_AGE = (-0.33, -0.17, 0.01, 0.34, 0.32, 0.66, 1.19, 0.77)
+AGE = (0.26, 0.2, -0.09, 0.02, 0.07, -0.59, -0.69, -1.02)
+HOLD_BY_AGE = (-0.35, -0.24, 0.04, 0.28, 0.32, 0.64, 1.32, 0.88)
 # These two are indexed by a page's number in tens.
-KEEP_REGION = (0.26, 0.13, 0.25, 0.38, 0.35, 0.34)
-LOAD_REGION = (-0.84, -0.14, -0.07, -0.3, 0.52, -0.09)
-PULL_BY_AGE = 0.26
-USES_RARE = 1.01
-USES_LAST = 2.45
-USES_ANY = 0.02
-COMPANY = 0.52
-HOLD_PULL = -0.29
+KEEP_REGION = (0.28, 0.3, 0.35, 0.37, 0.32, 0.31)
+LOAD_REGION = (-0.78, -0.11, -0.2, -0.27, 0.4, -0.14)
+PULL_BY_AGE = 0.27
+USES_RARE = 1.16
+USES_LAST = 2.76
+USES_ANY = 0.04
+COMPANY = 0.12
+HOLD_PULL = -0.3
 # The worth of a pool, by how many pages each waiting query would then miss.
-OUTLOOK = (0.2, 0.09, -0.09, 0.05, -0.05, 0.42)
-BEST_NEXT = (-0.07, -0.02, -0.38)
-EVICTED_WORTH = 0.58
+OUTLOOK = (0.18, 0.04, -0.13, -0.03, -0.02, 0.49)
+BEST_NEXT = (0.04, 0.12, -0.48)
+EVICTED_WORTH = 0.55
 NEIGHBOURS = 0.39
 
 Pages = tuple[int, ...]
