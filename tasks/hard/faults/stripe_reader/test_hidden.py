@@ -5,7 +5,7 @@ from stripe_world import PROFILES, run
 
 # The seed and the budget of each profile.
 BUDGETS = {
-    "photos": (483397145362, 16550),
+    "photos": (483397145362, 16310),
     "regions": (969798906603, 25430),
     "pauses": (588300565064, 19730),
 }
