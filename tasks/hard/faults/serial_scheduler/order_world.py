@@ -76,7 +76,7 @@ def check(commits):
     graphlib.TopologicalSorter(before).prepare()  # Raises if there is a cycle.
 
 
-def run(make, profile, seed, count=2400, fault=lambda ways: 0):
+def run(make, profile, seed, count=3600, fault=lambda ways: 0):
     source = transactions(random.Random(f"{profile} {seed}"), profile)
     scheduler, clients = make(profile), PROFILES[profile][0]
     active, commits, waiting, wakes, retries = {}, {}, set(), defaultdict(list), []

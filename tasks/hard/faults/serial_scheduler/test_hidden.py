@@ -5,9 +5,9 @@ from solution import Scheduler
 
 # The seed and the budget of each profile.
 BUDGETS = {
-    "shop": (630001279047, 9960),
-    "bank": (280479546500, 5590),
-    "forum": (975755356268, 4190),
+    "shop": (630001279047, 12700),
+    "bank": (280479546500, 9090),
+    "forum": (975755356268, 6360),
 }
 
 

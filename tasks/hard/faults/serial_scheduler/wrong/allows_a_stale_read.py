@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-PATIENCE, STARVING = 40, 7
+PATIENCE, STARVING = 40, 14
 HOME_TABLES = {"shop": "ab", "bank": "a", "forum": "a"}
 KINDS = {
     "shop": ["ra1 rb1 Wb2 rc1 Wc1 rc1 Wc1 rd1 ?d3"] * 2
@@ -45,23 +45,23 @@ class Tuning(NamedTuple):
 
 TUNINGS = {
     "shop": Tuning(
-        clash=(2.62, 11.3, 7.62, 7.01, 4.89, 11.6),
-        order=(3.15, 11.0, 10.4, 6.06, 5.58, 4.6),
-        crossing=(1.13, 0.828, 0.935, 1.49, 0.598, 1.2),
-        freshness=(0.766, 0.465, 1.38, 0.673, 0.816, 0.62),
-        worth=(1.1, 0.878, 1.41, 0.421, 1.38, 0.94),
-        admission=(1.5, 1.57, 5.82, 5.81, 4.54, 4.78),
-        home_admission=(5.49, 2.3, 1.87, 2.86, 3.16, 2.51),
-        presence=(0.0633, 0.045, 0.145, 0.0268, 0.124, 0.0463),
-        home_presence=(0.492, 0.432, 0.367, 0.351, 0.554, 0.661),
-        stake=0.197,
-        queueing=0.413,
-        blocking=0.31,
-        chain=0.57,
-        seniority=1.23,
-        impatience=0.0343,
-        foresight=0.613,
-        entanglement=0.247,
+        clash=(1.5, 15.4, 4.47, 7.09, 10.3, 3.65),
+        order=(1.48, 5.69, 18.6, 8.66, 4.0, 3.82),
+        crossing=(2.19, 1.16, 1.2, 1.31, 0.19, 0.667),
+        freshness=(0.201, 0.398, 1.26, 1.1, 2.32, 0.669),
+        worth=(1.1, 1.15, 2.45, 0.463, 1.35, 1.21),
+        admission=(2.01, 1.99, 4.17, 4.81, 5.0, 5.21),
+        home_admission=(11.2, 1.9, 7.33, 2.97, 2.79, 2.73),
+        presence=(0.143, 0.0406, 0.123, 0.0274, 0.059, 0.0139),
+        home_presence=(0.228, 0.44, 0.613, 0.126, 0.466, 0.615),
+        stake=0.191,
+        queueing=0.785,
+        blocking=0.166,
+        chain=0.986,
+        seniority=1.34,
+        impatience=0.0317,
+        foresight=1.06,
+        entanglement=0.378,
     ),
     "bank": Tuning(
         clash=(7.18, 3.49, 3.95, 4.98, 11.6, 5.22),

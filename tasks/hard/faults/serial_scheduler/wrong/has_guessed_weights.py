@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-PATIENCE, STARVING = 40, 7
+PATIENCE, STARVING = 40, 14
 HOME_TABLES = {"shop": "ab", "bank": "a", "forum": "a"}
 KINDS = {
     "shop": ["ra1 rb1 Wb2 rc1 Wc1 rc1 Wc1 rd1 ?d3"] * 2
