@@ -5,7 +5,7 @@ from solution import Driver
 
 # The seed and the budget of each profile.
 BUDGETS = {
-    "builds": (663329207152, 18720),
+    "builds": (663329207152, 18210),
     "cheap": (517682693601, 14890),
     "stragglers": (483063114996, 13640),
 }
