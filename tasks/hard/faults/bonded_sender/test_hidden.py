@@ -5,9 +5,9 @@ from solution import Sender
 
 # The seed and the budget of each profile.
 BUDGETS = {
-    "train": (442411188282, 6460),
-    "crowd": (186070824439, 6940),
-    "upload": (998534101259, 3700),
+    "train": (442411188282, 6470),
+    "crowd": (186070824439, 6830),
+    "upload": (998534101259, 3560),
 }
 
 
