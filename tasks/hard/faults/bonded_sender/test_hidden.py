@@ -26,3 +26,10 @@ def test_every_single_fault_of_a_short_run():
 @pytest.mark.parametrize("rate", [0.005, 0.02, 0.1, 0.35])
 def test_a_storm_of_faults(profile, rate):
     run(Sender, profile, 12, 150, storm(profile, rate))
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("seed", [13, 14])
+def test_catching_up_after_an_outage(profile, seed):
+    """The backlog goes out quickly enough for the numbers to wrap within a packet's life."""
+    run(Sender, profile, seed, 250, lambda ways: 1)
