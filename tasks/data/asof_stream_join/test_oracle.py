@@ -79,3 +79,12 @@ def test_the_edge_of_the_tolerance(solution):
             events = [(start + tolerance + late, "a", 0) for late in (0, 1)]
             rows = solution.asof_join(events, [(start, "a", 1)], tolerance=tolerance)
             assert [row[3] for row in rows] == [1, None], (start, tolerance)
+
+
+def test_keys_are_compared_whole_and_times_exactly(solution):
+    keys = ["é", "e\u0301", "\ud800", "\udc00", "k" * 100_000 + "a", "k" * 100_000 + "b", 10**300]
+    start = 10**400
+    quotes = [(start, key, n) for n, key in enumerate(keys)]
+    events = [(start + late, key, 0) for late in (1000, 1001) for key in keys]
+    rows = solution.asof_join(events, quotes, tolerance=1000)
+    assert [row[3] for row in rows] == [*range(len(keys)), *[None] * len(keys)]

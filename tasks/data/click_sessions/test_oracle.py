@@ -48,3 +48,15 @@ def test_many_open_sessions(solution):
         *(("a", 3 * n, 3 * n, 1) for n in range(1, 150)),
         *((f"u{n:03}", 500, 500, 1) for n in range(150)),
     ]
+
+
+def test_users_are_compared_whole_and_by_code_point(solution):
+    users = ["é", "e\u0301", "\ue000", "\uff21", "\U00020000", "a", "a\n", "a\0"]
+    users += ["u" * 100_000 + "b", "u" * 100_000 + "a"]
+    now = 10**400
+    for finish in lambda stream: stream.flush(), lambda stream: stream.add("z", now + 2001):
+        stream = solution.Sessionizer(1000, 0)
+        for time in now, now + 1000:
+            assert [stream.add(user, time) for user in users] == [[]] * len(users)
+        same = finish(stream) == [(user, now, now + 1000, 2) for user in sorted(users)]
+        assert same

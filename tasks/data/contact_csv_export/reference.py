@@ -42,11 +42,14 @@ def _text(value):
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, int):
+        # Unlike str, Decimal writes any number of digits.
+        value = Decimal(value)
     if isinstance(value, Decimal) and value.is_finite():
         return f"{value:f}"
     if isinstance(value, datetime):
         utc = value - (value.utcoffset() or timedelta())
         return f"{utc.date()} {utc:%H:%M:%S}"
-    if isinstance(value, str | int | date):
+    if isinstance(value, str | date):
         return str(value)
     raise TypeError(value)

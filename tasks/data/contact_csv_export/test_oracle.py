@@ -119,3 +119,16 @@ def test_text_like_a_formula_is_kept_in_its_column(solution):
         header, row = csv.reader(io.StringIO(data, newline=""))
         assert cell in header[0] and cell in row[0]
         assert (header[1:], row[1:]) == (["n"], ["-1"])
+
+
+def test_long_numbers_and_long_names(solution, reference):
+    numbers = [10**600 + 1, -(10**600) - 1, Decimal("1" * 400 + "." + "7" * 400), Decimal("1E-700")]
+    fields = {"k" * 100_000 + str(n): number for n, number in enumerate(numbers)}
+    records = [fields, {"equal": [1, True, Decimal("1.0"), 0, False, Decimal("0.0")]}]
+    same = outcome(solution, records) == outcome(reference, records)
+    assert same
+
+
+def test_an_int_of_thousands_of_digits(solution):
+    same = solution.export_csv([{"a": -(10**5000)}]) == f"\ufeffa\r\n-1{'0' * 5000}\r\n".encode()
+    assert same

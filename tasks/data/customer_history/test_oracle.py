@@ -123,3 +123,14 @@ def test_every_pair_of_nested_patches_at_one_time(solution, reference):
         for seq, patch in enumerate(patches, 1):
             changes.append(put | {"at": 2, "seq": seq, "op": "patch", "data": {"a": patch}})
     assert solution.build_history(changes) == reference.build_history(changes)
+
+
+def test_keys_in_code_point_order_and_long_values(solution, reference):
+    keys = ["\U00020000", "\uff21", "\ue000", "é", "e\u0301", "a\n", "a\0", "a"]
+    values = [10**400, 10**400 + 1, "v" * 100_000 + "a", "v" * 100_000 + "b"]
+    changes = [{"key": key, "at": 0, "seq": 0, "op": "put", "data": {key: 1}} for key in keys]
+    for n, item in enumerate(values, 10**300):
+        changes.append({"key": "a", "at": n, "seq": n, "op": "patch", "data": {"v": item}})
+    changes.append(changes[-1] | {"at": 1, "seq": 1, "data": dict.fromkeys(keys, 2)})
+    same = solution.build_history(changes) == reference.build_history(changes)
+    assert same

@@ -143,3 +143,11 @@ def test_damaged_text_raises_only_value_error(solution):
             solution.loads(upload)
         except ValueError:
             continue
+
+
+def test_values_that_are_equal_or_look_alike(solution):
+    ones = [1, 1.0, True, Decimal(1), Decimal("1.0")]
+    check_round_trip(solution, [[one, (one,), frozenset([one]), {one: one}] for one in ones])
+    check_round_trip(solution, dict.fromkeys(["é", "e\u0301", "😀", "\ud83d\ude00", "a", "a\n"]))
+    check_round_trip(solution, [Decimal("1." + "7" * 5000), {"k" * 100_000: 1}])
+    check_round_trip(solution, [dict.fromkeys(range(3000, 0, -1)), set(range(3000))])

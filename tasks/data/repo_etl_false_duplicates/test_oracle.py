@@ -104,3 +104,19 @@ def test_a_long_file():
         26_998,
         [(11_003, None, "duplicate")],
     )
+
+
+def test_every_kind_of_whitespace_makes_a_blank_line():
+    spaces = [char for char in map(chr, range(0x3001)) if char.isspace() and char not in "\r\n"]
+    blanks = "".join(f"{space}\n" for space in spaces)
+    rows, rejects = Pipeline({"a": "text"}).run(f"{blanks}a\n{blanks}\u200b\n,\n")
+    assert (rows, rejects) == ([{"a": "\u200b"}], [(2 * len(spaces) + 3, None, "shape")])
+
+
+def test_values_that_nearly_repeat():
+    notes = ["é", "e\u0301", "fi", "ﬁ", "n" * 100_000 + "a", "n" * 100_000 + "b"]
+    for kind, values in ("text", notes), ("int", [10**300, 10**300 + 1]):
+        pipeline = Pipeline({"a": kind}, [{"step": "unique", "columns": ["a"]}])
+        rows = [{"a": value} for value in values]
+        same = pipeline.run(pipeline.export(rows)) == (rows, [])
+        assert same, kind

@@ -145,3 +145,11 @@ def test_names_of_formats():
         [{"a": 1}],
         [(1, "a", "too_small"), (2, None, "shape")],
     )
+
+
+def test_long_values_and_long_files():
+    row = {"é": 10**400 + 1, "e\u0301": "é" * 100_000 + "e\u0301"}
+    pipeline = Pipeline({"é": "int", "e\u0301": "text"}, source="jsonl", sink="jsonl")
+    rows = [row] + [{"é": n, "e\u0301": "a"} for n in range(2100)]
+    same = pipeline.run(pipeline.export(rows) + "[]") == (rows, [(2102, None, "shape")])
+    assert same

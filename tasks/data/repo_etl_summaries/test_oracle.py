@@ -175,3 +175,29 @@ def test_other_steps_come_after_it():
     rows, rejects = pipeline.run("a\n1\n2\nx\n3\n2\n1\n")
     assert pipeline.export(rows) == "a,size\r\n1,2\r\n3,1\r\n"
     assert rejects == [(3, None, "duplicate"), (4, "a", "invalid")]
+
+
+def test_the_mean_of_a_large_sum_is_rounded_once():
+    # These means lie just below a half cent, and an earlier rounding would take them up to it.
+    for count, remainder in (11, 6), (101, 51), (1001, 5):
+        for sign in 1, -1:
+            total = sign * ((10**20 // count - 1) * count + remainder)
+            rows, _ = summary({"a": "int"}, m=["mean", "a"]).run(
+                f"a\n{total}" + "\n0" * (count - 1)
+            )
+            assert rows == [{"m": fold("mean", "int", [total] + [0] * (count - 1))}], (total, count)
+
+
+def test_text_is_compared_whole_and_by_code_point():
+    texts = ["\uff21", "\U00020000", "é", "e\u0301", "t" * 100_000 + "a", "t" * 100_000 + "b"]
+    text = "a\n" + "\n".join(texts)
+    rows, _ = summary({"a": "text"}, low=["min", "a"], high=["max", "a"]).run(text)
+    assert rows == [{"low": "e\u0301", "high": "\U00020000"}]
+    rows, _ = summary({"a": "text"}, by="a", n=["count", "a"]).run(text)
+    assert [row["n"] for row in rows] == [1] * len(texts)
+
+
+def test_thousands_of_groups():
+    text = "a\n" + "".join(f"{n}\n" for n in [*range(2100), 0])
+    rows, _ = summary({"a": "int"}, by="a", n=["count", "a"]).run(text)
+    assert [row["n"] for row in rows] == [2] + [1] * 2099

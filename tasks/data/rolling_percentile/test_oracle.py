@@ -1,4 +1,5 @@
 import math
+from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
@@ -77,3 +78,22 @@ def test_a_full_window(solution):
     assert (len(window), window.percentile(100), window.percentile(50)) == (1100, 0, -550)
     window.add(3098, 5)
     assert (len(window), window.percentile(50)) == (2, -1099)
+
+
+def test_a_rank_that_is_barely_above_a_whole_number(solution):
+    for p in 100 / 3, 99.99999999999999, 12.345678901234567:
+        share = Fraction(str(p)) / 100
+        total = pow(share.numerator, -1, share.denominator) + share.denominator
+        ones = int(share * total)
+        window = solution.LatencyWindow(1)
+        window.add(0, 1, ones)
+        window.add(0, 2, total - ones)
+        assert window.percentile(p) == 2, p
+
+
+def test_a_tiny_share_of_very_many_samples(solution):
+    window, large = solution.LatencyWindow(2), 10**400
+    window.add(large, large)
+    for _ in range(260):
+        window.add(large + 1, large + 1, 10**18)
+    assert [window.percentile(p) - large for p in (3e-19, 4e-19)] == [0, 1]

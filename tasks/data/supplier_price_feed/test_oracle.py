@@ -104,3 +104,29 @@ def test_a_large_honest_feed(solution):
     prices, rejected = solution.load_feed(data, "date,currency,per_euro\n")
     assert prices == {str(n): 100 * n + 25 for n in range(2600)}
     assert rejected == [(2 * n + 2, "sku") for n in range(2600)]
+
+
+def test_numbers_of_hundreds_of_digits(solution):
+    zeros, body = "0" * 600, ""
+    items = {
+        "above a half": (f"0.005{zeros}1", "1", "EUR", 1),
+        "below a half": (f"0.014{'9' * 600}", "1", "EUR", 1),
+        "price": (f"1{zeros}.01", "1", "EUR", 10**602 + 1),
+        "pack": (f"15{zeros}", f"1{zeros}001", "EUR", 1),
+        "padded": (f"{zeros}4", f"{zeros}2", "EUR", 200),
+        "rate": ("0.015", "1", "USD", 1),
+    }
+    for sku, (price, pack, currency, _) in items.items():
+        body += f'<item sku="{sku}"><price currency="{currency}">{price}</price>'
+        body += f"<pack>{pack}</pack></item>"
+    rates = f"date,currency,per_euro\n2024-01-01,USD,1.{zeros}1\n"
+    expected = {sku: item[3] for sku, item in items.items()}
+    assert solution.load_feed(feed(body).encode(), rates) == (expected, [])
+
+
+def test_a_sku_is_taken_as_it_is(solution):
+    skus = [*" \t\n\xa0\u3000\u200bé", "e\u0301", "a", "a\n", "s" * 5000 + "a", "s" * 5000 + "b"]
+    spelled = ["".join(f"&#{ord(char)};" for char in sku) for sku in skus]
+    body = "".join(f'<item sku="{sku}"><price>1</price></item>' for sku in spelled)
+    found = solution.load_feed(feed(body).encode(), "date,currency,per_euro\n")
+    assert found == (dict.fromkeys(skus, 100), [])
