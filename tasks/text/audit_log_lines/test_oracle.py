@@ -114,3 +114,17 @@ def test_a_large_request_and_a_fresh_result(solution):
     for line in "", "a=b":
         solution.parse_line(line)["added"] = None
         assert "added" not in solution.parse_line(line)
+
+
+def test_surrogates_and_twins_come_back_as_they_were(solution):
+    texts = ["\ud83d\ude00", "😀", "\ud800", "\udc80", "\udcc3\udca9", "é", "e\u0301", "a", "a\n"]
+    fields = {text: text for text in texts}
+    assert list(solution.parse_line(solution.format_line(fields)).items()) == list(fields.items())
+    assert solution.parse_line(r'a="\u{d83d}\u{de00}"') == {"a": "\ud83d\ude00"}
+
+
+def test_a_long_key_is_never_cut(solution):
+    key = "k" * 100_000
+    line = solution.format_line({key: "é" * 9}, limit=100_010)
+    assert line.removeprefix(key) == '="éé…"'
+    assert [len(name) for name in solution.parse_line(line)] == [100_000]

@@ -54,3 +54,12 @@ def test_long_messages(solution, reference):
     for message in "*`a`[b](/c)\\*" * 1101, "*a*\n" * 1100, f"*`{long}`[{long}](/{long})*":
         same = page(solution, message) == page(reference, message)
         assert same, message[:40]
+
+
+def test_long_constructs_are_kept_whole(solution):
+    long = "e\u0301" * 15_000
+    path = "/" + "a" * 30_000
+    same = solution.render(f"*`{long}`[{long}]({path})*\n") == (
+        f'<b><code>{long}</code><a href="{path}">{long}</a></b><br>'
+    )
+    assert same

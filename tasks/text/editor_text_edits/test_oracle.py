@@ -58,3 +58,15 @@ def test_a_long_document(solution, reference):
     edits = [((n, 1), (n, 3), "é\n") for n in range(0, 300, 3)]
     edits += [((1, 0), (1, 0), str(n)) for n in range(30)] + [((300, 2101), (10**9, 0), "")]
     check(solution, reference, text, edits[::-1])
+
+
+def test_a_lone_surrogate_is_one_code_unit(solution):
+    edits = [((0, 2), (0, 2), "\udc00x")]
+    assert solution.apply_edits("\ud800ab", edits) == ("\ud800a\udc00xb", [(0, 4)])
+
+
+def test_places_far_along_a_line(solution, reference):
+    text = "e\u0301" * 200 + "😀é"
+    edits = [((0, 300), (0, 300), "a"), ((0, 300), (0, 301), "b" * 5000), ((0, 300), (0, 300), "c")]
+    check(solution, reference, text, [*edits, ((0, 401), (10**300, 10**300), "")])
+    check(solution, reference, text, [((0, 300), (0, 301), ""), ((0, 300), (0, 302), "")])

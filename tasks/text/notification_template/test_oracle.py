@@ -127,3 +127,21 @@ def test_a_dict_with_defaults_lacks_keys_too(solution):
     for table in defaultdict(int), Counter():
         assert solution.fill("{d.x|no}", {"d": table}) == "no"
         assert not table
+
+
+def test_a_subclass_is_inserted_as_its_own_str(solution):
+    for base in str, int, float:
+
+        class Labelled(base):
+            def __str__(self):
+                return "label"
+
+        assert solution.fill("{a} {a|x}", {"a": Labelled(1)}) == "label label", base
+
+
+def test_long_names_values_and_fallbacks(solution):
+    name, text = "n" * 20_000, "e\u0301\ud800" * 34_000
+    context = {name: text, "a": 1, "b": 1.0, "c": True, "d": 10**400}
+    found = solution.fill("{" + name + "}{no|" + text[:20_000] + "}{a}{b}{c}{d}\n", context)
+    same = found == f"{text}{text[:20_000]}11.0True{10**400}\n"
+    assert same

@@ -74,3 +74,9 @@ def test_the_longest_terms_in_a_long_text(solution):
     expected = [(n, n + 2040) for n in range(0, len(text), 2041)]
     assert solution.find_spans(text, [word]) == expected
     assert solution.find_spans(text[:4100], [word[:-1] + "c"]) == []
+
+
+def test_lone_surrogates_are_told_apart(solution):
+    text = "\ud800 \udc00 ? \ufffd \ud83d\ude00 😀"
+    for word in text.split():
+        assert solution.find_spans(text, [word]) == highlights(text, [word]), ascii(word)

@@ -68,3 +68,20 @@ def test_just_under_a_million_characters(solution):
     pipeline = {"big": "${no:-" * 19 + "${part}" * 998 + "}" * 19, "part": "é" * 1000}
     for _ in range(2):
         assert [len(text) for text in solution.expand(pipeline).values()] == [998_000, 1000]
+
+
+def test_large_values_that_are_passed_along_a_chain(solution):
+    # A limit must not count a setting again because it was reached before its own turn.
+    for links, parts in (2, 330), (30, 31):
+        pairs = [(str(n), f"${{{n + 1}}}") for n in range(links)]
+        pairs += [(str(links), "${part}" * parts), ("part", "x" * 1000)]
+        for order in pairs, pairs[::-1]:
+            sizes = sorted(map(len, solution.expand(dict(order)).values()))
+            assert sizes == [1000] + [1000 * parts] * (links + 1)
+
+
+def test_long_names_and_long_defaults(solution):
+    name, default = "n" * 15_000, "e\u0301" * 10_000
+    pipeline = {name + "a": "1", name + "b": "2", "c": f"${{{name}b}}${{no:-{default}}}\n"}
+    same = solution.expand(pipeline) == pipeline | {"c": f"2{default}\n"}
+    assert same

@@ -52,3 +52,18 @@ def test_numbers_at_the_edges_of_their_sizes(solution, reference):
 def test_the_end_of_a_long_mark_counts(solution, reference):
     starts = ["a" * 9997, "7" * 9997, "0" * 9997, "1." * 1100]
     check_order(solution, reference, map("".join, product(starts, ["1", "01", "2"])))
+
+
+def test_order_across_the_planes_and_before_a_line_feed(solution, reference):
+    chars = [
+        "\ud7ff",
+        "\ue000",
+        "\uff0e",
+        "\ufffd",
+        "\U00010000",
+        "\U00020000",
+        "é",
+        "e\u0301",
+        "1",
+    ]
+    check_order(solution, reference, map("".join, product(["", "a"], chars, ["", "\n", "1"])))

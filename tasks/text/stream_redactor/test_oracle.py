@@ -65,3 +65,16 @@ def test_many_secrets_and_a_long_chunk(solution):
     redactor = solution.Redactor(f"<{n}>" for n in range(300))
     assert redactor.feed("<0> <150> <299> <300>") == "*** *** *** <300>"
     assert solution.Redactor(["abcd"]).feed("abcd " * 1700) == "*** " * 1700
+
+
+def test_a_very_long_secret_is_held_back_whole(solution):
+    secret = "K" + "a" * 9000
+    redactor = solution.Redactor([secret])
+    assert redactor.feed(secret[:-1]) == ""
+    same = redactor.feed("!") == secret[:-1] + "!"
+    assert same
+
+
+def test_secrets_are_compared_by_code_point(solution):
+    redactor = solution.Redactor(["é", "\udc80"])
+    assert redactor.feed("e\u0301 é \udc80 \udc81 ?\n") == "e\u0301 *** *** \udc81 ?\n"

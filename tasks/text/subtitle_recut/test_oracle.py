@@ -113,3 +113,11 @@ def test_a_long_film(solution, reference):
     case = "".join(cues[::-1]) + f"{TIMING}\n" + "<I>&\n" * 40, [(70, 95), (500, 900)], (2,)
     same = outcome(solution, *case) == outcome(reference, *case)
     assert same
+
+
+def test_texts_that_nearly_repeat_are_not_merged(solution, reference):
+    texts = ["é", "e\u0301", "t" * 100_000 + "a", "t" * 100_000 + "b", "\U00020000", "\uff21"]
+    srt = "".join(f"{'7' * 400}\n{TIMING}\n{text}\n\n" for text in texts)
+    case = srt, [(0, 1), (5000, 10**400)], (Fraction(2 * 10**300 + 1, 10**300),)
+    same = outcome(solution, *case) == outcome(reference, *case)
+    assert same

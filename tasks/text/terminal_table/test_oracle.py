@@ -51,3 +51,11 @@ def test_large_tables(solution, reference):
         options = {"max_width": width, "right": [1]}
         same = outcome(solution, rows, options) == outcome(reference, rows, options)
         assert same, options
+
+
+def test_wide_columns_that_tie(solution, reference):
+    rows = [["a" * 300, "e\u0301" * 300, "é" * 300], ["a" + "\u0301" * 20_000]]
+    for width in 906, 905, 904, 800, 10**30:
+        options = {"max_width": width}
+        same = outcome(solution, rows, options) == outcome(reference, rows, options)
+        assert same, width
