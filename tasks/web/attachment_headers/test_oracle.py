@@ -44,3 +44,16 @@ def test_each_punctuation_mark(solution, reference):
             assert headers == reference.download_headers(*case), case
             # WSGI servers add to the list that they are given.
             headers.append(("Date", "today"))
+
+
+def test_very_long_names(solution):
+    names = {
+        "start" + "a" * 9000 + ".txt": "start" + "a" * 91 + ".txt",
+        "d" * 100_000 + "/a.txt": "a.txt",
+        " ." * 5000 + "a.txt": "a.txt",
+        "a.txt" + " ." * 1000: "a.txt",
+    }
+    for name, expected in names.items():
+        headers = dict(solution.download_headers(name, "a/b;" + "c" * 100_000))
+        assert headers["Content-Disposition"] == f'attachment; filename="{expected}"'
+        assert headers["Content-Type"] == "a/b"

@@ -130,3 +130,17 @@ def test_every_method_and_header_in_a_preflight(solution, reference, lists):
         environ["HTTP_ACCESS_CONTROL_REQUEST_METHOD"] = method
         environ["HTTP_ACCESS_CONTROL_REQUEST_HEADERS"] = names
         assert call(theirs, environ) == call(ours, environ), environ
+
+
+def test_long_lists_and_deep_subdomains(solution, reference):
+    origins = [f"https://site{n}.test" for n in range(300)] + ["https://*.shop.test"]
+    names = [f"x-{n}" for n in range(1100)]
+    app = serving([("Vary", ", ".join(names))])
+    ours, theirs = (module.cors(app, origins, ["GET"], names) for module in (reference, solution))
+    asking = [origins[299], f"https://{'a.' * 100}shop.test", f"https://{'a' * 63}.shop.test"]
+    for origin, method in product(asking, ["GET", "OPTIONS"]):
+        environ = {"REQUEST_METHOD": method, "HTTP_ORIGIN": origin}
+        environ["HTTP_ACCESS_CONTROL_REQUEST_METHOD"] = "GET"
+        environ["HTTP_ACCESS_CONTROL_REQUEST_HEADERS"] = ",".join(names)
+        same = call(theirs, environ) == call(ours, environ)
+        assert same, (origin, method)

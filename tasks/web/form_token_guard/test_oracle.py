@@ -190,3 +190,29 @@ def test_each_other_cookie_field_and_type(solution):
         assert site.send("POST", "sid=ann", body, CONTENT_TYPE=media) == (media in TYPES), media
     for method in "get", "GE", "PURGE", "PATCH":
         assert not site.send(method, "sid=ann"), method
+
+
+def test_very_many_fields_and_cookies(solution):
+    site = Site(solution)
+    body = b"a=&" * 20_000 + b"_token=" + site.issue("ann").encode()
+    assert site.send("POST", "a=1; " * 3000 + "sid=ann", body)
+
+
+def test_a_length_with_many_leading_zeros(solution):
+    site = Site(solution)
+    body = f"_token={site.issue('ann')}".encode()
+    for zeros in 20, 600:
+        assert site.send("POST", "sid=ann", body, CONTENT_LENGTH="0" * zeros + str(len(body)))
+
+
+def test_a_huge_length_raises_nothing(solution):
+    for length in "9" * 30, "9" * 5000:
+        extra = {"CONTENT_LENGTH": length, "wsgi.input": Stream(b"a=1")}
+        assert not Site(solution).send("POST", "sid=ann", **extra)
+
+
+def test_long_sessions_are_told_apart(solution):
+    site, start = Site(solution), "s" * 4000
+    token = site.issue(start + "a")
+    assert site.send("POST", f"sid={start}a", HTTP_X_FORM_TOKEN=token)
+    assert not site.send("POST", f"sid={start}b", HTTP_X_FORM_TOKEN=token)

@@ -205,3 +205,19 @@ def test_the_resolver_chooses_the_address(site):
         with pytest.raises(PreviewError):
             fetch("a.test", {"a.test": [LOCAL], "b.test": [LOCAL, SECOND]}, inside=SECOND)
         assert (len(site.requests), len(second.requests)) == (1, 2)
+
+
+def test_a_charset_is_taken_at_its_word(site):
+    body = b"<title>\xc3\xa9\x80e\xcc\x81</title>"
+    for charset in "us-ascii", "US-ASCII", "iso-8859-1", "latin1", "koi8-r", "utf8":
+        expected = body.decode(charset, "replace")[7:-8]
+        assert site.title(page(body, f"text/html; charset={charset}")) == expected, charset
+
+
+def test_delimiters_count_only_in_their_own_part_of_a_location(site):
+    locations = {"g#x:y": "/b/g", "#x:y": "/b/c", "g?x:y": "/b/g?x:y", "g/x:y": "/b/g/x:y"}
+    locations |= {"g#x?y": "/b/g", "g#/../x": "/b/g", "?x//y@z": "/b/c?x//y@z"}
+    locations["g" * 7000] = "/b/" + "g" * 7000
+    for location, target in locations.items():
+        assert site.title(redirect(location), page(TITLED), path="/b/c") == "T"
+        assert site.requests[1:] == [("GET", target, site.host)], location

@@ -2,6 +2,7 @@ import hashlib
 import os
 import re
 from contextlib import suppress
+from decimal import Decimal
 from http import HTTPStatus
 from pathlib import Path
 
@@ -19,13 +20,18 @@ def _read(root: Path, path_info: str) -> bytes | None:
     return None
 
 
+def _number(digits: str) -> int:
+    # Unlike int, Decimal reads any number of digits.
+    return int(Decimal(digits))
+
+
 def _selection(header: str, size: int) -> range | None:
     if suffix := re.fullmatch("bytes=-([0-9]+)", header):
-        return range(max(size - int(suffix[1]), 0), size)
+        return range(max(size - _number(suffix[1]), 0), size)
     span = re.fullmatch("bytes=([0-9]+)-([0-9]*)", header)
-    if not span or (span[2] and int(span[2]) < int(span[1])):
+    if not span or (span[2] and _number(span[2]) < _number(span[1])):
         return None
-    return range(int(span[1]), min(int(span[2] or size) + 1, size))
+    return range(_number(span[1]), min((_number(span[2]) if span[2] else size) + 1, size))
 
 
 def _respond(root: Path, environ: dict) -> tuple[int, dict[str, str], bytes]:

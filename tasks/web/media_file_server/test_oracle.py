@@ -120,3 +120,28 @@ def test_names(solution, reference, tmp_path, monkeypatch):
     for path in "/\xe9", "/f\xff":
         check(*apps, path)
     check(*apps, "/large", HTTP_RANGE="bytes=8000-140000", QUERY_STRING="v=1")
+
+
+def test_ranges_of_hundreds_of_digits(solution, reference, tmp_path):
+    (tmp_path / "f").write_bytes(b"0123456789ab")
+    apps, zeros = (reference.media_app(tmp_path), solution.media_app(tmp_path)), "0" * 600
+    for form in "5-{0}9", "{0}5-9", "{0}9-5", "9-{0}5", "-{0}3", "-1{0}", "5-1{0}", "1{0}1-1{0}0":
+        check(*apps, "/f", HTTP_RANGE="bytes=" + form.format(zeros))
+
+
+def test_ranges_of_thousands_of_digits(solution, reference, tmp_path):
+    (tmp_path / "f").write_bytes(b"0123456789ab")
+    apps, zeros = (reference.media_app(tmp_path), solution.media_app(tmp_path)), "0" * 5000
+    for form in "{0}5-9", "-1{0}", "5-1{0}", "1{0}-":
+        check(*apps, "/f", HTTP_RANGE="bytes=" + form.format(zeros))
+
+
+def test_punctuation_in_the_name_of_the_root(solution, reference, tmp_path):
+    root, names = tmp_path / "a [b]*?#%41 (c+", ["[f]", "*", "f", "f\n", "n" * 255]
+    root.mkdir()
+    for name in names:
+        (root / name).write_bytes(name.encode())
+    apps = reference.media_app(root), solution.media_app(root)
+    for name in [*names, "?", "n" * 256, "n" * 100_000]:
+        check(*apps, f"/{name}")
+    check(*apps, "/f", HTTP_IF_NONE_MATCH='"a", ' * 3000 + tag_of(b"f"))

@@ -141,3 +141,19 @@ def test_the_rest_stays_as_it_is():
     for name in "page", "unknown":
         with pytest.raises(KeyError):
             app.url_for(name, q=1)
+
+
+def test_every_way_to_cut_a_character_short():
+    app = App()
+    app.add("GET", "/<path:a>", echo)
+    cut = [char.encode()[:size] for char in "é€😀" for size in range(1, len(char.encode()))]
+    for piece in [*cut, b"\xed\xa0\x80", b"\xed\xa0\xbd\xed\xb8\x80", b"\xe0\x80\xaf"]:
+        assert [get(app, b"/" + piece + tail)[0] for tail in (b"", b"a")] == [400, 400], piece
+
+
+def test_long_values():
+    app = App()
+    app.add("GET", "/<int:a>/<b>", echo, name="page")
+    values = {"a": 10**400 + 1, "b": "é" * 9000}
+    query = {f"q{n}": n for n in range(1100)}
+    check_link(app, "/{a}/{b}".format(**values), values, query, deliverable=True)

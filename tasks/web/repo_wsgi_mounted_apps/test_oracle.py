@@ -183,3 +183,13 @@ def test_deep_nesting_and_bad_prefixes():
         with pytest.raises(ValueError):
             site.mount(prefix, App(), "m")
     assert site.url_for("m:" * 30 + "home") == "/a" * 30 + "/"
+
+
+def test_a_prefix_owns_no_path_that_only_looks_like_it():
+    site, child, long = App(), App(), "/" + "p" * 5000
+    child.use(lambda request, call_next: "child")
+    for prefix in "/b", "/[c]*", long:
+        site.mount(prefix, child)
+        assert call(site, quote(prefix))[2] == b"child"
+    for path in "/b\n", "/b\n/x", "/b\r", "/b ", "/b\0", "/b;x", "/b\\x", "/c", long + "p":
+        assert call(site, quote(path))[0] == 404, path[:20]

@@ -242,3 +242,15 @@ def test_a_refused_route_has_no_name(method, cache):
         app.add(method, "/", lambda request: "", "home", cache=cache)
     with pytest.raises(KeyError):
         app.url_for("home")
+
+
+def test_hundreds_of_answers_are_kept_side_by_side():
+    app = counting(headers={"vary": "x-a"})
+    for number in [*range(1, 261), 1, 2]:
+        assert int(call(app, "/a", headers={"x-a": str(number)})[2]) == number
+
+
+def test_long_and_twin_addresses_are_kept_apart():
+    ends = ["%C3%A9", "e%CC%81", "a", "a%0A", "a%3Fx=a", "x" * 9000 + "a", "x" * 9000 + "b"]
+    urls = [start + end for start in ("/", "/a?x=") for end in ends]
+    assert pages(counting(), *urls, *urls) == list(range(1, len(urls) + 1)) * 2

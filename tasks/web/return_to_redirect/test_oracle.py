@@ -81,3 +81,11 @@ def test_short_paths_and_a_long_one(solution, reference):
     queries.append("a=1&" * 1100 + "next=" + "/a" * 2500 + "/.." * 100 + "?" + "b%26" * 1100)
     for query in queries:
         assert call(theirs, query) == call(ours, query), query
+
+
+def test_a_very_long_target(solution):
+    long = "a" * 34_000
+    location = f"/{long}?{long}#{long}"
+    _, headers, _ = call(solution.continue_app(SITES[0]), "next=" + quote(location))
+    same = dict(headers)["location"] == location
+    assert same

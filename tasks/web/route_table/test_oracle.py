@@ -176,3 +176,23 @@ def test_what_the_handler_does_is_passed_on(solution):
     assert environ == {"REQUEST_METHOD": "HEAD", "PATH_INFO": "", "route.params": {}}
     with pytest.raises(KeyError):
         call(router, "GET", "/broken")
+
+
+def test_a_link_past_dozens_of_literal_numbers(solution, reference):
+    ours, theirs = reference.Router(), solution.Router()
+    for pattern in "/{x:int}", *("/" + "0" * n + "7" for n in range(70)):
+        for router in ours, theirs:
+            router.add("GET", pattern, named(("GET", pattern)))
+    check_link(ours, theirs, "GET", "/{x:int}", {"x": 7})
+
+
+def test_long_segments_and_twin_literals(solution, reference):
+    ours, theirs = reference.Router(), solution.Router()
+    literals = ["/é", "/\xc3\xa9", "/[a]*", "/a?#", "/a b"]
+    for pattern in "/{x:int}", "/{x}", "/{x:path}", *literals:
+        for router in ours, theirs:
+            router.add("GET", pattern, named(("GET", pattern)))
+    for path in *literals, "/" + "1" * 600, "/" + "0" * 600, "/" + "a" * 100_000, "/a" * 3000:
+        same = call(theirs, "GET", path) == call(ours, "GET", path)
+        assert same, path[:20]
+    check_link(ours, theirs, "GET", "/{x:int}", {"x": 10**600 + 1})
