@@ -120,3 +120,28 @@ def test_the_method_runs_once_and_its_exception_propagates(solution, kind):
     with pytest.raises(kind) as caught:
         solution.Router(OneCommand(fail)).dispatch("!go")
     assert calls == [caught.type]
+
+
+def test_a_listed_name_may_start_or_end_with_any_mark(solution):
+    class Marks:
+        def __init__(self):
+            self.usage = dict.fromkeys(["-v", "_w", "x-", "a--b"], "")
+
+        def _v(self):
+            return "ran"
+
+        _w = x_ = a__b = _v
+
+    router = solution.Router(Marks())
+    assert [router.dispatch(f"!{name}") for name in Marks().usage] == ["ran"] * 4
+
+
+def test_a_falsy_object_of_commands_and_a_long_word(solution):
+    class Empty(OneCommand):
+        def __len__(self):
+            return 0
+
+    word = "e\u0301" * 5000
+    router = solution.Router(Empty(lambda *, text: text, "text:str"))
+    same = router.dispatch(f"!go {word}") == word
+    assert same

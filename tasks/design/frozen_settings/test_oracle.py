@@ -100,3 +100,18 @@ def test_equal_exactly_if_the_values_are(solution):
             assert tree != other_tree or hash(plain) == hash(other), shown(tree, other_tree)
     assert hidden[2] != hidden[3]
     assert len({*hidden}) == len(trees) - 3
+
+
+def test_an_equal_override_still_replaces_the_value(solution):
+    for old, new in (1, True), (True, 1), (1, 1.0), (0.0, False), (0.0, -0.0):
+        before, after = ({"a": one, "b": [one], "c": {"a": one, "b": [one]}} for one in (old, new))
+        assert repr(solution.Settings(before).merged(after).export()) == repr(after)
+
+
+def test_keys_are_compared_whole(solution):
+    keys = ["é", "e\u0301", "a", "a\n", "[b]", "b", "k" * 20_000 + "a", "k" * 20_000 + "b"]
+    values = {key: 10**300 + n for n, key in enumerate(keys)}
+    config = solution.Settings({"s": values}, [f"s.{key}" for key in keys[::2]])
+    assert [config[f"s.{key}"] for key in keys] == list(values.values())
+    same = config.export() == {"s": values | dict.fromkeys(keys[::2], "***")}
+    assert same

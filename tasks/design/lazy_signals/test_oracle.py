@@ -152,3 +152,46 @@ def test_only_a_running_function_of_the_same_graph_forbids_set(solution):
 
     graph.untracked(lambda: own.set(1))
     assert (graph.computed(write).get(), foreign.get()) == (1, 1)
+
+
+def test_a_change_is_seen_after_many_writes(solution):
+    graph = solution.Graph()
+    source = graph.signal(0)
+    reader = graph.computed(source.get)
+    source.set(-1)
+    assert reader.get() == -1
+    for value in range(512):
+        source.set(value)
+    assert reader.get() == 511
+
+
+class FalsyError(Exception):
+    def __bool__(self):
+        return False
+
+
+@pytest.mark.parametrize(
+    "kind", [RecursionError, MemoryError, RuntimeError, StopIteration, FalsyError]
+)
+def test_every_kind_of_exception_is_an_outcome(solution, kind):
+    def fail():
+        raise kind
+
+    runs = []
+    failing = counted(solution.Graph(), runs, fail)
+    for _ in range(2):
+        with pytest.raises(kind):
+            failing.get()
+    assert runs == ["run"]
+
+
+def test_a_falsy_function_is_called(solution):
+    class Falsy:
+        def __bool__(self):
+            return False
+
+        def __call__(self):
+            return 7
+
+    graph = solution.Graph()
+    assert (graph.computed(Falsy()).get(), graph.untracked(Falsy())) == (7, 7)

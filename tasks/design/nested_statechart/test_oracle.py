@@ -112,3 +112,32 @@ def test_machines_share_no_queue_and_no_history(solution):
     first.send("work")
     first.send("stop")
     assert (first.state, seen) == ("off", ["on.idle"])
+
+
+class FalsyRecorder:
+    """A callable that is false, returns None and remembers its calls."""
+
+    def __init__(self):
+        self.calls = []
+
+    def __bool__(self):
+        return False
+
+    def __call__(self, *arguments):
+        self.calls.append(arguments)
+
+
+def test_falsy_guards_and_listeners_are_called(solution):
+    guard, notify = FalsyRecorder(), FalsyRecorder()
+    machine = solution.Machine(["a", "b"], [("a", "e", "b", guard)], notify)
+    machine.send("e", 1)
+    assert (machine.state, guard.calls, notify.calls) == ("a", [(1,)], [("enter", "a")])
+
+
+def test_deep_states_and_twin_names(solution):
+    chain = [".".join(["é"] * depth) for depth in range(1, 61)]
+    transitions = [("é", "é", "e\u0301", None), ("e\u0301", "e\u0301", "é.*", None)]
+    machine = solution.Machine([*chain, "e\u0301"], transitions, lambda kind, name: None)
+    for event, state in ("e\u0301", chain[-1]), ("é", "e\u0301"), ("e\u0301", chain[-1]):
+        machine.send(event)
+        assert machine.state == state

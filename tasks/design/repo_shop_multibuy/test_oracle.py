@@ -167,3 +167,23 @@ def test_one_offer_in_several_groups_and_catalogs():
 def test_bad_terms(buy, pay):
     with pytest.raises(ValueError):
         MultiBuy("multi", buy, pay)
+
+
+def test_groups_that_look_alike_are_apart():
+    for groups in ["g", "g ", " g", "g\n"], ["é", "e\u0301", "None", "\ud800"]:
+        cart = filled([{"sku": "a", "price": 100, "quantity": 1, "tax": 0, "tags": []}], [])
+        for group in groups * 2:
+            cart.catalog.offer(AmountOff("cent", 1), group=group)
+        assert quote(cart)["total"] == 96, groups
+
+
+def test_positions_are_compared_as_numbers():
+    cart = filled([{"sku": "a", "price": 10**300, "quantity": 1, "tax": 0, "tags": []}], [])
+    closed = AmountOff("closed", 1)
+    groups = {9: "g", 10: "g", 99: "h", 100: "h"}
+    for place in range(101):
+        if place in groups:
+            cart.catalog.offer(AmountOff(str(place), 1), group=groups[place])
+        else:
+            cart.catalog.offer(closed, code="never")
+    assert quote(cart)["savings"] == [("9", 1), ("99", 1)]

@@ -142,3 +142,30 @@ def test_a_huge_quantity_fills_the_line():
     cart, line = Cart(catalog), {"sku": "tea", "quantity": 10**30, "price": 5}
     assert merge(cart, json.dumps(GOOD | {"lines": [line], "coupons": []})) == [("limit", "tea")]
     assert contents(cart) == [("tea", 99)]
+
+
+def test_text_that_is_nearly_json_is_refused():
+    cart, good = Cart(Catalog()), json.dumps(GOOD)
+    texts = [
+        good.replace("old", f"o{piece}d") for piece in ("\t", "\n", "\0", "\x1f", "\\x", "\\'")
+    ]
+    texts += [good.replace("5", number) for number in ("05", "+5", "5.", "0x5", "Infinity", "٥")]
+    texts += [good[:-1] + ",}", good + " // a", good + "\0", good + "\xa0", good.replace('"', "'")]
+    for text in texts:
+        with pytest.raises(CartError):
+            merge(cart, text)
+
+
+def test_long_and_twin_names_and_a_long_list():
+    catalog, skus = Catalog(), ["é", "e\u0301", "s" * 100_000]
+    for sku in skus:
+        catalog.stock(sku, 10**300 + 1)
+    for code in "\U00020000", "\uff21":
+        catalog.offer(AmountOff("voucher", 1), code=code)
+    text = save(picked(catalog, dict.fromkeys(skus, 1), ["\U00020000", "\uff21"]))
+    assert json.loads(text)["coupons"] == ["\uff21", "\U00020000"]
+    cart = Cart(catalog)
+    same = (merge(cart, text), contents(cart)) == ([], [(sku, 1) for sku in skus])
+    assert same
+    long = GOOD | {"lines": GOOD["lines"][1:] * 2100, "coupons": []}
+    assert merge(cart, json.dumps(long)) == [("gone", "gone")] * 2100

@@ -177,3 +177,18 @@ def test_the_catalog_changes_only_through_its_methods(counted, field):
     with contextlib.suppress(AttributeError):
         setattr(cart.lines()[0][0], field, 7)
     assert getattr(cart.catalog.product("tea"), field) == before
+
+
+def test_a_quote_after_a_round_number_of_changes(counted):
+    cart, _ = counted
+    stock = cart.catalog.stock
+    for price in range(1024):
+        stock("tea", price)
+    assert quote(cart)["total"] == 1022
+
+
+def test_prices_with_equal_hashes_are_told_apart(counted):
+    cart, _ = counted
+    for price in 100 + (2**61 - 1), 10**300, 10**300 + 1:
+        cart.catalog.stock("tea", price)
+        assert quote(cart)["total"] == price - 1

@@ -125,3 +125,42 @@ def test_an_ended_scope_refuses_a_cached_singleton(solution):
         scope.get("one")
     with pytest.raises(RuntimeError):
         scope.get("one")
+
+
+class FalsyRecorder:
+    """A callable that is false, returns None and remembers its calls."""
+
+    def __init__(self):
+        self.calls = []
+
+    def __bool__(self):
+        return False
+
+    def __call__(self, *arguments):
+        self.calls.append(arguments)
+
+
+@pytest.mark.parametrize("lifetime", ["singleton", "scoped", "transient"])
+def test_falsy_factories_and_closers_are_called(solution, lifetime):
+    container, factory, close = solution.Container(), FalsyRecorder(), FalsyRecorder()
+    for name in "é", "e\u0301":
+        container.register(name, factory, lifetime=lifetime, close=close)
+        with container.scope() as scope:
+            scope.get(name)
+    container.close()
+    assert (factory.calls, close.calls) == ([()] * 2, [(None,)] * 2)
+
+
+def test_errors_from_closing_are_raised_as_they_are(solution):
+    def close(error):
+        raise error
+
+    errors = [ExceptionGroup("inner", [KeyError(1), OSError(2)]), StopIteration(), RuntimeError()]
+    container = solution.Container()
+    container.register("a", lambda: errors.pop(), lifetime="transient", close=close)
+    expected = list(map(repr, errors))
+    with pytest.raises(ExceptionGroup) as caught, container.scope() as scope:
+        for _ in expected:
+            scope.get("a")
+    assert caught.value.message == "close failed"
+    assert list(map(repr, caught.value.exceptions)) == expected

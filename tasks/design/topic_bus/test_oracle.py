@@ -121,3 +121,28 @@ def test_a_long_queue_and_a_second_bus(solution):
         each.subscribe("count", lambda topic, payload: log.append(payload))
     assert bus.publish("fill", None) == []
     assert log == ["at once", "filling", *range(1100)]
+
+
+def test_a_falsy_handler_and_every_kind_of_exception(solution):
+    class FalsyError(Exception):
+        def __bool__(self):
+            return False
+
+    class Handler:
+        def __bool__(self):
+            return False
+
+        def __call__(self, topic, payload):
+            raise errors[payload]
+
+    errors = [FalsyError(), RecursionError(), ExceptionGroup("inner", [KeyError(), OSError()])]
+    bus = solution.Bus()
+    bus.subscribe("a", Handler())
+    for number, error in enumerate(errors):
+        assert [type(found) for found in bus.publish("a", number)] == [type(error)]
+
+
+def test_words_are_compared_whole(solution):
+    words = ["é", "e\u0301", "w" * 20_000 + "a", "w" * 20_000 + "b"]
+    same = heard(solution, words, words) == [(word, word) for word in words]
+    assert same

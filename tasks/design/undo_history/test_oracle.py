@@ -121,3 +121,41 @@ def test_the_limit_counts_steps_and_not_commands(solution):
             history.execute("letter", do, undo)
     assert [history.undo() for _ in range(3)] == ["paste", "typing", None]
     assert (log, history.dirty) == (["do"] * 260 + ["undo"] * 260, False)
+
+
+def test_falsy_commands_are_run(solution):
+    class Command:
+        def __init__(self, name):
+            self.name = name
+
+        def __bool__(self):
+            return False
+
+        def __call__(self):
+            log.append(self.name)
+
+    history, log = solution.History(), []
+    history.execute("a", Command("do"), Command("undo"))
+    assert (history.undo(), history.redo(), log) == ("a", "a", ["do", "undo", "do"])
+
+
+def test_merge_keys_are_compared_by_equality(solution):
+    history = solution.History()
+    keys = [1, 1.0, True, "1", -1, -2, "é", "e\u0301", 10**30, 10**30, 10**30 + 1]
+    for number, key in enumerate(keys):
+        history.execute(str(number), int, int, key)
+    assert history.labels() == ["0", "3", "4", "5", "6", "7", "8", "10"]
+
+
+def test_a_limit_and_a_saved_position_in_the_hundreds(solution):
+    history = solution.History(260)
+    for number in range(262):
+        history.execute(str(number), int, int)
+    history.mark_saved()
+    assert history.labels() == [str(number) for number in range(2, 262)]
+    assert [history.undo(), history.dirty, history.redo(), history.dirty] == [
+        "261",
+        True,
+        "261",
+        False,
+    ]
