@@ -123,3 +123,26 @@ def test_every_kind_of_file_in_every_folder(solution, reference):
 def test_a_long_expression_is_no_syntax_error(solution):
     files = {"test_a.py": "x = " + " + ".join(["y"] * 150), "test_b.py": "import m"}
     assert solution.affected_tests(files, ["m.py"]) == ["test_b.py"]
+
+
+def test_an_import_in_every_kind_of_block(solution):
+    blocks = [
+        "try:\n    {}\nexcept* OSError:\n    pass",
+        "try:\n    pass\nexcept* OSError:\n    {}",
+        "try:\n    pass\nexcept* OSError:\n    pass\nfinally:\n    {}",
+        "try:\n    pass\nexcept OSError:\n    pass\nelse:\n    {}",
+        "while x:\n    pass\nelse:\n    {}",
+        "async def f():\n    async with x:\n        async for y in x:\n            {}",
+        "if x:\n    pass\n" + "elif x:\n    pass\n" * 60 + "else:\n    {}",
+        "#" * 100_000 + "\n{}",
+    ]
+    files = {f"test_{n}.py": block.format("import m") for n, block in enumerate(blocks)}
+    assert solution.affected_tests(files, ["m.py"]) == sorted(files)
+
+
+def test_odd_folders_and_the_order_of_paths(solution):
+    folders = ["[a]", "a", "a*", "a?", "a b", "a#%41", "é", "e\u0301", "\uff21", "\U00020000"]
+    files = {f"{folder}/test_a.py": "" for folder in reversed(folders)}
+    for folder in folders:
+        assert solution.affected_tests(files, [f"{folder}/rows.csv"]) == [f"{folder}/test_a.py"]
+    assert solution.affected_tests(files, ["conftest.py"]) == sorted(files)

@@ -167,3 +167,16 @@ def test_a_long_hunk_far_down_a_file(solution):
     diff = "diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -99999,0 +100000,3000 @@\n" + "+x\n" * 3000
     coverage = {"f": {100_000: 0, 102_999: 0, 103_000: 0}}
     assert solution.uncovered_changes(diff, coverage) == {"f": [(100_000, 102_999)]}
+
+
+def test_paths_are_taken_as_they_are_and_lines_may_be_long(solution):
+    paths = ["é", "e\u0301", "[a]*?", "a", "#%41", "\uff21", "\U00020000"]
+    for escape in False, True:
+        diff = ""
+        for number, path in enumerate(paths, 1):
+            old, new = spelled(f"a/{path}", escape), spelled(f"b/{path}", escape)
+            diff += f"diff --git {old} {new}\n--- {old}\n+++ {new}\n@@ -{number} +{number} @@\n"
+            diff += "-x\n+" + "y" * (100_000 if path == "a" else 1) + "\n"
+        coverage = {path: dict.fromkeys(range(1, 9), 0) for path in paths}
+        expected = {path: [(number, number)] for number, path in enumerate(paths, 1)}
+        assert solution.uncovered_changes(diff, coverage) == expected

@@ -84,3 +84,12 @@ def test_texts_of_the_full_size(solution):
     assert solution.first_mismatch(f"...\n{lines[-1]}\n[..]", output) == 3
     assert solution.first_mismatch(lines[0][:-1] + "c", output) == 1
     assert solution.first_mismatch("a", "\x1b[0m" * 100 + "a") is None
+
+
+def test_long_colour_codes_long_numbers_and_twins(solution):
+    for parameters in "38;2;255;255;255;" * 17, "0" * 300, ";" * 300:
+        assert solution.first_mismatch("a", f"\x1b[{parameters}ma") is None
+        assert solution.first_mismatch(f"a\x1b[{parameters}m", "a") is None
+    assert solution.first_mismatch("a[N]b", "a" + "7" * 400 + "b") is None
+    assert solution.first_mismatch("a", "a" + " \t" * 200 + "\n" * 400) is None
+    assert solution.first_mismatch("é", "e\u0301") == 1

@@ -99,3 +99,25 @@ def test_any_text_leaves_the_marks_readable(solution):
     assert root.get("failures") == root.get("skipped") == str(len(HOSTILE))
     assert len(root) == len(HOSTILE) + 1
     assert len(list(root.iter("testcase"))) == 2 * len(HOSTILE)
+
+
+def test_every_letter_reaches_the_parser_in_a_long_text(solution):
+    codes = [*range(0x80, 0x10000), *range(0x10000, 0x20000, 17)]
+    letters = "".join(filter(str.isalpha, map(chr, codes)))
+    message = letters + "x" * 60_000
+    report = solution.Report()
+    report.record("s", letters, "failed", 1, message)
+    root = parsed(report)
+    same = root.find(".//testcase").get("name") == letters
+    assert same
+    same = root.find(".//failure").get("message") == message
+    assert same
+
+
+def test_names_that_look_alike_keep_their_places(solution, reference):
+    names = ["\U00020000", "\uff21", "é", "e\u0301"]
+    calls = [((suite, name, "passed", 1), {}) for suite in names for name in names]
+    report = solution.Report()
+    for arguments, _ in calls:
+        report.record(*arguments)
+    assert shape(parsed(report)) == expected(reference, calls)

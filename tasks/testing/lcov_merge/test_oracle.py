@@ -105,3 +105,19 @@ def test_huge_counts_carry_and_lose_their_leading_zeros(solution, reference):
     for chosen in (reports[:2], reports[2:3], reports):
         right = solution.merge_lcov(chosen) == reference.merge_lcov(chosen)
         assert right
+
+
+def test_a_count_of_tens_of_thousands_of_digits(solution):
+    count = "7" * 25_000
+    right = f"DA:1,{count}\n" in solution.merge_lcov([f"SF:a\nDA:1,{count}\nend_of_record"])
+    assert right
+
+
+def test_paths_and_names_are_compared_whole_and_by_code_point(solution, reference):
+    texts = ["\U00020000", "\uff21", "\ue000", "é", "e\u0301", "[a]*?", "#%41", "A"]
+    functions = "".join(f"FN:1,{name}\nFNDA:1,{name}\n" for name in texts)
+    reports = [f"SF:{path}\n{functions}end_of_record\n" for path in texts]
+    long, line = "n" * 100_000, 10**300
+    reports.append(f"SF:{long}\nFN:1,{long}\nDA:{line + 1},1\nDA:{line},1\nend_of_record\n")
+    right = solution.merge_lcov(reports) == reference.merge_lcov(reports)
+    assert right

@@ -182,3 +182,14 @@ def test_a_variant_counts_however_far_down_it_is(length):
     for number in range(1, length + 1):
         fixtures[str(number)] = {"uses": [str(number - 1)], "scope": "run"}
     check(fixtures, {"t": [str(length)], "u": ["1", str(length)]})
+
+
+@pytest.mark.parametrize("labels", [["1", "11"], ["", ","], ["a", "a,a"], ["é", "e\u0301"]])
+def test_labels_that_run_together_make_different_fixtures(labels):
+    fixtures = {"a": fixture(labels), "b": fixture(labels, ["a"])}
+    check(fixtures, {"t": ["b"]})
+
+
+def test_equal_values_are_different_variants():
+    variants = {"int": 1, "float": 1.0, "bool": True, "again": 1}
+    check({"a": {"uses": [], "scope": "run", "variants": variants}}, {"t": ["a"]})

@@ -187,3 +187,43 @@ def test_an_interrupt_among_failing_cleanups(scope, interrupt, place):
     with pytest.raises(interrupt):
         run(suite)
     assert called == [2, 1, 0]
+
+
+class FalsyError(Exception):
+    def __bool__(self):
+        return False
+
+
+@pytest.mark.parametrize("kind", [FalsyError, RecursionError, TimeoutError])
+def test_every_kind_of_failure_is_remembered_and_reported(kind):
+    suite, calls = Suite(), []
+
+    def fail(*context):
+        calls.append("call")
+        raise kind("why")
+
+    suite.fixture("rig", fail, scope="run")
+    suite.fixture("port", lambda context: context.defer(fail))
+    for name, used in ("a", "rig"), ("b", "rig"), ("c", "port"):
+        suite.test(name, lambda value: None, [used])
+    assert outcomes(suite) == [(name, "error", f"{kind.__name__}: why") for name in "abc"]
+    assert len(calls) == 2
+
+
+def test_a_falsy_cleanup_and_a_falsy_interrupt():
+    class FalsyInterrupt(BaseException):
+        def __bool__(self):
+            return False
+
+    class Cleanup:
+        def __bool__(self):
+            return False
+
+        def __call__(self):
+            raise FalsyInterrupt
+
+    suite = Suite()
+    suite.fixture("rig", lambda context: context.defer(Cleanup()))
+    suite.test("a", lambda rig: None, ["rig"])
+    with pytest.raises(FalsyInterrupt):
+        run(suite)

@@ -185,3 +185,10 @@ def test_each_piece_is_handed_over_at_once(rng):
     names, messages = ["t", "t", "", "<run>"], ["", "stopped", "two\nlines", " é {} %s\n"]
     for size in (rng.randint(0, 2), 8):
         check_lines([tuple(map(rng.choice, (names, STATUSES, messages))) for _ in range(size)])
+
+
+def test_a_limit_in_the_hundreds():
+    suite, fail = Suite(), partial(int, "no number")
+    for number in range(259):
+        suite.test(str(number), fail)
+    assert [result.status for result in run(suite, 257)[-3:]] == ["error", "skipped", "skipped"]

@@ -130,3 +130,18 @@ def test_a_hundred_items(solution):
 def test_every_key_names_itself(solution, reference):
     for key, item in itertools.product(KEYS, [1, 2]):
         check(solution, reference, {"$" * key.startswith("$") + key: 1}, {key: item})
+
+
+def test_long_texts_twin_keys_and_deep_values(solution):
+    long = "k" * 100_000
+    pattern = {"é": 1, long: long + "a", "n": 10**400, "a\n": 1, "\ud800": 1}
+    value = {"e\u0301": 1, long: long + "b", "n": 10**400 + 1, "a": 1, "\ud800": 1}
+    expected = [("/é", "missing"), ("/" + long, "value"), ("/n", "value"), ("/a\n", "missing")]
+    same = solution.mismatches(pattern, value) == expected
+    assert same
+    pattern, value = 1, 2
+    for _ in range(30):
+        pattern, value = {"a": [pattern]}, {"a": [value]}
+    assert solution.mismatches(pattern, value) == [("/a/0" * 30, "value")]
+    with pytest.raises(ValueError):
+        solution.mismatches({"$type": "null\n"}, None)

@@ -123,3 +123,37 @@ def test_any_exception_comes_out_and_the_timer_carries_on(solution, kind):
         with pytest.raises(kind):
             clock.advance(10)
         assert (clock.now(), clock.pending()) == (time, 1)
+
+
+@pytest.mark.parametrize("interval", [10**17, 10**400], ids=["long", "vast"])
+def test_a_sleep_that_ends_next_to_a_tick(solution, interval):
+    def ticks(sleep):
+        clock, rung = solution.Clock(), []
+
+        def ring():
+            rung.append(clock.now())
+            if len(rung) == 1:
+                clock.advance(sleep)
+
+        clock.call_every(interval, ring)
+        clock.advance(3 * interval)
+        return [divmod(time, interval) for time in rung]
+
+    assert ticks(interval - 1) == [(1, 0), (2, 0), (3, 0)]
+    assert ticks(interval) == ticks(2 * interval - 1) == [(1, 0), (3, 0)]
+
+
+def test_a_falsy_callback_is_live_and_runs(solution):
+    class Callback:
+        def __bool__(self):
+            return False
+
+        def __call__(self):
+            rung.append(clock.now())
+
+    clock, rung = solution.Clock(), []
+    clock.call_later(1, Callback())
+    repeating = clock.call_every(2, Callback())
+    assert clock.pending() == 2
+    clock.advance(4)
+    assert (rung, clock.cancel(repeating)) == ([1, 2, 4], True)
