@@ -127,10 +127,45 @@ def test_only_the_exact_id_is_served():
 
 
 def test_busy_shop():
-    sessions = Sessions(lambda: 0, 10, 25, 1)
+    now = 0
+    sessions = Sessions(lambda: now, 10, 25, 1)
     first = sessions.start()
+    now = 8
     data = {str(n): n for n in range(140)}
     for key, value in data.items():
         sessions.put(first, key, value)
+    now = 12
     assert len({sessions.start() for _ in range(1100)}) == 1100
     assert sessions.get(first) == (None, data)
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_users_and_keys_are_compared_exactly():
+    sessions = Sessions(lambda: 0, 10, 25, 1)
+    ids = [sessions.log_in("", user) for user in TWINS]
+    for sid, user in zip(ids, TWINS, strict=True):
+        sessions.password_changed(sid)
+        assert (sessions.count(user), sessions.get(sid)) == (1, (user, {}))
+    for key in TWINS:
+        sessions.put(ids[0], key, key)
+    assert sessions.get(ids[0])[1] == {key: key for key in TWINS}
+    assert sessions.get(sessions.log_in(ids[0], TWINS[1])) == (TWINS[1], {})
+
+
+def test_equal_values_keep_their_types():
+    sessions = Sessions(lambda: 0, 10, 25, 1)
+    sid = sessions.start()
+    for value in 1, 1.0, True, [1], [True], 10**400:
+        sessions.put(sid, "a", value)
+        assert repr(sessions.get(sid)[1]) == repr({"a": value})
+
+
+def test_a_large_limit():
+    sessions = Sessions(lambda: 0, 10, 25, 257)
+    for _ in range(259):
+        sessions.log_in("", "ann")
+    assert sessions.count("ann") == 257

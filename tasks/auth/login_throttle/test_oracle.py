@@ -94,3 +94,23 @@ def test_a_thousand_locks():
     form.now += 10**7
     form.send("ann", "wrong", "home")
     assert form.send("ann", "right", "home")[0] == "wait 4"
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_names_and_addresses_are_compared_exactly():
+    form, texts = Form(Throttle, limit=1), [text for text in TWINS if text == text.strip()]
+    for text in texts:
+        assert form.send(text, text, text) == (False, [(text, text)])
+    for number, text in enumerate(texts):
+        assert form.send(text, "right", "away")[0] == "wait 30"
+        assert form.send(str(number), "wrong", text)[0] is False
+        assert form.send("mallory", "right", text)[0] == "wait 30"
+
+
+def test_a_large_limit():
+    form = Form(Throttle, limit=257)
+    assert [form.send("ann", "wrong", "home")[0] for _ in range(258)] == [False] * 257 + ["wait 30"]

@@ -235,3 +235,33 @@ def test_replay_on_a_busy_server():
     assert server.introspect(token)
     assert error_of(server.exchange, "nobody", code, HOME, "") == "invalid_grant"
     assert server.introspect(token) is None
+
+
+def test_challenge_has_one_spelling():
+    """The last character has two spare bits, which a decoder ignores."""
+    server, _ = started()
+    right = challenge_of(VERIFIER)
+    for step in 1, 2, 3:
+        code = code_from(server, challenge=right[:-1] + chr(ord(right[-1]) + step))
+        assert error_of(server.exchange, "app", code, HOME, VERIFIER) == "invalid_grant"
+
+
+def test_final_line_feed_is_a_character():
+    server, _ = started()
+    assert error_of(authorize, server, challenge="a" * 43 + "\n") == "invalid_request"
+    code = code_from(server, challenge=challenge_of(VERIFIER + "\n"))
+    assert error_of(server.exchange, "app", code, HOME, VERIFIER + "\n") == "invalid_grant"
+
+
+def test_texts_are_kept_exactly():
+    long = "x" * 100_000
+    scopes = ["\U00020000", "\uff21", "é", "e\u0301", long]
+    server = AuthServer({"é": {"redirects": [HOME], "scopes": scopes}}, lambda: 0)
+    assert error_of(authorize, server, client_id="e\u0301", scope="é") == "invalid_client"
+    assert error_of(authorize, server, client_id="é", scope="A") == "invalid_scope"
+    text, scope = long + "e\u0301", " ".join(scopes * 2)
+    address = server.authorize(text, "é", HOME, scope, text, challenge_of(VERIFIER))
+    query = parse_qs(urlsplit(address).query)
+    assert query["state"] == [text]
+    token = server.exchange("é", query["code"][0], HOME, VERIFIER)
+    assert server.introspect(token) == {"user": text, "client": "é", "scopes": sorted(scopes)}

@@ -111,3 +111,15 @@ def test_length(password):
 
 def test_length_is_measured_after_normalising():
     assert make_record("e\u0301" * 128).startswith(("scrypt$", "pbkdf2$"))
+
+
+@pytest.mark.parametrize("kind", ["sha1", "pbkdf2", "scrypt"])
+def test_long_salts_and_passwords(kind):
+    password = "x" * 100_000
+    record = record_of(password + "a", kind, salt=b"s" * 50_000)
+    assert [check_record(password + end, record) for end in "ab"] == [True, False]
+
+
+@pytest.mark.parametrize("numbers", [[2, 1, 1100], [2, 1100, 1]], ids=str)
+def test_large_parameters_that_need_little_memory(numbers):
+    assert check_record("pw", record_of("pw", "scrypt", numbers=numbers)) is True

@@ -29,7 +29,7 @@ class Site:
     """Two workers on one file, and a model of what they should do."""
 
     def __init__(self, folder, now=0):
-        self.path, self.now, self.failure, self.calls = folder / "my site?#.db", now, None, []
+        self.path, self.now, self.failure, self.calls = folder / "my [site]*?#%41.db", now, None, []
         self.users, self.sent, self.tokens, self.good, self.history = {}, {}, [], {}, []
         self.sql("CREATE TABLE users (id INTEGER PRIMARY KEY, email TEXT)")
         self.sql("INSERT INTO users VALUES (-9, NULL)")
@@ -173,3 +173,28 @@ def test_boundaries(tmp_path, start):
     site.redeem(site.tokens[0])
     site.now = start + 959.875
     site.redeem(site.tokens[1])
+
+
+class FalsyError(Exception):
+    def __len__(self):
+        return 0
+
+
+def test_long_and_awkward_texts(tmp_path):
+    site, long = Site(tmp_path), "x" * 100_000
+    site.set_address(WRITES[0], 0, long + "a@x.test")
+    site.request(long + "b@x.test")
+    site.request(long + "a@x.test")
+    for guess in "\ud800", site.tokens[0] + "\udfff", site.tokens[0] + long:
+        site.redeem(guess)
+    site.redeem(site.tokens[0], password=long + "e\u0301")
+
+
+def test_falsy_exception_is_a_failure(tmp_path):
+    site = Site(tmp_path)
+    with pytest.raises(FalsyError):
+        site.request("strasse@x.test", FalsyError)
+    site.request("strasse@x.test")
+    with pytest.raises(FalsyError):
+        site.redeem(site.tokens[0], FalsyError)
+    site.redeem(site.tokens[0])

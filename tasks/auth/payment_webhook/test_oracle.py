@@ -167,3 +167,31 @@ def test_slow_handler_is_still_at_work():
     with pytest.raises(Rejected):
         receiver.receive(signed(0), BODY)
     assert (inner, receiver.receive(signed(now), BODY)) == ([False], True)
+
+
+class FalsyFunction:
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, *args):
+        return self.function(*args)
+
+    def __bool__(self):
+        return False
+
+
+def test_long_ids_and_headers():
+    events, secrets = [], [b"%d" % n for n in range(20)] + SECRETS[:1]
+    receiver = Receiver(secrets, FalsyFunction(lambda: 5), FalsyFunction(events.append))
+    sent = [{"id": "e" * 100_000 + end, "n": 10**400} for end in "ab"]
+    for event, is_new in zip(sent * 2, [True, True, False, False], strict=True):
+        body = json.dumps(event).encode()
+        header = f"t=5,x={'y' * 100_000}," + "x=1," * 2100 + f"v1={mac(5, body)}"
+        assert outcome(receiver, {"Pay-Signature": header}, body) is is_new
+    assert events == sent
+
+
+def test_thousands_of_signatures():
+    receiver = Receiver(SECRETS, lambda: 5, lambda event: None)
+    header = "t=5," + f"v1={'0' * 64}," * 2100 + f"v1={mac(5)}"
+    assert outcome(receiver, {"Pay-Signature": header}) is True

@@ -89,3 +89,14 @@ def test_sheets():
     # By chance, a symbol is missing from a place less than once in a billion runs.
     assert all(set(place) == set(ALPHABET) for place in zip(*seen, strict=True))
     assert any(len(set(symbols[:11])) < 11 for symbols in seen)
+
+
+def test_long_texts_and_users():
+    code, user, key = printed("Z" * 11), "a" * 100_000, b"k" * 100_000
+    text = code[:5] + " -" * 50_000 + code[5:]
+    assert canonical(text) == code
+    stored = [record(key, user + end, code) for end in "ab"]
+    assert spend(key, user + "a", text, stored) == stored[1:]
+    assert spend(key, user + "a", text + "Z", stored) is None
+    codes, records = new_sheet(key, user, 1)
+    assert records == [record(key, user, codes[0])]

@@ -137,3 +137,18 @@ def test_keys_are_read_on_every_call(reference):
         compare(reference, token, keys)
     for keys in {"a": KEYS["a"]}, {"": KEYS["a"]}, {"None": KEYS["a"]}:
         compare(reference, sign(b'{"alg": "HS256"}', CLAIMS), keys)
+
+
+def test_key_ids_and_audiences_are_compared_exactly(reference):
+    texts = ["é", "e\u0301", "a", "a\n", "\uff41", "\ud800", "?", "x" * 1100, "x" * 1101]
+    for sent in texts:
+        header = json.dumps({"alg": "HS256", "kid": sent}).encode()
+        claims = json.dumps({"aud": [*[""] * 300, sent], "exp": 200}).encode()
+        for known in texts:
+            compare(reference, sign(header, CLAIMS), {known: KEYS["a"]})
+            compare(reference, sign(HEADER, claims), KEYS, (known, 100))
+
+
+def test_keys_that_look_alike_are_no_repeats(reference):
+    members = '"é": 1, "e\u0301": 1.0, "\uff41": true, "a": 1'.encode()
+    compare(reference, sign(HEADER, CLAIMS[:-1] + b", " + members + b"}"))

@@ -90,6 +90,7 @@ def test_deep_nesting():
     notes.write("ed", 0, "deep")
     assert notes.search("ed", "deep") == [0]
     assert outcome(notes, "move", "ann", depth, 0) is ValueError
+    assert outcome(notes, "move", "ann", depth, depth) is ValueError
     notes.delete("ann", depth)
     assert outcome(notes, "read", "ann", 0) is KeyError
     assert notes.create("ann", "") == depth + 1
@@ -128,3 +129,17 @@ def after(make, top, inner, call):
 def test_every_pair_of_roles(reference, call):
     for roles in itertools.product([None, "reader", "editor", "owner"], repeat=2):
         assert after(Notes, *roles, call) == after(reference.Notes, *roles, call), roles
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_users_and_texts_are_compared_exactly():
+    notes = Notes()
+    for text in TWINS:
+        notes.share(text, notes.create(text, text), "ed", "reader")
+    for note, text in enumerate(TWINS):
+        assert (notes.search(text, ""), notes.read(text, note)) == ([note], text)
+        assert notes.search("ed", text) == [n for n, other in enumerate(TWINS) if text in other]

@@ -119,3 +119,33 @@ def test_users_may_share_a_secret():
     verifier = enrolled(lambda: 0.0)
     verifier.enrol("bob", base64.b32encode(KEY).decode())
     assert [verifier.verify(user, code_at(1)) for user in ("ann", "bob")] == [True, True]
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_wide_window_builds_up_a_large_drift(direction):
+    now = 0.0
+    verifier = enrolled(lambda: now, digits=8, step=1, window=300)
+    for login in range(1, 5):
+        now, drift = 1000.0 * login, 300 * login * direction
+        assert verifier.verify("ann", code_at(int(now) + drift, digits=8)) is True
+        assert verifier.drift("ann") == drift
+
+
+def test_users_are_compared_exactly():
+    verifier = TotpVerifier(lambda: 0.0)
+    for user in TWINS:
+        assert verifier.verify(user, code_at(1)) is False
+        verifier.enrol(user, base64.b32encode(KEY).decode())
+    assert [verifier.verify(user, code_at(1)) for user in TWINS] == [True] * len(TWINS)
+
+
+def test_long_secrets_and_codes():
+    verifier, key = TotpVerifier(lambda: 0.0), KEY * 300
+    verifier.enrol("ann", "- " * 50_000 + base64.b32encode(key).decode())
+    assert verifier.verify("ann", "1" * 100_000) is False
+    assert verifier.verify("ann", " " * 100_000 + code_at(1, key)) is True
