@@ -146,3 +146,40 @@ def test_refusals(reference, tmp_path_factory, rng):
                 rename_all(root, mapping, recorder(root, calls))
                 pytest.fail(f"no {expected.__name__} for {mapping!r}")
         assert calls == [], mapping
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+class FalsyFunction:
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, *args):
+        return self.function(*args)
+
+    def __bool__(self):
+        return False
+
+
+class FalsyError(Exception):
+    def __len__(self):
+        return 0
+
+
+def test_falsy_function_and_exception(tmp_path):
+    before, calls = state(fill(tmp_path, "ab")), []
+    rename = FalsyFunction(recorder(tmp_path, calls, 2, FalsyError()))
+    with pytest.raises(FalsyError):
+        rename_all(tmp_path, {"a": "b", "b": "a"}, rename)
+    assert state(tmp_path) == before
+
+
+def test_names_that_look_alike_differ(tmp_path):
+    names = ["é", "e\u0301", ".\n", "..\n", "[a]", "a", "%61"]
+    check(fill(tmp_path, names), dict(zip(names, [*names[1:], names[0]], strict=True)))

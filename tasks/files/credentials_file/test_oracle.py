@@ -108,3 +108,27 @@ def test_refused_replacement_leaves_no_token_behind(tmp_path, monkeypatch):
     if modes:
         assert path.read_bytes() == b"A=1\n"
         assert modes[0] <= {0}
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+def test_values_are_compared_exactly(tmp_path):
+    path = tmp_path / "env"
+    for value in "é", "e\u0301", "x" * 100_000 + "a", "x" * 100_000 + "b":
+        assert update_credentials(path, {"A": value}) is True
+        assert path.read_bytes() == f"A={value}\n".encode()
+
+
+def test_thousands_of_entries(tmp_path):
+    path, names = tmp_path / "env", [f"N{n}" for n in range(4200)]
+    path.write_text("".join(f"{name}=old\n" for name in names))
+    assert update_credentials(path, dict.fromkeys(names[-300:], "new")) is True
+    assert path.read_text().split() == [
+        f"{name}={'old' if n < 3900 else 'new'}" for n, name in enumerate(names)
+    ]

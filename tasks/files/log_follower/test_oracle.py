@@ -134,3 +134,21 @@ def test_path_may_be_a_link(tmp_path):
         path.unlink()
         path.symlink_to("2")
         assert [follower.poll(), follower.poll()] == [["b", "c"], []]
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+def test_long_line_is_held_back_whole(tmp_path):
+    path, line = tmp_path / "app", "e\u0301" + "x" * 5_000_000
+    path.write_bytes(line.encode())
+    with closing(Follower(path)) as follower, path.open("ab", buffering=0) as file:
+        assert follower.poll() == []
+        file.write(b"\n")
+        is_right = follower.poll() == [line]
+        assert is_right

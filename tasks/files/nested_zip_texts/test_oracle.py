@@ -121,3 +121,10 @@ def test_damage_at_any_depth(method):
             assert outcome(read_texts, upload) == "refused", upload[:200]
     exact = with_field(good, 14, 1)
     assert outcome(read_texts, exact, 5) == "refused"
+
+
+def test_names_and_texts_are_kept_exactly():
+    stems = ["é", "e\u0301", "\U00020000", "\uff21", "%41", "A", "[a]*?#", "__MACOSX\n/a"]
+    stems += ["x" * 60_000 + end for end in "ab"]
+    texts = [(stem + ".txt", stem) for stem in stems]
+    assert list(read_texts(pack(*texts)).items()) == texts

@@ -90,3 +90,24 @@ def test_no_stage_outlives_a_failed_start(tmp_path, name, error):
     gate.touch()
     time.sleep(0.15)
     assert not marker.exists()
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+def test_the_same_command_is_last_only_once():
+    command = shell('read x; echo y; test "$x" = y || kill -PIPE $$')
+    assert outcome([command, command], b"x\n") == b"y\n"
+
+
+def test_arguments_arrive_exactly(tmp_path):
+    program = tmp_path / "my sh"
+    program.symlink_to("/bin/sh")
+    words = ["é", "e\u0301", "\U00020000", "x" * 100_000, *map(str, range(3000))]
+    output = outcome([[str(program), "-c", 'printf "%s," "$@"', "sh", *words]])
+    assert output.decode().split(",") == [*words, ""]

@@ -3,6 +3,7 @@ import os
 import zipfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from solution import pack_release
@@ -106,14 +107,14 @@ def test_awkward_patterns(reference, tmp_path):
 
 def test_chains_of_links(tmp_path):
     (tmp_path / "file").touch()
-    for n in range(25):
-        (tmp_path / f"l{n:02}").symlink_to(f"l{n + 1:02}" if n < 24 else "file")
+    for n in range(38):
+        (tmp_path / f"l{n:02}").symlink_to(f"l{n + 1:02}" if n < 37 else "file")
     # Each of these is the only member of a folder through which the next one leads.
     for n in range(6):
         (tmp_path / f"d{n}").mkdir()
         (tmp_path / f"d{n}/l").symlink_to(f"../d{n + 1}/../file")
     names = [member[0] for member in members(pack_release(tmp_path))]
-    assert names == ["file", *(f"l{n:02}" for n in range(25))]
+    assert names == ["file", *(f"l{n:02}" for n in range(38))]
 
 
 def test_only_names_contents_and_owner_bits_matter(tmp_path, monkeypatch):
@@ -131,3 +132,21 @@ def test_only_names_contents_and_owner_bits_matter(tmp_path, monkeypatch):
     expected = name, 0o100755 << 16, (1980, 1, 1, 0, 0, 0), zipfile.ZIP_DEFLATED, content
     is_right = members(packed[0]) == [expected]
     assert is_right
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+def test_members_are_in_the_order_of_strings(tmp_path):
+    names = ["\U00020000", "\uff21", "\ue000", "é", "e\u0301", "f", "%41", "A", "#", "?"]
+    for name in names:
+        (tmp_path / name).touch()
+    assert [member[0] for member in members(pack_release(tmp_path))] == sorted(names)
+    ignore = [*(f"n{n}" for n in range(300)), "?", "!e\u0301", "!\U00020000"]
+    kept = [member[0] for member in members(pack_release(tmp_path, ignore))]
+    assert kept == ["%41", "e\u0301", "\U00020000"]

@@ -127,3 +127,18 @@ def test_missing_file_among_others(tmp_path):
         subject.search("x", ["a", "gone"])
     with pytest.raises(ValueError):
         subject.search("", ["a"])
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+@pytest.mark.parametrize("pattern", ["e\u0301", "x" * 100_000 + "é"], ids=len)
+def test_patterns_and_texts_are_passed_exactly(tmp_path, pattern):
+    text = "\n".join(["é", "e\u0301", "x" * 100_000, "x" * 100_000 + "é"])
+    files = dict.fromkeys(["\U00020000", "[a]", "%41#?"], text)
+    assert searcher(tmp_path, files).search(pattern, list(files)) == matches(files, pattern, files)

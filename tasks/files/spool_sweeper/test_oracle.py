@@ -89,3 +89,19 @@ def test_deep_and_wide(tmp_path):
     root = build(tmp_path / "spool", tree | {name: ("file", name.isdigit(), 0) for name in files})
     assert sweep(root, 100, 50, 0) == files
     assert os.listdir(root) == []
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+@pytest.mark.parametrize(("max_age", "quota"), [(50, 10**400), (500, 0)], ids=["age", "quota"])
+def test_ties_are_in_the_order_of_strings(tmp_path, max_age, quota):
+    names = ["\U00020000", "\uff21", "\udcff", "\udc80", "é", "e\u0301", "f", ".keep\n", "[a]", "*"]
+    root = build(tmp_path / "spool", dict.fromkeys(names, ("file", 1, 1)))
+    assert sweep(root, 100, max_age, quota) == sorted(names)
+    assert os.listdir(root) == []

@@ -150,3 +150,34 @@ def test_whatever_exists_survives(tmp_path, name):
         unpack_theme(pack(entry("a")), tmp_path / name)
     assert sorted(os.listdir(tmp_path)) == ["dangling", "file", "folder", "link"]
     assert (tmp_path / "folder/a").read_bytes() == (tmp_path / "file").read_bytes() == b"mine"
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+def test_paths_are_in_the_order_of_strings(tmp_path):
+    names = ["\U00020000", "\uff21", "\udcff", "é", "e\u0301", "f", ".\n", "[a]", "%41", "A", "*"]
+    assert unpack_theme(pack(*map(entry, names)), tmp_path / "[t]") == sorted(names)
+    assert sorted(os.listdir(tmp_path / "[t]")) == sorted(names)
+
+
+def test_time_before_1970(tmp_path):
+    unpack_theme(pack(entry("a", mtime=-100)), tmp_path / "t")
+    assert (tmp_path / "t/a").stat().st_mtime == -100
+
+
+def test_sparse_file_is_a_regular_file(tmp_path):
+    info, _ = entry("a", b"end", type=tarfile.GNUTYPE_SPARSE)
+    header = bytearray(info.tobuf(tarfile.GNU_FORMAT))
+    # These fields are the offset and size of the only piece, the full size, and the checksum.
+    header[386:410] = b"%011o\0%011o\0" % (1024, 3)
+    header[483:495] = b"%011o\0" % 1027
+    header[148:156] = b" " * 8
+    header[148:155] = b"%06o\0" % sum(header)
+    assert unpack_theme(bytes(header) + b"end".ljust(1536, b"\0"), tmp_path / "t") == ["a"]
+    assert (tmp_path / "t/a").read_bytes() == bytes(1024) + b"end"

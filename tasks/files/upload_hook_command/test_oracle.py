@@ -117,3 +117,17 @@ def test_cannot_start(tmp_path, template):
     with pytest.raises(HookError) as caught:
         run_hook(template, {"e": "", "long": "x" * 3_000_000}, tmp_path)
     assert (caught.value.status, type(caught.value.stderr)) == (127, str)
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+def test_long_values_and_many_words(tmp_path):
+    name, value = "n" * 300, "x" * 100_000 + "e\u0301\U00020000"
+    output = run_hook(f"printf %s, {{{name}}}" + " {a}" * 2100, {name: value, "a": "é"}, tmp_path)
+    assert output.split(",") == [value, *"é" * 2100, ""]
