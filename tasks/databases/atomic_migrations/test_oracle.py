@@ -147,3 +147,27 @@ def test_many_scripts_and_many_statements(solution, tmp_path):
     before = state(path)
     assert outcome(solution, path, [*scripts, scripts[-1] + "oops"]) == (131, before)
     assert len(before[2][0]) == 1100
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+def test_long_statements_are_run_as_written(solution, tmp_path):
+    text = "x" * 100_000 + ";é e\u0301 \U00020000"
+    script = f"/* {text} */ INSERT INTO t VALUES ('{text}')"
+    versions, (_, _, rows) = outcome(solution, tmp_path / "app.db", [SCHEMA, script])
+    assert (versions, rows[0]) == ([1, 2], [(text,)])
+
+
+def test_a_high_version(solution, tmp_path):
+    path = tmp_path / "app.db"
+    solution.migrate(path, [SCHEMA])
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA user_version = 3000")
+    results = [outcome(solution, path, [""] * count)[0] for count in (2999, 3000, 3001)]
+    assert results == ["newer", [], [3001]]

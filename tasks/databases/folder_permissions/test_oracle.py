@@ -145,3 +145,27 @@ def test_thousands_deep(solution, tmp_path):
     assert is_right
     assert outcome(solution.move, path, "ann", 1, depth) is ValueError
     assert solution.move(path, "ann", depth, 0) == "f (2)"
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff41", "\U00020000", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_names_and_users_are_compared_exactly(solution, tmp_path):
+    folders = [(0, None, "top"), (1000, 0, "target"), *((n, 0, x) for n, x in enumerate(TWINS, 1))]
+    path = make(tmp_path, {0: 2}, folders)
+    assert [solution.move(path, "ann", n, 1000) for n in range(1, len(TWINS) + 1)] == TWINS
+    assert solution.tree(path, "ann", 1000)[1:] == [(1, name) for name in sorted(TWINS)]
+    assert outcome(solution.move, path, "ann", 1000, 1000) is ValueError
+    for user, twin in zip(TWINS[::2], TWINS[1::2], strict=True):
+        sql(path, "INSERT INTO grants VALUES (0, ?, 1)", user)
+        assert outcome(solution.tree, path, twin, 0) is PermissionError

@@ -169,3 +169,33 @@ def test_edited_cursor_is_a_position_or_is_refused(solution, tmp_path):
     for text in texts:
         with suppress(ValueError):
             solution.list_tickets(path, "due,-priority", 1, text)
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff41", "\U00020000", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+@pytest.mark.parametrize("sort", ["title", "-due"])
+def test_any_text_can_end_a_page(solution, tmp_path, sort):
+    texts = [*TWINS, "w" * 300_000]
+    path, cursor = make(tmp_path, [(n, text, None, text) for n, text in enumerate(texts)]), None
+    for text in sorted(texts, reverse=sort == "-due"):
+        [ticket], cursor = solution.list_tickets(path, sort, 1, cursor)
+        is_right = ticket["title"] == text
+        assert is_right, ticket["id"]
+    assert cursor is None
+
+
+def test_thousands_of_tickets(solution, tmp_path):
+    path = make(tmp_path, [(n, "t", n // 2, None) for n in range(5000)])
+    page, cursor = solution.list_tickets(path, "-priority", 1)
+    assert ids(page + solution.list_tickets(path, "-priority", 2, cursor)[0]) == [4998, 4999, 4996]

@@ -113,3 +113,32 @@ def test_dead_jobs_keep_their_payloads_and_order(solution, tmp_path, lease):
         now += 1 / 64
         assert queue.fail(claim[1]) is (lease > 0)
     assert json.dumps(queue.dead(), sort_keys=True) == json.dumps(jobs, sort_keys=True)
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff41", "\U00020000", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_each_file_is_its_own_queue(solution, tmp_path):
+    paths = [tmp_path / name for name in ("q", "q?a", "q#a", "%71")]
+    assert [solution.JobQueue(str(path), lambda: 0).put(0) for path in paths] == [1] * 4
+    assert all(path.exists() for path in paths)
+
+
+def test_groups_and_payloads_are_kept_exactly(solution, tmp_path):
+    queue = solution.JobQueue(str(tmp_path / "q.db"), lambda: 0)
+    payloads = [1, 1.0, True, 10**400, "e\u0301", "1", [1], [True]]
+    for payload, group in zip(payloads, TWINS, strict=True):
+        queue.put(payload, group)
+    queue.put("held up", TWINS[-1])
+    assert repr([queue.claim()[2] for _ in TWINS]) == repr(payloads)
+    assert queue.claim() is None

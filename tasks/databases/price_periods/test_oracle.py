@@ -107,3 +107,35 @@ def test_only_equal_neighbours_are_joined(solution, tmp_path, start):
         3 * low + 1,
         0,
     ]
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff41", "\U00020000", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_products_are_compared_exactly(solution, tmp_path):
+    path, prices = str(tmp_path / "p.db"), list(enumerate(TWINS))
+    book = solution.PriceBook(path)
+    for cents, sku in prices:
+        book.set_price(sku, cents)
+    for cents, sku in prices:
+        assert (book.price(sku, date.min), book.total(sku, date.max, date.max)) == (cents, cents)
+    assert [row[0] for row in sql(path, READ)] == sorted(TWINS)
+
+
+def test_thousands_of_old_prices(solution, tmp_path):
+    path, prices = str(tmp_path / "p.db"), [(sku, 5) for sku in [*TWINS, *map(str, range(2100))]]
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("CREATE TABLE prices (sku TEXT PRIMARY KEY, cents INTEGER)")
+        db.executemany("INSERT INTO prices VALUES (?, ?)", prices)
+    solution.PriceBook(path)
+    assert [row[::3] for row in sql(path, READ)] == sorted(prices)

@@ -193,3 +193,36 @@ def test_commit_that_finds_the_file_busy(tmp_path):
         with db.transaction():
             db.execute("INSERT INTO t VALUES (2)")
         assert reader.execute("SELECT * FROM t").fetchall() == [(2,)]
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+class FalsyError(Exception):
+    def __len__(self):
+        return 0
+
+
+@pytest.mark.parametrize("kind", [FalsyError, StopIteration, SystemExit])
+def test_any_exception_undoes_the_block(kind):
+    db = Database()
+    db.execute("CREATE TABLE t (x)")
+    with pytest.raises(kind), db.transaction():
+        with pytest.raises(kind), db.transaction():
+            db.execute("INSERT INTO t VALUES (1)")
+            raise kind
+        assert db.execute("SELECT * FROM t") == []
+        db.execute("INSERT INTO t VALUES (2)")
+        raise kind
+    assert db.execute("SELECT * FROM t") == []
+
+
+def test_long_statements_are_run_as_written():
+    db, text = Database(), "x" * 100_000 + ";é e\u0301 \U00020000"
+    db.script(f"CREATE TABLE t (x); /* {text} */ INSERT INTO t VALUES ('{text}')")
+    assert db.execute("SELECT * FROM t") == [(text,)]

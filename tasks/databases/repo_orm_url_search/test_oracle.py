@@ -185,3 +185,25 @@ def test_every_operator_on_every_pair_of_values(name):
             text = f"{name}{suffix}={spelt(rng, value)}&limit=100"
             expected = [stored for stored in [None, *values] if meets(stored, suffix, value)]
             assert [row[name] for row in search(query, text)] == expected, text
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff41", "\U00020000", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_the_last_of_hundreds_of_parameters_counts():
+    query = make([{"group": n} for n in range(3)]).query()
+    text = "id.ge=0&" * 600
+    assert [row["group"] for row in search(query, text + "group=1")] == [1]
+    with pytest.raises(Invalid):
+        search(query, text + "age=1")
+
+
+def test_texts_are_compared_exactly():
+    query = make([{"name": name} for name in TWINS]).query()
+    assert [row["name"] for row in search(query, "sort=name")] == sorted(TWINS)
+    for value in TWINS:
+        for suffix in "", ".has":
+            found = search(query, f"name{suffix}={quote(value)}")
+            assert [row["name"] for row in found] == [x for x in TWINS if meets(x, suffix, value)]

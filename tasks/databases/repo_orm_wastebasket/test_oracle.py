@@ -197,3 +197,26 @@ def test_purge_is_exact(start):
     table.insert(live=True)
     assert [table.purge(age) for age in (4, 3, 3, 2, 0, -1)] == [0, 1, 0, 1, 1, 0]
     assert [table.query().restore(), table.query().count()] == [0, 1]
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff41", "\U00020000", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+@pytest.mark.parametrize("joint", ["", "_", "__", "_live_", "_unique_"])
+def test_names_that_run_together_stay_unique(joint):
+    db = Database()
+    for name, field in (f"a{joint}b", "c"), ("a", f"b{joint}c"):
+        table = Table(db, name, {field: Field("int", unique=True)}, clock=lambda: 0)
+        table.insert(**{field: 1})
+        assert outcome(table.insert, **{field: 1}) is Conflict
+
+
+def test_values_that_look_alike_do_not_conflict():
+    table = open_table(Database(), clock=lambda: 0)
+    for name in TWINS[::2]:
+        table.delete(table.insert(name=name, live=True))
+    for name in TWINS[1::2]:
+        table.insert(name=name, live=True)
+    assert table.query().restore() == len(TWINS) // 2

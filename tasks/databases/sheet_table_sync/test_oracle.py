@@ -192,3 +192,44 @@ def test_any_difference_in_a_cell_is_an_update(solution, tmp_path):
     changed = [str(key) for key, (old, new) in enumerate(pairs) if old != (new or None)]
     audit = outcome(solution, path, "t", "k", text.getvalue())[-1]
     assert audit == [("UPDATE", key) for key in sorted(changed)]
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff41", "\U00020000", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def sheet_of(rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize("collation", ["BINARY", "NOCASE", "RTRIM"])
+def test_values_that_look_alike_are_handed_on(solution, tmp_path, collation):
+    """The values all differ under each collation, so only one order of the writes works."""
+    values = ["a", "a\t", "a\n", "a\xa0", " a", "é", "É", "e\u0301", "ß", "ss", "1", "01", "free"]
+    definition = f"(k TEXT, a TEXT COLLATE {collation} UNIQUE, b TEXT)"
+    for turn, chain in enumerate([values, values[::-1]]):
+        rows = [(str(key), value, None) for key, value in enumerate(chain[:-1])]
+        for step in 1, -1:
+            path = make(tmp_path / f"{turn}{step}", "t", definition, "k", rows[::step])
+            text = sheet_of(["ka", *list(enumerate(chain[1:]))[::step]])
+            assert solution.sync_sheet(path, "t", "k", text)["updated"] == len(rows)
+
+
+def test_texts_are_compared_exactly(solution, reference, tmp_path):
+    definition, rows = "(k TEXT, é TEXT, b TEXT)", [(text, text, None) for text in TWINS]
+    ours, theirs = (make(tmp_path / name, "t", definition, "k", rows) for name in "ab")
+    cells = [(key, TWINS[place ^ 1], "x") for place, key in enumerate(TWINS)]
+    for sheet in [("k", "é"), *(row[:2] for row in cells)], [("k", "é", "e\u0301"), *cells[::2]]:
+        args = "t", "k", sheet_of(sheet)
+        assert outcome(solution, ours, *args) == outcome(reference, theirs, *args)

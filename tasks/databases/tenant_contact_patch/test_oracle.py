@@ -133,3 +133,25 @@ def test_values_that_look_alike_differ(solution, tmp_path):
     for version, name in enumerate(NAMES[1:], 1):
         [contact] = solution.patch_contacts(path, 0, [patch(0, version, name=name)])
         assert (contact["name"], contact["version"]) == (name, version + 1)
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder whose name means something else as a pattern, a URI or a format string."""
+    folder = tmp_path / "a [b]*?#%41 {0}'$x"
+    folder.mkdir()
+    return folder
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff41", "\U00020000", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_texts_are_compared_exactly(solution, tmp_path):
+    path = make(tmp_path / "db", [(n, 1000, 1000, "Ann", None, None, 0) for n in range(len(TWINS))])
+    for turn in 0, 1:
+        texts = [TWINS[n ^ turn] for n in range(len(TWINS))]
+        patches = [patch(n, 1000 + turn, name=text, email=text) for n, text in enumerate(texts)]
+        solution.patch_contacts(path, 1000, patches)
+        assert [row[2:5] for row in table(path)] == [(1001 + turn, text, text) for text in texts]
