@@ -132,20 +132,26 @@ def test_any_order_of_events(solution, rng):
 
 @pytest.mark.parametrize("limit", [1, 2, 50])
 def test_any_value_is_an_item(solution, limit):
-    items = [None, 0, "", None, [], [], 0, False]
+    items = [None, 0, "", None, [], [], 0, False, 1, 1.0, True]
     own = list(items)
     assert repr(run(solution.bounded_map(same, own, limit))) == repr(items)
     assert own == items
 
 
-def test_a_high_limit_is_reached(solution):
-    everyone = asyncio.Barrier(130)
+def test_a_high_limit_is_reached_and_kept(solution):
+    limit, full, running, counts = 257, asyncio.Event(), set(), []
 
     async def meet(item):
-        await everyone.wait()
+        running.add(item)
+        counts.append(len(running))
+        if len(running) == limit:
+            asyncio.get_running_loop().call_later(0.02, full.set)
+        await full.wait()
+        running.remove(item)
         return item
 
-    assert run(solution.bounded_map(meet, range(130), 130)) == list(range(130))
+    assert run(solution.bounded_map(meet, range(260), limit)) == list(range(260))
+    assert max(counts) == limit
 
 
 def test_an_endless_iterable_ends_at_a_failure(solution):
@@ -180,3 +186,30 @@ def test_the_iterable_fails_before_the_limit_is_reached(solution, good_items):
         assert await settle(lambda: not running)
 
     run(main())
+
+
+class FalsyError(Exception):
+    def __len__(self):
+        return 0
+
+
+@pytest.mark.parametrize("source", ["call", "iterable"])
+def test_a_falsy_exception_is_a_failure(solution, source):
+    def items():
+        yield from range(2)
+        if source == "iterable":
+            raise FalsyError
+
+    async def work(item):
+        if item == 1 and source == "call":
+            raise FalsyError
+        try:
+            await asyncio.sleep(20)
+        except asyncio.CancelledError:
+            raise OSError from None
+        finished.append(item)
+
+    finished = []
+    with pytest.raises(FalsyError):
+        run(solution.bounded_map(work, items(), 3))
+    assert finished == []

@@ -140,3 +140,7 @@ def test_the_limits_are_exact(solution, capacity):
     for amount in (capacity + 1, capacity, 2, 1):
         checker.release(amount)
         checker.check()
+
+
+def test_amounts_of_hundreds_of_digits(solution):
+    test_the_limits_are_exact(solution, 10**400 + 1)

@@ -1,5 +1,5 @@
 import threading
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -156,3 +156,47 @@ def test_a_job_and_its_callback_hold_no_lock(solution):
     while steps:
         steps.pop(0)()
     assert ([each.result(0) for each in seen[:2]], "b" in seen[2]) == ([0, 0], True)
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+class FalsyFunction:
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, *args):
+        return self.function(*args)
+
+    def __bool__(self):
+        return False
+
+
+class FalsyError(Exception):
+    def __len__(self):
+        return 0
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [StopIteration, StopAsyncIteration, CancelledError, TimeoutError, SystemExit, FalsyError],
+)
+def test_any_exception_reaches_the_future_as_it_is(solution, kind):
+    def fail():
+        raise kind("mine")
+
+    executor = solution.KeyedExecutor(FalsyFunction(lambda step: step()))
+    error = executor.submit("a", fail).exception(0)
+    assert (type(error), error.args) == (kind, ("mine",))
+    assert executor.submit("a", FalsyFunction(int), "7").result(0) == 7
+
+
+def test_only_equal_keys_share_a_queue(solution):
+    steps = []
+    executor = solution.KeyedExecutor(steps.append)
+    keys = [*TWINS, 1, 1.0, True, 10**400, 10**400 + 1]
+    for key in keys * 2:
+        executor.submit(key, int)
+    assert (executor.active_keys(), len(steps)) == (set(keys), len(set(keys)))

@@ -77,3 +77,24 @@ def test_a_falsy_exception_is_raised_too(solution):
         queue.push(number, None)
     with pytest.raises(EmptyErrors):
         queue.give_up(3)
+
+
+class FalsyFunction:
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, *args):
+        return self.function(*args)
+
+    def __bool__(self):
+        return False
+
+
+def test_huge_numbers_and_equal_payloads(solution):
+    first, payloads, seen = 10**400, [1, 1.0, True, "x" * 100_000], []
+    queue = solution.Resequencer(FalsyFunction(lambda *message: seen.append(message)), first)
+    messages = list(enumerate(payloads, 2 * first))
+    assert all(queue.push(*message) for message in reversed(messages))
+    assert queue.gaps() == [(first, 2 * first - 1)]
+    queue.give_up(2 * first)
+    assert repr(seen) == repr(messages)

@@ -201,3 +201,48 @@ def test_an_interrupted_close_has_ended(solution):
     with pytest.raises((Interrupt, KeyError)), pool.lease():
         raise KeyError
     assert pool.stats() == {"idle": 0, "total": 0}
+
+
+class FalsyFunction:
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, *args):
+        return self.function(*args)
+
+    def __bool__(self):
+        return False
+
+
+class FalsyError(Exception):
+    def __len__(self):
+        return 0
+
+
+@pytest.mark.parametrize("kind", [GeneratorExit, SystemExit, StopAsyncIteration, FalsyError])
+def test_any_exception_closes_the_connection(solution, kind):
+    closed = []
+    pool = solution.Pool(FalsyFunction(int), FalsyFunction(closed.append), 1)
+    with pytest.raises(kind), pool.lease():
+        raise kind
+    assert (closed, pool.stats()) == ([0], {"idle": 0, "total": 0})
+
+
+def test_a_lease_outlasts_hundreds_of_recycles(solution):
+    closed = []
+    pool = solution.Pool(int, closed.append, 1)
+    recycle = pool.recycle
+    recycle()
+    with pool.lease():
+        for _ in range(256):
+            recycle()
+    assert (closed, pool.stats()) == ([0], {"idle": 0, "total": 0})
+
+
+def test_a_large_pool_keeps_its_size(solution):
+    pool = solution.Pool(int, id, 257)
+    with contextlib.ExitStack() as stack:
+        for _ in range(257):
+            stack.enter_context(pool.lease(0))
+        with pytest.raises(TimeoutError):
+            borrow(pool)

@@ -128,3 +128,13 @@ def test_an_answer_need_not_equal_itself(solution):
             return False
 
     assert decided(solution, [Unequal()] * 2, 2) == []
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_answers_that_look_alike_do_not_agree(solution):
+    answers = [*TWINS, 10**400, 10**400 + 1]
+    assert decided(solution, answers, 2) == []

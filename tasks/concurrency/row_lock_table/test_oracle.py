@@ -2,6 +2,7 @@ import random
 import threading
 from concurrent.futures import Future, wait
 from functools import partial
+from itertools import pairwise
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -137,3 +138,28 @@ def test_a_request_meets_a_finish(solution, moment):
     )
     assert results in [(True, set()), (False, {"b"})]
     assert table.holders(Key(race)) == {"b": "X"}
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_names_that_look_alike_differ(solution):
+    table = solution.LockTable()
+    assert all(table.request(name, name, "X") for name in TWINS)
+    for name, row in pairwise(TWINS):
+        assert table.request(name, row, "S") is False
+    with pytest.raises(solution.Deadlock):
+        table.request(TWINS[-1], TWINS[0], "S")
+    assert table.finish(TWINS[-1]) == {TWINS[-2]}
+
+
+@pytest.mark.parametrize("names", [(1, 1.0, True), (1000, 1000.0, 1000)], ids=str)
+def test_equal_names_are_one(solution, names):
+    table, (first, second, third) = solution.LockTable(), names
+    assert table.request(first, first, "S") and table.request(second, second, "X")
+    assert table.request("other", third, "S") is False
+    assert table.finish(third) == {"other"}
+    with pytest.raises(ValueError):
+        table.request(first, first, "S\n")

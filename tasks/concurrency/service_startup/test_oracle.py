@@ -173,3 +173,47 @@ def test_handles_are_passed_on_as_they_are(solution):
 
     result = run(solution.run_services({"a": [], "b": ["a"]}, start, stop, main))
     assert [each.args for each in (result, *seen)] == [handle.args] * 4
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+class FalsyError(Exception):
+    def __len__(self):
+        return 0
+
+
+async def succeed(*arguments):
+    pass
+
+
+@pytest.mark.parametrize("kind", [OSError, FalsyError])
+@pytest.mark.parametrize(("failing", "count"), [("start", 2), ("main", 1), ("main stop", 3)])
+def test_each_raise_is_reported_even_of_one_object(solution, kind, failing, count):
+    error, both = kind(), asyncio.Barrier(2)
+
+    async def raise_it(*arguments):
+        if failing == "start":
+            await both.wait()
+        raise error
+
+    steps = [raise_it if step in failing else succeed for step in ("start", "stop", "main")]
+    with pytest.raises(ExceptionGroup) as caught:
+        run(solution.run_services({"a": [], "b": []}, *steps))
+    assert [type(each) for each in caught.value.exceptions] == [kind] * count
+
+
+def test_many_services_start_and_stop_together(solution):
+    names = [*TWINS, *map(str, range(120))]
+    everyone = asyncio.Barrier(len(names))
+
+    async def meet(name, _):
+        await everyone.wait()
+        return name
+
+    async def main(handles):
+        return handles == {name: name for name in names}
+
+    assert run(solution.run_services({name: [] for name in names}, meet, meet, main))

@@ -161,3 +161,40 @@ def test_a_waiter_is_not_held_up_by_the_queue_for_another_voucher(solution):
     records = {code: {"cents": 2, "uses": 2, "redeemed": []} for code in "AB"}
     shop = Shop(solution, records, meanwhile)
     assert (shop.redeem("A", "first of A"), waiters["A"].result(5)) == (1, 1)
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+class FalsyError(Exception):
+    def __len__(self):
+        return 0
+
+
+def test_customers_and_codes_are_compared_exactly(solution):
+    share, codes = 10**400 + 1, ["É", "E\u0301", "X" * 100_000 + "A", "X" * 100_000 + "B"]
+    record = {"cents": share * len(TWINS), "uses": len(TWINS), "redeemed": []}
+    shop = Shop(solution, dict.fromkeys(codes, record), lambda *_: None)
+    assert [shop.redeem(code.lower(), "é") for code in codes] == [share] * 4
+    assert [shop.redeem("É", name) for name in TWINS] == ["repeat"] + [share] * (len(TWINS) - 1)
+    assert shop.redeem("\ud800", "ann") == "unknown"
+
+
+def test_a_voucher_with_thousands_of_uses(solution):
+    record = {"cents": 2102, "uses": 2101, "redeemed": [[str(n), 1] for n in range(2100)]}
+    shop = Shop(solution, {"A": record}, lambda *_: None)
+    assert [shop.redeem("A", name) for name in ("0", "ann", "bo")] == ["repeat", 2, "spent"]
+
+
+@pytest.mark.parametrize("failing", ["put", "credit"])
+def test_a_falsy_exception_is_a_failure(solution, failing):
+    def meanwhile(step, _):
+        if step == failing:
+            raise FalsyError
+
+    shop = Shop(solution, {"A": {"cents": 1, "uses": 1, "redeemed": []}}, meanwhile)
+    with pytest.raises(FalsyError):
+        shop.redeem("A", "ann")
+    assert (shop.records["A"]["redeemed"], shop.paid) == ([], [])

@@ -154,3 +154,41 @@ def test_the_order_of_keys_after_several_failures(solution, reference, rng):
 
     rounds = [[(rng.choice(KEYS), rng.choice([1, 1, -1])) for _ in range(12)] for _ in range(3)]
     assert play(solution, rounds) == play(reference, rounds)
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+class FalsyFunction:
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, *args):
+        return self.function(*args)
+
+    def __bool__(self):
+        return False
+
+
+class FalsyError(Exception):
+    def __len__(self):
+        return 0
+
+
+def test_keys_and_deltas_survive_a_falsy_exception(solution):
+    batches, big = [], 10**400
+
+    def write(batch):
+        batches.append(list(batch.items()))
+        if len(batches) == 1:
+            raise FalsyError
+
+    counters = solution.Counters(FalsyFunction(write), 100)
+    for key in [*TWINS, 1, 1.0, True]:
+        counters.add(key, big + 1)
+    with pytest.raises(FalsyError):
+        counters.flush()
+    assert (counters.unwritten(1.0), counters.flush()) == (3 * big + 3, len(TWINS) + 1)
+    assert batches == [[*((key, big + 1) for key in TWINS), (1, 3 * big + 3)]] * 2
