@@ -67,3 +67,23 @@ def test_long_chains_broken_and_whole(solution, reference):
     chain.append(("-1", start - timedelta(days=1), None))
     rules = {"weekly": 60, "monthly": 20, "room": 700}
     assert solution.select_backups(chain, **rules) == reference.select_backups(chain, **rules)
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_ids_are_compared_exactly(solution):
+    moment = datetime(2020, 1, 1, tzinfo=UTC)
+    backups = [(name, moment, None) for name in TWINS]
+    assert solution.select_backups(backups, last=99) == sorted(TWINS, reverse=True)
+    orphan = "child", moment + timedelta(days=1), "é"
+    assert solution.select_backups([backups[1], orphan], last=2) == [TWINS[1]]
+
+
+@pytest.mark.parametrize("rules", [{"last": 300}, {"daily": 300}, {"last": 10**400, "room": 300}])
+def test_large_counts(solution, rules):
+    start = datetime(2020, 1, 1, tzinfo=UTC)
+    backups = [(str(n), start + timedelta(days=n), None) for n in range(310)]
+    assert solution.select_backups(backups, **rules) == [str(n) for n in range(309, 9, -1)]

@@ -1,4 +1,5 @@
 import copy
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -56,3 +57,20 @@ def test_agrees(solution, reference, rng):
 )
 def test_extremes(solution, basket, offers, result):
     assert solution.cheapest(basket, {"a": 10, "b": 10}, offers) == result
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_items_are_compared_exactly(solution):
+    for first, second in pairwise(TWINS):
+        basket, prices = {first: 1, second: 2}, {first: 10, second: 100}
+        assert solution.cheapest(basket, prices, [([first], 1, 1, None)]) == (201, [1])
+
+
+def test_prices_of_hundreds_of_digits(solution):
+    price = 10**400
+    offers = [(["a"], 2, 2 * price, None), (["a"], 2, 2 * price - 1, 1)]
+    assert solution.cheapest({"a": 5}, {"a": price}, offers) == (5 * price - 1, [0, 1])

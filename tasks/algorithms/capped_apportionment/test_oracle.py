@@ -47,3 +47,22 @@ def test_many_recipients(solution, reference):
     weights = {str(n): n % 7 for n in range(1200)}
     case = 10_007, weights, {str(n): n % 11 for n in range(0, 1200, 3)}
     assert outcome(solution, *case) == outcome(reference, *case)
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_ties_follow_the_order_of_strings(solution):
+    for total in range(1, len(TWINS)):
+        shares = solution.apportion(total, dict.fromkeys(TWINS, 1))
+        assert [shares[name] for name in sorted(TWINS)] == [1] * total + [0] * (len(TWINS) - total)
+    assert solution.apportion(4, {"é": 1, "a": 1}, {"e\u0301": 0}) == {"é": 2, "a": 2}
+
+
+def test_numbers_of_thousands_of_digits(solution, reference):
+    big = 10**5000
+    case = 7 * big + 2, {"a": big, "b": big + 1, "c": 3 * big}, {"c": big - 1}
+    is_right = solution.apportion(*case) == reference.apportion(*case)
+    assert is_right

@@ -1,4 +1,3 @@
-from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 SIGN = {"buy": -1, "sell": 1}
@@ -97,9 +96,15 @@ def _whole_rounds(level, owner, quantity):
     """How often the incoming order can go through the whole queue, which keeps its order."""
     if any(order.owner == owner for order in level):
         return 0
-    return bisect_right(
-        range(1, quantity + 1), quantity, key=lambda n: sum(_taken(order, n) for order in level)
-    )
+    # Not `bisect`, whose positions must fit in a machine word.
+    low, high = 0, quantity
+    while low < high:
+        middle = (low + high + 1) // 2
+        if sum(_taken(order, middle) for order in level) <= quantity:
+            low = middle
+        else:
+            high = middle - 1
+    return low
 
 
 def _add_up(trades):

@@ -71,3 +71,28 @@ def test_many_orders_and_many_slices(solution, reference):
         return [*seen, book.submit("y", 2, "buy", 5, 1100, fill_or_kill=True), book.cancel(0)]
 
     assert sweep(solution.OrderBook()) == sweep(reference.OrderBook())
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_ids_and_owners_are_compared_exactly(solution):
+    book = solution.OrderBook()
+    for name in TWINS:
+        assert book.submit(name, name, "sell", 5, 1) == []
+    trades = book.submit("buyer", TWINS[-1], "buy", 5, 99)
+    assert trades == [(name, 5, 1) for name in TWINS[:-1]]
+    assert book.depth("sell") == []
+
+
+def test_numbers_of_hundreds_of_digits(solution, reference):
+    def trade(book):
+        big = 10**400
+        for n in range(3):
+            book.submit(n, n, "sell", big + n % 2, 3 * big + n, display=big + 1)
+        trades = book.submit("x", "x", "buy", big, 5 * big + 7, summary=True, fill_or_kill=True)
+        return trades, book.depth("sell"), [book.cancel(n) for n in range(3)]
+
+    assert trade(solution.OrderBook()) == trade(reference.OrderBook())

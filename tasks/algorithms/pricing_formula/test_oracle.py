@@ -118,3 +118,26 @@ def test_long_and_deep(solution, formula, value):
 def test_each_call_has_its_own_variables(solution):
     results = [outcome(solution, "x + 1", variables) for variables in ({"x": 1}, {"x": 2}, {})]
     assert results == [2, 3, "FormulaError"]
+
+
+@pytest.mark.parametrize("digits", [250, 2000])
+def test_long_numbers_are_exact(solution, reference, digits):
+    ones = "1" * digits
+    formulas = [ones, f"0.{ones}", f"{ones}.{ones}%", f"round({ones}.5)", f"1/{ones}*{ones}"]
+    formulas += [f"round(0.4{'9' * digits})", f"max({ones}1,{ones}2)-min({ones}2,{ones}1)"]
+    check(solution, reference, formulas)
+
+
+def test_values_of_any_size_are_exact(solution):
+    big = 10**5000
+    decimals = [Decimal("0." + "7" * 1000), Decimal("1E+5000"), Decimal("-1E-5000")]
+    for value in big + 1, Fraction(big + 1, big - 1), *decimals:
+        is_right = solution.evaluate("-x + 1", {"x": value}) == 1 - Fraction(value)
+        assert is_right, type(value)
+
+
+def test_long_names_and_formulas(solution):
+    name = "x" * 100_000
+    assert solution.evaluate(f"{name}a - {name}b", {name + "a": 3, name + "b": 1}) == 2
+    assert solution.evaluate("1" + " " * 100_000 + "+1" * 4200, {}) == 4201
+    assert outcome(solution, "1+\ud800", {"\ud800": 1}) == "FormulaError"

@@ -69,3 +69,27 @@ def test_every_short_ballot(solution, reference):
     for ranking in product(["a", "", "x"], repeat=5):
         election = list("abc"), [([*ranking, "b"], 1), (["b"], 2), (["c"], 2)]
         assert solution.count(*election) == reference.count(*election), ranking
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_names_are_compared_exactly(solution, reference):
+    names = [name for name in TWINS if name == name.strip()]
+    election = names, [([name], 1) for name in names]
+    assert results(solution, *election) == results(reference, *election)
+
+
+def test_a_tie_looks_back_over_dozens_of_rounds(solution, reference):
+    minor = [f"m{number}" for number in range(70)]
+    ballots = [(["a"], 1000), (["b"], 1001), (["z", "a"], 1), *(([name], 10) for name in minor)]
+    election = ["a", "b", "z", *minor], ballots
+    assert results(solution, *election) == results(reference, *election)
+
+
+def test_long_rankings_and_many_ballots(solution, reference):
+    ballots = [(["a"] * 2100 + ["b"], 3), (["b"], 1100), *[(["c"], 1)] * 1102]
+    election = list("abc"), ballots
+    assert results(solution, *election) == results(reference, *election)

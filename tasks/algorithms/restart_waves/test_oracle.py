@@ -73,3 +73,24 @@ def test_the_smallest_unknown_name_is_reported_even_if_pinned(solution, changed)
     with pytest.raises(KeyError) as caught:
         solution.plan_waves({"a": ["b"]}, ["a", *changed, "b"], changed)
     assert caught.value.args == (min(changed),)
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_names_are_compared_exactly(solution):
+    ring = {name: [TWINS[place - 1]] for place, name in enumerate(TWINS)}
+    assert solution.plan_waves(ring, ["a"]) == [[sorted(TWINS)]]
+    apart, groups = {name: [] for name in TWINS}, [[name] for name in sorted(TWINS)]
+    assert solution.plan_waves(apart, TWINS) == [groups]
+    assert solution.plan_waves(apart, TWINS, limit=1) == [[group] for group in groups]
+    assert solution.plan_waves(apart, ["é"], ["e\u0301"]) == [[["é"]]]
+    assert outcome(solution, [{}, ["\U00020000", "\uff21"]], {}) == ("KeyError", ("\uff21",))
+
+
+def test_a_large_limit(solution):
+    names = [f"s{number:03}" for number in range(700)]
+    waves = solution.plan_waves({name: [] for name in names}, names, limit=300)
+    assert [len(wave) for wave in waves] == [300, 300, 100]

@@ -115,3 +115,9 @@ def test_the_smallest_impossible_budget(solution, budget, shifts):
     with pytest.raises(ValueError) as caught:
         solution.deadline(MONDAY, budget, shifts, set(), UTC)
     assert caught.value.args == (budget,)
+
+
+def test_a_deadline_decades_away(solution):
+    weeks, shifts = 3200, [(0, time(9), time(9, 1))]
+    result = solution.deadline(MONDAY, timedelta(minutes=weeks + 1), shifts, set(), UTC)
+    assert result == MONDAY + timedelta(weeks=weeks, hours=9, minutes=1)

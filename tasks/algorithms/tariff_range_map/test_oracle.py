@@ -85,3 +85,24 @@ def test_values_are_kept_and_not_copied(solution):
     table.shift(2, 6, 1)
     assert table.runs() == [(0, 2, first), (3, 5, first), (5, 7, second)]
     assert table[3] is first
+
+
+# Different texts that normalising, another encoding or a cut would merge or put in another order.
+TWINS = ["é", "e\u0301", "\uff21", "\U00020000", "\ud800", "\udfff", "?", "a", "a\n"]
+TWINS += ["x" * 100_000 + end for end in "ba"]
+
+
+def test_only_equal_values_join(solution):
+    table, origin = solution.RangeMap(), 10**400
+    for key, value in enumerate([*TWINS, 1, 1.0, True], origin):
+        table.assign(key, key + 1, value)
+    table.shift(origin, 2 * origin, -origin)
+    runs = [(key, key + 1, value) for key, value in enumerate(TWINS)]
+    assert table.runs() == [*runs, (len(TWINS), len(TWINS) + 3, 1)]
+
+
+def test_gaps_between_equal_values_stay(solution):
+    table = solution.RangeMap()
+    for key in range(260):
+        table.assign(2 * key, 2 * key + 1, "a")
+    assert table.runs() == [(2 * key, 2 * key + 1, "a") for key in range(260)]

@@ -96,3 +96,21 @@ def test_the_longest_inputs(solution, pattern, topic, expected):
 def test_overlaps_with_many_wildcards(solution, run):
     assert not solution.overlaps(run * 25 + "b", run * 25 + "c")
     assert solution.overlaps(run * 25 + "b", run * 20 + "?")
+
+
+def test_a_character_is_a_code_point(solution, reference):
+    texts = [
+        "é",
+        "e\u0301",
+        "\U00020000",
+        "\ud800",
+        "\udfff",
+        "\uff04",
+        "\uff0a",
+        "**\n",
+        "?",
+        "??",
+    ]
+    for first, second in itertools.product(texts, repeat=2):
+        check(solution, reference, "matches", first, second)
+        check(solution, reference, "overlaps", first, second)
