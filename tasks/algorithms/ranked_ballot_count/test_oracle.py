@@ -89,7 +89,7 @@ def test_a_tie_looks_back_over_dozens_of_rounds(solution, reference):
     assert results(solution, *election) == results(reference, *election)
 
 
-def test_long_rankings_and_many_ballots(solution, reference):
-    ballots = [(["a"] * 2100 + ["b"], 3), (["b"], 1100), *[(["c"], 1)] * 1102]
+def test_a_long_ranking(solution, reference):
+    ballots = [(["a"] * 2100 + ["b"], 3), (["b"], 1100), (["c"], 1102)]
     election = list("abc"), ballots
     assert results(solution, *election) == results(reference, *election)

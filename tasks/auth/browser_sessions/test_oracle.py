@@ -165,7 +165,8 @@ def test_equal_values_keep_their_types():
 
 
 def test_a_large_limit():
-    sessions = Sessions(lambda: 0, 10, 25, 257)
+    # As a clock, `int` stays at 0 and costs nothing in a split check.
+    sessions = Sessions(int, 10, 25, 257)
     for _ in range(259):
         sessions.log_in("", "ann")
     assert sessions.count("ann") == 257

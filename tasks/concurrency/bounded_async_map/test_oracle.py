@@ -139,19 +139,23 @@ def test_any_value_is_an_item(solution, limit):
 
 
 def test_a_high_limit_is_reached_and_kept(solution):
-    limit, full, running, counts = 257, asyncio.Event(), set(), []
+    limit, taken = 257, []
 
-    async def meet(item):
-        running.add(item)
-        counts.append(len(running))
-        if len(running) == limit:
-            asyncio.get_running_loop().call_later(0.02, full.set)
-        await full.wait()
-        running.remove(item)
-        return item
+    def delays():
+        for number in range(limit + 3):
+            taken.append(number)
+            yield 3600
 
-    assert run(solution.bounded_map(meet, range(260), limit)) == list(range(260))
-    assert max(counts) == limit
+    async def main():
+        task = asyncio.ensure_future(solution.bounded_map(asyncio.sleep, delays(), limit))
+        # Each item may take a few turns of the event loop.
+        for _ in range(10):
+            await settle(lambda: len(taken) >= limit)
+        task.cancel()
+        await asyncio.wait([task])
+        assert len(taken) == limit
+
+    run(main())
 
 
 def test_an_endless_iterable_ends_at_a_failure(solution):

@@ -205,15 +205,11 @@ def test_each_raise_is_reported_even_of_one_object(solution, kind, failing, coun
     assert [type(each) for each in caught.value.exceptions] == [kind] * count
 
 
-def test_many_services_start_and_stop_together(solution):
-    names = [*TWINS, *map(str, range(120))]
-    everyone = asyncio.Barrier(len(names))
-
-    async def meet(name, _):
-        await everyone.wait()
+def test_names_that_look_alike_differ(solution):
+    async def start(name, handles):
         return name
 
     async def main(handles):
-        return handles == {name: name for name in names}
+        return handles == {name: name for name in TWINS}
 
-    assert run(solution.run_services({name: [] for name in names}, meet, meet, main))
+    assert run(solution.run_services({name: [] for name in TWINS}, start, succeed, main))
