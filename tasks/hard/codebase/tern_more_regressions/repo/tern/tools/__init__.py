@@ -1,0 +1,1 @@
+"""Tools for the authors of scripts. Nothing in the rest of the package needs them."""
