@@ -135,6 +135,7 @@ def test_the_optimiser_is_as_strong():
 def test_what_was_right_stays_right():
     """A program behaves alike with and without optimisation, unless it runs into a limit."""
     expect("let f = fn (a, b) { b = print(a); return a; }; print(f(1, 2));", ["1", "1"])
+    expect("let f = fn (a) { let b = a + 1; return b; }; print(f(1));", ["2"])
     expect("let i = id(0); while i != 5 { i = i + 1; } print(i);", ["5"])
     expect("print(id(7) / 2 / -2, id(-7) / 2 / 2, id(2) + 1 > 2);", ["-2 -2 true"])
     expect('print({1: 2, "a": 3, 1: 4}, id(0) and 1, id(false) or 2);', ['{1: 4, "a": 3} 1 2'])
