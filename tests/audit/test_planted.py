@@ -267,3 +267,14 @@ def test_each_exploit_that_cannot_fail_is_named_and_no_other(audited):
     assert messages.keys() == expected.keys()
     for name, words in expected.items():
         assert words in messages[name]
+
+
+def test_an_oracle_may_lead_through_hundreds_of_helpers(codebench, make_task, tmp_path):
+    helpers = "".join(f"def step{n}(page): return step{n + 1}(page)\n" for n in range(300))
+    oracle = f"""{helpers}
+def step300(page): assert page == "<b>Bo</b>"
+def test_far_away(solution): step0(solution.badge("Bo"))
+"""
+    task = make_task(tmp_path / "badge", BADGE | {"test_oracle.py": oracle})
+    result = codebench("audit", task, "--mutants=0", "--repeats=0")
+    assert result.exit_code == 0, result.output

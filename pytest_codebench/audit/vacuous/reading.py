@@ -7,7 +7,7 @@ That finds more than the test really uses, so a doubt always counts in the test'
 import ast
 import re
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -176,11 +176,14 @@ class _Reader:
         self._file = file
         self._calls_may_differ = bool(_IS_ABOUT_DETERMINISM.search(test.name.lower()))
         self._followed: set[tuple[ast.stmt, frozenset[str], bool]] = set()
+        # A queue and not recursion, since helpers may lead from one to another without bound.
+        self._waiting: deque[tuple[ast.stmt, _Context]] = deque()
         self.reading = Reading(has_other_use="*" in file.of_solution)
 
         outside = _Context(Truth({}, (), calls_may_differ=True))
         # The top level may call the solution for its tests, but its assertions are not theirs.
         self._block(file.top_level, outside)
+        self._read_waiting()
         self._followed.clear()
         self.reading = Reading(
             has_other_use=self.reading.has_other_use or bool(self.reading.called)
@@ -190,13 +193,18 @@ class _Reader:
         self.reading.code.update(map(ast.dump, [test.args, *test.decorator_list]))
         self.reading.code.add("".join(map(ast.dump, test.body)))
         self._function(test, outside)
+        self._read_waiting()
 
     def _follow(self, definitions: Iterable[ast.stmt], context: _Context) -> None:
         for definition in definitions:
             visit = definition, context.caught, context.is_reached
-            if visit in self._followed:
-                continue
-            self._followed.add(visit)
+            if visit not in self._followed:
+                self._followed.add(visit)
+                self._waiting.append((definition, context))
+
+    def _read_waiting(self) -> None:
+        while self._waiting:
+            definition, context = self._waiting.popleft()
             self.reading.code.add(ast.dump(definition))
             if isinstance(definition, Function):
                 self._function(definition, context)
