@@ -105,3 +105,12 @@ def test_ties_are_in_the_order_of_strings(tmp_path, max_age, quota):
     root = build(tmp_path / "spool", dict.fromkeys(names, ("file", 1, 1)))
     assert sweep(root, 100, max_age, quota) == sorted(names)
     assert os.listdir(root) == []
+
+
+def test_ages_that_differ_by_a_nanosecond_are_no_tie(tmp_path):
+    now = 1_700_000_001
+    for name, nanoseconds in ("a", 2), ("b", 1):
+        (tmp_path / name).write_text("x")
+        os.utime(tmp_path / name, ns=(0, (now - 1) * 10**9 + nanoseconds))
+    is_exact = (tmp_path / "a").stat().st_mtime_ns != (tmp_path / "b").stat().st_mtime_ns
+    assert sweep(tmp_path, now, 100, 1) == ["b" if is_exact else "a"]

@@ -216,3 +216,10 @@ def test_long_sessions_are_told_apart(solution):
     token = site.issue(start + "a")
     assert site.send("POST", f"sid={start}a", HTTP_X_FORM_TOKEN=token)
     assert not site.send("POST", f"sid={start}b", HTTP_X_FORM_TOKEN=token)
+
+
+def test_other_white_space_is_a_part_of_a_cookies_name(solution):
+    site = Site(solution)
+    token = site.issue("ann")
+    for space in "\xa0", "\x85", "\x1f":
+        assert site.send("POST", f"{space}sid=eve; sid=ann", HTTP_X_FORM_TOKEN=token)
