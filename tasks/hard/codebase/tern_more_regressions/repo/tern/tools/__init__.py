@@ -1,1 +1,0 @@
-"""Tools for the authors of scripts. Nothing in the rest of the package needs them."""
