@@ -114,3 +114,16 @@ def test_names_and_addresses_are_compared_exactly():
 def test_a_large_limit():
     form = Form(Throttle, limit=257)
     assert [form.send("ann", "wrong", "home")[0] for _ in range(258)] == [False] * 257 + ["wait 30"]
+
+
+def test_a_lock_is_remembered_among_thousands_of_other_accounts(solution):
+    now = 0
+    throttle = Throttle(lambda: now, lambda name, password: False, limit=1)
+    throttle.attempt("ann", "wrong", "first")
+    now = 100
+    for number in range(4200):
+        throttle.attempt(f"user{number}", "wrong", f"address{number}")
+    throttle.attempt("ann", "wrong", "second")
+    with pytest.raises(solution.Locked) as caught:
+        throttle.attempt("ann", "wrong", "third")
+    assert caught.value.retry_after == 60

@@ -1,5 +1,6 @@
 import struct
 from collections import defaultdict, deque, namedtuple
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
@@ -151,3 +152,12 @@ def test_values_that_are_equal_or_look_alike(solution):
     check_round_trip(solution, dict.fromkeys(["é", "e\u0301", "😀", "\ud83d\ude00", "a", "a\n"]))
     check_round_trip(solution, [Decimal("1." + "7" * 5000), {"k" * 100_000: 1}])
     check_round_trip(solution, [dict.fromkeys(range(3000, 0, -1)), set(range(3000))])
+
+
+def test_a_number_made_huge_is_read_or_refused(solution):
+    moment = datetime(2024, 1, 2, tzinfo=timezone(timedelta(hours=1)))
+    for state in 1.5, 1e300, Decimal("1E+5"), date(2024, 1, 2), moment:
+        text = solution.dumps(state)
+        for place in [at for at, char in enumerate(text) if char.isdigit()][:40]:
+            with suppress(ValueError):
+                solution.loads(text[:place] + "9" * 20 + text[place:])

@@ -146,3 +146,18 @@ def test_words_are_compared_whole(solution):
     words = ["é", "e\u0301", "w" * 20_000 + "a", "w" * 20_000 + "b"]
     same = heard(solution, words, words) == [(word, word) for word in words]
     assert same
+
+
+def test_wildcards_beside_words_that_hold_their_signs(solution, reference):
+    words = ["c#", "#c", "c*", "#", "*"]
+    topics = [".".join(parts) for parts in itertools.product(["c#", "#c", "c"], repeat=2)] + words
+
+    def deliveries(module):
+        bus, log = module.Bus(), []
+        for pattern in map(".".join, itertools.product(words, repeat=2)):
+            bus.subscribe(pattern, lambda topic, _, pattern=pattern: log.append((pattern, topic)))
+        for topic in topics:
+            bus.publish(topic, None)
+        return log
+
+    assert deliveries(solution) == deliveries(reference)

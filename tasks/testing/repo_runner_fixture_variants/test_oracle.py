@@ -193,3 +193,13 @@ def test_labels_that_run_together_make_different_fixtures(labels):
 def test_equal_values_are_different_variants():
     variants = {"int": 1, "float": 1.0, "bool": True, "again": 1}
     check({"a": {"uses": [], "scope": "run", "variants": variants}}, {"t": ["a"]})
+
+
+@pytest.mark.parametrize("joint", ["-", "", ",", "/"])
+def test_labels_that_join_to_one_text_are_still_two_combinations(joint):
+    fixtures = {
+        "left": fixture([f"x{joint}y", "x"]),
+        "right": fixture(["z", f"y{joint}z"]),
+        "both": {"uses": ["left", "right"], "scope": "run"},
+    }
+    check(fixtures, {"t": ["right", "both"]})

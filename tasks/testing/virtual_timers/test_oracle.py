@@ -157,3 +157,18 @@ def test_a_falsy_callback_is_live_and_runs(solution):
     assert clock.pending() == 2
     clock.advance(4)
     assert (rung, clock.cancel(repeating)) == ([1, 2, 4], True)
+
+
+def test_the_order_outlasts_thousands_of_cancellations(solution):
+    clock, rng, times = solution.Clock(), random.Random(0), []
+
+    def note_time():
+        times.append(clock.now())
+
+    delays = [rng.randrange(10**6) for _ in range(4600)]
+    timers = [clock.call_later(delay, note_time) for delay in delays]
+    for number, timer in enumerate(timers):
+        if number % 20:
+            clock.cancel(timer)
+    clock.advance(10**6)
+    assert times == sorted(delays[::20])

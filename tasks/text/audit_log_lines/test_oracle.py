@@ -128,3 +128,11 @@ def test_a_long_key_is_never_cut(solution):
     line = solution.format_line({key: "é" * 9}, limit=100_010)
     assert line.removeprefix(key) == '="éé…"'
     assert [len(name) for name in solution.parse_line(line)] == [100_000]
+
+
+def test_a_cut_after_any_character_gets_its_own_ellipsis(solution, reference):
+    fields = {"k": "a… ……b..." + "c" * 30}
+    for limit in range(7, 32):
+        assert solution.format_line(fields, limit=limit) == reference.format_line(
+            fields, limit=limit
+        )
