@@ -4,6 +4,9 @@ BIN = $(VENV)/bin
 
 .PHONY: demo test lint audit
 
+# A sample keeps the demo short. `make demo DEMO=` grades all of the core suite.
+DEMO ?= --codebench-pick=25
+
 # The report is the result, and the `wrong` solutions are meant to fail: hence fail-under=0.
 demo: $(VENV)/installed
 	$(BIN)/pytest -q --tb=no -rN --codebench-fail-under=0 $(DEMO) \
@@ -21,6 +24,7 @@ lint: $(VENV)/installed-dev
 
 audit: $(VENV)/installed
 	$(BIN)/codebench audit tasks --min-hidden 90 --min-all 95 $(AUDIT)
+	$(BIN)/codebench audit hard --mutants 10 --repeats 0 --min-all 95 $(AUDIT)
 
 $(VENV)/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
