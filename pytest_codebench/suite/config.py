@@ -34,7 +34,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     processes: Count = 64
 
 
-class RepositorySource(Struct, frozen=True, forbid_unknown_fields=True):
+class RepositorySource(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Where a repository task's code base is, when it is not in `repo/`."""
 
     url: str = ""
