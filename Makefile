@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 .PHONY: demo test lint audit
 
 # A sample keeps the demo short. `make demo DEMO=` grades all of the core suite.
-DEMO ?= --codebench-pick=25
+DEMO ?= --codebench-pick=20
 
 # The report is the result, and the `wrong` solutions are meant to fail: hence fail-under=0.
 demo: $(VENV)/installed
