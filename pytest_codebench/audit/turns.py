@@ -9,7 +9,7 @@ from pytest_codebench.audit.references import Reference
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.models.chat.turns import mentions, read_turns
 from pytest_codebench.suite.task import Task
-from pytest_codebench.suite.turn_marks import has_turn_marks, up_to_turn
+from pytest_codebench.suite.turn_marks import early_stages
 
 _FILE = "turns.toml"
 _FORM = (
@@ -26,7 +26,8 @@ def check_turns(task: Task, reference: Reference) -> tuple[list[Problem], list[W
         return [], []
     try:
         conversations = read_turns(task)
-        _check_marks(task, conversations.get("expansion", []))
+        # A run does this too, and stops at a mark that is wrong.
+        early_stages(task, conversations.get("expansion", []))
     except CodebenchError as error:
         why = str(error).removeprefix(f"{task.folder}/")
         message = f"{why}; a run with these turns would stop"
@@ -44,13 +45,6 @@ def check_turns(task: Task, reference: Reference) -> tuple[list[Problem], list[W
             message = f"[{protocol}] in {_FILE} has one turn, so it measures no conversation"
             weaknesses.append(Weakness("single_turn", message, "Add a second turn."))
     return problems, weaknesses
-
-
-def _check_marks(task: Task, turns: list[str]) -> None:
-    """Raises `CodebenchError` if the tests' marks would leave a turn ungraded, or name none."""
-    if has_turn_marks(task):
-        for number in range(1, len(turns)):
-            up_to_turn(task, turns, number)
 
 
 def _control_characters(protocol: str, turns: list[str]) -> Iterator[Problem]:

@@ -26,15 +26,17 @@ class _Test(NamedTuple):
     turn: int | None
 
 
-def has_turn_marks(task: Task) -> bool:
-    return any(_MARK in task.files.get(name, b"") for name in TEST_FILES)
+def early_stages(task: Task, turns: list[str]) -> list[Task]:
+    """The task as it stands after each of `turns` but the last. Empty if no test has a mark.
 
-
-def up_to_turn(task: Task, turns: list[str], number: int) -> Task:
-    """The task as it stands after the turn `number` of `turns`, which is not the last.
-
-    Raises `CodebenchError` for a mark that names no turn, and if no hidden test is left.
+    Raises `CodebenchError` for a mark that names no turn, and for a turn with no hidden test.
     """
+    if not any(_MARK in task.files.get(name, b"") for name in TEST_FILES):
+        return []
+    return [_up_to_turn(task, turns, number) for number in range(1, len(turns))]
+
+
+def _up_to_turn(task: Task, turns: list[str], number: int) -> Task:
     spec = "\n\n".join(turns[:number])
     files = {name: body for name, body in task.files.items() if not name.startswith("overlay/")}
     files[SPEC] = spec.encode()

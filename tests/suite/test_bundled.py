@@ -10,7 +10,7 @@ from pytest_codebench.answers.kinds import kind_of
 from pytest_codebench.models.chat.prompts import CONTEXT_CHARS
 from pytest_codebench.models.chat.turns import read_turns
 from pytest_codebench.run.suites import load_suites
-from pytest_codebench.suite.turn_marks import up_to_turn
+from pytest_codebench.suite.turn_marks import early_stages
 
 LABELS = Path(__file__).parents[1] / "cases/core_labels.jsonl"
 ROWS = [json.loads(line) for line in LABELS.read_text().splitlines()]
@@ -64,7 +64,8 @@ def test_a_prompt_holds_all_of_the_code_that_it_names(hard):
 def test_each_turn_says_its_part_of_the_spec_and_adds_tests(hard):
     for task in of_kind(hard, "extension"):
         turns = read_turns(task)[task.config.protocol]
-        stages = [up_to_turn(task, turns, number) for number in range(1, len(turns))]
+        stages = early_stages(task, turns)
+        assert len(stages) == len(turns) - 1, task.id
         counts = [stage.text("test_hidden.py").count("def test_") for stage in [*stages, task]]
         assert len(turns) >= 4 and counts == sorted(set(counts)), task.id
         told = {line for turn in turns for line in turn.splitlines()}

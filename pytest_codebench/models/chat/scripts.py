@@ -18,7 +18,7 @@ from pytest_codebench.models.chat.turns import read_turns
 from pytest_codebench.store import content_key
 from pytest_codebench.suite.discovery import CORE, load_tasks
 from pytest_codebench.suite.task import Task
-from pytest_codebench.suite.turn_marks import has_turn_marks, up_to_turn
+from pytest_codebench.suite.turn_marks import early_stages
 
 PROTOCOLS = ("single", "expansion", "editing", "refactor", "control")
 REPLY_FORMATS = ("whole", "diff")
@@ -135,14 +135,13 @@ class Writer:
             return [self.turn(each, variant, [each.spec], is_last=True) for each in tasks]
 
         specs = read_turns(task).get(protocol, [])
-        is_graded_in_parts = protocol == "expansion" and has_turn_marks(task)
+        stages = early_stages(task, specs) if protocol == "expansion" else []
         turns = []
         for count in range(1, len(specs) + 1):
-            is_last = count == len(specs)
-            asked = task
-            if is_graded_in_parts and not is_last:
-                asked, is_last = up_to_turn(task, specs, count), True
-            turns.append(self.turn(asked, variant, specs[:count], is_last=is_last))
+            if count <= len(stages):
+                turns.append(self.turn(stages[count - 1], variant, specs[:count], is_last=True))
+            else:
+                turns.append(self.turn(task, variant, specs[:count], is_last=count == len(specs)))
         return turns
 
     def _unrelated_tasks(self, task: Task) -> list[Task]:
