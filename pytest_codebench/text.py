@@ -1,4 +1,4 @@
-"""Make text from models and users safe to store and to print."""
+"""Search text from models and users, and make it safe to store and to print."""
 
 import re
 
@@ -41,3 +41,8 @@ def shorten(text: str, limit: int) -> str:
 def source_lines(code: str) -> list[str]:
     """A program's lines as Python numbers them. `str.splitlines` also splits at a form feed."""
     return re.split(r"\r\n|\r|\n", code)
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether the text holds the name as a whole word."""
+    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))

@@ -15,9 +15,9 @@ from pytest_codebench.audit.grades import with_files
 from pytest_codebench.audit.records import Problem
 from pytest_codebench.audit.references import Reference, parse_or_empty
 from pytest_codebench.grading.jobs import Job
-from pytest_codebench.models.chat.turns import mentions
 from pytest_codebench.run.engine import Engine
 from pytest_codebench.suite.task import Task
+from pytest_codebench.text import mentions
 
 _FILE = "task.toml"
 _LOOK_UP = """\

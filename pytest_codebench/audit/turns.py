@@ -7,9 +7,10 @@ from pytest_codebench.audit.gaps import left_out_of_turns
 from pytest_codebench.audit.records import Problem, Weakness
 from pytest_codebench.audit.references import Reference
 from pytest_codebench.errors import CodebenchError
-from pytest_codebench.models.chat.turns import mentions, read_turns
+from pytest_codebench.models.chat.turns import read_turns
 from pytest_codebench.suite.task import Task
 from pytest_codebench.suite.turn_marks import early_stages
+from pytest_codebench.text import mentions
 
 _FILE = "turns.toml"
 _FORM = (

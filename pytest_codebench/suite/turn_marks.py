@@ -5,7 +5,6 @@ asks for what it tests. It grades that turn and all later ones. Other tests grad
 """
 
 import ast
-import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,6 +13,7 @@ from pytest_codebench import syntax
 from pytest_codebench.errors import CodebenchError
 from pytest_codebench.suite.names import SPEC, TEST_FILES
 from pytest_codebench.suite.task import Task
+from pytest_codebench.text import mentions
 
 _MARK = b"mark.turn"
 
@@ -49,8 +49,8 @@ def _up_to_turn(task: Task, turns: list[str], number: int) -> Task:
             f"{task.folder}/test_hidden.py: no test is marked `turn({number})` or earlier, "
             "so nothing would grade that turn"
         )
-    told = set(re.findall(r"\w+", spec + (task.starter or "")))
-    named = [name for name in task.config.entry_points if name.partition(".")[0] in told]
+    told = f"{spec}\n{task.starter or ''}"
+    named = [name for name in task.config.entry_points if mentions(told, name.partition(".")[0])]
     config = replace(task.config, entry_points=named)
     return replace(task, config=config, files=files, case_files={}, turn=number)
 

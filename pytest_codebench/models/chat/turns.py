@@ -1,7 +1,6 @@
 """Read and draft `turns.toml`, which tells a task's spec over several turns."""
 
 import logging
-import re
 from collections.abc import Callable
 from typing import Annotated
 
@@ -15,6 +14,7 @@ from pytest_codebench.models.chat.prompts import assistant_message, fence
 from pytest_codebench.records import Message
 from pytest_codebench.suite.config import parse_toml
 from pytest_codebench.suite.task import Task
+from pytest_codebench.text import mentions
 
 logger = logging.getLogger(__name__)
 
@@ -117,8 +117,3 @@ def _fault_in(turns: list[str], needed_names: list[str]) -> str | None:
     if lost:
         return f"never names {', '.join(lost)}"
     return None
-
-
-def mentions(text: str, name: str) -> bool:
-    """Whether the text holds the name as a whole word."""
-    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
