@@ -22,8 +22,8 @@ def test_a_disturbed_script(seed):
 
 def test_the_budget():
     instructions, steps = measure(runs=12)
-    assert instructions <= 3600
-    assert steps <= 11700
+    assert instructions <= 2640
+    assert steps <= 7300
 
 
 def test_old_scripts():

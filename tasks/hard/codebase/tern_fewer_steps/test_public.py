@@ -120,7 +120,7 @@ def test_a_script_behaves_alike():
 
 def test_the_budget():
     codes = [compile_source(script(seed)) for seed in range(16)]
-    assert sum(map(size, codes)) <= 3600
+    assert sum(map(size, codes)) <= 2640
     steps = [run(codes[seed % 16], readings=readings(seed)).steps for seed in range(16 * 4)]
     # With so few runs the mean is less exact, so this example allows 3% more than the budget.
-    assert sum(steps) / 4 <= 11700 * 1.03
+    assert sum(steps) / 4 <= 7300 * 1.03
