@@ -128,3 +128,10 @@ def test_names_and_texts_are_kept_exactly():
     stems += ["x" * 60_000 + end for end in "ab"]
     texts = [(stem + ".txt", stem) for stem in stems]
     assert list(read_texts(pack(*texts)).items()) == texts
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_limits_of_any_size(method):
+    data = pack(("n.zip", pack(("a.txt", "x"), method=method)), method=method)
+    for limit in 2**31, 2**32, 2**63 - 1, 2**64, 10**400:
+        assert read_texts(data, limit, limit) == {"n.zip!a.txt": "x"}, limit

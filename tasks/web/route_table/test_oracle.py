@@ -196,3 +196,42 @@ def test_long_segments_and_twin_literals(solution, reference):
         same = call(theirs, "GET", path) == call(ours, "GET", path)
         assert same, path[:20]
     check_link(ours, theirs, "GET", "/{x:int}", {"x": 10**600 + 1})
+
+
+def test_routes_that_share_a_handler_stay_apart(solution):
+    router, handler = solution.Router(), named("shared")
+    for pattern in "/{a}", "/{a:path}", "/{a}/x", "/x/{a}":
+        router.add("GET", pattern, handler)
+    for pattern in "/{a:path}", "/{a}/x":
+        assert attempt(router.path_for, "GET", pattern, {"a": "x"}) is ValueError, pattern
+    assert router.path_for("GET", "/{a:path}", {"a": "y/y"}) == "/y/y"
+    for pattern in "/{a}", "/{b}":
+        assert attempt(router.add, "GET", pattern, handler) is ValueError, pattern
+
+
+def test_what_only_looks_like_a_number_is_text(solution, reference):
+    """WSGI gives a path as Latin-1, so the digits of other scripts arrive as their bytes."""
+    ours, theirs = reference.Router(), solution.Router()
+    for pattern in "/{x:int}", "/{x}":
+        for router in ours, theirs:
+            router.add("GET", pattern, named(("GET", pattern)))
+    for text in "²", "1¹", "½", "\xd9\xa3", "1\xa0", "1 ", "1\n", "+1", "-0", "1_0", "1.0", "0x1":
+        assert call(theirs, "GET", "/" + text) == call(ours, "GET", "/" + text), text
+        check_link(ours, theirs, "GET", "/{x}", {"x": text})
+
+
+def test_numbers_past_the_4300_digits_that_int_reads(solution):
+    router, seen = solution.Router(), []
+
+    def handler(environ, start_response):
+        seen.append(environ["route.params"]["x"])
+        start_response("200 OK", [])
+        return []
+
+    router.add("GET", "/{x:int}", handler)
+    number = 10**4400 + 7
+    link = router.path_for("GET", "/{x:int}", {"x": number})
+    for path in "/1" + "0" * 4399 + "7", link, "/" + "0" * 4400 + "7":
+        assert [call(router, method, path)[0] for method in ("GET", "PUT")] == ["200", "405"]
+    same = seen == [number, number, 7] and all(type(value) is int for value in seen)
+    assert same

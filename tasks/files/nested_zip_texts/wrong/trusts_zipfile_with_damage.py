@@ -1,6 +1,7 @@
 import io
 import re
 import struct
+import sys
 import zipfile
 import zlib
 
@@ -34,7 +35,7 @@ def read_texts(data: bytes, budget: int = 1_000_000, max_depth: int = 3) -> dict
                 continue
             # The declared size may be a lie, and an unbounded read inflates before it checks.
             with archive.open(info) as member:
-                body = member.read(budget + 1)
+                body = member.read(min(budget + 1, sys.maxsize))
             budget -= len(body)
             if budget < 0 or key in texts:
                 raise UploadError

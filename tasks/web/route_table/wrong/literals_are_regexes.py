@@ -1,11 +1,19 @@
 import re
+from collections.abc import Callable
+from decimal import Decimal
+
+
+def _number(digits: str) -> int:
+    # int() and str() refuse over 4,300 digits, and Decimal has no such limit.
+    return int(Decimal(digits))
+
 
 PARAMETER = re.compile(r"\{([a-z_]+)(:int|:path|)\}")
-KINDS = {":int": (1, "([0-9]+)", int), "": (2, "([^/]+)", str), ":path": (3, "((?s:.+))", str)}
+KINDS = {":int": (1, "([0-9]+)", _number), "": (2, "([^/]+)", str), ":path": (3, "((?s:.+))", str)}
 NOT_FOUND, NOT_ALLOWED, ALLOW = "404 Not Found", "405 Method Not Allowed", "Allow"
 
 
-def _compile(pattern: str) -> tuple[str, list[int], dict[str, type]]:
+def _compile(pattern: str) -> tuple[str, list[int], dict[str, Callable]]:
     if not pattern.startswith("/") or ":path}/" in pattern:
         raise ValueError
     pieces, ranks, types = [], [], {}
@@ -24,7 +32,10 @@ def _compile(pattern: str) -> tuple[str, list[int], dict[str, type]]:
 
 def _fill(pattern: str, params: dict, zeros: str) -> str:
     def text(found: re.Match) -> str:
-        return (zeros if found[2] == ":int" else "") + str(params.get(found[1]))
+        value = params.get(found[1])
+        if found[2] == ":int" and isinstance(value, int):
+            return zeros + str(Decimal(value))
+        return str(value)
 
     return PARAMETER.sub(text, pattern)
 
