@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 from hypothesis import Phase, currently_in_test_context, given, note, settings
@@ -169,3 +170,21 @@ def test_long_and_twin_names_and_a_long_list():
     assert same
     long = GOOD | {"lines": GOOD["lines"][1:] * 2100, "coupons": []}
     assert merge(cart, json.dumps(long)) == [("gone", "gone")] * 2100
+
+
+@pytest.mark.parametrize("change", [{"price": 7}, {"tax_rate": 10}, {"tags": ["new"]}, {}], ids=str)
+def test_a_product_that_is_stocked_again_is_still_held(change):
+    stocked = {"price": 5} | change
+    for held, quantity, saved_price in product([1, 98, 99], [1, 99], [5, 7]):
+        catalog = Catalog()
+        catalog.stock("tea", 5)
+        cart = picked(catalog, {"tea": held}, [])
+        quote(cart)
+        catalog.stock("tea", **stocked)
+        line = {"sku": "tea", "quantity": quantity, "price": saved_price}
+        saved, model = GOOD | {"lines": [line], "coupons": []}, {"tea": held}
+        notices = merge_into_model(model, set(), {"tea": stocked["price"]}, saved)
+        assert merge(cart, json.dumps(saved)) == notices, (held, line)
+        assert contents(cart) == list(model.items()), (held, line)
+        if held < 99:
+            assert quote(cart) == quote(picked(catalog, model, [])), (held, line)

@@ -161,3 +161,25 @@ def test_wildcards_beside_words_that_hold_their_signs(solution, reference):
         return log
 
     assert deliveries(solution) == deliveries(reference)
+
+
+def test_repeats_are_never_merged(solution):
+    class EqualError(Exception):
+        def __eq__(self, other):
+            return isinstance(other, EqualError)
+
+        def __hash__(self):
+            return 0
+
+    def fail(topic, payload):
+        raise shared
+
+    def fail_alike(topic, payload):
+        raise EqualError
+
+    bus, shared = solution.Bus(), KeyError("shared")
+    for handler in fail, fail_alike, fail, fail_alike:
+        bus.subscribe("a", handler)
+    bus.subscribe("twice", lambda topic, payload: bus.publish("a", 0) + bus.publish("a", 0))
+    for topic, count in ("a", 2), ("twice", 4):
+        assert [type(error) for error in bus.publish(topic, 0)] == [KeyError, EqualError] * count

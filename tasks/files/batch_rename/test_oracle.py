@@ -183,3 +183,26 @@ def test_falsy_function_and_exception(tmp_path):
 def test_names_that_look_alike_differ(tmp_path):
     names = ["é", "e\u0301", ".\n", "..\n", "[a]", "a", "%61"]
     check(fill(tmp_path, names), dict(zip(names, [*names[1:], names[0]], strict=True)))
+
+
+@pytest.mark.parametrize("error", [OSError, Interrupted])
+@pytest.mark.parametrize("fail_at", [2, 3, 4, 6, 7])
+def test_undoing_goes_through_the_given_function(tmp_path, fail_at, error):
+    mapping, calls = dict(zip("abcdef", "bcaexf", strict=True)) | {"g": "y"}, []
+    before = state(fill(tmp_path, list(mapping)))
+    with pytest.raises(error):
+        rename_all(tmp_path, mapping, recorder(tmp_path, calls, fail_at, error()))
+    del calls[fail_at - 1]
+    replayed = dict(before)
+    for source, target in calls:
+        replayed[target.name] = replayed.pop(source.name)
+    assert replayed == state(tmp_path) == before
+
+
+def test_a_long_cycle_is_undone_from_its_last_call(tmp_path):
+    names = [str(n) for n in range(70)]
+    before = state(fill(tmp_path, names))
+    mapping = dict(zip(names, [*names[1:], names[0]], strict=True))
+    with pytest.raises(PermissionError):
+        rename_all(tmp_path, mapping, recorder(tmp_path, [], 71, PermissionError()))
+    assert state(tmp_path) == before

@@ -111,3 +111,16 @@ def test_arguments_arrive_exactly(tmp_path):
     words = ["é", "e\u0301", "\U00020000", "x" * 100_000, *map(str, range(3000))]
     output = outcome([[str(program), "-c", 'printf "%s," "$@"', "sh", *words]])
     assert output.decode().split(",") == [*words, ""]
+
+
+def test_stages_that_end_alike_are_judged_by_their_place():
+    def ending(name, script):
+        return shell(f"printf {name} >&2; {script}")
+
+    broken, failed, code = "kill -PIPE $$", "exit 3", -signal.SIGPIPE
+    assert outcome([ending("a", broken), ending("b", broken)]) == (1, code, b"b", b"")
+    assert outcome([ending("a", broken), ["true"], ending("c", broken)]) == (2, code, b"c", b"")
+    assert outcome([ending("a", broken), ending("b", broken), ["true"]]) == b""
+    stages = [ending("a", broken), ending("b", failed), ending("c", failed), ending("d", broken)]
+    assert outcome(stages) == (1, 3, b"b", b"")
+    assert outcome([ending("a", broken)]) == (0, code, b"a", b"")

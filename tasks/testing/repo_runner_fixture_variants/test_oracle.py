@@ -96,7 +96,9 @@ def built(fixtures, tests, log):
     for name, options in reversed(fixtures.items()):
         own = {"variants": dict(options["variants"])} if "variants" in options else {}
         suite.fixture(name, partial(make, name), **options | own)
-        own.get("variants", {}).clear()
+        if own:
+            own["variants"].clear()
+            own["variants"]["added too late"] = None
     return suite
 
 
@@ -203,3 +205,13 @@ def test_labels_that_join_to_one_text_are_still_two_combinations(joint):
         "both": {"uses": ["left", "right"], "scope": "run"},
     }
     check(fixtures, {"t": ["right", "both"]})
+
+
+def test_one_dict_grows_between_registrations():
+    suite, variants, seen = Suite(), {}, []
+    for number, name in enumerate("abc"):
+        suite.fixture(name, lambda context: context.variant, variants=variants)
+        suite.test(name, seen.append, [name])
+        variants.update(dict.fromkeys([*variants, name], number))
+    assert [name for name, _, _ in outcomes(suite)] == ["a", "b[a]", "c[a]", "c[b]"]
+    assert (seen, variants) == ([0, 1, 1], {"a": 2, "b": 2, "c": 2})

@@ -172,3 +172,23 @@ def test_the_order_outlasts_thousands_of_cancellations(solution):
             clock.cancel(timer)
     clock.advance(10**6)
     assert times == sorted(delays[::20])
+
+
+def test_one_advance_has_no_cap_on_callbacks(solution):
+    clock, rung = solution.Clock(), []
+    clock.call_every(1, clock.now)
+    clock.call_later(100_100, lambda: rung.append(clock.now()))
+    clock.advance(100_101)
+    assert (rung, clock.now(), clock.pending()) == ([100_100], 100_101, 1)
+
+
+def test_timers_with_one_callback_and_one_time_stay_apart(solution):
+    clock, rung = solution.Clock(), []
+
+    def ring():
+        rung.append(clock.now())
+
+    ids = [add(2, ring) for add in [clock.call_later] * 3 + [clock.call_every] * 3]
+    assert (clock.cancel(ids[1]), clock.cancel(ids[4]), clock.pending()) == (True, True, 4)
+    clock.advance(4)
+    assert (rung, clock.pending()) == ([2, 2, 2, 2, 4, 4], 2)

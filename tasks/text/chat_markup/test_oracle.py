@@ -1,5 +1,6 @@
 import html
 import re
+from contextlib import suppress
 from itertools import product
 
 from hypothesis import given, settings
@@ -63,3 +64,26 @@ def test_long_constructs_are_kept_whole(solution):
         f'<b><code>{long}</code><a href="{path}">{long}</a></b><br>'
     )
     assert same
+
+
+def test_a_path_never_leads_to_another_host(solution):
+    """A browser drops tabs and carriage returns from an address, and takes a backslash for a slash.
+
+    Such a target may be refused, or written so that the browser keeps it as a path.
+    """
+    for start in "/\\", "/\\/", "/\t/", "/\r/", "/\t\\", "/\r\t/", "/&#47;", "/&Tab;/":
+        message, written = f"[x]({start}other.example)", ""
+        with suppress(Exception):
+            written = solution.render(message)
+        for address in re.findall(r'<a href="([^"]*)"', written):
+            followed = re.sub("[\t\r\n]", "", html.unescape(address)).replace("\\", "/")
+            assert not followed.startswith("//"), message
+
+
+def test_every_kind_of_address_is_kept_as_typed(solution, reference):
+    targets = ["/", "/a/../b", "/a//", "/?", "/#", "/a:b", "/javascript:a", "/%2f", "/a.", "/a,"]
+    targets += ["HTTP://EXAMPLE.org:80", "https://example.org?", "https://[::1]:8/a"]
+    targets += ["mailto:a+b@example.org,c@example.org?subject=A%20b&cc=d@example.org"]
+    for target in targets:
+        message = f"[a]({target})"
+        assert page(solution, message) == page(reference, message), message

@@ -1,3 +1,5 @@
+from itertools import combinations_with_replacement, product
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -70,3 +72,18 @@ def test_places_far_along_a_line(solution, reference):
     edits = [((0, 300), (0, 300), "a"), ((0, 300), (0, 301), "b" * 5000), ((0, 300), (0, 300), "c")]
     check(solution, reference, text, [*edits, ((0, 401), (10**300, 10**300), "")])
     check(solution, reference, text, [((0, 300), (0, 301), ""), ((0, 300), (0, 302), "")])
+
+
+def test_edits_that_change_nothing_follow_the_same_rules(solution, reference):
+    text = "abcd"
+    for start, end in product(range(5), repeat=2):
+        for new in dict.fromkeys(["", text[start:end]]):
+            idle = (0, start), (0, end), new
+            check(solution, reference, text, [((0, 1), (0, 3), "X"), idle])
+            check(solution, reference, text, [idle, ((0, 1), (0, 3), "bc")])
+
+
+def test_edits_at_every_place_around_line_endings(solution, reference):
+    text, places = "\ra\n😀\r\n", [(0, 0), (1, 0), (1, 1), (2, 0), (2, 2), (3, 0)]
+    for (start, end), new in product(combinations_with_replacement(places, 2), ["", "\r", "\n"]):
+        check(solution, reference, text, [(start, end, new)])

@@ -144,3 +144,12 @@ def test_long_lists_and_deep_subdomains(solution, reference):
         environ["HTTP_ACCESS_CONTROL_REQUEST_HEADERS"] = ",".join(names)
         same = call(theirs, environ) == call(ours, environ)
         assert same, (origin, method)
+
+
+def test_every_way_to_write_vary(solution, reference):
+    values = ["ORIGIN", "a,origin", "A, *", "X-Origin", "*a", "Cookie, Cookie", "a,\tOrigin"]
+    for first, second in product(values, ["Cookie", "Origin"]):
+        app = serving([("vary", first), ("X-A", "1"), ("VARY", second)])
+        ours, theirs = reference.cors(app, [OURS]), solution.cors(app, [OURS])
+        environ = {"REQUEST_METHOD": "GET"}
+        assert call(theirs, environ) == call(ours, environ), (first, second)
