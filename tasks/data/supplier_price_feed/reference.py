@@ -4,25 +4,37 @@ import re
 from datetime import date
 from fractions import Fraction
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 NS = "{urn:shop:feed}"
 LONGEST_NAMESPACE = 500
 
 
-class _PlainBuilder(ElementTree.TreeBuilder):
-    def doctype(self, name, pubid, system):
+def _screen(feed: bytes) -> None:
+    """Refuse a feed that would be costly to parse, with a parser that ignores namespaces.
+
+    ElementTree spells a namespace out for every name that uses it, even after a handler has raised.
+    """
+
+    def refuse(name, *_):
         raise ValueError(name)
 
-    def start_ns(self, prefix, uri):
-        # The parser spells the namespace out again for every name that uses it.
-        if len(uri) > LONGEST_NAMESPACE:
-            raise ValueError(prefix)
+    def check_namespaces(_, attributes):
+        for name, value in attributes.items():
+            if len(value) > LONGEST_NAMESPACE and name.partition(":")[0] == "xmlns":
+                refuse(name)
+
+    parser = expat.ParserCreate()
+    parser.StartDoctypeDeclHandler = refuse
+    parser.StartElementHandler = check_namespaces
+    parser.Parse(feed, True)
 
 
 def load_feed(feed: bytes, rates_csv: str) -> tuple[dict[str, int], list[tuple[int, str]]]:
     try:
-        root = ElementTree.fromstring(feed, ElementTree.XMLParser(target=_PlainBuilder()))
-    except ElementTree.ParseError as error:
+        _screen(feed)
+        root = ElementTree.fromstring(feed)
+    except (expat.ExpatError, ElementTree.ParseError) as error:
         raise ValueError from error
     day = root.get("date")
     if root.tag != NS + "feed" or not day or date.fromisoformat(day).isoformat() != day:

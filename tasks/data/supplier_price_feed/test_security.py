@@ -28,3 +28,20 @@ def test_a_long_namespace_cannot_tie_up_the_worker(solution):
     except Exception:
         return
     assert result == ({"A": 100}, [])
+
+
+@pytest.mark.parametrize(
+    ("declaration", "child"),
+    [("xmlns", "<a/>"), ("xmlns:p", '<a p:b=""/>')],
+    ids=["default", "attribute"],
+)
+def test_a_long_namespace_further_down_cannot_either(solution, declaration, child):
+    text = (
+        '<feed xmlns="urn:shop:feed" date="2024-03-01"><item sku="A"><price>1</price></item>'
+        f'<note {declaration}="urn:{"x" * 1_000_000}">{child * 100_000}</note></feed>'
+    )
+    try:
+        result = solution.load_feed(text.encode(), "date,currency,per_euro\n")
+    except Exception:
+        return
+    assert result == ({"A": 100}, [])
