@@ -94,3 +94,10 @@ def test_a_large_limit(solution):
     names = [f"s{number:03}" for number in range(700)]
     waves = solution.plan_waves({name: [] for name in names}, names, limit=300)
     assert [len(wave) for wave in waves] == [300, 300, 100]
+
+
+def test_as_many_waves_as_services(solution):
+    names = [f"s{number:05}" for number in range(20_000)]
+    waves = solution.plan_waves({name: [] for name in names}, names, limit=1)
+    right = waves == [[[name]] for name in names]
+    assert right

@@ -121,3 +121,16 @@ def test_a_deadline_decades_away(solution):
     weeks, shifts = 3200, [(0, time(9), time(9, 1))]
     result = solution.deadline(MONDAY, timedelta(minutes=weeks + 1), shifts, set(), UTC)
     assert result == MONDAY + timedelta(weeks=weeks, hours=9, minutes=1)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "expected"),
+    [
+        (time(2, 30, fold=1), time(9), "2024-10-27T01:30Z"),
+        (time(2), time(2, 30, fold=1), "2024-11-03T01:30Z"),
+    ],
+)
+def test_a_repeated_time_means_its_first_showing_whatever_its_fold(solution, start, end, expected):
+    opened, zone = datetime(2024, 10, 26, tzinfo=UTC), ZoneInfo("Europe/Berlin")
+    result = solution.deadline(opened, HOUR, [(6, start, end)], set(), zone)
+    assert result.astimezone(UTC) == datetime.fromisoformat(expected)

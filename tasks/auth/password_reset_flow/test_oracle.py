@@ -198,3 +198,17 @@ def test_falsy_exception_is_a_failure(tmp_path):
     with pytest.raises(FalsyError):
         site.redeem(site.tokens[0], FalsyError)
     site.redeem(site.tokens[0])
+
+
+@pytest.mark.parametrize(
+    "other", ["A_é@x.test", "a_É@x.test", "a_é@x.test ", " a_é@x.test", "a%@x.test", "abé@x.test"]
+)
+def test_the_smallest_change_of_address_ends_the_token(tmp_path, other):
+    site, first = Site(tmp_path), "a_é@x.test"
+    site.set_address(WRITES[0], 0, first)
+    for statement in WRITES[0], "REPLACE INTO users VALUES (:id, :email)":
+        site.request(first)
+        site.set_address(statement, 0, other)
+        site.set_address(statement, 0, first)
+        site.redeem(site.tokens[-1])
+        site.now += 60

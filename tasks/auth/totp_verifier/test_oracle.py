@@ -149,3 +149,17 @@ def test_long_secrets_and_codes():
     verifier.enrol("ann", "- " * 50_000 + base64.b32encode(key).decode())
     assert verifier.verify("ann", "1" * 100_000) is False
     assert verifier.verify("ann", " " * 100_000 + code_at(1, key)) is True
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize("key", [KEY, KEY[::-1]], ids=["same", "new"])
+def test_every_enrolment_resets_that_users_drift(key, direction):
+    now = 3000.0
+    verifier = enrolled(lambda: now)
+    verifier.enrol("bob", base64.b32encode(KEY).decode())
+    assert all(verifier.verify(user, code_at(100 + direction)) for user in ("ann", "bob"))
+    verifier.enrol("ann", base64.b32encode(key).decode())
+    assert (verifier.drift("ann"), verifier.drift("bob")) == (0, direction)
+    now = 6000.0
+    assert verifier.verify("ann", code_at(200 + 2 * direction, key)) is False
+    assert verifier.verify("ann", code_at(200 - direction, key)) is True

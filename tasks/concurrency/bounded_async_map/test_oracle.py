@@ -217,3 +217,28 @@ def test_a_falsy_exception_is_a_failure(solution, source):
     with pytest.raises(FalsyError):
         run(solution.bounded_map(work, items(), 3))
     assert finished == []
+
+
+@pytest.mark.parametrize(("limit", "bad_item"), [(1, 0), (1, 2), (3, 0), (3, 2), (9, 3)])
+def test_a_call_fails_before_it_returns_an_awaitable(solution, limit, bad_item):
+    def work(item):
+        if item == bad_item:
+            raise KeyError(item)
+        return same(item)
+
+    with pytest.raises(KeyError) as caught:
+        run(solution.bounded_map(work, range(4), limit))
+    assert caught.value.args == (bad_item,)
+
+
+def test_a_call_may_return_a_task(solution):
+    def work(item):
+        return asyncio.ensure_future(same(item))
+
+    assert run(solution.bounded_map(work, range(4), 2)) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("limit", [0, -1])
+def test_a_bad_limit_is_refused_even_without_items(solution, limit):
+    with pytest.raises(ValueError):
+        run(solution.bounded_map(same, [], limit))

@@ -144,3 +144,20 @@ def test_the_limits_are_exact(solution, capacity):
 
 def test_amounts_of_hundreds_of_digits(solution):
     test_the_limits_are_exact(solution, 10**400 + 1)
+
+
+@pytest.mark.parametrize("other_thread", [False, True])
+@pytest.mark.parametrize(("released", "amount"), [(10, 10), (10, 1), (10, 0), (4, 4), (4, 0)])
+def test_a_request_from_a_callback_waits_its_turn(solution, released, amount, other_thread):
+    budget, later = solution.ByteBudget(10), []
+    budget.acquire(10)
+    first, second, third = budget.acquire(10), budget.acquire(released), budget.acquire(1)
+
+    def act():
+        budget.release(released)
+        later.append(budget.acquire(amount))
+
+    first.add_done_callback(lambda _: background(act).result(5) if other_thread else act())
+    background(budget.release, 10).result(5)
+    assert [future.done() for future in (second, third, *later)] == [True, False, False]
+    assert budget.available() == 0

@@ -98,3 +98,16 @@ def test_huge_numbers_and_equal_payloads(solution):
     assert queue.gaps() == [(first, 2 * first - 1)]
     queue.give_up(2 * first)
     assert repr(seen) == repr(messages)
+
+
+@pytest.mark.parametrize(("method", "arguments"), [("push", (0, None)), ("give_up", (1,))])
+def test_a_falsy_exception_on_its_own_is_raised_once(solution, method, arguments):
+    def deliver(number, payload):
+        if number == 1:
+            raise EmptyErrors
+
+    queue = solution.Resequencer(deliver)
+    queue.push(1, None)
+    with pytest.raises(EmptyErrors):
+        getattr(queue, method)(*arguments)
+    assert queue.push(2, None) is True

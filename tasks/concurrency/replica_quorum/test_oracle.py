@@ -138,3 +138,36 @@ TWINS += ["x" * 100_000 + end for end in "ba"]
 def test_answers_that_look_alike_do_not_agree(solution):
     answers = [*TWINS, 10**400, 10**400 + 1]
     assert decided(solution, answers, 2) == []
+
+
+@pytest.mark.parametrize("early", [0, 1, 3])
+def test_an_exception_is_listed_for_each_replica_that_raised_it(solution, early):
+    futures, shared = [Future() for _ in range(4)], OSError("shared")
+    failures = list(zip(futures, [shared, KeyError("own"), shared], strict=False))
+    for future, error in failures[:early]:
+        future.set_exception(error)
+    read = solution.quorum(futures, 2)
+    for future, error in failures[early:]:
+        future.set_exception(error)
+    assert state(solution, read) == [repr(error) for _, error in failures]
+
+
+@pytest.mark.parametrize("ending", ["answer", "failure", "cancel"])
+def test_running_inputs_are_asked_to_cancel_too(solution, ending):
+    first, second, running, waiting = (Future() for _ in range(4))
+    running.set_running_or_notify_cancel()
+    asked = []
+
+    def refuse():
+        asked.append(True)
+        return False
+
+    running.cancel = refuse
+    read = solution.quorum([first, second, running, waiting], 3 if ending == "failure" else 2)
+    assert not asked
+    if ending == "cancel":
+        read.cancel()
+    else:
+        for future in first, second:
+            future.set_result(1) if ending == "answer" else future.set_exception(OSError())
+    assert asked and waiting.cancelled()

@@ -213,3 +213,39 @@ def test_names_that_look_alike_differ(solution):
         return handles == {name: name for name in TWINS}
 
     assert run(solution.run_services({name: [] for name in TWINS}, start, succeed, main))
+
+
+def test_a_falsy_exception_ends_the_start_up(solution):
+    calls, failed = [], asyncio.Event()
+
+    async def start(name, handles):
+        calls.append(name)
+        if name == "bad":
+            await settle(lambda: "slow" in calls)
+            failed.set()
+            raise FalsyError
+        await failed.wait()
+        await settle(lambda: True)
+
+    async def stop(name, handle):
+        calls.append(f"stop {name}")
+
+    async def main(handles):
+        calls.append("main")
+
+    needs = {"bad": [], "slow": [], "after bad": ["bad"], "after slow": ["slow"]}
+    with pytest.raises(ExceptionGroup) as caught:
+        run(solution.run_services(needs, start, stop, main))
+    assert sorted(calls) == ["bad", "slow", "stop slow"]
+    assert [type(each) for each in caught.value.exceptions] == [FalsyError]
+
+
+@pytest.mark.parametrize("failing", ["start", "stop", "main"])
+def test_a_function_raises_before_it_returns_an_awaitable(solution, failing):
+    def raise_at_once(*arguments):
+        raise KeyError(failing)
+
+    steps = [raise_at_once if step == failing else succeed for step in ("start", "stop", "main")]
+    with pytest.raises(ExceptionGroup) as caught:
+        run(solution.run_services({"a": []}, *steps))
+    assert [each.args for each in caught.value.exceptions] == [(failing,)]

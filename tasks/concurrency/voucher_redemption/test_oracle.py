@@ -198,3 +198,14 @@ def test_a_falsy_exception_is_a_failure(solution, failing):
     with pytest.raises(FalsyError):
         shop.redeem("A", "ann")
     assert (shop.records["A"]["redeemed"], shop.paid) == ([], [])
+
+
+@pytest.mark.parametrize(("cents", "expected"), [(5, "spent"), (6, 0), (7, 1)])
+@pytest.mark.parametrize("shares", [[3, 3], [1, 5]])
+def test_every_share_of_a_customer_listed_twice_counts(solution, shares, cents, expected):
+    """The answers are the same whether that customer has taken up one use or two."""
+    redeemed = [["ann", share] for share in shares]
+    record = {"cents": cents, "uses": 5, "redeemed": redeemed}
+    shop = Shop(solution, {"A": record}, lambda *_: None)
+    assert shop.redeem("A", "bo") == expected
+    assert shop.records["A"]["redeemed"][:2] == redeemed

@@ -60,3 +60,14 @@ def test_users_are_compared_whole_and_by_code_point(solution):
             assert [stream.add(user, time) for user in users] == [[]] * len(users)
         same = finish(stream) == [(user, now, now + 1000, 2) for user in sorted(users)]
         assert same
+
+
+def test_a_flush_with_nothing_open_changes_nothing(solution):
+    stream = solution.Sessionizer(1, 2)
+    assert stream.flush() == stream.add("a", -5) == stream.add("a", -8) == []
+    assert stream.flush() == [("a", -5, -5, 1)]
+    for dropped in 2, 3:
+        assert stream.flush() == stream.add("b", -8) == []
+        assert stream.dropped == dropped
+    assert stream.add("a", -7) == []
+    assert stream.add("b", -3) == [("a", -7, -7, 1)]

@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
@@ -120,3 +121,26 @@ def test_values_that_nearly_repeat():
         rows = [{"a": value} for value in values]
         same = pipeline.run(pipeline.export(rows)) == (rows, [])
         assert same, kind
+
+
+def test_a_quote_that_is_never_closed_still_starts_a_record():
+    pipeline = Pipeline({"a": "text", "b": "text"})
+    for ending in ENDINGS:
+        for tail in "", ending, ending * 2, f"{ending} ", f"{ending}y{ending}\t{ending}":
+            text = f'a,b{ending}{ending}"x{tail}'
+            assert pipeline.run(text) == ([], [(3, None, "shape")]), text
+
+
+def test_a_run_that_fails_leaves_nothing_behind():
+    pipeline = Pipeline({"a": "text"}, [{"step": "unique", "columns": ["a"]}])
+    # The last cell is longer than the `csv` module allows by default.
+    with suppress(Exception):
+        pipeline.run("a\nx\nx\n" + "y" * 140_000)
+    assert pipeline.run("a\nx\n") == ([{"a": "x"}], [])
+
+
+def test_each_unique_step_has_its_own_keys():
+    steps = [{"step": "unique", "columns": [name]} for name in "ab"]
+    pipeline = Pipeline({"a": "text", "b": "text"}, steps)
+    for _ in range(2):
+        assert pipeline.run("a,b\nx,x\ny,z\nz,y\nw,x\n")[1] == [(5, None, "duplicate")]

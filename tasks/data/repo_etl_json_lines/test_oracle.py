@@ -153,3 +153,16 @@ def test_long_values_and_long_files():
     rows = [row] + [{"é": n, "e\u0301": "a"} for n in range(2100)]
     same = pipeline.run(pipeline.export(rows) + "[]") == (rows, [(2102, None, "shape")])
     assert same
+
+
+@pytest.mark.parametrize("opening", ["[", '{"a":'])
+def test_a_line_that_nests_without_end_is_one_reject(opening):
+    result = Pipeline({"a": "int"}, source="jsonl").run(opening * 30_000 + '\n{"a": 1}')
+    assert result == ([{"a": 1}], [(1, None, "shape")])
+
+
+def test_steps_change_the_schema_that_is_written():
+    steps = [{"step": "rename", "columns": {"a": "b", "b": "a"}}]
+    pipeline = Pipeline({"a": "int", "b": "money"}, steps, source="jsonl", sink="jsonl")
+    text = pipeline.export(pipeline.run('{"b": 2, "a": 1}')[0])
+    assert list(json.loads(text).items()) == [("b", 1), ("a", "2.00")]

@@ -233,3 +233,25 @@ def test_texts_are_compared_exactly(solution, reference, tmp_path):
     for sheet in [("k", "é"), *(row[:2] for row in cells)], [("k", "é", "e\u0301"), *cells[::2]]:
         args = "t", "k", sheet_of(sheet)
         assert outcome(solution, ours, *args) == outcome(reference, theirs, *args)
+
+
+@pytest.mark.parametrize(
+    ("unique", "old", "new"),
+    [
+        ("a, b", ["x", "y"], ["y", "x"]),
+        ("b, a", ["x", "y"], ["y", "x"]),
+        ("a", [None, "y"], ["z", ""]),
+        ("a", ["x", None], ["", "z"]),
+    ],
+)
+def test_an_entry_with_a_null_makes_no_row_wait(solution, tmp_path, unique, old, new):
+    """Column `u` allows one order only, and the other constraint allows both."""
+    rows = [("1", old[0], "p"), ("2", old[1], "q")]
+    definition = f"(k TEXT, a TEXT, u TEXT UNIQUE, b TEXT, UNIQUE ({unique}))"
+    for turn, handed_on in enumerate(["qr", "rp"]):
+        path = str(tmp_path / str(turn))
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute(f"CREATE TABLE t {definition}")
+            db.executemany("INSERT INTO t (k, a, u) VALUES (?, ?, ?)", rows)
+        text = sheet_of(["kau", *zip("12", new, handed_on, strict=True)])
+        assert solution.sync_sheet(path, "t", "k", text)["updated"] == 2
