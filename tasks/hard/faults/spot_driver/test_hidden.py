@@ -5,9 +5,9 @@ from solution import Driver
 
 # The seed and the budget of each profile.
 BUDGETS = {
-    "builds": (663329207152, 18210),
-    "cheap": (517682693601, 14890),
-    "stragglers": (483063114996, 13640),
+    "builds": (663329207152, 16880),
+    "cheap": (517682693601, 13210),
+    "stragglers": (483063114996, 12250),
 }
 
 
