@@ -25,7 +25,7 @@ def test_cheap_swap(solution):
 @pytest.mark.turn(4)
 @pytest.mark.parametrize(
     ("name", "seed", "budget"),
-    [("arithmetic", 48611, 9560), ("ising", 35533, 13430), ("clusters", 48611, 17620)],
+    [("arithmetic", 48611, 7940), ("ising", 35533, 10680), ("clusters", 48611, 16310)],
 )
 def test_budget(solution, name, seed, budget):
     spent = sum(waste(solution, *arguments) for arguments in workload(name, seed))
