@@ -1,330 +1,624 @@
-"""Order the operations by fitted tables, and then give out registers with the order known."""
+"""A compiler back end: a beam search orders the work, single moves refine it, Belady allocates."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+import cmath
+from array import array
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import inf, sqrt
+from random import Random
+from typing import Any, NamedTuple
 
-# By the number of registers. The ready operation with the highest sum goes next.
-#   operand: by its place (six ages in a register, in memory, never loaded) and its demand
-#   partner: each related value, by its place or state and its uses. The relatives are the values
-#            that the result meets, their operands, and the values that a sole user meets.
-#   fanout:  how many operations use the result
-#   other:   depth, sweep level, depth-first rank, jump in rank, and time spent ready
-TABLES: dict[int, dict[str, list[float]]] = {
-    10: {
-        "operand": [10.97, 6.58, 2.67, 6.15, -3.52, 18.98, -4.25, -0.26, -0.53, -0.76, 7.42,
-            3.75, 6.24, 6.83, 0.97, 11.19, 5.56, 1.27, 0.15, -1.52, 14.8,
-            8.39, 2.04, 2, 3.26, 9.53, 8.75, 5.31, 0.23, 7.85, 5.55, -1.83,
-            -5.82, -0.72, -2.96, 4.59, -4.4, -1.75, 4.68, -5.7],
-        "partner": [15.11, 5.41, 9.54, -0.47, 8.87, 7.4, 12.89, 3.61, 8.46, -5.36, 5.53, 5.55,
-            0.88, 5.04, -2, 8.48, 0.4, -1.12, -5.55, 2.77, -6.81, -0.19,
-            -5.86, 6, -2.42, -0.87, 0.85, 1.12, 6.98, -2.93, 2.48, 3.37,
-            1.32, -1.32, 1.3, -4, 7.39, 1.34, 4.23, 3.21, -6.42, -0.2,
-            -6.13, -9.42, -2.23, 2.56, -2, 4.27, -3.59, 0.77, 5.85, 0.51,
-            2.06, 3.46, 3.12, 3.58, -3.19, -1.29, -4.51, -0.75, 0.4, -0.51,
-            3.44, -2.17, 2.16, 0.07],
-        "fanout": [4.53, -2.11, 4.09, 5.42],
-        "other": [-0.67, 3.04, -4.82, -0.82, -3.39],
-    },
-    20: {
-        "operand": [6.99, -0.76, -4.24, 0.15, -0.79, 10.73, 5.71, -0.62, 0.86, 3.66, 5.56, 3.86,
-            -10.03, 1.27, -0.65, 10.43, 1.91, -3.44, 1.42, 0.98, 6.13, 4.05,
-            3.34, -1.4, 2.33, 13.23, -2.07, 0.68, 0.43, 3.69, 9.7, 2.42,
-            -2.16, -3.74, -3.97, 5.51, 7.72, 7.05, -5.28, 6.18],
-        "partner": [0.19, 3.22, 5.19, -3.52, 8.09, 0.78, 6.49, -0.36, 5.56, -6.15, 6.06, 4.43,
-            -0.19, 0.58, 7.94, 8.3, -5.79, -6.06, -7.18, 4.52, -12.1, -4.75,
-            1.18, 5.99, -2.64, 1.99, 2.03, -1.89, 5.1, 3.91, 2.52, 1.57, 6,
-            2.37, 1.56, -4.17, -0.44, -4.42, -0.25, -0.25, 1.47, -3.14,
-            1.47, -5.55, -0.57, -1.54, 2.32, 3.53, 0.9, 4.54, -1.1, -1.63,
-            -0.13, -3.7, 4.86, -1.53, -1.16, 0.43, 3.45, -0.97, -2.2, -0.49,
-            0.68, -2.9, 0.43, -0.8],
-        "fanout": [-4.27, 1.5, 1.78, 4.1],
-        "other": [-11.53, 4.42, -1.9, -2.25, -8.21],
-    },
-    12: {
-        "operand": [15.3, 2.36, 0.91, 0.85, -0.12, 15.01, 1.76, 5.52, 0.3, -2.63, 9.52, 6.8,
-            -4.94, -1.61, -1.76, 2.32, 5.68, -0.56, 1.12, -1.58, 9.09, 3.25,
-            4.79, 1.46, -3.84, 5.67, 6.22, 9.69, 0.01, -1.38, 12, 3.07,
-            -7.62, -0.25, -7.08, 4.28, -7.84, -0.77, 6.68, -5.72],
-        "partner": [11.9, 3.15, -0.36, 3.19, 11.61, 1.97, -5.49, 2.51, 3.28, 1.95, 12.83, -0.7,
-            10.52, -0.46, -4.87, -10.19, 2.02, 1.58, -6.2, 3.3, -11.05,
-            3.85, -4.84, 3.46, -0.33, 1.21, -1.51, 0.25, 4.22, 2.13, 3.04,
-            0.87, 3.72, 1.34, 5.53, -3.51, 1.75, -2.52, -2.52, -1.07, 1.51,
-            3.43, -2.83, 1.66, 4.53, 2.74, -5.65, 0.86, -3.73, -3.63, -0.73,
-            -2, 4.98, -6.22, -3.22, -2.04, 8.82, 2.53, 0.84, -0.87, -4.04,
-            -6.74, -6.41, -0.29, -3.9, 0.25],
-        "fanout": [8.98, -1.61, -0.65, 4.5],
-        "other": [-4.39, 1.42, -0.77, -3.54, 2.21],
-    },
-}  # fmt: skip
+Node = tuple[Any, ...]
+Instruction = tuple[Any, ...]
+Prices = tuple[float, float, float, float]  # With 1, 2, 3, and 4 or more uses to come.
 
-COMMUTATIVE = ("add", "mul")
-IN_MEMORY, UNTOUCHED, READY, NEARLY, BLOCKED = range(6, 11)
+MEMORY_CYCLES = 3
+FIRST_SCRATCH = 1000
+SMALL_BLOCK = 100  # Up to this many operations are left in the order given.
+
+# Allocation evicts the value whose next use, scaled by these, is furthest away.
+UNSTORED_SCALE = 0.4
+COPY_SCALE = 1.25  # Its eviction would also save a copy.
+LONG_GAP = 5  # A value is taken to need a store if it waits this many operations per register.
+
+# The beam search counts in loads.
+WORKING_REGISTERS = 2  # Registers that a bundle needs besides the values that wait.
+HORIZON = 60  # A value may wait in a register for this many bundles.
+BRANCHES = 5  # Bundles that each state puts forward.
+FEW_CANDIDATES, REFILL = 3, 20  # With fewer of the first, the second many are looked for.
+SWEEP_CANDIDATES = 7
+SWEEP_ORDER = 0.022  # The price of each place in the order of a sweep.
+OPEN_SUM = 0.7  # The price of opening a running sum, refunded when it closes.
+OPEN_SUM_RENT = 0.07  # Its price for each bundle.
+SMOOTHING = 25  # Rounds of averaging that lay a block out on a circle.
+
+# Refinement counts in cycles.
+WORTH_MOVING = 10  # An operation that causes no load is left alone if its stays are shorter.
+MIN_GAIN = 0.04
+NUDGE = 0.25  # How far from another operation a moved one is put.
 
 
-class Graph:
-    """The distinct values that the outputs need, numbered so that operands come first."""
+@dataclass(frozen=True)
+class Profile:
+    """The width of the beam, and its prices, fitted to one kind of block."""
 
-    def __init__(self, nodes: Sequence[Sequence], outputs: Mapping[int, int]) -> None:
-        numbers: dict[tuple, int] = {}
-        same: list[int] = []
-        for op, *operands in nodes:
-            if op != "input":
-                operands = [same[n] for n in operands]
-            key = (op, *(sorted(operands) if op in COMMUTATIVE else operands))
-            same.append(numbers.setdefault(key, len(numbers)))
-        self.nodes = list(numbers)
-        self.operands = [() if op == "input" else tuple(set(rest)) for op, *rest in self.nodes]
-        self.cells: dict[int, list[int]] = defaultdict(list)
-        for cell, node in outputs.items():
-            self.cells[same[node]].append(cell)
-        self.users: list[list[int]] = [[] for _ in self.nodes]
-        for node in reversed(range(len(self.nodes))):
-            if self.users[node] or node in self.cells:
-                for operand in self.operands[node]:
-                    self.users[operand].append(node)
-        self.depths: list[int] = []
-        for operands in self.operands:
-            self.depths.append(max((self.depths[n] + 1 for n in operands), default=0))
-        self.levels: dict[int, int] = {}
-        for node in self.cells:
-            if node not in self.levels:
-                self.levels |= self.distances(node)
-        self.ranks = self.depth_first()
+    width: int
+    refinements: int
+    carry: int  # Candidates that a state keeps from its parent.
+    hit: Prices  # Using a value that waited in a register, and is in memory too.
+    unstored_hit: Prices
+    miss: Prices  # Loading a value.
+    first_miss: Prices  # Loading a value that must be stored for that.
+    birth: Prices  # Computing a value that is not an output.
+    depth: float  # Each bundle on the longest path to this one.
+    operand: float  # Each value that a bundle reads.
+    rent: float  # Holding all the registers for one bundle.
 
-    def distances(self, start: int) -> dict[int, int]:
-        found, queue = {start: 0}, [start]
-        for node in queue:
-            for other in (*self.operands[node], *self.users[node]):
-                if other not in found:
-                    found[other] = found[node] + 1
-                    queue.append(other)
-        return found
 
-    def depth_first(self) -> dict[int, int]:
-        ranks: dict[int, int] = {}
-        stack = sorted(self.cells, key=self.levels.__getitem__, reverse=True)
-        while stack:
-            if waiting := [
-                n for n in self.operands[stack[-1]] if self.operands[n] and n not in ranks
-            ]:
-                stack.append(max(waiting, key=self.depths.__getitem__))
-            else:
-                ranks.setdefault(stack.pop(), len(ranks))
-        return {node: rank for node, rank in ranks.items() if self.operands[node]}
+MESH = Profile(
+    width=13,
+    refinements=2,
+    carry=10,
+    hit=(-0.8, -0.22, -0.07, 0.2),
+    unstored_hit=(-1.9, -0.7, -0.38, 0.08),
+    miss=(0.18, 0.62, 0.73, 0.9),
+    first_miss=(-0.2, 0.68, 1.03, 1.45),
+    birth=(0.0, 1.0, 0.95, 0.88),
+    depth=0.24,
+    operand=0.08,
+    rent=0.38,
+)
+UPDATES = Profile(
+    width=2,
+    refinements=1,
+    carry=7,
+    hit=(-0.95, -0.18, -0.24, -0.09),
+    unstored_hit=(-2.18, -0.37, -0.16, -0.16),
+    miss=(0.16, 0.78, 1.2, 1.43),
+    first_miss=(0.5, 1.17, 1.35, 1.19),
+    birth=(0.91, 0.73, 0.18, 0.2),
+    depth=0.01,
+    operand=-0.39,
+    rent=0.2,
+)
+SUMS = Profile(
+    width=2,
+    refinements=1,
+    carry=0,
+    hit=(-0.7, -0.25, -0.16, -0.1),
+    unstored_hit=(-0.7, -0.25, -0.16, -0.1),
+    miss=(0.3, 0.75, 0.84, 0.9),
+    first_miss=(-0.05, 0.4, 0.49, 0.55),
+    birth=(0.0, 0.0, 0.0, 0.0),
+    depth=0.0,
+    operand=-0.08,
+    rent=0.2,
+)
+
+
+@dataclass
+class Block:
+    """The different values of a block, and the machine."""
+
+    registers: int
+    destructive: bool
+    ops: list[str] = field(default_factory=list)
+    operands: list[tuple[int, ...]] = field(default_factory=list)  # Once each, in order.
+    homed: set[int] = field(default_factory=set)  # Inputs and outputs, which need no spill.
+
+    def add(self, op: str, operands: tuple[int, ...]) -> int:
+        """Add a value, and return its number."""
+        self.ops.append(op)
+        self.operands.append(operands)
+        return len(self.ops) - 1
+
+    def uses(self, order: list[int]) -> Counter[int]:
+        """Count the operations that read each value."""
+        return Counter(operand for value in order for operand in self.operands[value])
+
+    def overwritable(self, value: int) -> tuple[int, ...]:
+        """Return the operands whose register an operation can take."""
+        operands = self.operands[value]
+        return operands[:1] if self.destructive and self.ops[value] == "sub" else operands
+
+
+class Plan(NamedTuple):
+    """An order of operations, with the operands that are loaded for each."""
+
+    order: list[int]
+    loads: set[tuple[int, int]]  # The operation and the operand.
+    traffic: int  # The cycles of loads and spills.
+
+
+def allocate(block: Block, order: list[int]) -> Plan:
+    """Choose the loads, by Belady's rule with a bias against stores and copies."""
+    never, operands = len(order), block.operands
+    upcoming = [never] * len(operands)
+    long_wait_ends = [0] * len(operands)
+    next_uses = []
+    for time in reversed(range(never)):
+        value = order[time]
+        next_uses.append([upcoming[used] for used in (value, *operands[value])])
+        for operand in operands[value]:
+            if time + LONG_GAP * block.registers < upcoming[operand] < never:
+                long_wait_ends[operand] = long_wait_ends[operand] or upcoming[operand]
+            upcoming[operand] = time
+    stored = set(block.homed)
+    held: dict[int, int] = {}  # The next use of each value in a register.
+    reader: dict[int, int] = {}  # The last operation that could have taken its register.
+    copying: set[int] = set()
+    loads = set()
+
+    def make_room(time: int) -> None:
+        if len(held) < block.registers:
+            return
+        furthest, victim = -1.0, 0
+        for value, use in held.items():
+            gap: float = use - time
+            if value not in stored and long_wait_ends[value] <= use:
+                gap *= UNSTORED_SCALE
+            if copying and reader.get(value) in copying:
+                gap *= COPY_SCALE
+            if gap > furthest:
+                furthest, victim = gap, value
+        del held[victim]
+        stored.add(victim)
+        copying.discard(reader.get(victim, -1))
+
+    for time, value in enumerate(order):
+        own, *later = next_uses.pop()
+        for operand in operands[value]:
+            if operand not in held:
+                make_room(time)
+                held[operand] = time
+                loads.add((value, operand))
+        takes = block.overwritable(value)
+        for operand, use in zip(takes, later, strict=False):
+            held[operand], reader[operand] = use, value
+            if use == never:
+                del held[operand]
+        if block.destructive and all(operand in held for operand in takes):
+            copying.add(value)
+        make_room(time)
+        if len(takes) < len(later):
+            operand = operands[value][-1]
+            held[operand], reader[operand] = later[-1], -1
+            if later[-1] == never:
+                del held[operand]
+        if own < never:
+            held[value] = own
+    return Plan(order, loads, MEMORY_CYCLES * (len(loads) + len(stored) - len(block.homed)))
+
+
+def split_products(block: Block, order: list[int]) -> tuple[list[int], dict[int, list[int]]]:
+    """Give each user of a product its own. Return the order, and each product's equals."""
+    equals: dict[int, list[int]] = {
+        value: []
+        for value in order
+        if block.ops[value] == "mul"
+        and value not in block.homed
+        and all(block.ops[operand] != "mul" for operand in block.operands[value])
+    }
+    result = []
+    for value in order:
+        own = []
+        for operand in block.operands[value]:
+            product = operand
+            if operand in equals:
+                if equals[operand]:
+                    product = block.add("mul", block.operands[operand])
+                    equals[product] = equals[operand]
+                    result.append(product)
+                equals[operand].append(product)
+            own.append(product)
+        block.operands[value] = tuple(own)
+        result.append(value)
+    return result, equals
+
+
+def circle_layout(sources: dict[int, list[int]]) -> dict[int, float]:
+    """Give each value an angle near those of its sources, by the slowest modes of the graph."""
+    neighbours: dict[int, list[int]] = {}
+    for value, read in sources.items():
+        for source in read:
+            neighbours.setdefault(source, []).append(value)
+            neighbours.setdefault(value, []).append(source)
+    rng = Random(0)
+    points = {value: complex(rng.random(), rng.random()) for value in neighbours}
+    for _ in range(SMOOTHING):
+        for value, others in neighbours.items():
+            points[value] = sum(map(points.__getitem__, others)) / len(others)
+    mean = sum(points.values()) / len(points)
+    xs = [(point - mean).real for point in points.values()]
+    ys = [(point - mean).imag for point in points.values()]
+    xx = sum(x * x for x in xs) or 1.0
+    slope = sum(x * y for x, y in zip(xs, ys, strict=True)) / xx
+    ys = [y - slope * x for x, y in zip(xs, ys, strict=True)]
+    stretch = sqrt(sum(y * y for y in ys) / xx)
+    points = {v: complex(stretch * x, y) for v, x, y in zip(points, xs, ys, strict=True)}
+    return {v: cmath.phase(sum(points[s] for s in read)) for v, read in sources.items()}
 
 
 class Scheduler:
-    """Imagines that the registers hold the live values that were touched last."""
+    """A beam search over bundles, which are operations with the simple operands only they use.
 
-    def __init__(self, graph: Graph, registers: int) -> None:
-        self.graph, self.registers = graph, registers
-        self.tables = TABLES[min(TABLES, key=lambda known: abs(known - registers))]
-        self.places = [BLOCKED if operands else UNTOUCHED for operands in graph.operands]
-        self.uses = [len(users) for users in graph.users]
-        self.ready_users: list[set[int]] = [set() for _ in graph.nodes]
-        self.partners = [
-            [n for user in users for n in graph.operands[user] if n != node]
-            for node, users in enumerate(graph.users)
-        ]
-        self.relatives = [self.relatives_of(node) for node in range(len(graph.nodes))]
-        depth, level, rank, _, _ = self.tables["other"]
-        self.fixed = {
-            node: self.tables["fanout"][min(self.uses[node], 3)]
-            + (depth * graph.depths[node] + level * graph.levels[node]) / 4
-            + rank * position / 200
-            for node, position in graph.ranks.items()
-        }
-        self.recent: list[int] = []
-        self.order: list[int] = []
-        self.since: dict[int, int] = {}
-        for node in graph.ranks:
-            self.wake(node)
+    A value counts as waiting in a register if one was free at every bundle since its last use.
+    A block that is mostly running sums is swept layer by layer, with its open sums in registers.
+    """
 
-    def relatives_of(self, node: int) -> list[tuple[int, int]]:
-        """Give each with the start of its part of the table."""
-        partners, users = self.partners[node], self.graph.users[node]
-        found = [(n, 0) for n in partners]
-        if len(users) == 1:
-            found += [
-                (n, 22) for p in partners if self.uses[p] == 1 for n in self.graph.operands[p]
+    def __init__(self, block: Block, order: list[int]) -> None:
+        self.block = block
+        self.uses = uses = block.uses(order)
+        self.parts: dict[int, list[int]] = {}
+        reads: dict[int, list[int]] = {}
+        for value in order:
+            parts = self.parts[value] = [
+                operand
+                for operand in block.operands[value]
+                if uses[operand] == 1 and operand not in block.homed and not self.parts[operand]
             ]
-            found += [(n, 44) for n in self.partners[users[0]]]
-        return found
+            found = [operand for operand in block.operands[value] if operand not in parts]
+            reads[value] = list(dict.fromkeys(found + [v for p in parts for v in reads.pop(p)]))
+        self.readers: list[list[int]] = [[] for _ in block.ops]
+        for value, read in reads.items():
+            for source in read:
+                self.readers[source].append(value)
+        sums = {v for v in reads if len(self.readers[v]) == 1 and v not in block.homed}
+        self.sweep = 2 * len(sums) > len(reads)
+        self.sums = sums if self.sweep else set()
+        self.profile = SUMS if self.sweep else UPDATES if block.destructive else MESH
+        self.reads = reads
+        self.bundles = self._sweep_order() if self.sweep else list(reads)
 
-    def wake(self, node: int) -> None:
-        if all(self.places[n] < READY for n in self.graph.operands[node]):
-            self.places[node] = READY
-            self.since[node] = len(self.order)
-            for operand in self.graph.operands[node]:
-                self.ready_users[operand].add(node)
-            for user in self.graph.users[node]:
-                if all(self.places[n] <= READY for n in self.graph.operands[user]):
-                    self.places[user] = NEARLY
+    def _sweep_order(self) -> list[int]:
+        total: dict[int, int] = {}
+        for value in reversed(self.reads):
+            total[value] = total[self.readers[value][0]] if value in self.sums else value
+        sources: dict[int, list[int]] = {}
+        layers: Counter[int] = Counter()
+        for value, read in self.reads.items():
+            for source in read:
+                if source not in self.sums:
+                    sources.setdefault(total[value], []).append(source)
+                    layers[total[value]] = max(layers[total[value]], layers[source] + 1)
+        angles = circle_layout(sources)
+        return sorted(self.reads, key=lambda v: (layers[total[v]], angles[total[v]], total[v]))
 
-    def choose(self, first: int) -> int:
-        places, uses, ready_users, partners = (
-            self.places,
-            self.uses,
-            self.ready_users,
-            self.partners,
+    def _fixed_prices(self, opens: list[int], shared: list[list[int]]) -> list[float]:
+        profile = self.profile
+        depths: Counter[int] = Counter()
+        prices = []
+        for place, value in enumerate(self.bundles):
+            depths[value] = 1 + max(depths[source] for source in self.reads[value])
+            price = profile.depth * depths[value] + profile.operand * len(shared[place])
+            if value not in self.block.homed:
+                price += profile.birth[: len(self.readers[value])][-1]
+            if self.sweep:
+                price += SWEEP_ORDER * place + (OPEN_SUM + OPEN_SUM_RENT) * opens[place]
+            prices.append(price)
+        return prices
+
+    def _use_prices(self, stored: Prices, unstored: Prices) -> list[float]:
+        """Return prices by a value's status: twice its uses to come, plus 1 until it is loaded."""
+        most = max(map(len, self.readers))
+        return [row[: uses or 1][-1] for uses in range(most + 1) for row in (stored, unstored)]
+
+    def search(self) -> list[int]:
+        """Return the bundles in the order found."""
+        block, profile, bundles, sweep = self.block, self.profile, self.bundles, self.sweep
+        place = {value: index for index, value in enumerate(bundles)}
+        readers = [[place[value] for value in row] for row in self.readers]
+        shared = [[v for v in self.reads[value] if v not in self.sums] for value in bundles]
+        closes = [len(self.reads[v]) - len(read) for v, read in zip(bundles, shared, strict=True)]
+        opens = [(v in self.sums) - closed for v, closed in zip(bundles, closes, strict=True)]
+        near = [{z for v in (value, *self.reads[value]) for z in readers[v]} for value in bundles]
+        fixed = self._fixed_prices(opens, shared)
+        hit = self._use_prices(profile.hit, profile.unstored_hit)
+        miss = self._use_prices(profile.miss, profile.first_miss)
+
+        # The registers taken at the latest bundles are lanes of one integer, which carry when full.
+        lane = block.registers.bit_length() + 1
+        spans = [sum(1 << lane * age for age in range(gap)) for gap in range(HORIZON + 1)]
+        carries, lanes = spans[HORIZON] << lane - 1, (1 << lane * HORIZON) - 1
+        room, full = block.registers - WORKING_REGISTERS, (1 << lane - 1) - 1
+        rent = [profile.rent * gap / max(room, 1) for gap in range(HORIZON + 1)]
+
+        last = array("i", [-HORIZON - 1]) * len(readers)
+        status = array(
+            "i", (2 * len(row) + (sweep or v not in block.homed) for v, row in enumerate(readers))
         )
-        operands, ranks = self.graph.operands, self.graph.ranks
-        by_operand, by_partner = self.tables["operand"], self.tables["partner"]
-        *_, jump, patience = self.tables["other"]
-        candidates = {first}
-        for value in self.recent:
-            candidates |= ready_users[value]
-            for partner in partners[value]:
-                if places[partner] == READY:
-                    candidates.add(partner)
-        now = len(self.order)
-        here = ranks[self.order[-1]] if now else 0
-        best, highest = first, float("-inf")
-        for node in candidates:
-            score = self.fixed[node] + jump * abs(ranks[node] - here).bit_length() / 4
-            score += patience * (now - self.since[node]).bit_length() / 4
-            for n in operands[node]:
-                left = uses[n]
-                demand = 0 if left == 1 else (1 if left == 2 else 3) + (len(ready_users[n]) < left)
-                score += by_operand[places[n] * 5 + demand]
-            for n, start in self.relatives[node]:
-                score += by_partner[start + places[n] * 2 + (uses[n] > 1)]
-            if score > highest:
-                best, highest = node, score
-        return best
+        waits = bytearray(sum(v in place for v in self.reads[value]) for value in bundles)
+        beam: list[Any] = [(0.0, 0, last, status, waits, first_ready(waits, REFILL), 0, 0, None)]
+        for time in range(len(bundles)):
+            rankings, pool = [], []
+            for index, (score, taken, last, status, _, candidates, _, _, _) in enumerate(beam):
+                ranking = []
+                for bundle in candidates:
+                    price, trial = score + fixed[bundle], taken
+                    for value in shared[bundle]:
+                        gap = time - last[value]
+                        if gap <= HORIZON and not (longer := trial + spans[gap]) & carries:
+                            trial = longer
+                            price += hit[status[value]] + rent[gap]
+                        else:
+                            price += miss[status[value]]
+                    ranking.append((price, bundle, index))
+                ranking.sort()
+                rankings.append(ranking)
+                pool += ranking[:BRANCHES]
+            following = {}
+            for score, bundle, index in sorted(pool):
+                _, taken, last, status, waits, _, opened, done, path = beam[index]
+                done |= 1 << bundle
+                if done in following:
+                    continue
+                last, status, waits = last[:], status[:], waits[:]
+                for value in shared[bundle]:
+                    gap, last[value] = time - last[value], time
+                    status[value] -= 2
+                    if gap <= HORIZON and not (taken + spans[gap]) & carries:
+                        taken += spans[gap]
+                    else:
+                        status[value] &= ~1
+                last[bundles[bundle]] = time + 1
+                waits[bundle] = 1
+                for reader in readers[bundles[bundle]]:
+                    waits[reader] -= 1
+                taken = taken << lane & lanes | full - max(room - opened + closes[bundle], 0)
+                opened += opens[bundle]
+                if sweep:
+                    candidates = first_ready(waits, SWEEP_CANDIDATES)
+                else:
+                    candidates = {other for other in near[bundle] if not waits[other]}
+                    candidates.update([entry[1] for entry in rankings[index][: profile.carry]])
+                    candidates.discard(bundle)
+                    if len(candidates) < FEW_CANDIDATES:
+                        candidates |= first_ready(waits, REFILL)
+                total, path = score + OPEN_SUM_RENT * opened, (bundles[bundle], path)
+                following[done] = total, taken, last, status, waits, candidates, opened, done, path
+                if len(following) == profile.width:
+                    break
+            beam = list(following.values())
+        found, path = [], beam[0][-1]
+        while path:
+            value, path = path
+            found.append(value)
+        return found[::-1]
 
-    def run(self, node: int) -> None:
-        self.order.append(node)
-        del self.since[node]
-        touched = (node, *self.graph.operands[node])
-        for operand in touched[1:]:
-            self.uses[operand] -= 1
-            self.ready_users[operand].remove(node)
-        recent = [n for n in touched if self.uses[n]] + [n for n in self.recent if n not in touched]
-        for value in (*touched, *recent[self.registers :]):
-            self.places[value] = IN_MEMORY
-        self.recent = recent[: self.registers]
-        for age, value in enumerate(self.recent):
-            self.places[value] = age * 6 // self.registers
-        for user in self.graph.users[node]:
-            self.wake(user)
-
-    def schedule(self) -> list[int]:
-        for first in self.graph.ranks:
-            while self.places[first] >= READY:
-                self.run(self.choose(first))
-        return self.order
+    def order(self) -> list[int]:
+        """Return the operations, with first the part of each bundle that frees most registers."""
+        operands, uses = self.block.operands, self.uses.copy()
+        order = []
+        for bundle in self.search():
+            parts = sorted(
+                self.parts[bundle], key=lambda p: -sum(uses[v] == 1 for v in operands[p])
+            )
+            for value in (*parts, bundle):
+                order.append(value)
+                for operand in operands[value]:
+                    uses[operand] -= 1
+        return order
 
 
-class Allocator:
-    def __init__(self, graph: Graph, order: list[int], registers: int) -> None:
-        self.graph = graph
-        self.code: list[tuple] = []
-        self.free = list(range(registers))
-        self.held: dict[int, int] = {}
-        self.homes = {n: node[1] for n, node in enumerate(graph.nodes) if node[0] == "input"}
-        self.scratch: Iterator[int] = count(1000)
-        self.due: dict[int, list[int]] = defaultdict(list)
-        for time, node in reversed(list(enumerate(order))):
-            for operand in graph.operands[node]:
-                self.due[operand].append(time)
-        self.now = 0
+def first_ready(waits: bytearray, limit: int) -> set[int]:
+    """Return the first few bundles that wait for nothing."""
+    found: set[int] = set()
+    bundle = waits.find(0)
+    while bundle >= 0 and len(found) < limit:
+        found.add(bundle)
+        bundle = waits.find(0, bundle + 1)
+    return found
 
-    def save(self, value: int) -> None:
-        if value not in self.homes:
-            self.homes[value] = next(self.scratch)
-            self.code.append(("store", self.held[value], self.homes[value]))
 
-    def idleness(self, value: int) -> float:
-        """A value that memory holds already is cheaper to give up."""
-        return (self.due[value][-1] - self.now) * (2.2 if value in self.homes else 1)
+class Refiner:
+    """Moves single operations, and merges equal ones, at a rent for the time in registers.
 
-    def take(self, pinned: Sequence[int]) -> int:
-        if self.free:
-            return self.free.pop()
-        victim = max((value for value in self.held if value not in pinned), key=self.idleness)
-        self.save(victim)
-        return self.held.pop(victim)
+    A stay lists the operations that make or use a value while it remains in one register.
+    """
 
-    def fetch(self, value: int, pinned: Sequence[int]) -> int:
-        if value not in self.held:
-            self.held[value] = self.take(pinned)
-            self.code.append(("load", self.held[value], self.homes[value]))
-        return self.held[value]
+    def __init__(self, block: Block, plan: Plan) -> None:
+        self.block = block
+        self.rent = plan.traffic / (block.registers * len(plan.order))
+        self.end = len(plan.order)
+        self.times = [-1.0] * len(block.ops)
+        self.stays: list[list[list[int]]] = [[] for _ in block.ops]
+        self.users: list[list[int]] = [[] for _ in block.ops]
+        self.merged: dict[int, int] = {}
+        self.targets: set[int] = set()  # The values that others were merged into.
+        for time, value in enumerate(plan.order):
+            self.times[value] = time
+            self.stays[value].append([value])
+            for operand in block.operands[value]:
+                self.users[operand].append(value)
+                if (value, operand) in plan.loads:
+                    self.stays[operand].append([])
+                self.stays[operand][-1].append(value)
 
-    def settle(self, value: int) -> None:
-        if not self.due[value]:
-            self.free.append(self.held.pop(value))
+    def _reload(self, value: int, other_stays: int) -> int:
+        """Return the cycles of one more stay, which for the second include a store."""
+        return MEMORY_CYCLES * (1 + (other_stays == 1 and value not in self.block.homed))
 
-    def publish(self, value: int) -> None:
-        for cell in self.graph.cells.get(value, ()):
-            self.code.append(("store", self.held[value], cell))
-            self.homes[value] = cell
-        self.settle(value)
+    def _without(self, value: int, operand: int) -> tuple[list[list[int]], int, float]:
+        """Return an operand's stays without one use, and the cycles and time that this saves."""
+        times, stays = self.times, self.stays[operand]
+        rest, cycles, shorter = [], 0, 0.0
+        for stay in stays:
+            if value not in stay:
+                rest.append(stay)
+            elif others := [other for other in stay if other != value]:
+                rest.append(others)
+                shorter = times[stay[-1]] - times[others[-1]] + times[others[0]] - times[stay[0]]
+            else:
+                cycles = self._reload(operand, len(stays) - 1)
+        return rest, cycles, shorter
 
-    def pass_inputs(self) -> None:
-        """Rescue the inputs whose cells are written, and write the outputs that are inputs."""
-        written = {cell for cells in self.graph.cells.values() for cell in cells}
-        inputs = list(self.homes)
-        for value in inputs:
-            if self.homes[value] in written:
-                self.fetch(value, ())
-                del self.homes[value]
-                self.save(value)
-                self.free.append(self.held.pop(value))
-        for value in inputs:
-            if value in self.graph.cells:
-                self.fetch(value, ())
-                self.publish(value)
+    def _join(self, operand: int, stays: list[list[int]], time: float) -> tuple[int, float, int]:
+        """Return the cycles and time that a use adds, and the stay it joins (-1 if new)."""
+        times, cycles = self.times, self._reload(operand, len(stays))
+        nearest, chosen = cycles / self.rent, -1
+        for index, stay in enumerate(stays):
+            start, end = times[stay[0]], times[stay[-1]]
+            gap = start - time if time < start else time - end if time > end else 0
+            if gap < nearest:
+                nearest, chosen = gap, index
+        return (cycles, 0, -1) if chosen < 0 else (0, nearest, chosen)
 
-    def destination(self, op: str, a: int, b: int) -> tuple[int, int, int]:
-        """Return the registers of an operation that overwrites its first operand."""
-        later = {n: self.idleness(n) if self.due[n] else float("inf") for n in (a, b)}
-        if op in COMMUTATIVE and later[b] > later[a]:
-            a, b = b, a
-        left, right = self.held[a], self.held[b]
-        rivals = [self.idleness(n) for n in self.held if n not in later]
-        if not self.due[a] or (not self.free and later[a] >= max(rivals, default=0)):
-            if self.due[a]:
-                self.save(a)
-            del self.held[a]
-            target = left
+    def improve(self, value: int, equals: list[int]) -> None:
+        """Put an operation where it costs least, or drop it for an earlier equal."""
+        times, operands, own = self.times, self.block.operands[value], self.stays[value]
+        now, users = times[value], self.users[value]
+        earliest = max(times[operand] for operand in operands)
+        latest = min([times[user] for user in users], default=self.end)
+        if now - earliest <= 1 and all(len(self.users[operand]) == 1 for operand in operands):
+            return
+        rests, cycles, longer = [], 0, 0.0
+        spots = {earliest + NUDGE, latest - NUDGE}
+        for operand in operands:
+            rest, saved, shorter = self._without(value, operand)
+            rests.append((operand, rest))
+            cycles, longer = cycles - saved, longer - shorter
+            for stay in rest:
+                spots.update((times[stay[0]] - NUDGE, times[stay[-1]] + NUDGE))
+        held = len(own[0]) > 1
+        spill = self._reload(value, len(own) - (not held)) if users else 0
+        if held:
+            longer -= latest - now
         else:
-            target = self.take((a, b))
-            self.code.append(("copy", target, left))
-        if a != b:
-            self.settle(b)
-        return target, target, right
+            cycles -= spill
+        if not cycles and -longer < WORTH_MOVING and len(equals) < 2:
+            return
 
-    def compute(self, node: int, destructive: bool) -> None:
-        op, a, b = self.graph.nodes[node]
-        left, right = self.fetch(a, (a, b)), self.fetch(b, (a, b))
-        for operand in self.graph.operands[node]:
-            self.due[operand].pop()
-        if destructive:
-            target, left, right = self.destination(op, a, b)
-        else:
-            for operand in self.graph.operands[node]:
-                self.settle(operand)
-            target = self.take(())
-        self.code.append((op, target, left, right))
-        self.held[node] = target
-        self.publish(node)
-        self.now += 1
+        best, move = -MIN_GAIN, None
+        for spot in spots:
+            if earliest < spot < latest:
+                joins = [self._join(operand, rest, spot) for operand, rest in rests]
+                paid, wait = cycles, longer
+                for more, gap, _ in joins:
+                    paid, wait = paid + more, wait + gap
+                holding = paid + self.rent * (wait + latest - spot) if users else inf
+                price = min(holding, paid + spill + self.rent * wait)
+                if price < best:
+                    best, move = price, (spot, joins, price == holding)
+        for equal in equals:
+            if self.stays[equal] and equal not in self.merged and times[equal] < now:
+                more, gap, _ = self._join(equal, self.stays[equal], latest)
+                if cycles - 1 + more + self.rent * (longer + gap) < best:
+                    self.merged[value] = equal
+                    self.targets.add(equal)
+                    for operand, rest in rests:
+                        self.stays[operand] = rest
+                    return
+        if move:
+            times[value], joins, hold = move
+            for (operand, rest), (_, _, index) in zip(rests, joins, strict=True):
+                joined = rest.pop(index) if index >= 0 else []
+                self.stays[operand] = [*rest, sorted([*joined, value], key=times.__getitem__)]
+            self._hold(value, hold)
+
+    def _hold(self, value: int, hold: bool) -> None:
+        """Make a value's first stay last to its first use, or end at once."""
+        stays = sorted(self.stays[value], key=lambda stay: self.times[stay[0]])
+        uses = [stay for stay in (stays[0][1:], *stays[1:]) if stay]
+        self.stays[value] = [[value, *uses[0]], *uses[1:]] if hold else [[value], *uses]
+
+
+def refine(block: Block, plan: Plan, equals: dict[int, list[int]], backward: bool) -> Plan:
+    """Try to improve each operation of a plan once."""
+    refiner = Refiner(block, plan)
+    merged = refiner.merged
+    for value in reversed(plan.order) if backward else plan.order:
+        if value not in refiner.targets:
+            refiner.improve(value, equals.get(value, []))
+    block.operands = [tuple([merged.get(v, v) for v in operands]) for operands in block.operands]
+    kept = (value for value in plan.order if value not in merged)
+    return allocate(block, sorted(kept, key=refiner.times.__getitem__))
+
+
+def write(
+    block: Block, plan: Plan, inputs: dict[int, int], outputs: dict[int, int]
+) -> list[Instruction]:
+    """Write a plan's code. `inputs` and `outputs` map cells to values."""
+    code: list[Instruction] = []
+    homes = {value: cell for cell, value in inputs.items()}
+    targets: dict[int, list[int]] = {}
+    for cell, value in outputs.items():
+        if inputs.get(cell) != value:
+            targets.setdefault(value, []).append(cell)
+            if cell in inputs:
+                homes[inputs[cell]] = FIRST_SCRATCH + inputs[cell]
+                code += ("load", 0, cell), ("store", 0, homes[inputs[cell]])
+    for value, cells in targets.items():
+        if value in homes:
+            code += ("load", 0, homes[value]), *(("store", 0, cell) for cell in cells)
+
+    waiting: set[int] = set()  # Values whose next use finds them in a register.
+    kept = []
+    for value in reversed(plan.order):
+        kept.append(waiting.intersection((value, *block.operands[value])))
+        for operand in block.operands[value]:
+            (waiting.discard if (value, operand) in plan.loads else waiting.add)(operand)
+    loaded = {operand for _, operand in plan.loads}
+    free = list(reversed(range(block.registers)))
+    where: dict[int, int] = {}
+    for value in plan.order:
+        op, operands, keep = block.ops[value], block.operands[value], kept.pop()
+        for operand in operands:
+            if (value, operand) in plan.loads:
+                where[operand] = free.pop()
+                code.append(("load", where[operand], homes[operand]))
+        left, right = where[operands[0]], where[operands[-1]]
+        spent = [where[operand] for operand in block.overwritable(value) if operand not in keep]
+        register = where[value] = spent[0] if spent else free.pop()
+        if block.destructive and register != left:
+            if spent:
+                right = left
+            else:
+                code.append(("copy", register, left))
+            left = register
+        code.append((op, register, left, right))
+        cells = targets.get(value, [FIRST_SCRATCH + value] if value in loaded else [])
+        for cell in cells:
+            homes[value] = cell
+            code.append(("store", register, cell))
+        free += [where[v] for v in operands if v not in keep and where[v] != register]
+        if value not in keep:
+            free.append(register)
+    return code
 
 
 def compile_block(
-    nodes: Sequence[Sequence],
+    nodes: Sequence[Node],
     outputs: Mapping[int, int],
     registers: int | None = None,
     destructive: bool = False,
-) -> list[tuple]:
-    graph = Graph(nodes, outputs)
-    registers = registers or 32
-    order = Scheduler(graph, registers).schedule()
-    allocator = Allocator(graph, order, registers)
-    allocator.pass_inputs()
-    for node in order:
-        allocator.compute(node, destructive)
-    return allocator.code
+) -> list[Instruction]:
+    """Return instructions that leave the value of each output in its cell."""
+    plenty = len(nodes) + 1
+    block = Block(min(registers or plenty, plenty), destructive)
+    known: dict[Node, int] = {}
+    values: list[int] = []
+    inputs = {}
+    for op, *rest in nodes:
+        operands = [] if op == "input" else [values[index] for index in rest]
+        key = (op, *(operands if op == "sub" else sorted(operands or rest)))
+        if key not in known:
+            known[key] = block.add(op, tuple(dict.fromkeys(operands)))
+        values.append(known[key])
+        if op == "input":
+            inputs[rest[0]] = known[key]
+    wanted = {cell: values[index] for cell, index in outputs.items()}
+    block.homed = {*inputs.values(), *wanted.values()}
+    needed = set(wanted.values())
+    for value in reversed(range(len(block.ops))):
+        if value in needed:
+            needed.update(block.operands[value])
+    order = sorted(value for value in needed if block.operands[value])
+    if len(order) <= SMALL_BLOCK or block.registers == plenty:
+        return write(block, allocate(block, order), inputs, wanted)
+    order, equals = split_products(block, order)
+    scheduler = Scheduler(block, order)
+    plan = allocate(block, scheduler.order())
+    for turn in range(scheduler.profile.refinements):
+        plan = refine(block, plan, equals, backward=turn % 2 == 1)
+    return write(block, plan, inputs, wanted)

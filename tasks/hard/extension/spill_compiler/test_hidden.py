@@ -32,7 +32,7 @@ def test_small_inputs_of_part_4(solution):
 @pytest.mark.turn(5)
 @pytest.mark.parametrize(
     ("name", "seed", "budget"),
-    [("mixing", 90217, 18530), ("stencil", 90217, 19240), ("sparse", 90217, 17650)],
+    [("mixing", 90217, 14110), ("stencil", 90217, 14690), ("sparse", 90217, 14420)],
 )
 def test_budget(solution, name, seed, budget):
     spent = sum(waste(solution, *arguments) for arguments in workload(name, seed))
