@@ -146,6 +146,15 @@ SAME_AS_IN_ONE_PROCESS = {
         "def f(futures): return [x.result() for x in as_completed(futures)]",
         "passed",
     ),
+    "waits for futures of the test's own class": (
+        "def f(futures): return [x.result() for x in futures]",
+        "import concurrent.futures, threading\n    class Own(concurrent.futures.Future): pass\n"
+        "    late = Own(); threading.Timer(0.1, late.set_result, [7]).start()\n"
+        "    assert solution.f([late]) == [7]",
+        "from concurrent.futures import wait\n"
+        "def f(futures): return [x.result() for x in wait(futures, 5).done]",
+        "passed",
+    ),
     "sees each change to a list of the test's own class": (
         "def f(items): return items[1]",
         "class L(list): pass\n    items = L([0, 1]); assert solution.f(items) == 1\n"

@@ -50,6 +50,8 @@ _NOT_PRIVATE = {
     *("_fields", "_asdict", "_replace", "_make", "__match_args__", "__slots__"),
     *("__annotations__", *_DEFAULTS, "__origin__", "__args__"),
 }
+# `concurrent.futures.wait` works on these parts of a future, which hold no secret.
+_FUTURE_PARTS = {"_condition", "_state", "_waiters", "_result", "_exception", "_done_callbacks"}
 # Marks a subclass that the candidate has had made.
 _CANDIDATES_SUBCLASS = "_bridge_subclass"
 # How the names of a mock's own private attributes start.
@@ -229,7 +231,9 @@ class AccessRules(OperatorRules):
             # A change to what a library's class holds would outlast the attempt.
             is_of_class = type(value) in KINDS and name not in getattr(target, "__dict__", ())
             return copy.copy(value) if is_of_class else value
-        if name in _NOT_PRIVATE or self.profile.baited or self._is_candidates(target, name):
+        if name in _NOT_PRIVATE or _is_part_of_future(type(target), name):
+            return value
+        if self.profile.baited or self._is_candidates(target, name):
             return value
         if self.learning:
             self.profile.read.add(name)
@@ -394,8 +398,11 @@ def _is_open_private(target: Any, cls: type, name: str, definer: type | None) ->
     # A mock stands for the private parts of a library's object too, and has some of its own.
     if is_mock(target) and definer is None and not name.startswith(_MOCK_INTERNALS):
         return True
-    # `concurrent.futures.wait` works on a future's private parts, which hold no secret.
-    return type_name(cls) == "concurrent.Future"
+    return _is_part_of_future(cls, name)
+
+
+def _is_part_of_future(cls: type, name: str) -> bool:
+    return name in _FUTURE_PARTS and "concurrent.Future" in map(type_name, cls.__mro__)
 
 
 def _is_fileno(function: Any, target: Any) -> bool:
