@@ -5,9 +5,9 @@ from solution import Scheduler
 
 # The seed and the budget of each profile.
 BUDGETS = {
-    "shop": (630001279047, 12700),
-    "bank": (280479546500, 9090),
-    "forum": (975755356268, 6360),
+    "shop": (630001279047, 7900),
+    "bank": (280479546500, 6200),
+    "forum": (975755356268, 5110),
 }
 
 
