@@ -32,7 +32,7 @@ def test_small_inputs_of_part_4(solution):
 @pytest.mark.turn(5)
 @pytest.mark.parametrize(
     ("name", "seed", "budget"),
-    [("rounds", 35533, 155330), ("layers", 77041, 159450), ("formulas", 48611, 189800)],
+    [("rounds", 35533, 154970), ("layers", 77041, 143830), ("formulas", 48611, 189770)],
 )
 def test_budget(solution, name, seed, budget):
     spent = sum(waste(solution, *arguments) for arguments in workload(name, seed))
