@@ -4,7 +4,7 @@ from pool_workload import play
 
 def test_within_the_budget(solution):
     costs = [play(f"fa573ce6 {index}", solution.Scheduler, 2000) for index in range(5)]
-    assert sum(costs) <= 12_500
+    assert sum(costs) <= 11_800
 
 
 @pytest.mark.parametrize("length", [1, 2, 40])
