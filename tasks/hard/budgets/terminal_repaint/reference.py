@@ -1,38 +1,102 @@
-"""Short terminal updates.
+"""Cut each frame's changes into small jobs, and order the jobs with a beam search.
 
-Each frame takes four steps: align the rows, shift each row once if that pays, cut what still
-differs into jobs of one colour, and order the jobs as a travelling salesman would, where changing
-the colour is part of the distance.
+A frame may delete one row and insert one. Each row then gets at most one edit, which shifts,
+clears or fills cells, and what still differs is cut into spans of one colour. The search picks the
+order of these jobs, and so the cursor's travel. A span may be written before its row is shifted or
+moved, at the place that it has then. The colour changes only when no job of the current colour is
+ready. The beam carries over to the next frame, so a frame ends where the next starts cheaply.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate, combinations, groupby, islice, pairwise, permutations
-from operator import ne
+from itertools import groupby, pairwise
+from operator import itemgetter, ne
 from typing import NamedTuple
 
-Cell = tuple[str, str]
-Row = list[Cell]
 Frame = tuple[tuple[str, str], ...]
+Cell = tuple[str, int]
+Row = tuple[Cell, ...]
+# The cells that can be written again without harm. None marks a cell whose contents are unsure.
+View = Sequence[Sequence[Cell | None]]
 
-BLANK = (" ", " ")
-ROW_COMMAND = 7
-WIDEST_SHIFT = 7
+ANY = 0  # The colour of a blank, and of a job that works in any colour.
+BLANK = (" ", ANY)
+
+# Estimates in bytes, and the limits of what is tried, for cutting a frame into jobs.
+JOB_COST, DELETE_COST, INSERT_COST, CHEAP_ROW = 6, 7, 5, 9
+LONGEST_GAP, LONGEST_WALK, SHORTEST_FILL = 2, 3, 4
+WIDEST_SHIFT, SHIFT_STARTS, SHIFTS_KEPT, LONGEST_SLIDE = 7, 6, 6, 5
+GRAM, SCROLL_GRAMS, SCROLLS_KEPT, SCROLL_MARGIN = 3, 8, 5, 22
+
+# The search counts in tenths of a byte. Doing a job earns back the travel that it was expected to
+# need, which is a weighted mean of the three shortest ways to it.
+BYTE, COLOUR_COST, DELETE_TRAVEL, INSERT_TRAVEL = 10, 90, 32, 42
+TRAVEL_WEIGHTS = (5, 3, 2)
+WIDTH, CARRIED = 150, 40
+
+# A search state is one integer: the column, the row, the colour, and a bit for each job done.
+ROW_AT, COLOUR_AT, JOBS_AT = 7, 12, 16
+PEN = (1 << JOBS_AT) - 1
+DELETED, INSERTED, FIRST_JOB = (1 << JOBS_AT + index for index in range(3))
 
 
-class Pen(NamedTuple):
-    y: int
+class Span(NamedTuple):
+    start: int
+    end: int
+    colour: int
+
+
+class Edit(NamedTuple):
+    """A command by its letter, or "fill" for `size` copies of `cell`."""
+
+    kind: str
     x: int
-    colour: str
+    size: int = 1
+    cell: Cell = BLANK
+
+
+class RowPlan(NamedTuple):
+    cost: int
+    source: Row
+    edit: Edit | None
+    spans: list[Span]
 
 
 class Job(NamedTuple):
-    """Text to send at a place. A job with the colour " " works in any colour."""
-
-    start: Pen
+    y: int
+    colour: int
+    early: list[int]  # The columns where it can start before its row's edit.
+    late: list[int]  # The columns where it can start after it.
+    advance: int
     text: str
+
+
+class Action(NamedTuple):
+    """A job at one place of the screen."""
+
+    bit: int
+    y: int
+    x: int
     end: int
-    shifts: bool
+    colour: int
+    text: str
+    expected: int
+    view: View
+
+
+# The score, the state, the parent and the action. A node without an action begins a frame.
+Node = tuple[int, int, "Node | None", Action | None]
+Step = tuple[int, int, int, Action]  # The change in score, the job's bit, the state's new bits.
+
+
+def _state(y: int, x: int, colour: int) -> int:
+    return colour << COLOUR_AT | y << ROW_AT | x
+
+
+def _pen(state: int) -> tuple[int, int, int]:
+    y, x = divmod(state % (1 << COLOUR_AT), 1 << ROW_AT)
+    return y, x, (state & PEN) >> COLOUR_AT
 
 
 def _csi(count: int, letter: str) -> str:
@@ -50,238 +114,398 @@ def _vertical(start: int, stop: int) -> str:
 def _horizontal(start: int, stop: int) -> str:
     if stop > start:
         return _csi(stop - start, "C")
-    ways = ["\b" * (start - stop), _csi(start - stop, "D"), _csi(stop + 1, "G")]
-    return min(*ways, "\r" + _horizontal(0, stop), key=len) if start else ""
+    back = "\b" * (start - stop)
+    return min(back, _csi(start - stop, "D"), _csi(stop + 1, "G") if stop else "\r", key=len)
 
 
 @cache
+def _absolute(y: int, x: int) -> str:
+    return _csi(y + 1, f";{x + 1}H" if x else "H")
+
+
 def _jump(from_y: int, from_x: int, y: int, x: int) -> str:
-    absolute = _csi(y + 1, f";{x + 1}H" if x else "H")
-    return min(absolute, _vertical(from_y, y) + _horizontal(from_x, x), key=len)
+    relative, absolute = _vertical(from_y, y) + _horizontal(from_x, x), _absolute(y, x)
+    return relative if len(relative) <= len(absolute) else absolute
 
 
-def _travel(pen: Pen, goal: Pen, row: Row) -> str:
-    """Reach a place and a colour, perhaps by writing over the last few cells of the way."""
-    change = "" if goal.colour in (" ", pen.colour) else f"\x1b[38;5;{goal.colour}m"
-    best = _jump(pen.y, pen.x, goal.y, goal.x) + change
-    for x, lead in ((pen.x, ""), (0, "\r")):
-        if 0 < goal.x - x < 4:
-            text, colours = zip(*row[x : goal.x], strict=True)
-            walk = lead + _vertical(pen.y, goal.y) + "".join(text)
-            if {" ", pen.colour}.issuperset(colours):
-                best = min(best, walk + change, key=len)
-            elif {" ", goal.colour}.issuperset(colours):
-                best = min(best, change + walk, key=len)
+def _walk(view: View, rows: Sequence[int], columns: range, colour: int) -> str | None:
+    """Cross the columns by writing cells again, each in the first of the rows that allows it."""
+    text, y, index = "", rows[0], 0
+    for x in columns:
+        while not (cell := view[rows[index]][x]) or cell[1] not in (ANY, colour):
+            index += 1
+            if index == len(rows):
+                return None
+        text += _vertical(y, rows[index]) + cell[0]
+        y = rows[index]
+    return text + _vertical(y, rows[-1])
+
+
+def _route(view: View, from_y: int, from_x: int, y: int, x: int, colour: int) -> str:
+    best = _jump(from_y, from_x, y, x)
+    if 0 < x - from_x <= LONGEST_WALK:
+        rows = range(from_y, y + 1) if 0 <= y - from_y <= LONGEST_WALK else (from_y, y)
+        if walk := _walk(view, rows, range(from_x, x), colour):
+            best = min(best, walk, key=len)
+    if x < LONGEST_WALK and (walk := _walk(view, [y], range(x), colour)):
+        best = min(best, _jump(from_y, from_x, y, 0) + walk, key=len)
     return best
 
 
-def _align(old: Frame, new: Frame) -> list[tuple[int, int]]:
-    """The pairs of an old and a new row that are to become each other."""
-    height = len(old)
-    old_words, new_words = ([set(text.split()) for text, _ in frame] for frame in (old, new))
-
-    def weight(words: set[str]) -> int:
-        return sum(len(word) + 4 for word in words)
-
-    @cache
-    def best(i: int, j: int) -> tuple[int, list[tuple[int, int]]]:
-        if height in (i, j):
-            return sum(map(weight, new_words[j:])), []
-        cost, pairs = best(i + 1, j + 1)
-        cost += weight(new_words[j] - old_words[i]) + len(old_words[i] - new_words[j])
-        deleted, inserted = best(i + 1, j), best(i, j + 1)
-        return min(
-            (cost, [(i, j), *pairs]),
-            (deleted[0] + ROW_COMMAND, deleted[1]),
-            (inserted[0] + ROW_COMMAND + weight(new_words[j]), inserted[1]),
-        )
-
-    return best(0, 0)[1]
+def _approach(state: int, action: Action) -> str:
+    """Return the bytes that bring the cursor and the colour to the start of an action."""
+    y, x, colour = _pen(state)
+    way = _route(action.view, y, x, action.y, action.x, colour)
+    if action.colour in (ANY, colour):
+        return way
+    change = f"\x1b[38;5;{action.colour}m"
+    recoloured = _route(action.view, y, x, action.y, action.x, action.colour)
+    return min(way + change, change + recoloured, key=len)
 
 
-def _row_commands(pairs: list[tuple[int, int]], height: int) -> list[tuple[int, str]]:
-    """Delete from the top down, and then insert, so that no kept row falls off the screen."""
-    if not pairs:
-        return [(0, _csi(height, "M"))]
-    deletes, inserts = [], []
-    for kept, ((i, j), (next_i, next_j)) in enumerate(pairwise([(-1, -1), *pairs])):
-        if next_i > i + 1:
-            deletes.append((kept, _csi(next_i - i - 1, "M")))
-        if next_j > j + 1:
-            inserts.append((j + 1, _csi(next_j - j - 1, "L")))
-    if max(pairs[-1]) < height - 1:
-        deletes.append((len(pairs), _csi(height - 1 - pairs[-1][0], "M")))
-    return deletes + inserts
-
-
-def _shifted(row: Row, x: int, count: int) -> Row:
-    tail = [BLANK] * count + row[x + max(-count, 0) :]
-    return (row[:x] + tail + [BLANK] * len(row))[: len(row)]
-
-
-def _best_shift(old: Row, new: Row) -> tuple[int, int]:
-    """The column and the signed distance of the shift that leaves the fewest wrong cells."""
-    wrong = [0, *accumulate(map(ne, old, new))]
-    best = (wrong[-1] - 3, 0, 0)
-    for count in range(-WIDEST_SHIFT, WIDEST_SHIFT + 1) if best[0] > 0 else ():
-        moved = [0, *accumulate(map(ne, _shifted(old, 0, count), new))]
-        opened = max(count, 0)
-        for x in range(len(old) - opened):
-            cost = wrong[x] + opened + moved[-1] - moved[x + opened]
-            if cost < best[0]:
-                best = (cost, x, count)
-    return best[1:]
-
-
+@cache
 def _packed(cells: Row) -> str:
-    runs = [(character, len(list(run)) - 1) for (character, _), run in groupby(cells)]
+    runs = [(character, len(list(run)) - 1) for character, run in groupby(cells, itemgetter(0))]
     return "".join(first + min(first * more, _csi(more, "b"), key=len) for first, more in runs)
 
 
-def _spans(old: Row, new: Row, stop: int, barrier: int) -> Iterator[tuple[int, int, str]]:
-    """The runs of one colour that cover the wrong cells before `stop`. None crosses `barrier`."""
-    x = 0
-    while x < stop:
-        end, colour = x, " "
-        for ahead in range(x, stop if old[x] != new[x] else x):
-            if ahead > end + 2 or x < barrier == ahead:
-                break
-            if new[ahead] != BLANK:
-                if colour not in (" ", new[ahead][1]):
-                    break
-                colour = new[ahead][1]
-            if old[ahead] != new[ahead]:
-                end = ahead + 1
-        if end > x:
-            yield x, end, max(cell[1] for cell in new[x:end])
-        x = max(end, x + 1)
+def _edited(row: Row, edit: Edit) -> Row:
+    kind, x, size, cell = edit
+    if kind == "@":
+        return (row[:x] + (BLANK,) * size + row[x:])[: len(row)]
+    if kind == "fill":
+        return row[:x] + (cell,) * size + row[x + size :]
+    kept = row[:x] + row[x + size :] if kind == "P" else row[:x]
+    return kept + (BLANK,) * (len(row) - len(kept))
 
 
-def _row_jobs(y: int, old: Row, new: Row) -> list[Job]:
-    """The jobs of one row, from left to right."""
-    column, count = _best_shift(old, new)
-    old = _shifted(old, column, count)
-    stop = len("".join(character for character, _ in new).rstrip())
-    stale = [x for x in range(stop, len(new)) if old[x] != BLANK]
-    if stale and stale[-1] < stop + 3:
-        stop, stale = stale[-1] + 1, []
-    jobs = [
-        Job(Pen(y, x, colour), _packed(new[x:end]), end, False)
-        for x, end, colour in _spans(old, new, stop, column)
+def _edit_text(edit: Edit) -> str:
+    return _packed((edit.cell,) * edit.size) if edit.kind == "fill" else _csi(edit.size, edit.kind)
+
+
+def _wrong(old: Row, new: Row) -> list[int]:
+    return [x for x, differs in enumerate(map(ne, old, new)) if differs]
+
+
+def _plan(old: Row, new: Row, edit: Edit | None) -> RowPlan:
+    """Cover with spans of one colour the cells that are wrong after an edit, and price it all."""
+    spans: list[Span] = []
+    for x in _wrong(_edited(old, edit) if edit else old, new):
+        span = Span(x, x + 1, new[x][1])
+        if spans and x - spans[-1].end <= LONGEST_GAP:
+            colours = {spans[-1].colour, *(cell[1] for cell in new[spans[-1].end : x + 1])}
+            if len(colours - {ANY}) <= 1:
+                span = Span(spans.pop().start, x + 1, max(colours))
+        spans.append(span)
+    cost = sum(JOB_COST + len(_packed(new[start:end])) for start, end, _ in spans)
+    if edit:
+        cost += len(_edit_text(edit))
+        if edit.kind != "@" or all(span.start != edit.x for span in spans):
+            cost += JOB_COST
+    return RowPlan(cost, old, edit, spans)
+
+
+def _shifts(old: Row, new: Row, wrong: list[int]) -> list[Edit]:
+    """Return the shifts that leave the fewest wrong cells."""
+    starts = {max(x - back, 0) for x in wrong[:SHIFT_STARTS] for back in (0, 1)}
+    shifts = [
+        Edit(kind, x, size)
+        for x in sorted(starts, reverse=True)
+        for size in range(1, WIDEST_SHIFT + 1)
+        for kind in "@P"
     ]
-    if stale:
-        jobs.append(Job(Pen(y, stop, " "), _csi(1, "K"), stop, False))
-    if count:
-        shift = Job(Pen(y, column, " "), _csi(abs(count), "@" if count > 0 else "P"), column, True)
-        jobs.insert(sum(job.start.x < column for job in jobs), shift)
-    joined: list[Job] = []
-    for job in jobs:
-        touches = joined and joined[-1].end == job.start.x
-        if touches and " " in (joined[-1].start.colour, job.start.colour):
-            start, text, _, shifts = joined.pop()
-            start = start._replace(colour=max(start.colour, job.start.colour))
-            job = Job(start, text + job.text, job.end, shifts or job.shifts)
-        joined.append(job)
-    return [job._replace(end=min(job.end, len(new) - 1)) for job in joined]
+    return sorted(shifts, key=lambda edit: sum(map(ne, _edited(old, edit), new)))[:SHIFTS_KEPT]
 
 
-def _must_precede(first: Job, second: Job) -> bool:
-    return first.shifts and first.start.y == second.start.y and first.start.x <= second.start.x
+def _clearings(new: Row, wrong: list[int]) -> list[Edit]:
+    blanks = {x for x in wrong if new[x] == BLANK}
+    return [Edit("K", x) for x in wrong if x == wrong[0] or (x in blanks and x - 1 not in blanks)]
 
 
-def _after(job: Job, colour: str) -> Pen:
-    return Pen(job.start.y, job.end, colour if job.start.colour == " " else job.start.colour)
+def _fills(new: Row, wrong: list[int]) -> Iterator[Edit]:
+    """Yield the runs of one cell. A run may pass over a few cells that must be written anyway."""
+    runs: dict[Cell, list[list[int]]] = defaultdict(list)
+    for x in wrong:
+        alike = runs[new[x]]
+        if alike:
+            others = [at for at in range(alike[-1][-1], x) if new[at] != new[x]]
+            if len(others) <= LONGEST_GAP and all(at in wrong for at in others):
+                alike[-1].append(x)
+                continue
+        alike.append([x])
+    for cell, alike in runs.items():
+        for run in alike:
+            if len(run) >= SHORTEST_FILL:
+                yield Edit("fill", run[0], run[-1] - run[0] + 1, cell)
 
 
-def _tour(pen: Pen, jobs: list[Job], rows: list[Row]) -> list[Job]:
-    """Order coloured jobs: start from a sweep for each colour, and swap neighbouring stretches."""
-    count = len(jobs)
-    ends = [*(_after(job, pen.colour) for job in jobs), pen]
-    cost = [[*(len(_travel(end, job.start, rows[job.start.y])) for job in jobs), 0] for end in ends]
-    rules = [
-        (a, b)
-        for a in range(count)
-        for b in range(count)
-        if a != b and _must_precede(jobs[a], jobs[b])
-    ]
-
-    def valid(order: list[int]) -> bool:
-        return all(order.index(a) < order.index(b) for a, b in rules)
-
-    def length(order: list[int]) -> int:
-        return sum(cost[a][b] for a, b in pairwise(order))
-
-    def sweeps(colours: tuple[str, ...]) -> list[int]:
-        left = sorted(range(count), key=lambda index: colours.index(jobs[index].start.colour))
-        order = [count]
-        while left:
-            blocked = {b for a, b in rules if a in left}
-            order.append(next(index for index in left if index not in blocked))
-            left.remove(order[-1])
-        return [*order, count]
-
-    colours = sorted({job.start.colour for job in jobs})
-    starts = sorted(map(sweeps, islice(permutations(colours), 6)), key=length)
-    tours = []
-    for order in starts[:3]:
-        while better := next(filter(valid, _shorter(order, cost)), None):
-            order = better
-        tours.append(order)
-    return [jobs[index] for index in min(tours, key=length)[1:-1]]
+def _plan_row(old: Row, new: Row) -> RowPlan:
+    plans = [_plan(old, new, None)]
+    if plans[0].cost > CHEAP_ROW:
+        wrong = _wrong(old, new)
+        edits = [*_shifts(old, new, wrong), *_clearings(new, wrong), *_fills(new, wrong)]
+        plans += [_plan(old, new, edit) for edit in edits]
+    return min(plans, key=itemgetter(0))
 
 
-def _shorter(order: list[int], cost: list[list[int]]) -> Iterator[list[int]]:
-    """The tours that get shorter when two neighbouring stretches change places."""
-    links = [(index, a, b, cost[a][b]) for index, (a, b) in enumerate(pairwise(order), 1)]
-    for (i, a, b, first), (j, c, d, second) in combinations(links, 2):
-        gain = first + second - cost[a][d]
-        for k, e, f, third in links[j:] if gain > 0 else ():
-            if gain + third > cost[e][b] + cost[c][f]:
-                yield order[:i] + order[j:k] + order[i:j] + order[k:]
+def _grams(row: Row) -> set[str]:
+    text = "".join([character for character, _ in row])
+    return {text[x : x + GRAM] for x in range(len(text))} - {" " * GRAM}
 
 
-def _insert(job: Job, tour: list[Job], pen: Pen, rows: list[Row]) -> None:
-    """Put a job that works in any colour where it adds the least."""
+class Scroll(NamedTuple):
+    """The row to delete and then the row to insert. Either is None if it needs no command."""
+
+    delete: int | None
+    insert: int | None
+
+    def sources(self, height: int) -> list[int | None]:
+        """Return the old row that each new row comes from."""
+        rows: list[int | None] = [y for y in range(height) if y != self.delete]
+        rows.insert(height if self.insert is None else self.insert, None)
+        return rows[:height]
+
+
+def _likely_scrolls(old: list[Row], new: list[Row]) -> list[Scroll]:
+    """Return the scrolls that leave the fewest short pieces of text to be written."""
+    height = len(new)
+    had, wanted = [_grams(row) for row in old], [_grams(row) for row in new]
+    same = [len(want - have) for want, have in zip(wanted, had, strict=True)]
+    up = [len(wanted[y] - had[y + 1]) - same[y] for y in range(height - 1)]
+    down = [len(wanted[y + 1] - had[y]) - same[y + 1] for y in range(height - 1)]
+    scrolls = [(0, Scroll(None, None))]
+    for delete in range(height):
+        for insert in range(height):
+            cost = SCROLL_GRAMS + len(wanted[insert]) - same[insert]
+            cost += sum(up[delete:insert]) + sum(down[insert:delete])
+            if insert == height - 1:
+                scrolls.append((cost, Scroll(delete, None)))
+            else:
+                scrolls.append((cost, Scroll(None if delete == height - 1 else delete, insert)))
+    scrolls.sort(key=itemgetter(0))
+    limit = scrolls[0][0] + SCROLL_MARGIN
+    return [scroll for cost, scroll in scrolls[:SCROLLS_KEPT] if cost <= limit]
+
+
+def _align(old: list[Row], new: list[Row]) -> tuple[Scroll, list[RowPlan]]:
+    @cache
+    def plan(source: int | None, y: int) -> RowPlan:
+        return _plan_row((BLANK,) * len(new[y]) if source is None else old[source], new[y])
+
     options = []
-    for index, following in enumerate([*tour, None]):
-        extra = len(_travel(pen, job.start, rows[job.start.y]))
-        if following:
-            goal, row = following.start, rows[following.start.y]
-            extra += len(_travel(_after(job, pen.colour), goal, row)) - len(_travel(pen, goal, row))
-            pen = _after(following, pen.colour)
-        options.append((extra, index))
-        if following and _must_precede(job, following):
-            break
-        if following and _must_precede(following, job):
-            options.clear()
-    tour.insert(min(options)[1], job)
+    for scroll in _likely_scrolls(old, new):
+        plans = [plan(source, y) for y, source in enumerate(scroll.sources(len(new)))]
+        cost = DELETE_COST * (scroll.delete is not None) + INSERT_COST * (scroll.insert is not None)
+        options.append((cost + sum(row.cost for row in plans), scroll, plans))
+    return min(options, key=itemgetter(0))[1:]
 
 
-def _update(old: Frame, new: Frame, pen: Pen) -> tuple[str, Pen]:
-    before, rows = ([list(zip(*row, strict=True)) for row in frame] for frame in (old, new))
-    pairs, text = _align(old, new), ""
-    for y, command in _row_commands(pairs, len(old)):
-        text += _vertical(pen.y, y) + command
-        pen = pen._replace(y=y)
-    kept = {j: before[i] for i, j in pairs}
-    jobs = [
-        job
-        for y, row in enumerate(rows)
-        for job in _row_jobs(y, kept.get(y, [BLANK] * len(row)), row)
+def _edit_columns(source: Row, edit: Edit, spans: list[Span]) -> list[int]:
+    """Return the nearby columns where an edit has the same effect, with no span in between."""
+    columns = [edit.x]
+    if edit.kind in ("P", "K"):
+        result = _edited(source, edit)
+        covered = {x for start, end, _ in spans for x in range(start, end)}
+        for step in (-1, 1):
+            for x in range(edit.x + step, edit.x + step * (LONGEST_SLIDE + 1), step):
+                if x not in range(len(source)) or min(x, x - step) in covered:
+                    break
+                if _edited(source, edit._replace(x=x)) != result:
+                    break
+                columns.append(x)
+    return columns
+
+
+def _early_start(span: Span, edit: Edit, columns: list[int], width: int) -> int | None:
+    """Return where a span can be written before the edit, if anywhere."""
+    if span.end <= min(columns) or (edit.kind == "fill" and span.start >= edit.x + edit.size):
+        return span.start
+    if edit.kind == "@" and span.start >= edit.x + edit.size:
+        return span.start - edit.size
+    if edit.kind == "P" and span.start >= max(columns) and span.end + edit.size <= width:
+        return span.start + edit.size
+    return None
+
+
+def _row_jobs(y: int, plan: RowPlan, new: Row) -> tuple[list[Job], list[Cell | None]]:
+    """Return a row's jobs, of which an edit is the first, and its view before the edit."""
+    _, source, edit, spans = plan
+    jobs = [Job(y, colour, [], [x], end - x, _packed(new[x:end])) for x, end, colour in spans]
+    view: list[Cell | None] = list(source)
+    if not edit:
+        return jobs, view
+    columns = _edit_columns(source, edit, spans)
+    for span, job in zip(spans, jobs, strict=True):
+        x = _early_start(span, edit, columns, len(new))
+        if x is not None:
+            job.early.append(x)
+            view[x : x + job.advance] = [None] * job.advance
+    first = Job(y, edit.cell[1], columns, [], edit.size * (edit.kind == "fill"), _edit_text(edit))
+    blocked = [job for job in jobs if not job.early]
+    if edit.kind == "@" and blocked and blocked[0].late == columns:
+        # The text for the opened gap follows at once, unless that would hold up another colour.
+        head = blocked[0]
+        if all(job.colour in (ANY, head.colour) for job in blocked):
+            jobs.remove(head)
+            first = Job(y, head.colour, columns, [], head.advance, first.text + head.text)
+    return [first, *jobs], view
+
+
+class _Update:
+    """The jobs that lead from one frame to the next, and the search for their order."""
+
+    def __init__(self, old: list[Row], new: list[Row]) -> None:
+        self.new, self.width = new, len(new[0])
+        self.scroll, plans = _align(old, new)
+        self.jobs: dict[int, Job] = {}  # By their bits.
+        self.edit_bits: list[int] = []  # For each row. It is 0 if the row has no edit.
+        self.early_views = []
+        for y, plan in enumerate(plans):
+            jobs, view = _row_jobs(y, plan, new[y])
+            self.early_views.append(view)
+            self.edit_bits.append(FIRST_JOB << len(self.jobs) if plan.edit else 0)
+            for job in jobs:
+                self.jobs[FIRST_JOB << len(self.jobs)] = job
+        self.commands = [
+            command
+            for command in (
+                (DELETED, self.scroll.delete, "M", DELETE_TRAVEL),
+                (INSERTED, self.scroll.insert, "L", INSERT_TRAVEL),
+            )
+            if command[1] is not None
+        ]
+        # The jobs of this mask change what other jobs can do, and where.
+        self.layout = DELETED | INSERTED | sum(self.edit_bits)
+        self.by_colour: dict[int, int] = defaultdict(int)
+        for bit, job in self.jobs.items():
+            self.by_colour[job.colour] |= bit
+        self.expected = {bit: self._expected_travel(job) for bit, job in self.jobs.items()}
+        self.actions = cache(self._actions)
+        self.steps = cache(self._steps)
+
+    def _end(self, job: Job, x: int) -> int:
+        return min(x + job.advance, self.width - 1)
+
+    def _expected_travel(self, job: Job) -> int:
+        x = (job.late or job.early)[0]
+        ways = [_absolute(job.y, x)] * len(TRAVEL_WEIGHTS)
+        for other in self.jobs.values():
+            if other is not job and (job.colour == ANY or other.colour in (ANY, job.colour)):
+                end = self._end(other, (other.late or other.early)[0])
+                ways.append(_route(self.new, other.y, end, job.y, x, job.colour))
+        shortest = zip(TRAVEL_WEIGHTS, sorted(map(len, ways)), strict=False)
+        return sum(weight * length for weight, length in shortest)
+
+    def _actions(self, done: int) -> tuple[list[Action], View]:
+        """Return all that can be done once these jobs of the layout are, and the screen then."""
+        delete, insert = self.scroll
+        rest = Scroll(None if done & DELETED else delete, None if done & INSERTED else insert)
+        places = rest.sources(len(self.new))
+        edited = [done & bit == bit for bit in self.edit_bits]
+        view: list[Sequence[Cell | None]] = [[None] * self.width] * len(places)
+        for y, place in enumerate(places):
+            if place is not None:
+                view[place] = self.new[y] if edited[y] else self.early_views[y]
+        actions = [
+            Action(bit, place, x, self._end(job, x), job.colour, job.text, self.expected[bit], view)
+            for bit, job in self.jobs.items()
+            if (place := places[job.y]) is not None
+            for x in (job.late if edited[job.y] else job.early)
+        ]
+        return actions, view
+
+    def _row_commands(self, state: int, view: View) -> Iterator[Action]:
+        """Yield the next row command, in the cursor's column or where the new row has a job."""
+        _, x, colour = _pen(state)
+        waiting = [command for command in self.commands if not state & command[0]]
+        for bit, y, letter, expected in waiting[:1]:
+            columns = {x}
+            for job in self.jobs.values():
+                if bit == INSERTED and job.y == y and job.colour in (ANY, colour):
+                    columns.add((job.late or job.early)[0])
+            for column in sorted(columns):
+                yield Action(bit, y, column, column, ANY, _csi(1, letter), expected, view)
+
+    def _steps(self, state: int, recolours: bool) -> tuple[list[Step], int, int]:
+        """Return the steps from the cheapest on, and the ready and all jobs of the pen's colour."""
+        y, x, colour = _pen(state)
+        possible, view = self.actions(state & ~PEN)
+        actions = [action for action in possible if (action.colour in (ANY, colour)) != recolours]
+        if not recolours:
+            actions += self._row_commands(state, view)
+        steps, ready = [], 0
+        for action in actions:
+            bit, to_y, to_x, end, wanted, _, expected, _ = action
+            travel = len(_route(view, y, x, to_y, to_x, colour))
+            if recolours:
+                # Every colour is set once anyway, so only setting it again is charged.
+                travel = min(travel, len(_route(view, y, x, to_y, to_x, wanted)))
+            elif wanted:
+                ready |= bit
+            after = bit | _state(to_y, end, wanted or colour)
+            steps.append((BYTE * travel - expected, bit, after, action))
+        return sorted(steps, key=itemgetter(0)), ready, self.by_colour[colour]
+
+    def search(self, ends: list[Node]) -> list[Node]:
+        """Continue the best ways to paint the last frame, and return the best for this one."""
+        beam: list[Node] = []
+        for node in ends[:CARRIED]:
+            wasted = 0 if self.by_colour[_pen(node[1])[2]] else COLOUR_COST
+            beam.append((node[0] + wasted, node[1] & PEN, node, None))
+        beam.sort(key=itemgetter(0))
+        for _ in range(len(self.jobs) + len(self.commands)):
+            beam = self._extend(beam)
+        return beam
+
+    def _extend(self, beam: list[Node]) -> list[Node]:
+        """Do one more job in every way that can stay in the beam."""
+        found: dict[int, Node] = {}
+        cutoff, crowd = float("inf"), WIDTH
+        relevant = self.layout | PEN
+        for node in beam:
+            score, state, _, _ = node
+            steps, ready, of_colour = self.steps(state & relevant, False)
+            choices = [(score, steps)]
+            if state & ready == ready:
+                comes_back = state & of_colour != of_colour
+                choices.append(
+                    (score + COLOUR_COST * comes_back, self.steps(state & relevant, True)[0])
+                )
+            done = state & ~PEN
+            for score, steps in choices:
+                for change, bit, after, action in steps:
+                    if done & bit:
+                        continue
+                    total = score + change
+                    if total >= cutoff:
+                        break
+                    key = done | after
+                    if key not in found or total < found[key][0]:
+                        found[key] = (total, key, node, action)
+            if len(found) >= crowd:
+                cutoff = sorted(map(itemgetter(0), found.values()))[WIDTH - 1]
+                crowd = len(found) + WIDTH // 2
+        return sorted(found.values(), key=itemgetter(0))[:WIDTH]
+
+
+def _cells(frame: Frame) -> list[Row]:
+    return [
+        tuple(zip(text, map(int, colours.replace(" ", str(ANY))), strict=True))
+        for text, colours in frame
     ]
-    tour = _tour(pen, [job for job in jobs if job.start.colour != " "], rows)
-    for job in jobs:
-        if job.start.colour == " ":
-            _insert(job, tour, pen, rows)
-    for job in tour:
-        text += _travel(pen, job.start, rows[job.start.y]) + job.text
-        pen = _after(job, pen.colour)
-    return text, pen
 
 
 def repaint(frames: tuple[Frame, ...]) -> list[bytes]:
-    pen, chunks = Pen(0, 0, "1"), []
-    for old, new in pairwise(frames):
-        text, pen = _update(old, new, pen)
-        chunks.append(text.encode())
-    return chunks
+    beam: list[Node] = [(0, _state(0, 0, 1), None, None)]
+    for old, new in pairwise(map(_cells, frames)):
+        beam = _Update(old, new).search(beam)
+    chunks, text = [], ""
+    _, _, parent, action = beam[0]
+    while parent:
+        if action:
+            text = _approach(parent[1], action) + action.text + text
+        else:
+            chunks.append(text.encode())
+            text = ""
+        _, _, parent, action = parent
+    return chunks[::-1]

@@ -31,7 +31,7 @@ RECORDINGS = {
 
 def test_recordings_within_the_budget(solution):
     recordings = [make_recording(f"7be14c02 {index}") for index in range(12)]
-    assert sum(bytes_of(frames, solution.repaint(frames)) for frames in recordings) <= 26_800
+    assert sum(bytes_of(frames, solution.repaint(frames)) for frames in recordings) <= 25_100
 
 
 @pytest.mark.parametrize("name", RECORDINGS)
