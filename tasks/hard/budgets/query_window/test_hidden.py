@@ -7,6 +7,6 @@ def test_within_the_budget(solution):
     assert sum(costs) <= 11_800
 
 
-@pytest.mark.parametrize("length", [1, 2, 40])
+@pytest.mark.parametrize("length", [1, 2, 40, 72, 120])
 def test_short_runs_keep_the_rules(solution, length):
     play(f"short {length}", solution.Scheduler, length)
