@@ -69,6 +69,8 @@ BLUR = 1.37  # The variance of the difference between two forecasts.
 WAIT_PRICE = 1.5  # For each tick.
 WAIT_PER_WORK = 0.04  # Added to that for the reader's own work.
 WAIT_PER_FOLLOWER = 0.039  # Added for the work that depends on it.
+MAX_FOLLOWING = 15  # The most of that work that counts.
+OVERDUE = 4  # Ticks until an attempt that is late is expected.
 HOPE_SCALE = 1.18  # Of a wait for a write that may not come.
 WORTH_WAITING = 1.29  # The least risk for which such a wait is considered.
 INSTEAD_SCALE = 0.84  # Of depending on that write.
@@ -76,16 +78,24 @@ FOLLOW_SCALE = 0.89  # Of a wait to commit.
 JUMP_SCALE = 0.84  # Of the wait that a write causes by going before another.
 FAILURE = 0.029  # The chance that a writer is aborted.
 FAILURE_PER_WRITE = 0.013  # Added for each write that it has still to make.
+LATE_FAILURE = 0.01  # The whole chance, once it has asked to commit.
 PERIL_SCALE = 1.15  # Of the chance that it writes a row that is replaced.
 LINGER_PRICE = 0.78  # For each tick that a blind writer puts off its commit.
+LINGER_PER_READER = 0.3  # Added to that for each reader of its version.
 
 # Clashes on the row that is read.
 EVICTION_PRICE = 1.38  # Of aborting the readers in the way of a certain write.
 CLASH_SCALE = 1.0  # Of the loss if an optional write has readers in its way.
+CLASH_PRICE = 0.3  # Added to that loss.
 HURT_PRICE = 0.25  # Added to the loss in a clash with a later write.
 HURT_SCALE = 1.32  # Of that loss, if the writer must come first.
 RIVAL_SCALE = 1.03  # Of that loss, if the reader is sure to write too.
 OPTIONAL_RIVAL_SCALE = 1.17  # Of that loss, if it may.
+
+# Where the search for a choice stops.
+PAIRED_VICTIMS = 5  # The cheapest victims, which are also tried two at a time.
+FORCED_VERSIONS = 6  # The newest versions, for which aborting others is tried.
+NEGLIGIBLE = 0.03  # A version that costs less is taken at once.
 
 # Limits that ensure progress.
 FAVOURED_TRIES = 3  # After so many aborts, the oldest transaction wins its conflicts.
@@ -173,7 +183,6 @@ class Txn:
     acc: Access | None
     since: int
     wake: int
-    target: Txn | None  # The writer that it waits for.
     until: float
     end: float  # When it is expected to commit.
     stamp: int  # The tick at which `end` was worked out.
@@ -335,7 +344,7 @@ class Scheduler:
         t.pos = t.work = 0
         t.reads = {}
         t.writes = {}
-        t.want = t.acc = t.target = None
+        t.want = t.acc = None
         t.since = t.wake = t.until = t.base = t.end = self.now
         t.stamp = -1
         t.accs = []
@@ -410,7 +419,7 @@ class Scheduler:
         t.pos += 1
         t.wake = self.now + work
         t.base = t.wake - t.work_before[t.pos]
-        t.want = t.target = None
+        t.want = None
         t.stamp = -1
 
     def kill(self, first: Iterable[Txn]) -> None:
@@ -420,7 +429,7 @@ class Scheduler:
                 self.out.append(("abort", u.id, None))
                 self.saved[u.id] = (u.known, u.tries + 1, u.origin)
             self.active.pop(u.id, None)
-            u.want = u.target = None
+            u.want = None
             for acc in list(u.todo):
                 self.retire(u, acc)
             for v in u.reads.values():
@@ -583,7 +592,7 @@ class Scheduler:
                     if cost < limit:
                         options.append((cost, group))
         options.sort(key=lambda option: option[0])
-        few = options[:5]
+        few = options[:PAIRED_VICTIMS]
         for i in range(len(few)):
             for j in range(i):
                 group = {**few[i][1], **few[j][1]}
@@ -652,8 +661,7 @@ class Scheduler:
         if self.doomed(t):
             self.kill([t])
             return
-        own = t.writes.get(key)
-        if own is not None and own.written:
+        if key in t.writes:
             self.retire(t, acc)
             self.grant(t, t.id)
             return
@@ -667,11 +675,10 @@ class Scheduler:
         t.reads[key] = v
         v.readers[t] = 1
         if acc.writing == 1.0:
-            if own is None:
-                if sealed(v):
-                    self.kill([t])
-                    return
-                insert(t, key, v, acc.write_step)
+            if sealed(v):
+                self.kill([t])
+                return
+            insert(t, key, v, acc.write_step)
             acc.placed = True
             self.retire(t, acc)
         if self.settle(t):
@@ -685,8 +692,6 @@ class Scheduler:
                 v = self.row(x.key).tail
                 while v.writer is not None and not v.writer.committed:
                     v = v.prev
-                if x.touched and t.reads[x.key] is not v and sealed(t.reads[x.key]):
-                    return True
                 if down is None:
                     down = below(t)
                 if v.writer in down or any(r.committed and r in down for r in v.readers):
@@ -720,21 +725,11 @@ class Scheduler:
             self.kill([t])
         return choice
 
-    def waits_on(self, u: Txn, t: Txn) -> bool:
-        for _ in range(20):
-            u = u.target
-            if u is None:
-                return False
-            if u is t:
-                return True
-        return True
-
     def choose(self, t: Txn, acc: Access, row: Row) -> Version | None:
         """Return the version to read, or None if t waits or was aborted."""
         now = self.now
         key = acc.key
         pw = acc.writing
-        t.target = None
         intents = [(x, u) for x, u in row.intents.items() if u is not t and key not in u.writes]
         if row.tail.prev is None and not intents:
             return row.tail
@@ -744,7 +739,7 @@ class Scheduler:
             return None
         versions = []
         v = row.tail
-        while v is not None:
+        while True:
             versions.append(v)
             w = v.writer
             if w is None or (w.committed and (pw == 1.0 or w.place < t.began)):
@@ -766,7 +761,8 @@ class Scheduler:
         whole = t.work + own_end - now
         depends = blockers(t)
         mine = self.loss(t)
-        rate = WAIT_PRICE + WAIT_PER_WORK * t.work + WAIT_PER_FOLLOWER * min(mine - 1 - t.work, 15)
+        following = min(mine - 1 - t.work, MAX_FOLLOWING)
+        rate = WAIT_PRICE + WAIT_PER_WORK * t.work + WAIT_PER_FOLLOWER * following
 
         def rise(u: Txn, have: dict[Txn, int]) -> float:
             """The cost of putting u before t; adds the new ancestors to have."""
@@ -784,8 +780,7 @@ class Scheduler:
                     c = 0.0
                     if a.want != "commit":
                         for d in lower:
-                            if d is not a:
-                                c += risk(a, d)
+                            c += risk(a, d)
                         c = (
                             min(self.scales.rise * c, RISE_CAP * (a.work_before[-1] + 1))
                             + RISE_PRICE * left
@@ -807,8 +802,7 @@ class Scheduler:
                 if c is None:
                     c = FALL_PRICE * left + FALL_BASE
                     for a in upper:
-                        if a is not d:
-                            c += FALL_SCALE * risk(a, d)
+                        c += FALL_SCALE * risk(a, d)
                     falls[d] = c
                 total += c
             return total
@@ -820,7 +814,7 @@ class Scheduler:
             e = self.finish(u)
             c = FOLLOW_SCALE * soft(e - max(own_end + delay, end)) if e > now else 0.0
             fail = (
-                0.01
+                LATE_FAILURE
                 if u.want == "commit"
                 else self.quitting
                 + FAILURE
@@ -883,7 +877,7 @@ class Scheduler:
                     else:
                         if any(self.finish(r) < now + ahead for r in clash):
                             others = INF
-                        extra = CLASH_SCALE * min(others, mine + ahead) + 0.3
+                        extra = CLASH_SCALE * min(others, mine + ahead) + CLASH_PRICE
                 cost += pw * extra
 
             # Others that may yet write this row.
@@ -909,13 +903,7 @@ class Scheduler:
                     if pw < 1.0:
                         term += x.writing * (1 - pw) * fall(u, dict(behind))
                 cost += term
-                if (
-                    waited < MAX_HOPE
-                    and u not in down
-                    and u not in behind
-                    and term > WORTH_WAITING
-                    and not self.waits_on(u, t)
-                ):
+                if waited < MAX_HOPE and u not in down and u not in behind and term > WORTH_WAITING:
                     instead = follow(u, dt) + rise(u, dict(before))
                     terms.append((dt, u.id, term - INSTEAD_SCALE * x.writing * instead, u))
             if terms:
@@ -934,17 +922,16 @@ class Scheduler:
             if cost < best:
                 best = cost
                 choice = (v, target, delay)
-                if best < 0.03:
+                if best < NEGLIGIBLE:
                     break
 
         if choice is None:
-            return self.force(t, acc, versions[:6])
+            return self.force(t, acc, versions[:FORCED_VERSIONS])
         if t.tries < 2 and t.work >= 2 and best > GIVE_UP * mine + 2:
             self.kill([t])
             return None
         v, target, delay = choice
         if target is not None:
-            t.target = target
             t.until = now + delay
             t.base = t.until - t.work_before[t.pos]
             t.stamp = -1
@@ -970,7 +957,7 @@ class Scheduler:
                 loss = x.writing * (
                     self.loss(u) + u.work_before[x.write_step] - u.work_before[u.pos]
                 )
-                if wait * (LINGER_PRICE + 0.3 * len(v.readers)) < loss:
+                if wait * (LINGER_PRICE + LINGER_PER_READER * len(v.readers)) < loss:
                     return True
         return False
 
@@ -984,9 +971,7 @@ class Scheduler:
             if event[0] == "begin":
                 self.begin(*event[1:])
                 continue
-            t = active.get(event[1])
-            if t is None:
-                continue
+            t = active[event[1]]
             if event[0] == "quit":
                 t.gone = True
                 quitters.append(t)
@@ -1003,7 +988,7 @@ class Scheduler:
             if oldest is None or t.origin < oldest.origin:
                 oldest = t
             if t.want is None:
-                start = t.wake if t.wake > now else now + 4
+                start = t.wake if t.wake > now else now + OVERDUE
             else:
                 start = max(now, t.until)
                 if t.want == "read":
@@ -1033,8 +1018,6 @@ class Scheduler:
                 t.place = self.commits
                 self.commits += 1
                 t.want = None
-                for acc in list(t.todo):
-                    self.retire(t, acc)
                 del active[t.id]
                 self.kept.append(t)
                 progress = True

@@ -11,6 +11,7 @@ from typing import Any
 
 INF = 1e18
 WORKERS = 12
+NOTICE, AWAY = 3, 15  # Ticks from the loss of a worker until it is told, and until it is back.
 LIVES = 0.2, 0.6, 1, 1.4, 1.8
 MAX_HAZARD = 0.25
 
@@ -42,6 +43,7 @@ BLUR = 0.42  # The least uncertainty in the length of a path, in ticks.
 PADDING = 0.086  # The share by which a run in a queue is taken to be longer.
 HANDOVER = 0.32  # Ticks added to the wait for a busy worker.
 MOVE_DELAY = 1.22  # Ticks added to the finish of a run that has to move.
+STUCK = 30, 0.5, 40  # The forecast for a run that has outlasted the worst slowdown.
 
 # What time is worth to a job.
 EAGERNESS = 0.099  # The share of a delay that counts even off the critical path.
@@ -79,6 +81,11 @@ MAX_RUNS = 3  # Of one task at once.
 MAX_TRIES = 3  # To place one task in one tick.
 MAX_JOBS = 30  # With more, planning takes too long.
 MAX_LOAD = 2.2
+EFFORT = 8  # Tasks placed in a mean tick, above which the driver hurries.
+MAX_PLACED, MAX_HURRIED = 14, 9  # Tasks placed in one tick, as a rule and in a hurry.
+MAX_REVISED = 8  # With more to place, none gets a second look.
+SHORTEST_LIFE = 0.14  # As a share of the mean. An earlier loss is a fault.
+SPARE_LOSSES, LOSS_MARGIN = 3, 1.6  # So are losses beyond this many, plus this times the mean.
 CAREFUL_TICKS = 100  # For which a fault that the profile does not explain is remembered.
 
 # The ways to get a worker: kill its run, go first in its queue, or go last.
@@ -257,7 +264,7 @@ class Driver:
         self.on_time = self.counts[0] / self.deck
         self.shadow = [max(0.005, worth[s] - 0.5 * p) for s, p, _ in workers]
         self.tables = [hazards(life) for life in self.life]
-        self.loss_rate = sum(1 / (life + 15) for life in self.life if life)
+        self.loss_rate = sum(1 / (life + AWAY) for life in self.life if life)
         self.order = sorted(range(WORKERS), key=lambda w: (-self.speed[w], self.price[w], w))
         self.now = -1
         self.jobs = {}
@@ -432,9 +439,6 @@ class Driver:
         for other in t.runs[:]:
             self.drop(other)
         if t is job.tasks[-1]:
-            for u in job.tasks:
-                for other in u.runs[:]:
-                    self.drop(other)
             del self.jobs[job.number]
 
     def tick(self, events: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
@@ -463,12 +467,12 @@ class Driver:
                 self.losses += 1
                 if (
                     not life
-                    or now - 3 - self.born[w] < 0.14 * life - 1
-                    or self.losses > 3 + 1.6 * self.loss_rate * now
+                    or now - NOTICE - self.born[w] < SHORTEST_LIFE * life - 1
+                    or self.losses > SPARE_LOSSES + LOSS_MARGIN * self.loss_rate * now
                 ):
                     self.careful_until = now + CAREFUL_TICKS
                 self.lose(w)
-            elif kind == "back":
+            else:  # The worker is back.
                 self.up[event[1]] = True
                 self.born[event[1]] = now
         if self.jobs:
@@ -536,10 +540,8 @@ class Driver:
         while j < len(ends) and ends[j] <= now:
             j += 1
         if j == len(ends):
-            if now > ends[-1] + 4:
-                self.careful_until = now + CAREFUL_TICKS
-            r.point = (30, 0.5, 40)
-            r.finish = r.free = 35.0
+            r.point = STUCK
+            r.finish = r.free = earliest([STUCK])
             return
         counts = self.counts
         rest = 0
@@ -550,7 +552,7 @@ class Driver:
         if rest:
             extra /= rest
         a = ends[j] - now
-        if now - ends[0] < 3:
+        if now - ends[0] < NOTICE:
             # Its worker may be gone already.
             hazard += 2 * hazard / (1 - self.on_time) / a
         a, p, b, r.finish, r.free = forecast(
@@ -727,10 +729,9 @@ class Driver:
                 choice = pick
             elif here < second:
                 second = here
-        if choice is None:
-            if runs:
-                t.finish = t.running_finish
-                t.where = lead.worker
+        if choice is None:  # No place is better than the runs that it has.
+            t.finish = t.running_finish
+            t.where = lead.worker
             return
         w, mode, t.start, t.finish, t.dur, private = choice
         t.plan = t.where = w
@@ -903,12 +904,12 @@ class Driver:
                     * (0.7 if t.runs else 1)
                 )
             )
-            relaxed = self.effort < 8 * now
-            del needy[(14 if relaxed else 9) :]
+            relaxed = self.effort < EFFORT * now
+            del needy[(MAX_PLACED if relaxed else MAX_HURRIED) :]
             todo = needy[:]
             while todo:
                 self.place(todo.pop(0), todo)
-            if relaxed and len(needy) <= 8:
+            if relaxed and len(needy) <= MAX_REVISED:
                 todo = [t for t in needy if t.job.needy > 1 and t.tries < 2 and not t.runs]
                 while todo:
                     self.place(todo.pop(0), todo)

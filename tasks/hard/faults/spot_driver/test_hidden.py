@@ -26,3 +26,18 @@ def test_every_single_fault_of_a_short_run():
 @pytest.mark.parametrize("rate", [0.01, 0.04, 0.1, 0.35])
 def test_a_storm_of_faults(profile, rate):
     run(Driver, profile, 12, 120, storm(profile, rate))
+
+
+def test_a_straggler_ends_at_a_time_that_no_slowdown_explains():
+    run(Driver, "stragglers", 642, 120, storm(642, 0.1))
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_a_single_job(profile):
+    for seed in range(4):
+        run(Driver, profile, seed, 1)
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_every_busy_worker_is_taken_away(profile):
+    run(Driver, profile, 13, 30, lambda ways: ways)
