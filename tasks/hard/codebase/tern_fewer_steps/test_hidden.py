@@ -39,3 +39,9 @@ def test_readings():
         for _ in range(2):
             outcome = run(code, readings=(-4, 7))
             assert (outcome.output, outcome.error, outcome.line) == (["-4 7 0"], "arity error", 2)
+
+
+def test_readings_in_a_tail_call():
+    source = "fn f() { return reading(); } print(f(), [f][0](), f());"
+    for optimise in False, True:
+        assert run(compile_source(source, optimise), readings=(3, 8)).output == ["3 8 0"]
