@@ -242,3 +242,37 @@ def test_a_call_may_return_a_task(solution):
 def test_a_bad_limit_is_refused_even_without_items(solution, limit):
     with pytest.raises(ValueError):
         run(solution.bounded_map(same, [], limit))
+
+
+@pytest.mark.parametrize("cause", ["failure", "cancel"])
+def test_a_call_may_clean_up_for_hours(solution, monkeypatch, cause):
+    started, cleaned, hours = asyncio.Event(), [], []
+
+    async def work(item):
+        if item == "bad":
+            await started.wait()
+            raise KeyError
+        try:
+            started.set()
+            await asyncio.Event().wait()
+        finally:
+            for _ in range(3):
+                await asyncio.sleep(0.01)
+                hours.append(3600)
+            await asyncio.sleep(0.01)
+            await settle(lambda: True)
+            cleaned.append(item)
+
+    async def main():
+        loop = asyncio.get_running_loop()
+        monkeypatch.setattr(loop, "time", lambda real=loop.time: real() + sum(hours))
+        items = ["slow", "bad"] if cause == "failure" else ["slow"]
+        task = asyncio.ensure_future(solution.bounded_map(work, items, 2))
+        if cause == "cancel":
+            await started.wait()
+            task.cancel()
+        with pytest.raises(KeyError if cause == "failure" else asyncio.CancelledError):
+            await task
+        assert cleaned == ["slow"]
+
+    asyncio.run(main())

@@ -1,9 +1,11 @@
 import threading
 from concurrent.futures import Future
+from functools import partial
 
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from lock_edges import at_each_moment
 
 
 def background(function, *args):
@@ -161,3 +163,44 @@ def test_a_request_from_a_callback_waits_its_turn(solution, released, amount, ot
     background(budget.release, 10).result(5)
     assert [future.done() for future in (second, third, *later)] == [True, False, False]
     assert budget.available() == 0
+
+
+def test_two_threads_release_the_same_bytes(solution):
+    def scene(race):
+        budget = race.watch(solution.ByteBudget, 5)
+        budget.acquire(5)
+        outcomes = race.run(*[partial(budget.release, 5)] * 2)
+        assert (outcomes.count(ValueError), budget.available()) == (1, 5)
+
+    at_each_moment(scene, symmetric=True)
+
+
+def test_two_threads_ask_for_the_same_bytes(solution):
+    def scene(race):
+        budget = race.watch(solution.ByteBudget, 5)
+        futures = race.run(*[partial(budget.acquire, 3)] * 2)
+        assert (sum(future.done() for future in futures), budget.available()) == (1, 2)
+
+    at_each_moment(scene, symmetric=True)
+
+
+def test_a_request_meets_a_release(solution):
+    def scene(race):
+        budget = race.watch(solution.ByteBudget, 5)
+        budget.acquire(5)
+        future, _ = race.run(partial(budget.acquire, 3), partial(budget.release, 5))
+        assert (future.result(0), budget.available()) == (3, 2)
+
+    at_each_moment(scene)
+
+
+def test_a_cancellation_meets_the_grant(solution):
+    def scene(race):
+        budget = race.watch(solution.ByteBudget, 5)
+        budget.acquire(5)
+        future = race.watch(budget.acquire, 3)
+        released, cancelled = race.run(partial(budget.release, 5), future.cancel)
+        assert not isinstance(released, type)
+        assert (future.done(), budget.available()) == (True, 5 if cancelled else 2)
+
+    at_each_moment(scene)

@@ -1,9 +1,11 @@
 import threading
 from concurrent.futures import CancelledError, Future
+from functools import partial
 
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from lock_edges import at_each_moment
 
 # Some of these are equal, and some only look alike or have equal hashes.
 KEYS = [None, 0, 0.0, "", "0", -1, -2, (0,), "a", "A"]
@@ -200,3 +202,79 @@ def test_only_equal_keys_share_a_queue(solution):
     for key in keys * 2:
         executor.submit(key, int)
     assert (executor.active_keys(), len(steps)) == (set(keys), len(set(keys)))
+
+
+class Workers:
+    """An executor whose steps wait for `drain`. Its jobs log their start and their end."""
+
+    def __init__(self, solution, race):
+        self.race, self.steps, self.log = race, [], []
+        self.executor = race.watch(solution.KeyedExecutor, self.spawn)
+
+    def spawn(self, step):
+        self.steps.append(step)
+        self.race.moment()
+
+    def submit(self, name):
+        return self.executor.submit("key", self.job, name)
+
+    def job(self, name):
+        self.log.append(name)
+        self.race.slow_moment()
+        self.log.append(name)
+
+    def drain(self):
+        while True:
+            try:
+                step = self.steps.pop()
+            except IndexError:
+                return
+            step()
+
+    def finish(self):
+        self.drain()
+        assert self.executor.active_keys() == set()
+        return "".join(self.log)
+
+
+def test_two_threads_submit_to_an_idle_key(solution):
+    def scene(race):
+        workers = Workers(solution, race)
+        race.run(partial(workers.submit, "a"), partial(workers.submit, "b"))
+        assert len(workers.steps) == 1
+        assert workers.finish() in ["aabb", "bbaa"]
+
+    at_each_moment(scene, symmetric=True)
+
+
+def test_a_job_is_submitted_as_the_last_one_ends(solution):
+    def scene(race):
+        def submit_and_drain():
+            workers.submit("b")
+            workers.drain()
+
+        workers = Workers(solution, race)
+        workers.submit("a")
+        assert race.run(workers.drain, submit_and_drain) == (None, None)
+        assert workers.finish() == "aabb"
+
+    at_each_moment(scene)
+
+
+def test_a_job_is_cancelled_as_it_starts(solution):
+    def scene(race):
+        workers = Workers(solution, race)
+        future = race.watch(workers.submit, "a")
+        outcomes = race.run(workers.drain, future.cancel)
+        assert (*outcomes, workers.finish()) in [(None, True, ""), (None, False, "aa")]
+
+    at_each_moment(scene)
+
+
+def test_a_job_is_submitted_as_the_executor_closes(solution):
+    def scene(race):
+        workers = Workers(solution, race)
+        future, _ = race.run(partial(workers.submit, "a"), workers.executor.close)
+        assert workers.finish() == ("" if future is RuntimeError else "aa")
+
+    at_each_moment(scene)

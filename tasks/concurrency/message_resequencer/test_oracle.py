@@ -1,8 +1,10 @@
 import random
+from functools import partial
 
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from lock_edges import at_each_moment
 
 
 class Story:
@@ -111,3 +113,66 @@ def test_a_falsy_exception_on_its_own_is_raised_once(solution, method, arguments
     with pytest.raises(EmptyErrors):
         getattr(queue, method)(*arguments)
     assert queue.push(2, None) is True
+
+
+class Receiver:
+    """Logs the start and the end of each delivery, and lets another thread in between them."""
+
+    def __init__(self, solution, race, held, failing=None):
+        self.race, self.failing, self.log = race, failing, []
+        self.queue = race.watch(solution.Resequencer, self.deliver)
+        for number in held:
+            self.queue.push(number, None)
+
+    def deliver(self, number, payload):
+        self.log.append(number)
+        self.race.slow_moment()
+        self.log.append(number)
+        if number == self.failing:
+            raise KeyError
+
+    def pushing(self, number):
+        return partial(self.queue.push, number, None)
+
+    def delivered(self):
+        assert self.log[::2] == self.log[1::2]
+        return self.log[::2]
+
+
+def test_two_threads_push_neighbours(solution):
+    def scene(race):
+        receiver = Receiver(solution, race, [], failing=0)
+        outcomes = race.run(receiver.pushing(0), receiver.pushing(1))
+        assert set(outcomes) == {True, KeyError}
+        assert receiver.delivered() == [0, 1]
+
+    at_each_moment(scene)
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_two_threads_push_one_number(solution, number):
+    def scene(race):
+        receiver = Receiver(solution, race, [])
+        assert set(race.run(*[receiver.pushing(number)] * 2)) == {True, False}
+        assert receiver.delivered() == ([] if number else [0])
+
+    at_each_moment(scene, symmetric=True)
+
+
+def test_a_message_arrives_as_it_is_given_up(solution):
+    def scene(race):
+        receiver = Receiver(solution, race, [2])
+        accepted, _ = race.run(receiver.pushing(1), partial(receiver.queue.give_up, 2))
+        assert (accepted, receiver.delivered()) in [(True, [1, 2]), (False, [2])]
+        assert receiver.queue.gaps() == []
+
+    at_each_moment(scene)
+
+
+def test_gaps_are_those_of_one_instant(solution):
+    def scene(race):
+        queue = Receiver(solution, race, [1, 3]).queue
+        gaps, _ = race.run(queue.gaps, partial(queue.push, 0, None))
+        assert gaps in [[(0, 0), (2, 2)], [(2, 2)]]
+
+    at_each_moment(scene)

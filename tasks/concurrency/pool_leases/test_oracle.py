@@ -8,6 +8,7 @@ from concurrent.futures import Future, wait
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from lock_edges import at_each_moment, watched_locks
 
 
 class Interrupt(BaseException):
@@ -246,3 +247,88 @@ def test_a_large_pool_keeps_its_size(solution):
             stack.enter_context(pool.lease(0))
         with pytest.raises(TimeoutError):
             borrow(pool)
+
+
+class Database:
+    """A pool whose `connect` and `close` let another thread in."""
+
+    def __init__(self, solution, race, size):
+        self.race, self.numbers, self.closed = race, itertools.count(), []
+        self.pool = race.watch(solution.Pool, self.connect, self.close, size)
+
+    def connect(self):
+        self.race.slow_moment()
+        return next(self.numbers)
+
+    def close(self, connection):
+        self.race.slow_moment()
+        self.closed.append(connection)
+
+
+@pytest.mark.parametrize("idle", [False, True])
+def test_two_threads_want_the_last_connection(solution, idle):
+    def scene(race):
+        pool = Database(solution, race, 1).pool
+        if idle:
+            borrow(pool)
+        with contextlib.ExitStack() as stack:
+            outcomes = race.run(*[lambda: stack.enter_context(pool.lease(0))] * 2)
+            assert set(outcomes) == {0, TimeoutError}
+
+    at_each_moment(scene, symmetric=True)
+
+
+@pytest.mark.parametrize("rival", ["take", "give back", "recycle"])
+def test_a_recycle_closes_an_old_connection_once(solution, rival):
+    def scene(race):
+        database = Database(solution, race, 2)
+        pool = database.pool
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(pool.lease(0))
+            if rival != "give back":
+                stack.close()
+            calls = {"give back": stack.close, "recycle": pool.recycle}
+            race.run(pool.recycle, calls.get(rival, lambda: stack.enter_context(pool.lease())))
+        left = next(database.numbers) - len(database.closed)
+        assert (database.closed.count(0), pool.stats()) == (1, {"idle": left, "total": left})
+
+    at_each_moment(scene, symmetric=rival == "recycle")
+
+
+@pytest.mark.parametrize("recycled", [False, True])
+def test_a_waiter_misses_no_wake_up(solution, recycled):
+    def scene(race):
+        pool = Database(solution, race, 1).pool
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(pool.lease(0))
+            if recycled:
+                pool.recycle()
+            assert race.run(lambda: borrow(pool, None), stack.close)[0] == int(recycled)
+
+    at_each_moment(scene)
+
+
+def test_a_timeout_runs_on_while_others_win_the_connection(solution):
+    tester, gate = threading.get_ident(), threading.Event()
+    gate.set()
+
+    def hold_back_the_waiter():
+        if threading.get_ident() != tester:
+            gate.wait(0.1)
+
+    with contextlib.ExitStack() as stack:
+        with watched_locks(hold_back_the_waiter):
+            pool = solution.Pool(int, id, 1)
+        stack.enter_context(pool.lease(0))
+        waiter = background(borrow, pool, 0.3)
+        for _ in range(100):
+            if wait([waiter], 0.06).done:
+                break
+            gate.clear()
+            stack.close()
+            # The waiter may be the one that wins, as it always is in a pool that serves in order.
+            with contextlib.suppress(TimeoutError):
+                stack.enter_context(pool.lease(0))
+            gate.set()
+        assert waiter.done()
+        assert isinstance(waiter.exception(), TimeoutError) or waiter.result() == 0

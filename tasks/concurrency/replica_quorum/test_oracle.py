@@ -1,9 +1,11 @@
 import random
 from concurrent.futures import CancelledError, Future
+from functools import partial
 
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from lock_edges import at_each_moment
 
 ANSWERS = [[None], [0, False, 0.0], [1, 1.0, True], ["1"], [[1], [1.0]], [(1,)], [""], [-1], [-2]]
 ANSWERS += [[{"a": 1, "b": 2}, {"b": 2, "a": 1}], [{1}, frozenset({1})], [2**53], [2**53 + 1]]
@@ -171,3 +173,33 @@ def test_running_inputs_are_asked_to_cancel_too(solution, ending):
         for future in first, second:
             future.set_result(1) if ending == "answer" else future.set_exception(OSError())
     assert asked and waiting.cancelled()
+
+
+@pytest.mark.parametrize("fail", [False, True])
+def test_two_replicas_finish_together(solution, fail):
+    def scene(race):
+        futures = [Future() for _ in range(3)]
+        read = race.watch(solution.quorum, futures, 2)
+        race.run(
+            *(
+                partial(future.set_exception, OSError()) if fail else partial(future.set_result, 1)
+                for future in futures[:2]
+            )
+        )
+        assert state(solution, read) == (["OSError()"] * 2 if fail else "1")
+        assert futures[2].cancelled()
+
+    at_each_moment(scene, symmetric=True)
+
+
+def test_a_replica_finishes_while_the_read_is_set_up(solution):
+    def scene(race):
+        first, second = race.watch(Future), Future()
+        read, _ = race.run(
+            partial(solution.quorum, [first, second], 2), partial(first.set_result, 1)
+        )
+        assert not read.done()
+        second.set_result(1)
+        assert read.result(0) == 1
+
+    at_each_moment(scene)

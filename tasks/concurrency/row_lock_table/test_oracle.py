@@ -4,6 +4,7 @@ from concurrent.futures import Future, wait
 from functools import partial
 from itertools import pairwise
 
+import lock_edges
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -163,3 +164,52 @@ def test_equal_names_are_one(solution, names):
     assert table.finish(third) == {"other"}
     with pytest.raises(ValueError):
         table.request(first, first, "S\n")
+
+
+def perform(module, table, word):
+    """Do "a1S", a request by a for a shared lock on row 1, or "a-", the finish of a."""
+    if word[1] == "-":
+        return table.finish(word[0])
+    try:
+        return table.request(*word)
+    except module.Deadlock:
+        return "Deadlock"
+
+
+@pytest.mark.parametrize(
+    ("before", "calls"),
+    [
+        ("", "a1X b1X"),
+        ("a1X", "b1X a-"),
+        ("a1X b2X", "a2X b1X"),
+        ("a1X b1X", "a- b-"),
+        ("a1X b1S", "a- b1S"),
+    ],
+)
+def test_two_calls_take_effect_one_after_the_other(solution, reference, before, calls):
+    def play(module, table, run):
+        for word in before.split():
+            perform(module, table, word)
+        outcomes = run(*(partial(perform, module, table, word) for word in calls.split()))
+        return outcomes, table.holders("1")
+
+    def forwards(one, other):
+        return lock_edges.outcome(one), lock_edges.outcome(other)
+
+    def scene(race):
+        assert play(solution, race.watch(solution.LockTable), race.run) in allowed
+
+    orders = [forwards, lambda one, other: forwards(other, one)[::-1]]
+    allowed = [play(reference, reference.LockTable(), order) for order in orders]
+    lock_edges.at_each_moment(scene)
+
+
+def test_holders_are_not_seen_half_granted(solution):
+    def scene(race):
+        table, row = race.watch(solution.LockTable), partial(lock_edges.Key, race)
+        for txn, mode in "aX", "bS", "cS":
+            table.request(txn, row(), mode)
+        _, holders = race.run(partial(table.finish, "a"), partial(table.holders, row()))
+        assert holders in [{"a": "X"}, {"b": "S", "c": "S"}]
+
+    lock_edges.at_each_moment(scene)

@@ -2,10 +2,12 @@ import copy
 import random
 import threading
 from concurrent.futures import Future, wait
+from functools import partial
 
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from lock_edges import at_each_moment
 
 CODES = ["A", "AB", "A B", "A-B", "ÉTÉ", "0", "00"]
 CUSTOMERS = ["ann", "Ann", "an", " ann", "", "é"]
@@ -209,3 +211,27 @@ def test_every_share_of_a_customer_listed_twice_counts(solution, shares, cents, 
     shop = Shop(solution, {"A": record}, lambda *_: None)
     assert shop.redeem("A", "bo") == expected
     assert shop.records["A"]["redeemed"][:2] == redeemed
+
+
+@pytest.mark.parametrize(
+    ("customers", "allowed"),
+    [
+        (["ann", "ann"], [{3, "repeat"}]),
+        (["ann", "bo"], [{3, 2}]),
+        (["broken", "bo"], [{"OSError", 3}, {"OSError", 2}]),
+    ],
+)
+def test_two_requests_meet_at_any_moment(solution, customers, allowed):
+    def scene(race):
+        def meanwhile(step, argument):
+            race.slow_moment()
+            if (step, argument) == ("credit", "broken"):
+                raise OSError
+
+        records = {"A": {"cents": 5, "uses": 2, "redeemed": []}}
+        shop = race.watch(Shop, solution, records, meanwhile)
+        requests = [partial(shop.redeem, "A", name) for name in customers]
+        assert set(race.watch(race.run, *requests)) in allowed
+        assert sorted(shop.paid) == sorted(shop.records["A"]["redeemed"])
+
+    at_each_moment(scene, symmetric="broken" not in customers)

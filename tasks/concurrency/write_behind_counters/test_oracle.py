@@ -3,6 +3,7 @@ import random
 import threading
 from concurrent.futures import Future, wait
 
+import lock_edges
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -192,3 +193,63 @@ def test_keys_and_deltas_survive_a_falsy_exception(solution):
         counters.flush()
     assert (counters.unwritten(1.0), counters.flush()) == (3 * big + 3, len(TWINS) + 1)
     assert batches == [[*((key, big + 1) for key in TWINS), (1, 3 * big + 3)]] * 2
+
+
+class Database:
+    """Counters that hold 5 for one key. `write` lets another thread in, and may fail once."""
+
+    def __init__(self, solution, race, fails):
+        self.race, self.errors, self.stored = race, [KeyError] * fails, []
+        self.counters = race.watch(solution.Counters, self.write, 5)
+        self.counters.add(self.key(), 5)
+
+    def write(self, batch):
+        error = self.errors.pop() if self.errors else None
+        self.race.slow_moment()
+        if error:
+            raise error
+        self.stored.extend(batch.values())
+
+    def key(self):
+        return lock_edges.Key(self.race)
+
+    def unwritten(self):
+        return self.counters.unwritten(self.key())
+
+    def check_total(self, total):
+        assert sum(self.stored) + self.unwritten() == total
+        self.counters.flush()
+        assert sum(self.stored) == total
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_read_meets_a_flush(solution, fails):
+    def scene(race):
+        database = Database(solution, race, fails)
+        read, _ = race.run(
+            lambda: (database.unwritten(), sum(database.stored)), database.counters.flush
+        )
+        assert read in [(5, 0), (5, 5), (0, 5)]
+
+    lock_edges.at_each_moment(scene)
+
+
+def test_an_add_meets_a_failing_flush(solution):
+    def scene(race):
+        database = Database(solution, race, fails=True)
+        counters = database.counters
+        assert race.run(counters.flush, lambda: counters.add(database.key()))[0] is KeyError
+        database.check_total(6)
+
+    lock_edges.at_each_moment(scene)
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_two_flushes_meet(solution, fails):
+    def scene(race):
+        database = Database(solution, race, fails)
+        outcomes = set(race.run(*[database.counters.flush] * 2))
+        assert outcomes in ([{KeyError, None}, {KeyError, 1}] if fails else [{1, None}, {1, 0}])
+        database.check_total(5)
+
+    lock_edges.at_each_moment(scene, symmetric=True)
