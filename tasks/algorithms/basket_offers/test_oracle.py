@@ -74,3 +74,14 @@ def test_prices_of_hundreds_of_digits(solution):
     price = 10**400
     offers = [(["a"], 2, 2 * price, None), (["a"], 2, 2 * price - 1, 1)]
     assert solution.cheapest({"a": 5}, {"a": price}, offers) == (5 * price - 1, [0, 1])
+
+
+@pytest.mark.parametrize("items", ["ab", "ba"])
+def test_later_offers_break_a_tie_between_mixes(solution, items):
+    basket, prices = dict.fromkeys(items, 1), dict.fromkeys(items, 9)
+    either = ["a", "b"], 1, 1, 1
+    for first, second in "ab", "ba":
+        singles = [([first], 1, 2, None), ([second], 1, 2, None)]
+        for unused in [], [(["c"], 1, 0, None)]:
+            result = solution.cheapest(basket, prices, [either, *unused, *singles])
+            assert result == (3, [1, *[0] * len(unused), 1, 0])

@@ -1,4 +1,5 @@
 import copy
+from collections import defaultdict
 
 import pytest
 from hypothesis import Phase, currently_in_test_context, given, note, settings
@@ -101,3 +102,12 @@ def test_as_many_waves_as_services(solution):
     waves = solution.plan_waves({name: [] for name in names}, names, limit=1)
     right = waves == [[[name]] for name in names]
     assert right
+
+
+@pytest.mark.parametrize("limit", [None, 1])
+def test_a_mapping_with_defaults_gains_no_keys(solution, limit):
+    needs = defaultdict(list, a=["b", "c"])
+    assert solution.plan_waves(needs, ["b"], ["unknown"], limit=limit) == [[["b"]], [["a"]]]
+    with pytest.raises(KeyError):
+        solution.plan_waves(needs, ["unknown"], limit=limit)
+    assert needs == {"a": ["b", "c"]}

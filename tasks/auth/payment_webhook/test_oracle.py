@@ -195,3 +195,27 @@ def test_thousands_of_signatures():
     receiver = Receiver(SECRETS, lambda: 5, lambda event: None)
     header = "t=5," + f"v1={'0' * 64}," * 2100 + f"v1={mac(5)}"
     assert outcome(receiver, {"Pay-Signature": header}) is True
+
+
+@pytest.mark.parametrize("ending", [None, KeyError, Interrupted])
+def test_the_end_of_a_nested_event_leaves_the_outer_ones_in_progress(ending):
+    seen, repeats = [], []
+
+    def post(name):
+        body = json.dumps({"id": name}).encode()
+        return outcome(receiver, signed(5, body), body)
+
+    def handle(event):
+        seen.append(event["id"])
+        if seen == ["outer"]:
+            post("middle")
+            repeats.append(post("outer"))
+        elif seen == ["outer", "middle"]:
+            post("inner")
+            repeats.extend([post("outer"), post("middle")])
+        elif ending:
+            raise ending
+
+    receiver = Receiver(SECRETS, lambda: 5, handle)
+    assert post("outer") is True
+    assert (seen, repeats) == (["outer", "middle", "inner"], [False] * 3)

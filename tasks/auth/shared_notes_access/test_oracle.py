@@ -143,3 +143,18 @@ def test_users_and_texts_are_compared_exactly():
     for note, text in enumerate(TWINS):
         assert (notes.search(text, ""), notes.read(text, note)) == ([note], text)
         assert notes.search("ed", text) == [n for n, other in enumerate(TWINS) if text in other]
+
+
+@pytest.mark.parametrize("chain", list(itertools.permutations(range(4), 3)), ids=str)
+def test_notes_nest_in_any_order_of_age(chain):
+    notes, (top, middle, bottom) = Notes(), chain
+    for _ in range(4):
+        notes.create("ann", "plan")
+    notes.move("ann", bottom, middle)
+    notes.move("ann", middle, top)
+    notes.share("ann", top, "ed", "reader")
+    assert notes.search("ed", "plan") == sorted(chain)
+    notes.delete("ann", top)
+    assert notes.search("ann", "plan") == sorted({0, 1, 2, 3} - {*chain})
+    with pytest.raises(KeyError):
+        notes.read("ann", bottom)

@@ -130,3 +130,8 @@ def test_a_sku_is_taken_as_it_is(solution):
     body = "".join(f'<item sku="{sku}"><price>1</price></item>' for sku in spelled)
     found = solution.load_feed(feed(body).encode(), "date,currency,per_euro\n")
     assert found == (dict.fromkeys(skus, 100), [])
+
+
+def test_an_empty_currency_attribute_is_not_an_absent_one(solution):
+    upload = feed('<item sku="A"><price currency="">1</price></item>', currency="EUR").encode()
+    assert solution.load_feed(upload, "date,currency,per_euro\n") == ({}, [(1, "rate")])

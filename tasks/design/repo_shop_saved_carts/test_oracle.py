@@ -188,3 +188,10 @@ def test_a_product_that_is_stocked_again_is_still_held(change):
         assert contents(cart) == list(model.items()), (held, line)
         if held < 99:
             assert quote(cart) == quote(picked(catalog, model, [])), (held, line)
+
+
+def test_a_version_of_thousands_of_digits_is_refused():
+    text = '{"version": ' + "1" * 5000 + ', "lines": [], "coupons": []}'
+    for damaged_text in text, text[:-1], "1" * 5000:
+        with pytest.raises(CartError):
+            merge(Cart(Catalog()), damaged_text)

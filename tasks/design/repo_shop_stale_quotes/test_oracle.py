@@ -192,3 +192,20 @@ def test_prices_with_equal_hashes_are_told_apart(counted):
     for price in 100 + (2**61 - 1), 10**300, 10**300 + 1:
         cart.catalog.stock("tea", price)
         assert quote(cart)["total"] == price - 1
+
+
+@pytest.mark.parametrize(("sku", "quantity"), [("tea", 100), ("tea", 0), ("tea", 1.0), ("jam", 1)])
+def test_a_refused_add_leaves_no_line_and_keeps_no_place(sku, quantity):
+    catalog = Catalog()
+    for name in "tea", "mug":
+        catalog.stock(name, 100)
+    cart = Cart(catalog)
+    with pytest.raises(CartError):
+        cart.add(sku, quantity)
+    catalog.stock("jam", 100)
+    assert cart.lines() == []
+    with pytest.raises(CartError):
+        cart.remove(sku)
+    for name in "mug", sku:
+        cart.add(name)
+    assert [(product.sku, held) for product, held in cart.lines()] == [("mug", 1), (sku, 1)]

@@ -80,3 +80,10 @@ def test_lone_surrogates_are_told_apart(solution):
     text = "\ud800 \udc00 ? \ufffd \ud83d\ude00 😀"
     for word in text.split():
         assert solution.find_spans(text, [word]) == highlights(text, [word]), ascii(word)
+
+
+def test_a_text_of_sixty_thousand_different_letters(solution):
+    text = "".join(map(chr, [*range(0x4E00, 0x9FA0), *range(0x20000, 0x2A6D0)]))
+    places = range(0, len(text), 1000)
+    spans = solution.find_spans(text, [text[place] for place in places])
+    assert spans == [(place, place + 1) for place in places]

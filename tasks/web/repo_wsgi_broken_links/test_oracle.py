@@ -157,3 +157,20 @@ def test_long_values():
     values = {"a": 10**400 + 1, "b": "é" * 9000}
     query = {f"q{n}": n for n in range(1100)}
     check_link(app, "/{a}/{b}".format(**values), values, query, deliverable=True)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "good", "bad"),
+    [
+        ("/<int:a><int:b>", (2024, 1), (2024, 11)),
+        ("/<int:a>0<int:b>", (1, 23), (1, 203)),
+        ("/<int:a><b>", (1, "x2"), (1, "2x")),
+        ("/<a><int:b>", ("x", 1), ("x", 12)),
+    ],
+)
+def test_a_neighbour_may_not_take_the_digits_of_a_number(pattern, good, bad):
+    app = App()
+    app.add("GET", pattern, echo, "page")
+    for (a, b), deliverable in (good, True), (bad, False):
+        path = re.sub("<.*?>", "{}", pattern).format(a, b)
+        check_link(app, path, {"a": a, "b": b}, {}, deliverable)

@@ -193,3 +193,14 @@ def test_a_prefix_owns_no_path_that_only_looks_like_it():
         assert call(site, quote(prefix))[2] == b"child"
     for path in "/b\n", "/b\n/x", "/b\r", "/b ", "/b\0", "/b;x", "/b\\x", "/c", long + "p":
         assert call(site, quote(path))[0] == 404, path[:20]
+
+
+@pytest.mark.parametrize("prefix", ["/50%", "/%zz", "/a b?c#d"])
+def test_a_requests_link_leads_back_through_its_prefixes(prefix):
+    site, middle, child = App(), App(), App()
+    child.add("GET", "/x", lambda request: request.url_for("x"), "x")
+    site.mount(prefix, middle)
+    middle.mount(prefix, child)
+    link = call(site, quote(prefix * 2) + "/x")[2].decode()
+    assert unquote(link) == prefix * 2 + "/x"
+    assert re.fullmatch(r"(/|\w|%[0-9A-Fa-f]{2})+", link)
