@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from tern import compile_source, format_source, run
+from tern import LoadError, compile_source, format_source, load, run, save
 from tern_checks import (
     START,
     check,
@@ -43,6 +43,26 @@ def test_invalid_programs():
         "print(nan);",
         "print(1.e3);",
     )
+
+
+@pytest.mark.parametrize("start", ["", "print(0.5);"])
+def test_a_rewritten_operation_fails_on_its_own_line(start):
+    for expression in (
+        *(f"not (n\n{op} s)" for op in ("<", "<=", ">", ">=")),
+        "1\n+ s",
+        "2\n* s",
+        "s\n- 1",
+        "s\n+ 1\n+ 2",
+        "s\n* 2\n* 3",
+    ):
+        check(f"{start} let n = len(range(3)); let s = str(range(n));\nprint({expression});")
+
+
+def test_what_is_no_saved_program_is_refused():
+    saved = save(compile_source("print(0.5);"))
+    for text in "", "[]", "{}", "0.5", saved[: len(saved) // 2]:
+        with pytest.raises(LoadError):
+            load(text)
 
 
 def test_layout():

@@ -88,6 +88,16 @@ def test_zero_is_true_as_the_test_of_a_loop():
     expect("while 0 { print(1); break; } print(2);", ["1", "2"])
 
 
+def test_a_constant_test_that_is_false():
+    """Only `nil` and `false` count as false."""
+    for test in "false", "nil", "1 > 2", "not 0", "off", "id(1) and false":
+        expect(
+            f"let off = false; while {test} {{ print(1); break; }} "
+            f"if {test} {{ print(2); }} print(({test}) ? 3 : 4);",
+            ["4"],
+        )
+
+
 def test_a_tail_call_in_a_handler():
     """`return f(x);` is a tail call, and takes no depth, unless it is in the body of a `try`."""
     expect(

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from tern import (
+    SourceError,
     compile_source,
     format_source,
     load,
@@ -192,6 +193,21 @@ def test_generators_invalid_programs():
         "fn f() { let a = yield 1; }",
         "fn f() { yield 1; } for x in f() { yield x; }",
     )
+
+
+def test_a_source_error_still_has_a_line():
+    """`tools/` builds on this field, so it may not be retyped."""
+    for source in (
+        "yield 1;",
+        "print(do { yield 1; });",
+        "try {} finally { yield 1; }",
+        "do { break; };",
+        "try {} finally { continue; }",
+        "try {} catch e, e {}",
+    ):
+        with pytest.raises(SourceError) as raised:
+            compile_source(source)
+        assert isinstance(raised.value.line, int), source
 
 
 def test_generators_the_optimiser_still_works():

@@ -1,5 +1,6 @@
 """Records the cases from GNU Bash 5.2.15. Run `PYTHONPATH=.. python record.py` in this folder."""
 
+import json
 import re
 import shlex
 import subprocess
@@ -297,5 +298,22 @@ def answer(line, variables, arguments, files, options):
     return None if done.stderr else done.stdout.split("\0")[:-1]
 
 
+def corners():
+    """Give patterns that can match an empty prefix or suffix."""
+    for pattern in "*", "?(b)", "*(a|b)", "!(b)", "$u", "b*":
+        for name in "x", "a[@]":
+            line = " ".join(f'"${{{name}{symbol}{pattern}}}"' for symbol in ("%", "%%", "#", "##"))
+            yield [line, {"x": "abab", "a": ["ab", None, "bb"]}, [], [], []]
+
+
+def record_corners():
+    """Add the calls that the generator is unlikely to make to the hidden cases."""
+    with Path(__file__).with_name("cases_hidden.jsonl").open("a") as file:
+        for args in corners():
+            row = {"args": args, "expected": answer(*args)}
+            print(json.dumps(row, separators=(",", ":")), file=file)
+
+
 if __name__ == "__main__":
     record(__file__, generate, lambda calls: [answer(*args) for args in calls], 0.04, 1.75)
+    record_corners()

@@ -1,5 +1,6 @@
 """Records the cases from GNU Awk 5.4.1. Run `PYTHONPATH=.. python record.py` in this folder."""
 
+import json
 import re
 import subprocess
 import tempfile
@@ -255,5 +256,23 @@ def answer(program, files):
     return OUTSIDE if process.returncode or errors or erratic or len(output) > 90 else output
 
 
+def corners():
+    """Give each kind of jump in a loop over keys, alone and inside another loop."""
+    for jump in "break", "continue", "next", "nextfile", "exit":
+        loop = f'for(k in A){{if(A[k]=="b"){jump};x=x k A[k]}}'
+        for body in loop, f'for(j in A){{{loop}x=x ":"}}':
+            program = f'{{split($0,A);{body}x=x "."}}END{{print x,k,NR}}'
+            yield [program, ["a b c\nc a\n", "b a\n"]]
+
+
+def record_corners():
+    """Add the calls that the generator is unlikely to make to the hidden cases."""
+    with Path(__file__).with_name("cases_hidden.jsonl").open("a") as file:
+        for args in corners():
+            row = {"args": args, "expected": answer(*args)}
+            print(json.dumps(row, separators=(",", ":")), file=file)
+
+
 if __name__ == "__main__":
     record(__file__, generate, lambda calls: [answer(*args) for args in calls], 0.03, 1.9)
+    record_corners()

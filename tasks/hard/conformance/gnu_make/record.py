@@ -1,5 +1,6 @@
 """Records the cases from GNU Make 4.3. Run `PYTHONPATH=.. python record.py` in this folder."""
 
+import json
 import os
 import re
 import subprocess
@@ -165,5 +166,24 @@ def answer(text, times, goals):
     return lines + ["error"] * bool(done.returncode)
 
 
+def corners():
+    """Give calls of functions whose last argument has commas."""
+    texts = """foreach v,a b,$v,x|foreach v,a b,,$v,|foreach v,$A,$(if $v,$v,n),$v|if ,y,n,m
+        |if a,y,n,m|subst a,b,a,c,a|findstring c,a,b,c|patsubst %.c,%.o,a,b.c c|filter a%,a,b c,a
+        |filter-out a%,a,b c,a|strip a,  b|sort b,a a,b|words a,b c|word 2,a,b c,d|addprefix x,a,b c
+        |join a b,c,d e|dir a,b/c|notdir a/b,c|suffix a.b,c|basename a,b.c"""
+    for text in texts.split("|"):
+        yield [f"A=p,q r\nt:;T$({text.strip()}).", {}, ["t"]]
+
+
+def record_corners():
+    """Add the calls that the generator is unlikely to make to the hidden cases."""
+    with Path(__file__).with_name("cases_hidden.jsonl").open("a") as file:
+        for args in corners():
+            row = {"args": args, "expected": answer(*args)}
+            print(json.dumps(row, separators=(",", ":")), file=file)
+
+
 if __name__ == "__main__":
     record(__file__, generate, lambda calls: [answer(*args) for args in calls], scale=0.82)
+    record_corners()

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from pathlib import Path
 from typing import NamedTuple
 
 from case_recording import OUTSIDE, record
@@ -287,5 +288,21 @@ def answer(program, text):
     return OUTSIDE if dull and len(program + text) % 29 else lines
 
 
+def corners():
+    """Give `contains` on pairs of types, at the top and deeper down."""
+    for whole in "true", "false", "null", "1", '"a"':
+        for test in "contains($x)", "[.]|contains([$x])", "{a:.}|contains({a:$x})":
+            yield [f'[(true,false,null,1,0,"a") as $x|try ({test}) catch (.)]', whole]
+
+
+def record_corners():
+    """Add the calls that the generator is unlikely to make to the hidden cases."""
+    with Path(__file__).with_name("cases_hidden.jsonl").open("a") as file:
+        for args in corners():
+            row = {"args": args, "expected": answer(*args)}
+            print(json.dumps(row, separators=(",", ":")), file=file)
+
+
 if __name__ == "__main__":
     record(__file__, generate, lambda calls: [answer(*args) for args in calls], scale=1.4)
+    record_corners()

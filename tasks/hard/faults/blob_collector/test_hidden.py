@@ -21,6 +21,7 @@ SCRIPTS = [
     "0=a 0- C? 1=a >0 V",
     "0=a 0- C? 0=a 1=a 0- V >0 V",
     "0=a 0- C? C 0=a >0 V",
+    *("0=a 0- " * rounds + "C! 0=a V >0 V" for rounds in (9, 10, 11)),
     "1=b 0=a 0- C? 2=a V >0 V",
     "0=a 0- C! 1=a 1- C! 2=a >0 V >1 V",
     "0=a 0- C? 1=a? >0 >1 V",
