@@ -28,5 +28,16 @@ def record(script, generate, answer_all, error_share=0.08, scale=1.0):
                     continue
                 seen.add(repr(args))
                 errors += expected is None
-                rows.append(json.dumps({"args": args, "expected": expected}, separators=(",", ":")))
+                rows.append(row(args, expected))
         (folder / name).write_text("\n".join(sorted(rows[:count], key=len)) + "\n")
+
+
+def record_corners(script, calls, answer):
+    """Add calls that the generator is unlikely to make to the hidden cases beside `script`."""
+    with Path(script).with_name("cases_hidden.jsonl").open("a") as file:
+        for args in calls:
+            print(row(args, answer(*args)), file=file)
+
+
+def row(args, expected):
+    return json.dumps({"args": args, "expected": expected}, separators=(",", ":"))

@@ -1,13 +1,12 @@
 """Records the cases from GNU Bash 5.2.15. Run `PYTHONPATH=.. python record.py` in this folder."""
 
-import json
 import re
 import shlex
 import subprocess
 import tempfile
 from pathlib import Path
 
-from case_recording import OUTSIDE, record
+from case_recording import OUTSIDE, record, record_corners
 
 VALUES = [
     "",
@@ -306,14 +305,6 @@ def corners():
             yield [line, {"x": "abab", "a": ["ab", None, "bb"]}, [], [], []]
 
 
-def record_corners():
-    """Add the calls that the generator is unlikely to make to the hidden cases."""
-    with Path(__file__).with_name("cases_hidden.jsonl").open("a") as file:
-        for args in corners():
-            row = {"args": args, "expected": answer(*args)}
-            print(json.dumps(row, separators=(",", ":")), file=file)
-
-
 if __name__ == "__main__":
     record(__file__, generate, lambda calls: [answer(*args) for args in calls], 0.04, 1.75)
-    record_corners()
+    record_corners(__file__, corners(), answer)

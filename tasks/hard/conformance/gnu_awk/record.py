@@ -1,13 +1,12 @@
 """Records the cases from GNU Awk 5.4.1. Run `PYTHONPATH=.. python record.py` in this folder."""
 
-import json
 import re
 import subprocess
 import tempfile
 from pathlib import Path
 
 import reference
-from case_recording import OUTSIDE, record
+from case_recording import OUTSIDE, record, record_corners
 
 SORTED = 'BEGIN{PROCINFO["sorted_in"]="@ind_str_asc"}\n'
 WORDS = "a b ab aab 1 2 10 9 0 0.0 1e1 +2 .5 010 -1 3x 2.50 1.".split()
@@ -265,14 +264,6 @@ def corners():
             yield [program, ["a b c\nc a\n", "b a\n"]]
 
 
-def record_corners():
-    """Add the calls that the generator is unlikely to make to the hidden cases."""
-    with Path(__file__).with_name("cases_hidden.jsonl").open("a") as file:
-        for args in corners():
-            row = {"args": args, "expected": answer(*args)}
-            print(json.dumps(row, separators=(",", ":")), file=file)
-
-
 if __name__ == "__main__":
     record(__file__, generate, lambda calls: [answer(*args) for args in calls], 0.03, 1.9)
-    record_corners()
+    record_corners(__file__, corners(), answer)

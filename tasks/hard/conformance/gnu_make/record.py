@@ -1,13 +1,12 @@
 """Records the cases from GNU Make 4.3. Run `PYTHONPATH=.. python record.py` in this folder."""
 
-import json
 import os
 import re
 import subprocess
 import tempfile
 from pathlib import Path
 
-from case_recording import OUTSIDE, record
+from case_recording import OUTSIDE, record, record_corners
 
 
 class Makefiles:
@@ -176,14 +175,6 @@ def corners():
         yield [f"A=p,q r\nt:;T$({text.strip()}).", {}, ["t"]]
 
 
-def record_corners():
-    """Add the calls that the generator is unlikely to make to the hidden cases."""
-    with Path(__file__).with_name("cases_hidden.jsonl").open("a") as file:
-        for args in corners():
-            row = {"args": args, "expected": answer(*args)}
-            print(json.dumps(row, separators=(",", ":")), file=file)
-
-
 if __name__ == "__main__":
     record(__file__, generate, lambda calls: [answer(*args) for args in calls], scale=0.82)
-    record_corners()
+    record_corners(__file__, corners(), answer)

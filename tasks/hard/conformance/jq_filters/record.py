@@ -3,10 +3,9 @@
 import json
 import re
 import subprocess
-from pathlib import Path
 from typing import NamedTuple
 
-from case_recording import OUTSIDE, record
+from case_recording import OUTSIDE, record, record_corners
 
 # Hides the wording of jq's own errors, as the spec says.
 HIDE_MESSAGE = 'catch (if type == "string" or (.__jq? // false) then "E" end | '
@@ -295,14 +294,6 @@ def corners():
             yield [f'[(true,false,null,1,0,"a") as $x|try ({test}) catch (.)]', whole]
 
 
-def record_corners():
-    """Add the calls that the generator is unlikely to make to the hidden cases."""
-    with Path(__file__).with_name("cases_hidden.jsonl").open("a") as file:
-        for args in corners():
-            row = {"args": args, "expected": answer(*args)}
-            print(json.dumps(row, separators=(",", ":")), file=file)
-
-
 if __name__ == "__main__":
     record(__file__, generate, lambda calls: [answer(*args) for args in calls], scale=1.4)
-    record_corners()
+    record_corners(__file__, corners(), answer)
