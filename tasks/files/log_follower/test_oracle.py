@@ -152,3 +152,15 @@ def test_long_line_is_held_back_whole(tmp_path):
         file.write(b"\n")
         is_right = follower.poll() == [line]
         assert is_right
+
+
+def test_a_backlog_of_many_megabytes_is_taken_at_once(tmp_path):
+    path, line, count = tmp_path / "app", "x" * 99_999, 180
+    path.write_bytes(f"{line}\n".encode() * count + b"un")
+    with closing(Follower(path, False)) as late, closing(Follower(path)) as early:
+        with path.open("ab") as file:
+            file.write(b"finished\n")
+        is_right = late.poll() == ["unfinished"]
+        assert is_right
+        is_right = early.poll() == [line] * count + ["unfinished"]
+        assert is_right

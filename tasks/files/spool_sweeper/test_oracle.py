@@ -114,3 +114,12 @@ def test_ages_that_differ_by_a_nanosecond_are_no_tie(tmp_path):
         os.utime(tmp_path / name, ns=(0, (now - 1) * 10**9 + nanoseconds))
     is_exact = (tmp_path / "a").stat().st_mtime_ns != (tmp_path / "b").stat().st_mtime_ns
     assert sweep(tmp_path, now, 100, 1) == ["b" if is_exact else "a"]
+
+
+@pytest.mark.parametrize("name", ["a" * 254, "a" * 255, "語" * 85], ids=["254", "255", "255 bytes"])
+def test_the_longest_names(tmp_path, name):
+    tree = dict.fromkeys([name, f"{name}/{name}", "d", f"d/{name}"], ("folder", 0, 0))
+    files = sorted([f"{name}/f", f"{name}/{name}/{name}", f"d/{name}/f"])
+    root = build(tmp_path / "spool", tree | dict.fromkeys(files, ("file", 1, 1)))
+    assert sweep(root, 100, 50, 9) == files
+    assert os.listdir(root) == []

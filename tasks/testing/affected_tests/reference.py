@@ -57,10 +57,14 @@ def _imports(tree, folder):
             if kept >= 0:
                 module = folder[:kept] + (node.module.split(".") if node.module else [])
                 yield from ([*module, alias.name] for alias in node.names)
-        elif isinstance(node, ast.If) and ast.unparse(node.test) in (
-            "TYPE_CHECKING",
-            "typing.TYPE_CHECKING",
-        ):
+        elif isinstance(node, ast.If) and _is_type_checking(node.test):
             pending += node.orelse
         else:
             pending += ast.iter_child_nodes(node)
+
+
+def _is_type_checking(test):
+    match test:
+        case ast.Name("TYPE_CHECKING") | ast.Attribute(ast.Name("typing"), "TYPE_CHECKING"):
+            return True
+    return False

@@ -146,3 +146,13 @@ def test_odd_folders_and_the_order_of_paths(solution):
     for folder in folders:
         assert solution.affected_tests(files, [f"{folder}/rows.csv"]) == [f"{folder}/test_a.py"]
     assert solution.affected_tests(files, ["conftest.py"]) == sorted(files)
+
+
+def test_a_generated_expression_of_over_a_thousand_terms(solution):
+    terms = " + ".join(["y"] * 1100)
+    files = {
+        "test_a.py": f"x = {terms}\nimport m",
+        "test_b.py": f"if {terms}:\n    import m",
+        "test_c.py": f"x = {terms}",
+    }
+    assert solution.affected_tests(files, ["m.py"]) == ["test_a.py", "test_b.py"]

@@ -121,3 +121,15 @@ def test_names_that_look_alike_keep_their_places(solution, reference):
     for arguments, _ in calls:
         report.record(*arguments)
     assert shape(parsed(report)) == expected(reference, calls)
+
+
+@pytest.mark.parametrize(("millis", "total"), [(0.25, "0.002"), (0.75, "0.006"), (1.375, "0.011")])
+def test_fractions_of_a_millisecond_add_up(solution, millis, total):
+    report = solution.Report()
+    for number in range(8):
+        report.record("many", f"t{number}", "passed", millis)
+        report.record("one", "t", "passed", millis)
+    many, one = parsed(report)
+    assert [node.get("time") for node in (many, one, one[0])] == [total] * 3
+    with pytest.raises(ValueError):
+        report.record("one", "t", "passed", -millis)

@@ -121,3 +121,15 @@ def test_paths_and_names_are_compared_whole_and_by_code_point(solution, referenc
     reports.append(f"SF:{long}\nFN:1,{long}\nDA:{line + 1},1\nDA:{line},1\nend_of_record\n")
     right = solution.merge_lcov(reports) == reference.merge_lcov(reports)
     assert right
+
+
+def test_a_line_with_something_in_front_is_no_record(solution):
+    """It may be taken for another kind of line, or for a malformed one."""
+    section = "SF:a\nFN:2,f\n{}\nDA:3,1\nend_of_record\n"
+    allowed = solution.merge_lcov([section.format("")]), "ValueError"
+    for start in " ", "  ", "\t", "\xa0", "x":
+        for form in FORMS:
+            line = start + form.format(1)
+            assert outcome(solution, [section.format(line)]) in allowed, shown(line)
+        assert outcome(solution, [f"{start}SF:a\nend_of_record\n"]) == "ValueError"
+        assert outcome(solution, [f"SF:a\n{start}end_of_record\n"]) == "ValueError"

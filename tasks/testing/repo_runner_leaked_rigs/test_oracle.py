@@ -227,3 +227,25 @@ def test_a_falsy_cleanup_and_a_falsy_interrupt():
     suite.test("a", lambda rig: None, ["rig"])
     with pytest.raises(FalsyInterrupt):
         run(suite)
+
+
+class RigError(Exception):
+    """Its `args` are not the arguments of its constructor."""
+
+    def __init__(self, rig):
+        super().__init__(f"{rig} did not boot")
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments"), [(FileNotFoundError, (2, "No such file", "rig.cfg")), (RigError, ("a",))]
+)
+def test_a_remembered_failure_keeps_its_whole_message(kind, arguments):
+    def fail(context):
+        raise kind(*arguments)
+
+    suite = Suite()
+    suite.fixture("rig", fail, scope="run")
+    suite.fixture("port", lambda context, rig: None, ["rig"])
+    for name, used in ("a", "rig"), ("b", "rig"), ("c", "port"):
+        suite.test(name, lambda value: None, [used])
+    assert outcomes(suite) == [(name, "error", describe(kind(*arguments))) for name in "abc"]

@@ -145,3 +145,25 @@ def test_long_names_values_and_fallbacks(solution):
     found = solution.fill("{" + name + "}{no|" + text[:20_000] + "}{a}{b}{c}{d}\n", context)
     same = found == f"{text}{text[:20_000]}11.0True{10**400}\n"
     assert same
+
+
+def test_what_a_value_equals_does_not_matter(solution):
+    class Anything:
+        def __eq__(self, other):
+            return True
+
+        def __str__(self):
+            return "v"
+
+    class Money:
+        cents = 5
+
+        def __eq__(self, other):
+            return self.cents == other.cents
+
+        def __str__(self):
+            return "v"
+
+    for value in Anything(), Money():
+        value.name = "n"
+        assert solution.fill("{a}{a|x}{a.name}{?a}y{/}{!a}no{/}", {"a": value}) == "vvny"

@@ -121,3 +121,9 @@ def test_texts_that_nearly_repeat_are_not_merged(solution, reference):
     case = srt, [(0, 1), (5000, 10**400)], (Fraction(2 * 10**300 + 1, 10**300),)
     same = outcome(solution, *case) == outcome(reference, *case)
     assert same
+
+
+def test_only_one_carriage_return_belongs_to_the_end_of_a_line(solution, reference):
+    for end in "\r\r\n", "\r \n", "\r\t\r\n":
+        for srt in f"{TIMING}{end}a\n", f"1{end}{TIMING}\na\n", f"{TIMING}\na{end}b\n":
+            assert outcome(solution, srt, [], ()) == outcome(reference, srt, [], ()), srt

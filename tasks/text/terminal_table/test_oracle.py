@@ -59,3 +59,12 @@ def test_wide_columns_that_tie(solution, reference):
         options = {"max_width": width}
         same = outcome(solution, rows, options) == outcome(reference, rows, options)
         assert same, width
+
+
+def test_a_cut_comes_after_any_number_of_characters_without_width(solution):
+    for mark in "\u0301", "\u20dd", "\u200b":
+        for count in 40, 1100:
+            run = mark * count
+            for kept in f"a{run}b", f"{run}ab", f"日{run}":
+                same = solution.render_table([[kept + "cdef"]], max_width=3) == kept + "…\n"
+                assert same, (mark, count)

@@ -223,3 +223,13 @@ def test_other_white_space_is_a_part_of_a_cookies_name(solution):
     token = site.issue("ann")
     for space in "\xa0", "\x85", "\x1f":
         assert site.send("POST", f"{space}sid=eve; sid=ann", HTTP_X_FORM_TOKEN=token)
+
+
+def test_the_name_of_a_field_is_decoded_once(solution):
+    site = Site(solution)
+    token = site.issue("ann")
+    for name in "%5Ftoken", "%5ftoken", "_t%6Fken", "%5F%74%6F%6B%65%6E":
+        assert site.send("POST", "sid=ann", f"a=1&{name}={token}".encode()), name
+        assert not site.send("POST", "sid=ann", f"{name}=x&_token={token}".encode()), name
+    for start in "%255Ftoken=", "_token%3D", "_token+=":
+        assert not site.send("POST", "sid=ann", (start + token).encode()), start

@@ -221,3 +221,15 @@ def test_delimiters_count_only_in_their_own_part_of_a_location(site):
     for location, target in locations.items():
         assert site.title(redirect(location), page(TITLED), path="/b/c") == "T"
         assert site.requests[1:] == [("GET", target, site.host)], location
+
+
+def test_a_codec_that_is_no_charset_is_unknown(site):
+    for name in "base64", "hex", "rot13", "zlib":
+        assert site.title(page("<title>é</title>".encode(), f"text/html; charset={name}")) == "é"
+
+
+def test_any_number_of_interim_answers_of_any_status(site):
+    for statuses in [104], [150, 100], [199], [103] * 12:
+        interim = b"".join(b"HTTP/1.1 %d X\r\nLocation: /no\r\n\r\n" % code for code in statuses)
+        assert site.title(interim + page(TITLED)) == "T", statuses
+        assert len(site.requests) == 1

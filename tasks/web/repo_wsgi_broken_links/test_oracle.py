@@ -174,3 +174,22 @@ def test_a_neighbour_may_not_take_the_digits_of_a_number(pattern, good, bad):
     for (a, b), deliverable in (good, True), (bad, False):
         path = re.sub("<.*?>", "{}", pattern).format(a, b)
         check_link(app, path, {"a": a, "b": b}, {}, deliverable)
+
+
+@pytest.mark.parametrize("value", ["/", "//", "/a", "//a", "///a//", "////a/b"])
+def test_leading_slashes_are_refused_or_all_delivered(value):
+    app = App()
+    app.add("GET", "/<path:a>", echo, name="page")
+    try:
+        url = app.url_for("page", a=value)
+    except ValueError:
+        return
+    assert get(app, unquote_to_bytes(url)) == answer("/" + value, {"a": value}, {}), url
+
+
+def test_query_keys_that_resemble_a_part_of_the_pattern():
+    app = App()
+    app.add("GET", "/users/<int:user_id>/<tab>", echo, name="page")
+    keys = ["id", "user", "users", "USER_ID", "user_ids", "int:user_id", "<tab>", "b", ""]
+    values = {"user_id": 1, "tab": "x"}
+    check_link(app, "/users/1/x", values, dict.fromkeys(keys, 2), deliverable=True)

@@ -204,3 +204,13 @@ def test_a_requests_link_leads_back_through_its_prefixes(prefix):
     link = call(site, quote(prefix * 2) + "/x")[2].decode()
     assert unquote(link) == prefix * 2 + "/x"
     assert re.fullmatch(r"(/|\w|%[0-9A-Fa-f]{2})+", link)
+
+
+@pytest.mark.parametrize("path", ["/a", "/a/", "/a/x", "/a/a/x", "/ab"])
+def test_a_route_that_starts_like_its_prefix(path):
+    site, middle, child = App(), App(), App()
+    child.add("GET", path, lambda request: request.url_for("x"), "x")
+    middle.mount("/a", child, "m")
+    site.mount("/a", middle, "m")
+    for top, name, link in (middle, "m:x", "/a" + path), (site, "m:m:x", "/a/a" + path):
+        assert call(top, link)[2].decode() == top.url_for(name) == link

@@ -89,3 +89,11 @@ def test_a_very_long_target(solution):
     _, headers, _ = call(solution.continue_app(SITES[0]), "next=" + quote(location))
     same = dict(headers)["location"] == location
     assert same
+
+
+def test_escaped_dots_stay_outside_dot_segments(solution):
+    app = solution.continue_app(SITES[0])
+    forms = ["/{}a/b", "/a{}/b", "/a/{}b", "/a/b{}", "/{}..", "/..{}/a", "/a?/{}/", "/a#/{}/"]
+    for form, dots in product(forms, ["%2E", "%2e", ".%2e", "%2E%2e"]):
+        location = form.format(dots)
+        assert dict(call(app, "next=" + quote(location))[1])["location"] == location
