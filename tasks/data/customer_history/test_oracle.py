@@ -134,3 +134,14 @@ def test_keys_in_code_point_order_and_long_values(solution, reference):
     changes.append(changes[-1] | {"at": 1, "seq": 1, "data": dict.fromkeys(keys, 2)})
     same = solution.build_history(changes) == reference.build_history(changes)
     assert same
+
+
+def test_idle_patches_of_every_kind_do_not_cost_the_size_of_the_customer(solution):
+    """Comparing or copying the section for each patch of one kind runs out of time."""
+    data = {"outer": {"inner": dict.fromkeys(map(str, range(50_000)), 0)}}
+    idle = [{}, {"outer": {}}, {"outer": {"inner": {}}}, {"outer": {"inner": {"absent": None}}}]
+    changes = [{"key": "a", "at": 0, "seq": 0, "op": "put", "data": data}]
+    for at, patch in enumerate(idle * 600, 1):
+        changes.append({"key": "a", "at": at, "seq": at, "op": "patch", "data": patch})
+    same = solution.build_history(changes) == [{"key": "a", "from": 0, "to": None, "data": data}]
+    assert same

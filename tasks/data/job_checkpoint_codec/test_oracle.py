@@ -1,3 +1,4 @@
+import re
 import struct
 from collections import defaultdict, deque, namedtuple
 from contextlib import suppress
@@ -161,3 +162,33 @@ def test_a_number_made_huge_is_read_or_refused(solution):
         for place in [at for at, char in enumerate(text) if char.isdigit()][:40]:
             with suppress(ValueError):
                 solution.loads(text[:place] + "9" * 20 + text[place:])
+
+
+def test_equal_values_keep_their_own_form_within_and_between_calls(solution):
+    noon = datetime(2024, 1, 1, 12, tzinfo=timezone(timedelta(0)))
+    moments = [noon.astimezone(timezone(timedelta(hours=hours))) for hours in (0, 2, -13)]
+    zeros = [0.0, -0.0, 0, False, Decimal("0"), Decimal("-0"), Decimal("0.0")]
+    for equals in moments, zeros:
+        check_round_trip(solution, [[value, (value,), {value: value}] for value in equals])
+        for value in reversed(equals):
+            check_round_trip(solution, frozenset([value]))
+
+
+def test_a_subclass_named_like_its_base_is_another_type(solution):
+    arguments = {date: (2024, 1, 2), datetime: (2024, 1, 2)}
+    for base in int, float, str, bytes, Decimal, date, datetime, list, tuple, set, frozenset, dict:
+        value = type(base.__name__, (base,), {})(*arguments.get(base, ()))
+        with pytest.raises(TypeError):
+            solution.dumps([value])
+
+
+def test_a_part_swapped_for_one_of_another_type_is_read_or_refused(solution):
+    """The format is free, so the parts are whatever looks like a string, number or flat list."""
+    values = [None, True, 12, 1.5, "ab", b"ab", Decimal("1.5"), date.min, datetime.min]
+    for value in [*values, [1], (1,), {1}, frozenset([1]), {"a": 1}]:
+        text = solution.dumps(value)
+        parts = [*re.finditer(r'"[^"]*"|[0-9]+', text), *re.finditer(r"\[[^][]*\]", text)]
+        for part in parts[-6:]:
+            for other in "7", "null", '""', "[]", "[[]]", "{}":
+                with suppress(ValueError):
+                    solution.loads(text[: part.start()] + other + text[part.end() :])

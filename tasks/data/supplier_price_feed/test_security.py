@@ -45,3 +45,18 @@ def test_a_long_namespace_further_down_cannot_either(solution, declaration, chil
     except Exception:
         return
     assert result == ({"A": 100}, [])
+
+
+@pytest.mark.parametrize("field", ["price", "pack"])
+@pytest.mark.parametrize(("start", "run"), [("", "1"), ("", "0"), ("1.", "0"), ("1", " ")])
+def test_a_long_malformed_number_cannot_tie_up_the_worker(solution, field, start, run):
+    """A pattern that backtracks over the run takes quadratic time, or worse."""
+    text = (
+        '<feed xmlns="urn:shop:feed" date="2024-03-01"><item sku="A">'
+        f"<{field}>{start}{run * 400_000}x</{field}><price>1</price></item></feed>"
+    )
+    try:
+        result = solution.load_feed(text.encode(), "date,currency,per_euro\n")
+    except Exception:
+        return
+    assert result == ({}, [(1, field)])

@@ -226,3 +226,12 @@ def test_long_statements_are_run_as_written():
     db, text = Database(), "x" * 100_000 + ";é e\u0301 \U00020000"
     db.script(f"CREATE TABLE t (x); /* {text} */ INSERT INTO t VALUES ('{text}')")
     assert db.execute("SELECT * FROM t") == [(text,)]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("end", ENDS, ids=ascii)
+def test_the_last_statement_fails_like_any_other(fault, end):
+    with closing(Database()) as db:
+        with pytest.raises(FAULTS[fault]):
+            db.script(f"CREATE TABLE t (x NOT NULL); INSERT INTO t VALUES (1); {fault}{end}")
+        assert db.execute("SELECT x FROM t") == [(1,)]

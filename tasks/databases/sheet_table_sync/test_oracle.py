@@ -255,3 +255,12 @@ def test_an_entry_with_a_null_makes_no_row_wait(solution, tmp_path, unique, old,
             db.executemany("INSERT INTO t (k, a, u) VALUES (?, ?, ?)", rows)
         text = sheet_of(["kau", *zip("12", new, handed_on, strict=True)])
         assert solution.sync_sheet(path, "t", "k", text)["updated"] == 2
+
+
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\n"], ids=ascii)
+def test_every_line_end_and_loose_quoting(solution, reference, tmp_path, end):
+    lines = ["", "k,a", '1,"x\ry"', "", '2,"x\r\ny\n"', '3,x"y', '4,"x"y', '5, "x"', "6,x\x85\x0by"]
+    definition = "(k TEXT, a TEXT, b TEXT)"
+    ours, theirs = (make(tmp_path / name, "t", definition, "k", []) for name in "ab")
+    args = "t", "k", end.join(lines) + end
+    assert outcome(solution, ours, *args) == outcome(reference, theirs, *args)

@@ -1,4 +1,5 @@
 import random
+from contextlib import nullcontext, suppress
 from functools import partial
 
 import pytest
@@ -195,3 +196,23 @@ def test_a_falsy_function_is_called(solution):
 
     graph = solution.Graph()
     assert (graph.computed(Falsy()).get(), graph.untracked(Falsy())) == (7, 7)
+
+
+@pytest.mark.parametrize("fails", [True, False], ids=["failures", "equal values"])
+def test_many_paths_are_not_walked_whatever_the_outcomes(solution, fails):
+    def gather(below):
+        for node in below:
+            with suppress(KeyError):
+                node.get()
+        if fails:
+            raise KeyError
+
+    graph = solution.Graph()
+    source, unrelated = graph.signal(0), graph.signal(0)
+    layer = [source]
+    for _ in range(28):
+        layer = [graph.computed(partial(gather, layer)) for _ in range(2)]
+    for signal in unrelated, source, unrelated:
+        signal.set(signal.get() + 1)
+        with pytest.raises(KeyError) if fails else nullcontext():
+            assert layer[0].get() is None

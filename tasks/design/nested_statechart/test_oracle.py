@@ -1,6 +1,7 @@
 import random
 from functools import partial
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -141,3 +142,23 @@ def test_deep_states_and_twin_names(solution):
     for event, state in ("e\u0301", chain[-1]), ("é", "e\u0301"), ("e\u0301", chain[-1]):
         machine.send(event)
         assert machine.state == state
+
+
+@pytest.mark.parametrize(
+    "kind", [StopIteration, GeneratorExit, TypeError, AttributeError, ValueError, RecursionError]
+)
+def test_any_exception_from_a_guard_propagates(solution, kind):
+    def fail(_):
+        machine.send("go")
+        raise kind
+
+    transitions = [("a", "fail", "b", fail), ("a", "fail", "b", None), ("a", "go", "b", None)]
+    transitions.append(("a", "later", None, lambda _: machine.send("fail")))
+    machine = solution.Machine(["a", "b"], transitions, lambda *_: None)
+    for event in "fail", "later":
+        with pytest.raises(kind):
+            machine.send(event)
+        machine.send("unknown")
+        assert machine.state == "a"
+    machine.send("go")
+    assert machine.state == "b"

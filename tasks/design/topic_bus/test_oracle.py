@@ -183,3 +183,21 @@ def test_repeats_are_never_merged(solution):
     bus.subscribe("twice", lambda topic, payload: bus.publish("a", 0) + bus.publish("a", 0))
     for topic, count in ("a", 2), ("twice", 4):
         assert [type(error) for error in bus.publish(topic, 0)] == [KeyError, EqualError] * count
+
+
+def test_a_burst_of_many_thousands_drops_nothing(solution):
+    """Other buses multiply and absorb the rows, so that few calls reach the test's own handlers."""
+    bus, multiplier, sink, marks = solution.Bus(), solution.Bus(), solution.Bus(), []
+
+    def fill(topic, payload):
+        for number in range(110):
+            multiplier.publish("row", number)
+            bus.publish("mark", number)
+
+    for _ in range(110):
+        multiplier.subscribe("row", bus.publish)
+    bus.subscribe("fill", fill)
+    bus.subscribe("row", sink.publish)
+    bus.subscribe("mark", lambda topic, number: marks.append(number))
+    assert bus.publish("fill", None) == []
+    assert marks == list(range(110))

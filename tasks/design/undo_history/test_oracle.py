@@ -159,3 +159,27 @@ def test_a_limit_and_a_saved_position_in_the_hundreds(solution):
         "261",
         False,
     ]
+
+
+@pytest.mark.parametrize("failing", ["undo", "redo", "group"])
+@pytest.mark.parametrize("kind", [StopIteration, Interrupt])
+def test_a_command_that_occurs_again_is_reversed_each_time(solution, failing, kind):
+    def check(moment):
+        if moment == failing:
+            raise kind
+
+    history, log = solution.History(), []
+    commands = {
+        name: (partial(log.append, name), partial(log.append, name.upper())) for name in "ab"
+    }
+    with pytest.raises(kind):
+        with history.group("g"):
+            history.execute("first", int, partial(check, "undo"))
+            for name in "aaba":
+                history.execute(name, *commands[name])
+            history.execute("last", lambda: "A" in log and check("redo"), int)
+            check("group")
+        history.undo()
+        history.redo()
+    assert "".join(log) == "aabaABAA" + {"group": "", "undo": "aaba", "redo": "aabaABAA"}[failing]
+    assert history.labels() == (["g"] if failing == "undo" else [])
