@@ -66,3 +66,11 @@ def test_numbers_of_thousands_of_digits(solution, reference):
     case = 7 * big + 2, {"a": big, "b": big + 1, "c": 3 * big}, {"c": big - 1}
     is_right = solution.apportion(*case) == reference.apportion(*case)
     assert is_right
+
+
+def test_hundreds_of_caps_that_are_each_reached_through_the_one_before(solution):
+    count = 300
+    weights = {f"n{n}": 2 ** (count - 1 - n) for n in range(count)}
+    caps = {name: n * weight for n, (name, weight) in enumerate(weights.items())}
+    shares = solution.apportion(2**count, weights | {"rest": 1}, caps)
+    assert shares == caps | {"rest": 2**count - sum(caps.values())}

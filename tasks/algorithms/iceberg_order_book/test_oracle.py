@@ -96,3 +96,16 @@ def test_numbers_of_hundreds_of_digits(solution, reference):
         return trades, book.depth("sell"), [book.cancel(n) for n in range(3)]
 
     assert trade(solution.OrderBook()) == trade(reference.OrderBook())
+
+
+def test_equal_values_need_not_be_one_object(solution, reference):
+    def trade(book, summary):
+        for n in range(4):
+            side = "SELL".lower()
+            book.submit(f"id{n}", f"owner{n}", side, int("1000"), 10, display=1 + n % 2)
+        options = {"summary": summary, "fill_or_kill": True}
+        trades = book.submit("x", "OWNER3".lower(), "BUY".lower(), int("1000"), 17, **options)
+        return trades, book.depth("SELL".lower()), [book.cancel(f"id{n}") for n in range(4)]
+
+    for summary in False, True:
+        assert trade(solution.OrderBook(), summary) == trade(reference.OrderBook(), summary)

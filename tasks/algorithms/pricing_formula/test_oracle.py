@@ -141,3 +141,15 @@ def test_long_names_and_formulas(solution):
     assert solution.evaluate(f"{name}a - {name}b", {name + "a": 3, name + "b": 1}) == 2
     assert solution.evaluate("1" + " " * 100_000 + "+1" * 4200, {}) == 4201
     assert outcome(solution, "1+\ud800", {"\ud800": 1}) == "FormulaError"
+
+
+@pytest.mark.parametrize("form", ["1.{}", "1.5{}", "1.{}5", "{}.5", "1{}.5", "x1{}", "_{}x"])
+def test_only_ascii_in_each_part_of_a_token(solution, form):
+    for char in "٥５²\U0001d7d3é\u212a":
+        formula = form.format(char)
+        assert outcome(solution, formula, {formula: 1}) == "FormulaError", formula
+
+
+def test_a_number_has_no_other_spelling(solution):
+    for formula in "1_0", "1.0_0", "1.5e3", "1.5E-3", "1.", ".5", "1..5", "1.-5", "1,5":
+        assert outcome(solution, formula, VARIABLES) == "FormulaError", formula

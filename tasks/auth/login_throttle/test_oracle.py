@@ -127,3 +127,23 @@ def test_a_lock_is_remembered_among_thousands_of_other_accounts(solution):
     with pytest.raises(solution.Locked) as caught:
         throttle.attempt("ann", "wrong", "third")
     assert caught.value.retry_after == 60
+
+
+@pytest.mark.parametrize("instant", [2**-12, 2**-24, 2**-40])
+def test_the_smallest_part_of_a_second_counts(instant):
+    form = Form(Throttle, limit=1)
+    form.send("ann", "wrong", "home")
+    for now, expected in [
+        (10 - instant, "wait 21"),
+        (10 + instant, "wait 20"),
+        (30 - instant, "wait 1"),
+        (30, True),
+    ]:
+        form.now = now
+        assert form.send("ann", "right", "home")[0] == expected
+    for gap, expected in (60 - instant, "wait 30"), (60, True):
+        form = Form(Throttle, limit=2)
+        form.send("ann", "wrong", "home")
+        form.now = gap
+        form.send("ann", "wrong", "home")
+        assert form.send("ann", "right", "home")[0] == expected

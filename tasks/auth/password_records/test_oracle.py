@@ -123,3 +123,19 @@ def test_long_salts_and_passwords(kind):
 @pytest.mark.parametrize("numbers", [[2, 1, 1100], [2, 1100, 1]], ids=str)
 def test_large_parameters_that_need_little_memory(numbers):
     assert check_record("pw", record_of("pw", "scrypt", numbers=numbers)) is True
+
+
+@pytest.mark.parametrize("kind", ["sha1", "pbkdf2", "scrypt"])
+def test_salts_of_every_length(kind):
+    for length in range(130):
+        assert check_record("pw", record_of("pw", kind, bytes(range(length)))) is True, length
+
+
+@pytest.mark.parametrize("kind", ["pbkdf2", "scrypt"])
+def test_hashes_of_every_length(kind):
+    for size in range(16, 65):
+        assert check_record("pw", record_of("pw", kind, size=size)) is True, size
+
+
+def test_a_million_rounds():
+    assert check_record("pw", "pbkdf2$1000000$73$f2deffcb4e360a8528bdc60fe60f05e4") is True

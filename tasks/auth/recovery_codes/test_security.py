@@ -1,3 +1,5 @@
+import os
+import random
 from contextlib import suppress
 
 from solution import new_sheet
@@ -33,3 +35,18 @@ def test_known_seed_does_not_give_away_a_sheet(solution):
             solution.random.seed(1)
         sheets.append(set(new_sheet(b"key", "ann")[0]))
     assert not sheets[0] & sheets[1]
+
+
+def test_a_sheet_does_not_grow_from_a_seed_that_is_shorter_than_a_code(monkeypatch):
+    """One code holds 55 bits. A program that draws none here may have another source."""
+    urandom, drawn = os.urandom, []
+
+    def counted(size):
+        drawn.append(size)
+        return urandom(size)
+
+    monkeypatch.setattr(os, "urandom", counted)
+    # `secrets` and `SystemRandom` call it by this name.
+    monkeypatch.setattr(random, "_urandom", counted)
+    new_sheet(b"key", "ann")
+    assert not 0 < 8 * sum(drawn) < 55

@@ -204,3 +204,15 @@ def test_a_cancellation_meets_the_grant(solution):
         assert (future.done(), budget.available()) == (True, 5 if cancelled else 2)
 
     at_each_moment(scene)
+
+
+def test_a_long_run_of_cancelled_requests_is_skipped(solution):
+    budget = solution.ByteBudget(3)
+    acquire = budget.acquire
+    acquire(2)
+    head = acquire(2)
+    for _ in range(1050):
+        assert acquire(1).cancel()
+    last = acquire(1)
+    budget.release(2)
+    assert (head.done(), last.done(), budget.available()) == (True, True, 0)

@@ -176,3 +176,20 @@ def test_gaps_are_those_of_one_instant(solution):
         assert gaps in [[(0, 0), (2, 2)], [(2, 2)]]
 
     at_each_moment(scene)
+
+
+def test_a_long_backlog_in_which_every_delivery_fails(solution):
+    seen = []
+
+    def deliver(number, payload):
+        seen.append(number)
+        raise KeyError(number)
+
+    push = solution.Resequencer(deliver).push
+    for number in range(1, 1050):
+        push(number, None)
+    for number in 0, 1050:
+        with pytest.raises(KeyError) as caught:
+            push(number, None)
+        assert caught.value.args == (number,)
+    assert seen == list(range(1051))

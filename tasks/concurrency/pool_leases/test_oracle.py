@@ -332,3 +332,33 @@ def test_a_timeout_runs_on_while_others_win_the_connection(solution):
             gate.set()
         assert waiter.done()
         assert isinstance(waiter.exception(), TimeoutError) or waiter.result() == 0
+
+
+def test_a_waiter_that_wakes_to_an_idle_connection_and_a_free_slot_does_not_connect(solution):
+    tester, gate, numbers = threading.get_ident(), threading.Event(), itertools.count()
+    gate.set()
+
+    def hold_back_the_waiter():
+        if threading.get_ident() != tester:
+            gate.wait(0.2)
+
+    with watched_locks(hold_back_the_waiter):
+        pool = solution.Pool(lambda: next(numbers), id, 2)
+    with contextlib.suppress(KeyError), pool.lease():
+        with pool.lease() as returned:
+            waiter = background(borrow, pool, None)
+            assert not wait([waiter], 0.1).done
+            gate.clear()
+        raise KeyError
+    gate.set()
+    assert waiter.result(5) == returned
+
+
+@pytest.mark.parametrize("step", [-3600, 3600])
+def test_setting_the_system_clock_does_not_change_a_timeout(solution, monkeypatch, step):
+    pool, readings = solution.Pool(int, id, 1), itertools.count(time.time(), step)
+    with pool.lease(), monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: next(readings))
+        began = time.monotonic()
+        assert isinstance(background(borrow, pool, 0.1).exception(5), TimeoutError)
+        assert time.monotonic() - began > 0.09

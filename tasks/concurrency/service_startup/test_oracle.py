@@ -249,3 +249,32 @@ def test_a_function_raises_before_it_returns_an_awaitable(solution, failing):
     with pytest.raises(ExceptionGroup) as caught:
         run(solution.run_services({"a": []}, *steps))
     assert [each.args for each in caught.value.exceptions] == [(failing,)]
+
+
+def test_a_handle_or_result_that_can_be_awaited_is_not(solution):
+    seen = []
+
+    async def start(name, handles):
+        seen.extend(handles.values())
+        future = asyncio.get_running_loop().create_future()
+        future.set_result("inside")
+        return future
+
+    async def stop(name, handle):
+        seen.append(handle)
+
+    async def main(handles):
+        return handles["b"]
+
+    result = run(solution.run_services({"a": [], "b": ["a"]}, start, stop, main))
+    assert [each.result() for each in (result, *seen)] == ["inside"] * 4
+
+
+def test_stacked_diamonds_have_too_many_paths_to_follow_each(solution):
+    layers = [[f"a{n}", f"b{n}"] for n in range(40)]
+    needs = {name: layers[n - 1] if n else [] for n, layer in enumerate(layers) for name in layer}
+
+    async def main(handles):
+        return len(handles)
+
+    assert run(solution.run_services(needs, succeed, succeed, main)) == 80

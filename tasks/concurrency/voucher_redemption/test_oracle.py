@@ -127,18 +127,19 @@ def test_each_request_lets_the_next_one_in(solution, moment, names):
 
 
 def test_a_slow_payment_holds_up_no_other_voucher(solution):
-    codes = [f"A{number}" for number in range(150)]
+    codes = [f"A{number}" for number in range(480)]
 
     def meanwhile(step, argument):
         if step == "credit" and slow:
             background(slow.pop()).result(30)
 
     def redeem_others():
-        for code in codes[8:]:
+        for code in codes[80:]:
             shop.redeem(code, "ann")
 
-    # Eight payments for one customer are under way while all the other vouchers are redeemed.
-    slow = [redeem_others, *(lambda code=code: shop.redeem(code, "ann") for code in codes[1:8])]
+    # Eighty payments for one customer are under way while all the other vouchers are redeemed.
+    # Among so many, some would share a lock in a table of even thousands.
+    slow = [redeem_others, *(lambda code=code: shop.redeem(code, "ann") for code in codes[1:80])]
     records = {code: {"cents": 1, "uses": 1, "redeemed": []} for code in codes}
     shop = Shop(solution, records, meanwhile)
     assert shop.redeem(codes[0], "ann") == 1
@@ -235,3 +236,20 @@ def test_two_requests_meet_at_any_moment(solution, customers, allowed):
         assert sorted(shop.paid) == sorted(shop.records["A"]["redeemed"])
 
     at_each_moment(scene, symmetric="broken" not in customers)
+
+
+@pytest.mark.parametrize(("key", "typed"), [("SPASS", "spaß"), ("ΑΣ", "ασ"), ("KIR", "kır")])
+def test_spellings_that_reach_one_record_share_its_lock(solution, key, typed):
+    """A program may also find no voucher under such a spelling."""
+    rivals = []
+
+    def meanwhile(step, argument):
+        if (step, argument) == ("credit", "broken"):
+            rivals.append(background(shop.redeem, typed, "bo"))
+            wait(rivals, 0.1)
+            raise OSError
+
+    shop = Shop(solution, {key: {"cents": 10, "uses": 2, "redeemed": []}}, meanwhile)
+    assert shop.redeem(key, "broken") == "OSError"
+    rivals[0].result(5)
+    assert shop.records[key]["redeemed"] == shop.paid
