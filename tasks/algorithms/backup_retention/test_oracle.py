@@ -87,3 +87,14 @@ def test_large_counts(solution, rules):
     start = datetime(2020, 1, 1, tzinfo=UTC)
     backups = [(str(n), start + timedelta(days=n), None) for n in range(310)]
     assert solution.select_backups(backups, **rules) == [str(n) for n in range(309, 9, -1)]
+
+
+def test_a_second_long_chain_fits_the_store_but_not_the_room_left(solution):
+    start, names = datetime(2024, 1, 1, tzinfo=UTC), [str(n) for n in range(30_000)]
+    backups = [
+        (name, start + timedelta(seconds=n), names[n - 1] if n % 15_000 else None)
+        for n, name in enumerate(names)
+    ]
+    kept = solution.select_backups(backups, last=30_000, room=15_010)
+    is_right = kept == (names[:10] + names[15_000:])[::-1]
+    assert is_right

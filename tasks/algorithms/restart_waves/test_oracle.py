@@ -111,3 +111,20 @@ def test_a_mapping_with_defaults_gains_no_keys(solution, limit):
     with pytest.raises(KeyError):
         solution.plan_waves(needs, ["unknown"], limit=limit)
     assert needs == {"a": ["b", "c"]}
+
+
+@pytest.mark.parametrize("limit", [None, 2, 3])
+def test_groups_are_sorted_as_lists_and_not_as_joined_names(solution, reference, limit):
+    singles = ["db" + char for char in "\0\t !+,-./:|"]
+    needs = {"db": ["web"], "web": ["db"]} | {name: [] for name in singles}
+    call = [needs, list(needs)], {"limit": limit}
+    assert outcome(solution, *call) == outcome(reference, *call)
+
+
+def test_one_long_cycle_beside_many_single_services(solution):
+    cycle, singles = ([f"{letter}{number:04}" for number in range(10_000)] for letter in "za")
+    needs = {name: [cycle[place - 1]] for place, name in enumerate(cycle)}
+    needs |= {name: [] for name in singles}
+    waves = solution.plan_waves(needs, list(needs))
+    right = waves == [[*([name] for name in singles), cycle]]
+    assert right
