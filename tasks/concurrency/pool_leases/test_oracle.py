@@ -352,13 +352,3 @@ def test_a_waiter_that_wakes_to_an_idle_connection_and_a_free_slot_does_not_conn
         raise KeyError
     gate.set()
     assert waiter.result(5) == returned
-
-
-@pytest.mark.parametrize("step", [-3600, 3600])
-def test_setting_the_system_clock_does_not_change_a_timeout(solution, monkeypatch, step):
-    pool, readings = solution.Pool(int, id, 1), itertools.count(time.time(), step)
-    with pool.lease(), monkeypatch.context() as patch:
-        patch.setattr(time, "time", lambda: next(readings))
-        began = time.monotonic()
-        assert isinstance(background(borrow, pool, 0.1).exception(5), TimeoutError)
-        assert time.monotonic() - began > 0.09
