@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from case_recording import OUTSIDE, record
+from case_recording import OUTSIDE, record, record_corners
 
 SIGNATURES = {"F": ["x", "x", "x,y"], "G": ["x,y", "x", ""], "V": ["...", "x,...", "x,r..."]}
 NAMES = ["A", "B", "AB", "F", "G", "V"]
@@ -225,6 +225,27 @@ def generate(rng, deep):
     return ["\n".join(lines) + "\n", {}]
 
 
+def corners():
+    """Yield calls that the generator is unlikely to make."""
+    # The marks around each kind of operand, which show in a string if the operand is empty.
+    operands = [
+        "x",
+        "x##x",
+        "x##1",
+        "__VA_ARGS__",
+        "__VA_OPT__()",
+        "__VA_OPT__(a)",
+        "__VA_OPT__(x)",
+    ]
+    for operand in operands:
+        for body in (f"[{operand} ]", f"[ {operand}]"):
+            lines = ["#define S(s)#s", "#define X(s)S(s)", f"#define V(x,...){body}"]
+            yield ["\n".join([*lines, "X(V()) X(V(,1)) X(V(b))"]) + "\n", {}]
+    # The source is not a header, so its `#pragma once` stops none, whatever the header's name.
+    for name in ("h", "main.c", "source", "XXXX"):
+        yield ["#pragma once\n" + f'#include "{name}"\n' * 2, {name: "a\n"}]
+
+
 def answer(source, headers):
     command = ["gcc", "-E", "-P", "-undef", "-nostdinc", "-"]
     with tempfile.TemporaryDirectory() as folder:
@@ -241,3 +262,4 @@ def answer(source, headers):
 
 if __name__ == "__main__":
     record(__file__, generate, lambda calls: [answer(*args) for args in calls], 0.06, 1.75)
+    record_corners(__file__, corners(), answer)
