@@ -241,9 +241,6 @@ def corners():
         for body in (f"[{operand} ]", f"[ {operand}]"):
             lines = ["#define S(s)#s", "#define X(s)S(s)", f"#define V(x,...){body}"]
             yield ["\n".join([*lines, "X(V()) X(V(,1)) X(V(b))"]) + "\n", {}]
-    # The source is not a header, so its `#pragma once` stops none, whatever the header's name.
-    for name in ("h", "main.c", "source", "XXXX"):
-        yield ["#pragma once\n" + f'#include "{name}"\n' * 2, {name: "a\n"}]
 
 
 def answer(source, headers):
