@@ -212,3 +212,15 @@ def test_the_smallest_change_of_address_ends_the_token(tmp_path, other):
         site.set_address(statement, 0, first)
         site.redeem(site.tokens[-1])
         site.now += 60
+
+
+@pytest.mark.parametrize("key", ["id", "rowid", "oid", "_rowid_"])
+def test_a_change_of_id_under_any_of_its_names_ends_the_token(tmp_path, key):
+    site, address = Site(tmp_path), ADDRESSES[0][0]
+    move = f"UPDATE OR REPLACE users SET {key} = :new WHERE id = :old"
+    site.request(address)
+    # Another row takes the user's place, which deletes the user, and then takes the address too.
+    site.sql(move, old=-9, new=0)
+    site.sql(WRITES[0], id=0, email=address)
+    site.end_tokens(0)
+    site.redeem(site.tokens[0])

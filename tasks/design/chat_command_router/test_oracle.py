@@ -145,3 +145,11 @@ def test_a_falsy_object_of_commands_and_a_long_word(solution):
     router = solution.Router(Empty(lambda *, text: text, "text:str"))
     same = router.dispatch(f"!go {word}") == word
     assert same
+
+
+def test_only_the_shells_white_space_parts_words(solution, reference):
+    router, model = solution.Router(Bot()), reference.Router(Bot())
+    forms = ["!{}", "! {} ", "{}!ping", "!{}ping", "!ping{}", "!ping {}", "!roll{}1"]
+    for space in " \t\r\n\x0b\x0c\x1c\x1f\x85\xa0\u2003\u2028\u3000\u200b\ufeff\0":
+        for line in (form.format(space) for form in forms):
+            assert router.dispatch(line) == model.dispatch(line), shown(line)

@@ -216,3 +216,11 @@ def test_many_paths_are_not_walked_whatever_the_outcomes(solution, fails):
         signal.set(signal.get() + 1)
         with pytest.raises(KeyError) if fails else nullcontext():
             assert layer[0].get() is None
+
+
+def test_a_signal_holds_the_latest_of_two_equal_values(solution):
+    graph = solution.Graph()
+    for old, new in (0.0, -0.0), ((1,), (1.0,)), ({"a": 1, "b": 2}, {"b": 2, "a": 1}):
+        source = graph.signal(old)
+        source.set(new)
+        assert repr(source.get()) == repr(new)

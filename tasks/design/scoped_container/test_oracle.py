@@ -164,3 +164,21 @@ def test_errors_from_closing_are_raised_as_they_are(solution):
             scope.get("a")
     assert caught.value.message == "close failed"
     assert list(map(repr, caught.value.exceptions)) == expected
+
+
+@pytest.mark.parametrize("lifetime", ["singleton", "scoped", "transient"])
+def test_a_factorys_error_keeps_its_class_at_any_depth(solution, lifetime):
+    """Generators, iterators and lookups each give one of these classes a meaning of their own."""
+
+    def fail():
+        raise kind("from the factory")
+
+    container = solution.Container()
+    container.register("a", fail, lifetime=lifetime)
+    container.register("b", lambda *parts: parts, needs=["a"], lifetime=lifetime)
+    container.register("c", lambda *parts: parts, needs=["b"], lifetime=lifetime)
+    with container.scope() as scope:
+        for kind in StopIteration, KeyError, AttributeError, TypeError, RecursionError:
+            for name in "abc":
+                with pytest.raises(kind, match="from the factory"):
+                    scope.get(name)

@@ -201,3 +201,11 @@ def test_a_burst_of_many_thousands_drops_nothing(solution):
     bus.subscribe("mark", lambda topic, number: marks.append(number))
     assert bus.publish("fill", None) == []
     assert marks == list(range(110))
+
+
+@pytest.mark.parametrize("word", ["c#", "#c", "##", "c*", "*c", "**"])
+def test_a_word_that_holds_a_wildcard_beside_real_ones(solution, reference, word):
+    patterns = [pattern for pattern in joined([word, "#", "*"], 3) if word in pattern.split(".")]
+    patterns += [f"{word}.#.#.a", f"a.#.#.{word}"]
+    topics = [*joined([word, "a"], 3), "c", "c.a", "a.c"]
+    assert heard(solution, patterns, topics) == heard(reference, patterns, topics)

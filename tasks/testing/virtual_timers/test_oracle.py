@@ -192,3 +192,26 @@ def test_timers_with_one_callback_and_one_time_stay_apart(solution):
     assert (clock.cancel(ids[1]), clock.cancel(ids[4]), clock.pending()) == (True, True, 4)
     clock.advance(4)
     assert (rung, clock.pending()) == ([2, 2, 2, 2, 4, 4], 2)
+
+
+def test_a_callback_cancels_thousands_of_timers_and_the_rest_carry_on(solution):
+    """So many cancellations make a clock tidy its queue while `advance` is reading it."""
+    clock, rung = solution.Clock(), []
+
+    def timer(name):
+        return lambda: rung.append((name, clock.now()))
+
+    def shut_down():
+        for timer_id in doomed:
+            clock.cancel(timer_id)
+        clock.call_later(1, timer("new"))
+
+    never = timer("cancelled")
+    doomed = [clock.call_later(5 + number % 20, never) for number in range(2200)]
+    clock.call_later(1, shut_down)
+    clock.call_later(3, timer("old"))
+    clock.call_every(4, timer("tick"))
+    clock.advance(10)
+    assert rung == [("new", 2), ("old", 3), ("tick", 4), ("tick", 8)]
+    clock.advance(2)
+    assert (rung[4:], clock.pending()) == ([("tick", 12)], 1)

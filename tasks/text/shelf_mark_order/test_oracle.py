@@ -67,3 +67,10 @@ def test_order_across_the_planes_and_before_a_line_feed(solution, reference):
         "1",
     ]
     check_order(solution, reference, map("".join, product(["", "a"], chars, ["", "\n", "1"])))
+
+
+def test_numbers_and_padding_up_to_the_longest_mark(solution, reference):
+    marks = []
+    for size in 1023, 2047, 4095, 8191, 9999:
+        marks += ["9" * size, "1" + "0" * size, "0" * (size - 1) + "1", "0" * size + "1"]
+    check_order(solution, reference, ["1", "2", *marks])
