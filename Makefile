@@ -24,7 +24,7 @@ lint: $(VENV)/installed-dev
 
 audit: $(VENV)/installed
 	$(BIN)/codebench audit tasks --min-hidden 90 --min-all 95 $(AUDIT)
-	$(BIN)/codebench audit hard --mutants 10 --repeats 0 --min-all 95 $(AUDIT)
+	$(BIN)/codebench audit hard --mutants 10 --seed 1 --min-all 95 $(AUDIT)
 
 $(VENV)/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
