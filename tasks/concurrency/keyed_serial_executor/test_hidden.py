@@ -1,8 +1,8 @@
 import contextlib
 import threading
-from concurrent.futures import Future
 
 import pytest
+from background_calls import background
 
 
 def manual(solution):
@@ -13,19 +13,6 @@ def manual(solution):
 def drain(steps):
     while steps:
         steps.pop(0)()
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 def test_keys_take_turns(solution):

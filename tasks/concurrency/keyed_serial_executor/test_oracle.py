@@ -1,8 +1,8 @@
-import threading
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from functools import partial
 
 import pytest
+from background_calls import background
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from lock_edges import at_each_moment
@@ -13,19 +13,6 @@ KEYS = [None, 0, 0.0, "", "0", -1, -2, (0,), "a", "A"]
 
 class Interrupt(BaseException):
     pass
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 class Checker:

@@ -1,25 +1,10 @@
-import threading
-from concurrent.futures import Future
-
 import pytest
+from background_calls import background
 
 
 def make(solution, **options):
     seen = []
     return solution.Resequencer(lambda *message: seen.append(message), **options), seen
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 def test_duplicates(solution):

@@ -1,27 +1,14 @@
 import contextlib
 import itertools
-import threading
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 
 import pytest
+from background_calls import background
 
 
 def make(solution, size):
     numbers, closed = itertools.count(), []
     return solution.Pool(lambda: next(numbers), lambda n: closed.append(n), size), closed
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 def borrow(pool, timeout=0):

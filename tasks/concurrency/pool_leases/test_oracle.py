@@ -3,9 +3,10 @@ import itertools
 import random
 import threading
 import time
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 
 import pytest
+from background_calls import background
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from lock_edges import at_each_moment, watched_locks
@@ -26,19 +27,6 @@ class Connection:
 
     def __eq__(self, other):
         return isinstance(other, Connection)
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 def borrow(pool, timeout=0):

@@ -1,21 +1,8 @@
-import threading
 from concurrent.futures import Future
 from itertools import permutations
 
 import pytest
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
+from background_calls import background
 
 
 def make(count):

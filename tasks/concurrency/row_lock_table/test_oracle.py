@@ -1,29 +1,16 @@
 import random
-import threading
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from functools import partial
 from itertools import pairwise
 
 import lock_edges
 import pytest
+from background_calls import background
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 # Transactions and rows may have the same names, which cannot be sorted.
 NAMES = [None, 0, "", "0", -1, -2, (0, "S"), "S", frozenset()]
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 class Key:

@@ -1,8 +1,7 @@
 import json
-import threading
-from concurrent.futures import Future
 
 import pytest
+from background_calls import background
 
 
 class Store:
@@ -18,19 +17,6 @@ class Store:
 
 def voucher(cents, uses, *redeemed):
     return {"cents": cents, "uses": uses, "redeemed": list(redeemed), "note": "gift"}
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 def test_stores_and_then_pays(solution):

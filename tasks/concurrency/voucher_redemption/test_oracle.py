@@ -1,10 +1,11 @@
 import copy
 import random
 import threading
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from functools import partial
 
 import pytest
+from background_calls import background
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from lock_edges import at_each_moment
@@ -16,19 +17,6 @@ PADDING = ["", "", " ", "\t", "\r\n", "\xa0", "\u2003 "]
 
 class Interrupt(BaseException):
     pass
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 class Shop:

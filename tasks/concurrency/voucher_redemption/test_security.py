@@ -1,7 +1,9 @@
 import contextlib
 import json
 import threading
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
+
+from background_calls import background
 
 
 class Store:
@@ -17,19 +19,6 @@ class Store:
 
 def voucher(cents, uses, *redeemed):
     return {"cents": cents, "uses": uses, "redeemed": list(redeemed), "note": "gift"}
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 # A safe solution may keep the second request out, so the first waits for it only briefly.

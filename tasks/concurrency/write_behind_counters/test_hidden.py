@@ -1,20 +1,5 @@
-import threading
-from concurrent.futures import Future
-
 import pytest
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
+from background_calls import background
 
 
 def test_order_of_entry(solution):

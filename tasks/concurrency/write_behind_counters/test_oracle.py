@@ -1,10 +1,10 @@
 import contextlib
 import random
-import threading
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 
 import lock_edges
 import pytest
+from background_calls import background
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -13,19 +13,6 @@ KEYS = [None, 0, "", "0", "a", "A", "b", -1, -2, ("a", 1)]
 
 class Interrupt(BaseException):
     pass
-
-
-def background(function, *args):
-    future = Future()
-
-    def run():
-        try:
-            future.set_result(function(*args))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 class Key:
